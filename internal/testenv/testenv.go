@@ -1,0 +1,116 @@
+// Package testenv finds what tests need from outside the repository: reference data,
+// tools and real packages. A test that lacks one is skipped, or fails when CI is set.
+package testenv
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Missing skips the test, or fails it in CI, where everything must be there.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing, and CI is set", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Repo returns the absolute path of a file in the repository.
+func Repo(t testing.TB, elem ...string) string {
+	t.Helper()
+	dir, err := startDir, startDirErr
+	for err == nil && dir != filepath.Dir(dir) {
+		if _, statErr := os.Stat(filepath.Join(dir, "go.mod")); statErr == nil {
+			return filepath.Join(dir, filepath.Join(elem...))
+		}
+		dir = filepath.Dir(dir)
+	}
+	t.Fatalf("cannot find the repository from %q: %v", startDir, err)
+	return ""
+}
+
+// startDir is taken before any test can change folder.
+var startDir, startDirErr = os.Getwd()
+
+// Shared returns the path of a file in the reference folder, "shared", beside the repository.
+func Shared(t testing.TB, elem ...string) string {
+	t.Helper()
+	path := Repo(t, "..", "shared", filepath.Join(elem...))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, path)
+	}
+	return path
+}
+
+// Table reads a tab-separated file of the reference folder: one map a row, by column title.
+func Table(t testing.TB, elem ...string) []map[string]string {
+	t.Helper()
+	data, err := os.ReadFile(Shared(t, elem...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ParseTable(t, string(data))
+}
+
+// ParseTable is [Table] for text that is already in memory.
+func ParseTable(t testing.TB, text string) []map[string]string {
+	t.Helper()
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	if len(lines) < 2 {
+		t.Fatalf("the table has no rows: %q", text)
+	}
+	titles := strings.Split(lines[0], "\t")
+	rows := make([]map[string]string, len(lines)-1)
+	for i, line := range lines[1:] {
+		rows[i] = map[string]string{}
+		for column, cell := range strings.SplitN(line, "\t", len(titles)) {
+			rows[i][titles[column]] = cell
+		}
+	}
+	return rows
+}
+
+// Tool returns the path of a program.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, "the program "+name)
+	}
+	return path
+}
+
+// Run runs a program that must succeed, in dir, and returns its standard output.
+func Run(t testing.TB, dir, name string, args ...string) string {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.Command(Tool(t, name), args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s%s", name, strings.Join(args, " "), err, out, &stderr)
+	}
+	return string(out)
+}
+
+// Slow skips a test that downloads or takes long, under go test -short.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow, and -short is set")
+	}
+}
+
+// Debian runs the reference folder's fetch-debian and returns the path that it prints.
+func Debian(t testing.TB, args ...string) string {
+	t.Helper()
+	Slow(t)
+	script := Shared(t, "fetch-debian")
+	Tool(t, "apt-get")
+	return strings.TrimSpace(Run(t, "", "bash", append([]string{script}, args...)...))
+}

@@ -1,0 +1,47 @@
+package target
+
+// Feature is a set of things that a processor can do. Combine them with |.
+type Feature uint16
+
+// The features. The first eight are those of LLVM's target parser.
+const (
+	FMA           Feature = 1 << iota // single-precision fused multiply-add
+	LDEXP                             // single-precision ldexp
+	FP64                              // double precision
+	FastFMA                           // single-precision FMA at full rate
+	FastDenormals                     // single-precision denormals at full rate
+	Wave32                            // waves of 32 work-items
+	XNACK                             // can replay a memory access after a page fault
+	SRAMECC                           // can protect its on-chip memory with ECC
+	Wave64                            // waves of 64 work-items
+	WGP                               // pairs its compute units into work-group processors
+	AGPRs                             // has accumulation registers for matrix instructions
+)
+
+// Limits are the resources that the waves on one SIMD or compute unit share.
+type Limits struct {
+	WavesPerSIMD int
+	// VGPRs64 and VGPRs32 describe the vector register file as waves of 64 and of 32
+	// see it. Each is zero where the processor lacks that wave size.
+	VGPRs64, VGPRs32 RegisterFile
+	// LDSBytes is the most local memory that one work-group may have.
+	LDSBytes int
+	// LDSGranule is the step, in bytes, in which the hardware hands out local memory.
+	LDSGranule int
+}
+
+// RegisterFile is a number of registers per lane, and the step in which waves get them.
+type RegisterFile struct {
+	Total, Granule int
+}
+
+// WaveSize returns the wave size that compilers choose for p by default, or 0 on R600.
+func (p Processor) WaveSize() int {
+	switch {
+	case p.Has(Wave32):
+		return 32
+	case p.Has(Wave64):
+		return 64
+	}
+	return 0
+}
