@@ -1,0 +1,62 @@
+package inventory
+
+import (
+	"slices"
+
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Role says how much the software depends on a part.
+type Role string
+
+// The roles.
+const (
+	// Required parts must all have code for the GPU.
+	Required Role = "required"
+	// Optional parts add speed or features; the software works without them.
+	Optional Role = "optional"
+	// Alternative parts are sets from which the software picks one file, by GPU or by ROCm version.
+	Alternative Role = "alternative"
+)
+
+// Loading is the way in which a part's code reaches the runtime.
+type Loading string
+
+// The ways of loading.
+const (
+	// Linked code sits in a library or program, which registers it for all visible GPUs at once.
+	Linked Loading = "linked"
+	// Module code is a file that the program hands to the runtime for one GPU at a time.
+	Module Loading = "module"
+	// LinkInput is an object or static library. It has to be linked before anything can run.
+	LinkInput Loading = "link_input"
+	// OpenMP images are loaded by the OpenMP offload library, not by HIP.
+	OpenMP Loading = "openmp"
+)
+
+// Part is a thing that holds GPU code: a binary, or a folder of kernels that belongs to one.
+type Part struct {
+	Path    string
+	Role    Role
+	Loading Loading
+	// Size is the length of the file, or of all the folder's files, in bytes.
+	Size int64
+	// Bundles has one element for each source file of a linked binary. A GPU needs code in all of them.
+	Bundles []Bundle
+	// Damage says why some or all of the part could not be read. It is "" for a sound part.
+	Damage string
+}
+
+// Targets returns the distinct targets that the part holds any code for, in order.
+func (p *Part) Targets() []target.ID {
+	ids := []target.ID{}
+	for _, bundle := range p.Bundles {
+		for i := range bundle.Entries {
+			if id := bundle.Entries[i].Target; !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.SortFunc(ids, target.ID.Compare)
+	return ids
+}

@@ -1,0 +1,72 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Runtime is what the files say about the HIP runtime that an install loads.
+// Any field may be empty: package compat fills the gaps and says that it did.
+type Runtime struct {
+	// ROCm and HIP are both kept, because their numbers part ways at ROCm 10.
+	ROCm Version `json:"rocm"`
+	HIP  Version `json:"hip"`
+	// Path is the runtime's library, if one was found.
+	Path string `json:"path"`
+	// Source says in a few words where the versions came from.
+	Source string `json:"source"`
+	// LinkedMajor is the HIP major version that the software asks the dynamic linker for.
+	LinkedMajor int `json:"linked_major,omitzero"`
+	// AtLeast is a lower bound on the HIP version, for when the exact one cannot be told.
+	AtLeast Version `json:"at_least,omitzero"`
+	// Patched is set for a build with Debian's patch that loads a related processor's code.
+	Patched bool `json:"patched,omitzero"`
+}
+
+// Version is a release's major and minor number. Patch releases load the same code,
+// so they are not told apart. The zero Version means "not known".
+type Version struct {
+	Major, Minor int
+}
+
+// ParseVersion reads the first two numbers of text such as "6.3", "6.3.3-74" or "7.10.0a20251124".
+func ParseVersion(text string) (Version, error) {
+	majorText, rest, _ := strings.Cut(strings.TrimSpace(text), ".")
+	minorText := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+	major, majorErr := strconv.ParseUint(majorText, 10, 16)
+	minor, minorErr := strconv.ParseUint(minorText, 10, 16)
+	if majorErr != nil || minorErr != nil || major == 0 {
+		return Version{}, fmt.Errorf("%q is not a version such as 6.3 or 6.3.3", text)
+	}
+	return Version{int(major), int(minor)}, nil
+}
+
+// IsZero reports whether the version is not known.
+func (v Version) IsZero() bool { return v == Version{} }
+
+// Compare orders versions by number.
+func (v Version) Compare(w Version) int {
+	return cmp.Or(cmp.Compare(v.Major, w.Major), cmp.Compare(v.Minor, w.Minor))
+}
+
+// String returns "6.3", or "" for the zero Version.
+func (v Version) String() string {
+	if v.IsZero() {
+		return ""
+	}
+	return strconv.Itoa(v.Major) + "." + strconv.Itoa(v.Minor)
+}
+
+// MarshalText returns [Version.String].
+func (v Version) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText reads what [Version.MarshalText] writes.
+func (v *Version) UnmarshalText(text []byte) (err error) {
+	*v = Version{}
+	if len(text) > 0 {
+		*v, err = ParseVersion(string(text))
+	}
+	return err
+}
