@@ -1,0 +1,2 @@
+// Package archive shows archives, packages and images as trees.
+package archive
