@@ -30,9 +30,24 @@ type Limits struct {
 	LDSGranule int
 }
 
+// VGPRs returns the register file for waves of this size, which is zero if there is none.
+func (l Limits) VGPRs(waveSize int) RegisterFile {
+	switch waveSize {
+	case 32:
+		return l.VGPRs32
+	case 64:
+		return l.VGPRs64
+	}
+	return RegisterFile{}
+}
+
 // RegisterFile is a number of registers per lane, and the step in which waves get them.
 type RegisterFile struct {
 	Total, Granule int
+	// PerWave is the most registers that one wave can have.
+	PerWave int
+	// Unit is the step in which a kernel descriptor counts them. It is not the granule.
+	Unit int
 }
 
 // WaveSize returns the wave size that compilers choose for p by default, or 0 on R600.

@@ -25,14 +25,14 @@ const (
 )
 
 var (
-	gfx6Limits      = Limits{10, RegisterFile{256, 4}, RegisterFile{}, 32 << 10, 256}
-	gcnLimits       = Limits{10, RegisterFile{256, 4}, RegisterFile{}, 64 << 10, 512}
-	cdna2Limits     = Limits{8, RegisterFile{512, 8}, RegisterFile{}, 64 << 10, 512}
-	cdna4Limits     = Limits{8, RegisterFile{512, 8}, RegisterFile{}, 160 << 10, 1280}
-	rdna1Limits     = Limits{20, RegisterFile{512, 4}, RegisterFile{1024, 8}, 64 << 10, 512}
-	rdnaLimits      = Limits{16, RegisterFile{512, 8}, RegisterFile{1024, 16}, 64 << 10, 1024}
-	rdnaLargeLimits = Limits{16, RegisterFile{768, 12}, RegisterFile{1536, 24}, 64 << 10, 1024}
-	gfx125Limits    = Limits{16, RegisterFile{}, RegisterFile{1024, 16}, 320 << 10, 2048}
+	gfx6Limits      = Limits{10, RegisterFile{256, 4, 256, 4}, RegisterFile{}, 32 << 10, 256}
+	gcnLimits       = Limits{10, RegisterFile{256, 4, 256, 4}, RegisterFile{}, 64 << 10, 512}
+	cdna2Limits     = Limits{8, RegisterFile{512, 8, 512, 8}, RegisterFile{}, 64 << 10, 512}
+	cdna4Limits     = Limits{8, RegisterFile{512, 8, 512, 8}, RegisterFile{}, 160 << 10, 1280}
+	rdna1Limits     = Limits{20, RegisterFile{512, 4, 256, 4}, RegisterFile{1024, 8, 256, 8}, 64 << 10, 512}
+	rdnaLimits      = Limits{16, RegisterFile{512, 8, 256, 4}, RegisterFile{1024, 16, 256, 8}, 64 << 10, 1024}
+	rdnaLargeLimits = Limits{16, RegisterFile{768, 12, 256, 4}, RegisterFile{1536, 24, 256, 8}, 64 << 10, 1024}
+	gfx125Limits    = Limits{16, RegisterFile{}, RegisterFile{1024, 16, 1024, 16}, 320 << 10, 2048}
 )
 
 var table = []row{
