@@ -12,4 +12,50 @@ type Install struct {
 	// Env holds the variables that ship with the software, such as an image's.
 	Env   map[string]string
 	Parts []Part
+	// Missing lists the libraries that would hold GPU code and that the dynamic linker
+	// would not find. The HIP runtime itself is never among them.
+	Missing []MissingLibrary
+	// Builds lists the software here that holds no AMD GPU code, and why not.
+	Builds []Build
+	// Skipped lists the files with GPU code that the software never loads.
+	Skipped []Skipped
+}
+
+// MissingLibrary is a library that is needed and was not found.
+type MissingLibrary struct {
+	// Name is what the dynamic linker looks for, such as "librocblas.so.4".
+	Name string `json:"name"`
+	// NeededBy is the path of the first binary that asks for it.
+	NeededBy string `json:"needed_by"`
+	// Role is the role that the library would have.
+	Role Role `json:"role"`
+	// Found is the path of the same library in another major version, if there is one.
+	Found string `json:"found,omitzero"`
+}
+
+// BuildKind says why software holds no AMD GPU code.
+type BuildKind string
+
+// The kinds of build.
+const (
+	NVIDIABuild BuildKind = "nvidia"
+	CPUBuild    BuildKind = "cpu"
+	// RunTimeBuild software compiles its kernels for the GPU when it runs.
+	RunTimeBuild BuildKind = "run_time"
+)
+
+// Build is software that holds no AMD GPU code.
+type Build struct {
+	Path string    `json:"path"`
+	Kind BuildKind `json:"kind"`
+	// Reason is a clause for people, such as "torch 2.5.1+cu124 is a build for NVIDIA GPUs".
+	Reason string `json:"reason"`
+	// Advice says what to do about it, if anything is known.
+	Advice string `json:"advice,omitzero"`
+}
+
+// Skipped is a file that takes no part in the verdict.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
 }

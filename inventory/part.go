@@ -17,6 +17,8 @@ const (
 	Optional Role = "optional"
 	// Alternative parts are sets from which the software picks one file, by GPU or by ROCm version.
 	Alternative Role = "alternative"
+	// Ignored is the role of a file that is never loaded. It is listed as [Skipped], not as a part.
+	Ignored Role = "ignored"
 )
 
 // Loading is the way in which a part's code reaches the runtime.
@@ -45,6 +47,9 @@ type Part struct {
 	Bundles []Bundle
 	// Damage says why some or all of the part could not be read. It is "" for a sound part.
 	Damage string
+	// Side is set if the software picks the part's code by file name. Bundles then holds the
+	// code that was read, for all GPUs together, and only the choices say what a GPU needs.
+	Side *Side
 }
 
 // Targets returns the distinct targets that the part holds any code for, in order.
@@ -54,6 +59,15 @@ func (p *Part) Targets() []target.ID {
 		for i := range bundle.Entries {
 			if id := bundle.Entries[i].Target; !slices.Contains(ids, id) {
 				ids = append(ids, id)
+			}
+		}
+	}
+	if p.Side != nil {
+		for _, choice := range p.Side.Choices {
+			for _, id := range choice.Targets {
+				if !slices.ContainsFunc(ids, func(have target.ID) bool { return have.Processor == id.Processor }) {
+					ids = append(ids, id)
+				}
 			}
 		}
 	}

@@ -15,6 +15,8 @@ type Options struct {
 	Kernels bool
 	// NoDeps reads only what was named, and follows no dependency.
 	NoDeps bool
+	// Roles overrides the roles that the scan would give. The last rule that matches wins.
+	Roles []RoleRule
 	// Environ is the environment that the software would run in, in the form of os.Environ.
 	// LD_LIBRARY_PATH and the libraries' own path variables are taken from it.
 	Environ []string

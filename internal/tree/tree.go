@@ -12,6 +12,7 @@ type Tree interface {
 	// ReadDir lists a folder, sorted by name.
 	ReadDir(name string) ([]Entry, error)
 	// Content returns the facts of a regular file. Failures are in the result's Err.
+	// It returns the same pointer for every name of one file.
 	Content(name string) *content.File
 	// Mount returns the tree inside a file that is an archive or image, and nil for any other.
 	Mount(name string) (Tree, error)
@@ -36,4 +37,6 @@ type Entry struct {
 	Type Type
 	// Link is the text of a symbolic link.
 	Link string
+	// Size is the length of a regular file. ReadDir may leave it out.
+	Size int64
 }
