@@ -13,7 +13,7 @@ type Install struct {
 	Env   map[string]string
 	Parts []Part
 	// Missing lists the libraries that would hold GPU code and that the dynamic linker
-	// would not find. The HIP runtime itself is never among them.
+	// would not find. The HIP runtime is among them only if another major version of it is there.
 	Missing []MissingLibrary
 	// Builds lists the software here that holds no AMD GPU code, and why not.
 	Builds []Build

@@ -21,6 +21,8 @@ type Runtime struct {
 	LinkedMajor int `json:"linked_major,omitzero"`
 	// AtLeast is a lower bound on the HIP version, for when the exact one cannot be told.
 	AtLeast Version `json:"at_least,omitzero"`
+	// Debian is set for a build from Debian's packages, which differ from AMD's of the same version.
+	Debian bool `json:"debian,omitzero"`
 	// Patched is set for a build with Debian's patch that loads a related processor's code.
 	Patched bool `json:"patched,omitzero"`
 }

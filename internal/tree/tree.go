@@ -14,8 +14,6 @@ type Tree interface {
 	// Content returns the facts of a regular file. Failures are in the result's Err.
 	// It returns the same pointer for every name of one file.
 	Content(name string) *content.File
-	// Mount returns the tree inside a file that is an archive or image, and nil for any other.
-	Mount(name string) (Tree, error)
 	// Display returns the path to show to people, such as "outer.whl!inner/path".
 	Display(name string) string
 }
