@@ -1,0 +1,156 @@
+package hiptest
+
+import (
+	"debug/elf"
+	"testing"
+
+	"github.com/tinylib/msgp/msgp"
+)
+
+// Library describes an x86-64 ELF library that has every structure a reader looks at,
+// and no machine code.
+type Library struct {
+	Soname string
+	Needed []string
+	// RPath and RunPath are lists with colons, as given to a linker.
+	RPath, RunPath string
+	// Bundles go into .hip_fatbin, each with its wrapper.
+	Bundles [][]byte
+	// DefinesHIP and NeedsHIP are symbol versions such as "hip_6.0".
+	DefinesHIP, NeedsHIP string
+	// Kpack makes it a split binary, in place of Bundles.
+	Kpack *Kpack
+	// Program makes it a position-independent executable, and NVIDIA gives it CUDA's section.
+	Program, NVIDIA bool
+	// Machine is the CPU; the default is x86-64.
+	Machine elf.Machine
+}
+
+// Kpack is what a split binary says about its archives.
+type Kpack struct {
+	KernelName  string
+	SearchPaths []string
+	// Bundles is the number of bundles that it registers, with indexes from 0.
+	Bundles int
+}
+
+// LibraryFor returns a library with one plain bundle, as [BundleFor] makes it.
+func LibraryFor(targets ...string) Library { return Library{Bundles: [][]byte{BundleFor(targets...)}} }
+
+// Write writes the library, with the folders above it, and returns its path.
+func (l Library) Write(t testing.TB, path string) string {
+	t.Helper()
+	return Write(t, path, l.Bytes())
+}
+
+// Bytes returns the file's contents.
+func (l Library) Bytes() []byte {
+	img := &image{data: make([]byte, 64+2*56), names: []byte{0}, sections: []elf.Section64{{}}}
+	l.addGPUCode(img)
+	dynamic := l.dynamicTable(img)
+	dynamicAt := img.add(".dynamic", elf.SHT_DYNAMIC, 8, dynamic)
+	loaded := uint64(len(img.data))
+	img.add(".shstrtab", elf.SHT_STRTAB, 1, append(img.names, ".shstrtab\x00"...))
+	img.data = align(img.data, 8)
+	if l.Machine == 0 {
+		l.Machine = elf.EM_X86_64
+	}
+	copy(img.data, pack(nil,
+		elf.Header64{
+			Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(elf.ET_DYN), Machine: uint16(l.Machine), Version: 1,
+			Ehsize: 64, Phoff: 64, Phentsize: 56, Phnum: 2,
+			Shoff: uint64(len(img.data)), Shentsize: 64, Shnum: uint16(len(img.sections)), Shstrndx: uint16(len(img.sections) - 1),
+		},
+		elf.Prog64{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_W), Filesz: loaded, Memsz: loaded, Align: page},
+		elf.Prog64{Type: uint32(elf.PT_DYNAMIC), Off: dynamicAt, Vaddr: dynamicAt, Filesz: uint64(len(dynamic)), Memsz: uint64(len(dynamic))},
+	))
+	return pack(img.data, img.sections)
+}
+
+// image is an ELF file in the making, in which addresses equal offsets.
+type image struct {
+	data, names []byte
+	sections    []elf.Section64
+}
+
+func (img *image) add(name string, kind elf.SectionType, alignment int, contents []byte) uint64 {
+	img.data = align(img.data, alignment)
+	at := uint64(len(img.data))
+	img.sections = append(img.sections, elf.Section64{
+		Name: uint32(len(img.names)), Type: uint32(kind), Flags: uint64(elf.SHF_ALLOC),
+		Addr: at, Off: at, Size: uint64(len(contents)), Addralign: uint64(alignment),
+	})
+	img.names = append(img.names, name+"\x00"...)
+	img.data = append(img.data, contents...)
+	return at
+}
+
+func (l Library) addGPUCode(img *image) {
+	var wrappers []byte
+	switch {
+	case l.Kpack != nil:
+		ref := msgp.AppendString(msgp.AppendString(msgp.AppendMapHeader(nil, 2), "kernel_name"), l.Kpack.KernelName)
+		ref = msgp.AppendArrayHeader(msgp.AppendString(ref, "kpack_search_paths"), uint32(len(l.Kpack.SearchPaths)))
+		for _, path := range l.Kpack.SearchPaths {
+			ref = msgp.AppendString(ref, path)
+		}
+		img.add(".hip_fatbin", elf.SHT_NOBITS, 8, make([]byte, 8))
+		at := img.add(".rocm_kpack_ref", elf.SHT_PROGBITS, 1, ref)
+		for index := range l.Kpack.Bundles {
+			wrappers = pack(wrappers, []byte("HIPK"), uint32(1), at, uint64(index))
+		}
+	case len(l.Bundles) > 0:
+		img.data = align(img.data, page)
+		var section []byte
+		for _, bundle := range l.Bundles {
+			section = align(section, page)
+			wrappers = pack(wrappers, []byte("FPIH"), uint32(1), uint64(len(img.data)+len(section)), uint64(0))
+			section = append(section, bundle...)
+		}
+		img.add(".hip_fatbin", elf.SHT_PROGBITS, page, section)
+	}
+	if wrappers != nil {
+		img.add(".hipFatBinSegment", elf.SHT_PROGBITS, 8, wrappers)
+	}
+	if l.NVIDIA {
+		img.add(".nv_fatbin", elf.SHT_PROGBITS, 8, pack(nil, uint32(0xba55ed50), uint16(1), uint16(16), uint64(0)))
+	}
+}
+
+func (l Library) dynamicTable(img *image) []byte {
+	var table []byte
+	entry := func(tag elf.DynTag, value uint64) { table = pack(table, elf.Dyn64{Tag: int64(tag), Val: value}) }
+	strings := []byte{0}
+	intern := func(text string) uint32 {
+		strings = append(strings, text+"\x00"...)
+		return uint32(len(strings) - len(text) - 1)
+	}
+	text := func(tag elf.DynTag, value string) {
+		if value != "" {
+			entry(tag, uint64(intern(value)))
+		}
+	}
+	for _, name := range l.Needed {
+		text(elf.DT_NEEDED, name)
+	}
+	text(elf.DT_SONAME, l.Soname)
+	text(elf.DT_RPATH, l.RPath)
+	text(elf.DT_RUNPATH, l.RunPath)
+	if l.Program {
+		entry(elf.DT_FLAGS_1, uint64(elf.DF_1_PIE))
+	}
+	if l.DefinesHIP != "" {
+		definition := pack(nil, []uint16{1, 0, 2, 1}, []uint32{0, 20, 0, intern(l.DefinesHIP), 0})
+		entry(elf.DT_VERDEF, img.add(".gnu.version_d", elf.SHT_GNU_VERDEF, 8, definition))
+		entry(elf.DT_VERDEFNUM, 1)
+	}
+	if l.NeedsHIP != "" {
+		need := pack(nil, []uint16{1, 1}, []uint32{intern("libamdhip64.so"), 16, 0, 0}, []uint16{0, 3}, []uint32{intern(l.NeedsHIP), 0})
+		entry(elf.DT_VERNEED, img.add(".gnu.version_r", elf.SHT_GNU_VERNEED, 8, need))
+		entry(elf.DT_VERNEEDNUM, 1)
+	}
+	entry(elf.DT_STRTAB, img.add(".dynstr", elf.SHT_STRTAB, 1, strings))
+	entry(elf.DT_STRSZ, uint64(len(strings)))
+	entry(elf.DT_NULL, 0)
+	return table
+}
