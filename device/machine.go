@@ -2,7 +2,12 @@
 // kernel's KFD topology, machine files, and text pasted from AMD's tools.
 package device
 
-import "github.com/gfxkit/gfxkit/target"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/target"
+)
 
 // Machine is a set of devices that one process would see together.
 type Machine struct {
@@ -14,6 +19,19 @@ type Machine struct {
 	Devices []Device
 	// Env holds those of the runtime's variables that were set.
 	Env Env
+	// Backends are those that were asked, if the machine was detected and not described.
+	Backends []BackendStatus
+	// Notes tell the user what was inferred, such as an override that pasted text betrays.
+	Notes []string
+}
+
+// Device returns the device at an index of Devices. If there is none, it returns
+// the zero Device, whose [AttrExists] is false.
+func (m Machine) Device(index int) Device {
+	if index < 0 || index >= len(m.Devices) {
+		return Device{}
+	}
+	return m.Devices[index]
 }
 
 // GPUs returns the AMD GPUs among the devices, in order. Their places in this list
@@ -26,4 +44,51 @@ func (m Machine) GPUs() []Device {
 		}
 	}
 	return gpus
+}
+
+// NoGPUError says why a machine has no AMD GPU to judge.
+type NoGPUError struct {
+	// Reason is the cause and its remedy.
+	Reason string
+	// Unsure is set if a backend failed, so that there may be a GPU after all.
+	Unsure bool
+}
+
+func (e *NoGPUError) Error() string {
+	if e.Unsure {
+		return "cannot tell which AMD GPUs there are: " + e.Reason
+	}
+	return "no AMD GPU found: " + e.Reason
+}
+
+// RequireGPU returns a [*NoGPUError] unless m has an AMD GPU that was passed to its
+// container, if it is one. A GPU that the user may not open, or that a variable hides, counts.
+func (m Machine) RequireGPU() error {
+	gpus := m.GPUs()
+	if slices.ContainsFunc(gpus, func(d Device) bool { return d.Access != NotPassed }) {
+		return nil
+	}
+	missing := &NoGPUError{}
+	for _, b := range m.Backends {
+		if b.Name != KFD && b.Name != HIP || b.Detail == "" {
+			continue
+		}
+		if b.Status == StatusError {
+			return &NoGPUError{Reason: b.Detail, Unsure: true}
+		}
+		// Off Linux there is never a KFD, so HIP's reason is the one that tells.
+		if missing.Reason == "" || m.OS != target.Linux {
+			missing.Reason = b.Detail
+		}
+	}
+	switch {
+	case missing.Reason != "":
+	case len(gpus) > 0:
+		missing.Reason = reasonNoRenderNode
+	case len(m.Devices) > 0:
+		missing.Reason = fmt.Sprintf("the machine has %s, and nothing of AMD's", m.Devices[0])
+	default:
+		missing.Reason = "the machine lists no device"
+	}
+	return missing
 }

@@ -1,0 +1,269 @@
+package device
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Where a folder may keep KFD's nodes: it may be a file system's root, or any folder on the way down.
+var nodeFolders = []string{
+	"sys/class/kfd/kfd/topology/nodes", "sys/devices/virtual/kfd/kfd/topology/nodes",
+	"class/kfd/kfd/topology/nodes", "devices/virtual/kfd/kfd/topology/nodes",
+	"kfd/kfd/topology/nodes", "kfd/topology/nodes", "topology/nodes", "nodes", ".",
+}
+
+// topology is the tree in which the kernel's compute driver, KFD, describes CPUs and GPUs.
+type topology struct {
+	files fs.FS
+	dir   string
+	nodes []int
+}
+
+// findTopology returns the first of the folders that holds numbered nodes.
+func findTopology(files fs.FS, folders []string) (topology, error) {
+	for _, dir := range folders {
+		entries, err := fs.ReadDir(files, dir)
+		if errors.Is(err, fs.ErrPermission) {
+			return topology{}, err
+		}
+		t := topology{files: files, dir: dir}
+		for _, entry := range entries {
+			if n, err := strconv.Atoi(entry.Name()); err == nil && n >= 0 && !entry.Type().IsRegular() {
+				t.nodes = append(t.nodes, n)
+			}
+		}
+		slices.Sort(t.nodes)
+		if len(t.nodes) == 0 {
+			continue
+		}
+		// A fleet's folders can have numbers for names too.
+		if _, err := fs.Stat(files, t.path(t.nodes[0], "properties")); err == nil || strings.HasSuffix(dir, "topology/nodes") {
+			return t, nil
+		}
+	}
+	return topology{}, fs.ErrNotExist
+}
+
+func (t topology) path(node int, name string) string {
+	return path.Join(t.dir, strconv.Itoa(node), name)
+}
+
+// kfdGPU is a GPU's node.
+type kfdGPU struct {
+	Device
+	renderMinor uint64
+}
+
+// gpus reads the nodes that are GPUs, in order.
+func (t topology) gpus() ([]kfdGPU, error) {
+	gpus := make([]kfdGPU, 0, len(t.nodes))
+	hasDRM := t.exists("sys/class/drm")
+	for _, node := range t.nodes {
+		p, err := t.properties(t.path(node, "properties"))
+		switch {
+		case isNotPermitted(err):
+			// The kernel refuses to describe a GPU that the process's control group may not open.
+			gpus = append(gpus, kfdGPU{Device: Device{Backend: KFD, AMD: true, Node: &node, Access: NotPassed}})
+			continue
+		case err != nil:
+			return nil, err
+		case !p.hasSIMDCount:
+			return nil, fmt.Errorf("%s has no simd_count: it is empty or cut short", t.path(node, "properties"))
+		case p.simdCount == 0:
+			continue
+		}
+		d := p.device()
+		d.Node, d.MemoryBytes = &node, t.memory(node, p)
+		if hasDRM {
+			revision, err := strconv.ParseUint(t.line(fmt.Sprintf("sys/class/drm/renderD%d/device/revision", p.renderMinor)), 0, 8)
+			d.PCIID.Revision, d.PCIID.HasRevision = uint8(revision), err == nil && p.deviceID != 0
+		}
+		gpus = append(gpus, kfdGPU{d, p.renderMinor})
+	}
+	t.predictXNACK(gpus)
+	for i := range gpus {
+		gpus[i].Device = gpus[i].withProduct()
+	}
+	return gpus, nil
+}
+
+// predictXNACK sets the mode that the kernel gives a process by default, which the topology does not hold.
+func (t topology) predictXNACK(gpus []kfdGPU) {
+	forcedOff := slices.ContainsFunc(gpus, func(g kfdGPU) bool { return g.Target.Processor.Has(target.WGP) })
+	retries := t.line("sys/module/amdgpu/parameters/noretry") == "0"
+	for i := range gpus {
+		id := &gpus[i].Target
+		vegaAPU := id.Processor == "gfx902" || id.Processor == "gfx909" || id.Processor == "gfx90c"
+		if id.Processor.Has(target.XNACK) && (forcedOff || !retries && !vegaAPU) {
+			id.XNACK = target.Off
+		}
+	}
+}
+
+// memory adds up a node's banks of video memory.
+func (t topology) memory(node int, p properties) int64 {
+	const publicVRAM, privateVRAM, mostBanks = 1, 2, 16
+	var total uint64
+	for bank := range min(p.banks, mostBanks) {
+		b, err := t.properties(t.path(node, fmt.Sprintf("mem_banks/%d/properties", bank)))
+		if err == nil && (b.heapType == publicVRAM || b.heapType == privateVRAM) {
+			total += b.sizeInBytes
+		}
+	}
+	if total == 0 {
+		total = p.localMemory
+	}
+	return max(int64(total), 0)
+}
+
+func (t topology) exists(name string) bool {
+	_, err := fs.Stat(t.files, name)
+	return err == nil
+}
+
+// line returns the text of a one-line file, or "" if it cannot be read.
+func (t topology) line(name string) string {
+	data, _ := fs.ReadFile(t.files, name)
+	return string(bytes.TrimSpace(data))
+}
+
+// properties holds the lines of a node's or a memory bank's file that matter here.
+type properties struct {
+	simdCount, simdPerCU, waveSize, ldsKiB, clockMHz uint64
+	version, capability, uniqueID                    uint64
+	deviceID, domain, location             uint64
+	renderMinor, cpuCores, banks, localMemory        uint64
+	heapType, sizeInBytes                            uint64
+	hasSIMDCount, hasCapability                      bool
+}
+
+func (t topology) properties(name string) (properties, error) {
+	data, err := fs.ReadFile(t.files, name)
+	if err != nil {
+		return properties{}, err
+	}
+	p, err := parseProperties(data)
+	if err != nil {
+		return properties{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return p, nil
+}
+
+func parseProperties(data []byte) (properties, error) {
+	var p properties
+	for line := range bytes.Lines(data) {
+		line = bytes.TrimSpace(line)
+		end := bytes.IndexAny(line, " \t")
+		if end < 0 {
+			end = len(line)
+		}
+		field := p.field(line[:end])
+		if field == nil {
+			continue
+		}
+		var err error
+		if *field, err = strconv.ParseUint(string(bytes.TrimSpace(line[end:])), 10, 64); err != nil {
+			return properties{}, fmt.Errorf("the line %.60q does not end in a number", line)
+		}
+	}
+	return p, nil
+}
+
+func (p *properties) field(name []byte) *uint64 {
+	switch string(name) {
+	case "simd_count":
+		p.hasSIMDCount = true
+		return &p.simdCount
+	case "capability":
+		p.hasCapability = true
+		return &p.capability
+	case "simd_per_cu":
+		return &p.simdPerCU
+	case "wave_front_size":
+		return &p.waveSize
+	case "lds_size_in_kb":
+		return &p.ldsKiB
+	case "max_engine_clk_fcompute":
+		return &p.clockMHz
+	case "gfx_target_version":
+		return &p.version
+	case "unique_id":
+		return &p.uniqueID
+	case "device_id":
+		return &p.deviceID
+	case "domain":
+		return &p.domain
+	case "location_id":
+		return &p.location
+	case "drm_render_minor":
+		return &p.renderMinor
+	case "cpu_cores_count":
+		return &p.cpuCores
+	case "mem_banks_count":
+		return &p.banks
+	case "local_mem_size":
+		return &p.localMemory
+	case "heap_type":
+		return &p.heapType
+	case "size_in_bytes":
+		return &p.sizeInBytes
+	}
+	return nil
+}
+
+func (p properties) device() Device {
+	// ROCm allows every GPU this many threads in a block, and in each of its dimensions.
+	const maxThreads = 1024
+	const sramECCBit = 1 << 26
+	d := Device{
+		Backend: KFD, AMD: true, Integrated: p.cpuCores > 0,
+		WarpSize: count(p.waveSize), MaxClockMHz: count(p.clockMHz), MaxSharedMemoryPerBlock: int64(count(p.ldsKiB)) << 10,
+		MaxThreadsPerBlock: maxThreads, MaxThreadDimensions: [3]int{maxThreads, maxThreads, maxThreads},
+	}
+	if p.simdPerCU > 0 {
+		d.ComputeUnits = count(p.simdCount / p.simdPerCU)
+	}
+	if p.deviceID != 0 {
+		d.PCIID = target.PCIID{Vendor: target.VendorAMD, Device: uint16(p.deviceID)}
+	}
+	if p.location != 0 {
+		d.PCIAddress = pciLocation(count(p.domain), count(p.location))
+	}
+	if p.uniqueID != 0 {
+		d.UUID = fmt.Sprintf("GPU-%016x", p.uniqueID)
+	}
+	version := count(p.version)
+	isa := target.ISA{Major: version / 10000, Minor: version / 100 % 100, Stepping: version % 100}
+	d.Target.Processor = isa.Processor()
+	if pinned, ok := d.PCIID.RuntimeProcessor(); ok && isa.Major <= 10 {
+		d.Target.Processor = pinned
+	}
+	if p.hasCapability && d.Target.Processor.Has(target.SRAMECC) {
+		d.Target.SRAMECC = target.Off
+		if p.capability&sramECCBit != 0 {
+			d.Target.SRAMECC = target.On
+		}
+	}
+	return d
+}
+
+// pciLocation spells an address that is packed as KFD and rocminfo have it.
+func pciLocation(domain, location int) string {
+	return PCIAddress(domain, location>>8&0xff, location>>3&0x1f, location&7)
+}
+
+// count turns a number that is too large to be true into "not known".
+func count(n uint64) int {
+	if n >= 1<<30 {
+		return 0
+	}
+	return int(n)
+}

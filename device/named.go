@@ -1,0 +1,48 @@
+package device
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// ForGPU returns a machine whose only GPU is the one named: a processor, alias, target
+// ID, product or PCI id, as [target.Find] takes them. A feature that the name does
+// not state is [target.Any].
+func ForGPU(name string) (Machine, error) {
+	id, product, err := target.Find(name)
+	switch p := id.Processor; {
+	case err != nil:
+		return Machine{}, err
+	case p == target.SPIRV:
+		return Machine{}, fmt.Errorf("%s is a form of code, not a GPU; name a processor such as gfx1100", p)
+	case p.IsGeneric():
+		return Machine{}, fmt.Errorf("%s is a generic target, not a GPU; name one of its members: %s", p, joined(p.Members(), ", "))
+	}
+	d := Device{
+		Backend: Named, AMD: true, Target: id, Name: product.Name, Integrated: product.Integrated,
+		ComputeUnits: product.ComputeUnits, WarpSize: id.Processor.WaveSize(),
+	}
+	return Machine{Name: cmp.Or(product.Name, id.String()), Devices: []Device{d.withCounts()}}, nil
+}
+
+// Identify returns d with what follows from the rest filled in, if it is an AMD GPU:
+// the processor from the PCI id or the name, the name from the PCI id, whether it
+// is integrated, and either of ComputeUnits and Multiprocessors from the other.
+func (d Device) Identify() Device {
+	return d.withCounts()
+}
+
+func joined[T any](items []T, separator string) string {
+	var text []byte
+	for i, item := range items {
+		if i > 0 {
+			text = append(text, separator...)
+		}
+		text = fmt.Append(text, item)
+	}
+	return string(text)
+}
+
+func (d Device) withProduct() Device { return d.withCounts() }

@@ -1,0 +1,80 @@
+package device
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Attribute is something that a device can be asked, whose answer has the type T.
+type Attribute[T comparable] string
+
+// The attributes. Their units are those of the fields of [Device].
+const (
+	// AttrExists is false for the zero Device, which [Machine.Device] gives for an index out of range.
+	AttrExists                  Attribute[bool]   = "exists"
+	AttrName                    Attribute[string] = "name"
+	AttrMaxThreadsPerBlock      Attribute[int]    = "max_threads_per_block"
+	AttrMaxThreadDimensions     Attribute[[3]int] = "max_thread_dimensions"
+	AttrWarpSize                Attribute[int]    = "warp_size"
+	AttrMaxSharedMemoryPerBlock Attribute[int64]  = "max_shared_memory_per_block"
+	AttrComputeVersion          Attribute[string] = "compute_version"
+	AttrMaxClockMHz             Attribute[int]    = "max_clock_mhz"
+	AttrMultiprocessors         Attribute[int]    = "multiprocessors"
+	AttrComputeUnits            Attribute[int]    = "compute_units"
+	AttrMemoryBytes             Attribute[int64]  = "memory_bytes"
+	AttrMaxAllocationBytes      Attribute[int64]  = "max_allocation_bytes"
+	AttrCooperativeLaunch       Attribute[bool]   = "cooperative_launch"
+	// AttrGCNArch is the target ID, which only AMD's devices have. It is not the compute version.
+	AttrGCNArch Attribute[target.ID] = "target"
+)
+
+// Query returns an attribute of a device, whichever backend described it. If that backend
+// has no such attribute, the error matches [errors.ErrUnsupported].
+func Query[T comparable](d Device, attribute Attribute[T]) (T, error) {
+	var zero T
+	value, ok := d.withCounts().attribute(string(attribute)).(T)
+	// False is an answer; zero and the empty string are not.
+	if _, isBool := any(value).(bool); !ok || !isBool && value == zero {
+		return zero, fmt.Errorf("%s gives no %s for %s: %w", cmp.Or(d.Backend, "the source"), attribute, d, errors.ErrUnsupported)
+	}
+	return value, nil
+}
+
+func (d Device) attribute(name string) any {
+	switch name {
+	case string(AttrExists):
+		return d.Backend != "" || d.Name != "" || d.AMD
+	case string(AttrName):
+		return d.Name
+	case string(AttrMaxThreadsPerBlock):
+		return d.MaxThreadsPerBlock
+	case string(AttrMaxThreadDimensions):
+		return d.MaxThreadDimensions
+	case string(AttrWarpSize):
+		return d.WarpSize
+	case string(AttrMaxSharedMemoryPerBlock):
+		return d.MaxSharedMemoryPerBlock
+	case string(AttrComputeVersion):
+		return d.ComputeVersion
+	case string(AttrMaxClockMHz):
+		return d.MaxClockMHz
+	case string(AttrMultiprocessors):
+		return d.Multiprocessors
+	case string(AttrComputeUnits):
+		return d.ComputeUnits
+	case string(AttrMemoryBytes):
+		return d.MemoryBytes
+	case string(AttrMaxAllocationBytes):
+		return d.MaxAllocationBytes
+	case string(AttrGCNArch):
+		return d.Target
+	case string(AttrCooperativeLaunch):
+		if d.CooperativeLaunch != nil {
+			return *d.CooperativeLaunch
+		}
+	}
+	return nil
+}
