@@ -114,5 +114,5 @@ func ReadFile(t testing.TB, path string) []byte {
 }
 
 // Sample returns the path of the committed library, which holds code object v5 for
-// gfx90a, gfx1030 and gfx1100 in one plain bundle, and links HIP 6.
+// gfx90a, gfx1030 and gfx1100 in one plain bundle, and links no library.
 func Sample(t testing.TB) string { return testenv.Repo(t, "testdata", "libsample.so") }
