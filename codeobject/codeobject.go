@@ -19,7 +19,7 @@ type Header struct {
 	Format Format
 	// Target is the target that the code itself states. It is zero for bitcode.
 	Target target.ID
-	// Version is the code object version of an ELF file, 2 to 6 or later.
+	// Version is the code object version of an ELF file for ROCm, 2 to 6 or later; else 0.
 	Version int
 	// GenericVersion is the revision of a generic target, from 1; it is 0 for other targets.
 	GenericVersion int

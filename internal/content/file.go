@@ -50,4 +50,7 @@ type Options struct {
 	Wants func(target.Processor) bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
+	// InOrder is for a source that is costly to read out of order. All reads then come from
+	// the calling goroutine, and those of the GPU code go forwards.
+	InOrder bool
 }

@@ -1,0 +1,221 @@
+package offload
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/extent"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// The bytes that the containers start with.
+const (
+	BundleMagic     = "__CLANG_OFFLOAD_BUNDLE__"
+	CompressedMagic = "CCOB"
+	RecordMagic     = "\x10\xff\x10\xad"
+)
+
+// Real tables have under a hundred entries, with IDs of about 50 bytes.
+const (
+	maxEntries   = 4096
+	maxLabelSize = 1024
+	maxTableSize = 512 << 10
+)
+
+var le = binary.LittleEndian
+
+// Walk reads bundles that lie one after another, with zeros between them. It never
+// searches for a magic: the code inside a bundle may hold the same bytes.
+func (r *Reader) Walk(area extent.Extent) error { return walk(area, r.Bundle) }
+
+func walk(area extent.Extent, read func(extent.Extent) (int64, error)) error {
+	for {
+		start := area.Size
+		err := area.Chunks(0, func(offset int64, data []byte) bool {
+			if zeros := leadingZeros(data); zeros < len(data) {
+				start = offset + int64(zeros)
+			}
+			return start == area.Size
+		})
+		if err != nil || start == area.Size {
+			return err
+		}
+		size, err := read(area.From(uint64(start)))
+		if err != nil {
+			return err
+		}
+		area = area.From(uint64(start + size))
+	}
+}
+
+func leadingZeros(data []byte) int {
+	n := 0
+	for n+8 <= len(data) && le.Uint64(data[n:]) == 0 {
+		n += 8
+	}
+	for n < len(data) && data[n] == 0 {
+		n++
+	}
+	return n
+}
+
+// Bundle reads the plain or compressed bundle at the start of area, and returns its length.
+func (r *Reader) Bundle(area extent.Extent) (size int64, err error) {
+	head, err := area.Head(len(BundleMagic))
+	switch {
+	case err != nil:
+		return 0, err
+	case string(head) == BundleMagic:
+		size, err = r.readPlain(area)
+	case bytes.HasPrefix(head, []byte(CompressedMagic)):
+		size, err = r.readCompressed(area)
+	default:
+		return 0, fmt.Errorf("damaged: no bundle starts at offset %d, where one should", area.Start)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("the bundle at offset %d: %w", area.Start, err)
+	}
+	return size, nil
+}
+
+// table is the directory of a plain bundle.
+type table struct {
+	entries []inventory.Entry
+	// offsets holds where each entry's code starts.
+	offsets []int64
+	// end is the bundle's length, which is not stored.
+	end int64
+	// foreign is set if there is code for other makers' devices.
+	foreign bool
+}
+
+func (r *Reader) readTable(bundle extent.Extent) (table, error) {
+	const headerSize, rowSize = 32, 24
+	header, err := bundle.Bytes("its header", 0, headerSize)
+	if err != nil {
+		return table{}, err
+	}
+	if !bytes.HasPrefix(header, []byte(BundleMagic)) {
+		return table{}, errors.New("damaged: it does not hold a bundle")
+	}
+	count := le.Uint64(header[len(BundleMagic):])
+	if count == 0 || count > maxEntries {
+		return table{}, fmt.Errorf("damaged: its table claims %d entries", count)
+	}
+	t := table{entries: make([]inventory.Entry, 0, min(count-1, 64))}
+	at := uint64(headerSize)
+	for range count {
+		row, err := bundle.Bytes("its table", at, rowSize)
+		if err != nil {
+			return table{}, err
+		}
+		offset, size, labelSize := le.Uint64(row), le.Uint64(row[8:]), le.Uint64(row[16:])
+		if labelSize == 0 || labelSize > maxLabelSize || at > maxTableSize {
+			return table{}, fmt.Errorf("damaged: its table has an entry ID of %d bytes at byte %d", labelSize, at)
+		}
+		label, err := bundle.Bytes("its table", at+rowSize, labelSize)
+		if err != nil {
+			return table{}, err
+		}
+		at += rowSize + labelSize
+		entry := inventory.Entry{Label: string(label), Size: int64(size), TableEnd: int64(at)}
+		if size == 0 {
+			offset = 0
+		}
+		if _, err := bundle.Part("its code", offset, size); err != nil {
+			return table{}, fmt.Errorf("%s: %w", entry.Label, err)
+		}
+		t.end = max(t.end, entry.TableEnd, int64(offset+size))
+		on, err := r.label(&entry)
+		if err != nil {
+			return table{}, err
+		}
+		if on == amd {
+			t.entries, t.offsets = append(t.entries, entry), append(t.offsets, int64(offset))
+		}
+		t.foreign = t.foreign || on == nvidia || on == otherDevice
+	}
+	return t, nil
+}
+
+// label sets the entry's target from its label.
+func (r *Reader) label(entry *inventory.Entry) (on platform, err error) {
+	if on, entry.Target, err = parseLabel(entry.Label); err != nil {
+		return on, fmt.Errorf("damaged: %w", err)
+	}
+	r.NVIDIA = r.NVIDIA || on == nvidia
+	return on, nil
+}
+
+// byOffset returns the indexes of the entries in the order of their code.
+func (t table) byOffset() []int {
+	order := make([]int, len(t.entries))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(t.offsets[i], t.offsets[j]) })
+	return order
+}
+
+// add keeps a bundle with no entries, which makes every GPU fail, unless it was never meant for AMD's.
+func (r *Reader) add(bundle inventory.Bundle, t table) {
+	if bundle.Entries = t.entries; len(t.entries) > 0 || !t.foreign {
+		r.bundles = append(r.bundles, bundle)
+	}
+}
+
+func (r *Reader) readPlain(area extent.Extent) (int64, error) {
+	t, err := r.readTable(area)
+	if err != nil {
+		return 0, err
+	}
+	for _, i := range t.byOffset() {
+		code, err := area.Part("its code", uint64(t.offsets[i]), uint64(t.entries[i].Size))
+		if err != nil {
+			return 0, err
+		}
+		r.readEntry(&t.entries[i], code)
+	}
+	r.add(inventory.Bundle{Offset: area.Start, Container: inventory.Plain}, t)
+	return t.end, nil
+}
+
+// Section is a named section of an object file.
+type Section struct {
+	Name string
+	extent.Extent
+}
+
+// Sections reads the bundle of an object built with -fgpu-rdc by clang's older driver,
+// which gives each entry a section named BundleMagic plus the entry's ID.
+func (r *Reader) Sections(sections []Section) error {
+	var entries []inventory.Entry
+	var code []extent.Extent
+	for _, section := range sections {
+		entry := inventory.Entry{Label: strings.TrimPrefix(section.Name, BundleMagic), Size: section.Size}
+		on, err := r.label(&entry)
+		if err != nil {
+			return err
+		}
+		if on == amd {
+			entries, code = append(entries, entry), append(code, section.Extent)
+		}
+	}
+	r.addEntries(inventory.Plain, entries, code)
+	return nil
+}
+
+// addEntries makes one bundle of entries that have no table in common.
+func (r *Reader) addEntries(container inventory.Container, entries []inventory.Entry, code []extent.Extent) {
+	for i := range entries {
+		r.readEntry(&entries[i], code[i])
+	}
+	if len(entries) > 0 {
+		r.bundles = append(r.bundles, inventory.Bundle{Offset: code[0].Start, Container: container, Entries: entries})
+	}
+}
