@@ -139,7 +139,7 @@ func (t topology) line(name string) string {
 type properties struct {
 	simdCount, simdPerCU, waveSize, ldsKiB, clockMHz uint64
 	version, capability, uniqueID                    uint64
-	deviceID, domain, location             uint64
+	deviceID, domain, location                       uint64
 	renderMinor, cpuCores, banks, localMemory        uint64
 	heapType, sizeInBytes                            uint64
 	hasSIMDCount, hasCapability                      bool

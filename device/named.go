@@ -21,7 +21,7 @@ func ForGPU(name string) (Machine, error) {
 		return Machine{}, fmt.Errorf("%s is a generic target, not a GPU; name one of its members: %s", p, joined(p.Members(), ", "))
 	}
 	d := Device{
-		Backend: Named, AMD: true, Target: id, Name: product.Name, Integrated: product.Integrated,
+		Backend: Named, AMD: true, Target: id, Name: product.Name, Integrated: id.Processor.Integrated(),
 		ComputeUnits: product.ComputeUnits, WarpSize: id.Processor.WaveSize(),
 	}
 	return Machine{Name: cmp.Or(product.Name, id.String()), Devices: []Device{d.withCounts()}}, nil
@@ -31,7 +31,35 @@ func ForGPU(name string) (Machine, error) {
 // the processor from the PCI id or the name, the name from the PCI id, whether it
 // is integrated, and either of ComputeUnits and Multiprocessors from the other.
 func (d Device) Identify() Device {
-	return d.withCounts()
+	if !d.AMD || d.Software {
+		return d
+	}
+	if d.Target.Processor == "" {
+		if product, ok := d.PCIID.Product(d.ComputeUnits); ok {
+			d.Target.Processor = product.Processor
+		} else if id, _, err := target.Find(d.Name); err == nil && isHardware(id.Processor) {
+			d.Target.Processor = id.Processor
+			// Only a target ID states features; those of a product are just its usual ones.
+			if stated, err := target.ParseID(d.Name); err == nil && stated == id {
+				d.Target = id
+			}
+		}
+	}
+	return d.withProduct()
+}
+
+func isHardware(p target.Processor) bool { return p != "" && p != target.SPIRV && !p.IsGeneric() }
+
+// withProduct fills in what the tables say of a device whose processor is settled.
+func (d Device) withProduct() Device {
+	d = d.withCounts()
+	d.Integrated = d.Integrated || d.Target.Processor.Integrated()
+	if d.Name == "" {
+		if product, ok := d.PCIID.Product(d.ComputeUnits); ok && product.Processor == d.Target.Processor {
+			d.Name = product.Name
+		}
+	}
+	return d
 }
 
 func joined[T any](items []T, separator string) string {
@@ -44,5 +72,3 @@ func joined[T any](items []T, separator string) string {
 	}
 	return string(text)
 }
-
-func (d Device) withProduct() Device { return d.withCounts() }
