@@ -10,7 +10,7 @@ type Container string
 
 // The containers.
 const (
-	Bare          Container = "bare"           // a code object on its own: one entry, no label
+	Bare          Container = "bare"           // a code object on its own, or the images of an older OpenMP binary
 	Plain         Container = "plain"          // a clang offload bundle
 	Compressed    Container = "compressed"     // a clang offload bundle inside a CCOB
 	OffloadBinary Container = "offload_binary" // records of LLVM's newer offload format

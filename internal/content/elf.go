@@ -15,9 +15,14 @@ import (
 
 const (
 	elfMagic = "\x7fELF"
+	// hsaMagic starts a code object for ROCm: 64-bit, little-endian, for HSA.
+	hsaMagic = elfMagic + "\x02\x01\x01\x40"
 
-	machineAMDGPU = 224
-	machineCUDA   = 190
+	elfI386    = 3
+	elfX8664   = 62
+	elfAArch64 = 183
+	elfCUDA    = 190
+	elfAMDGPU  = 224
 
 	typeRelocatable = 1
 	typeExecutable  = 2
@@ -87,19 +92,24 @@ func openELF(file extent.Extent) (*elfFile, error) {
 
 // machineName tells apart the files that one process cannot load together.
 func (e *elfFile) machineName() string {
-	const i386, x8664, aarch64 = 3, 62, 183
 	switch little, bits := e.ByteOrder == binary.LittleEndian, 8*e.wordSize; {
-	case little && bits == 64 && e.machine == x8664:
-		return "x86-64"
-	case little && bits == 64 && e.machine == aarch64:
-		return "aarch64"
-	case little && bits == 32 && e.machine == i386:
-		return "i386"
+	case little && bits == 64 && e.machine == elfX8664:
+		return machineX8664
+	case little && bits == 64 && e.machine == elfAArch64:
+		return machineAArch64
+	case little && bits == 32 && e.machine == elfI386:
+		return machineI386
 	case little:
 		return fmt.Sprintf("elf%d-little-%d", bits, e.machine)
 	default:
 		return fmt.Sprintf("elf%d-big-%d", bits, e.machine)
 	}
+}
+
+// isFirmware reports a file for a 32-bit CPU that no GPU software is built for.
+// Firmware often comes as such files, with tables that point outside them.
+func (e *elfFile) isFirmware() bool {
+	return e.wordSize == 4 && e.machine != elfI386 && e.machine != elfX8664 && e.machine != elfAArch64
 }
 
 func (e *elfFile) table(name string, t elfTable, entrySize int) ([]byte, error) {
@@ -172,7 +182,7 @@ func (e *elfFile) readSections() ([]section, error) {
 		return nil, err
 	}
 	sections := make([]section, 0, 8)
-	for row := range slices.Chunk(rows, entrySize) {
+	for row := range slices.Chunk(rows[entrySize:], entrySize) { // the first row is no section
 		at := uint64(e.Uint32(row))
 		if at >= uint64(len(names)) {
 			return nil, errors.New("damaged: a section's name lies outside the table of names")

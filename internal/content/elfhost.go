@@ -1,255 +1,114 @@
 package content
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/extent"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// The tags of the dynamic section.
-const (
-	tagNeeded     = 1
-	tagStrings    = 5
-	tagRela       = 7
-	tagRelaSize   = 8
-	tagStringSize = 10
-	tagSoname     = 14
-	tagRPath      = 15
-	tagRunPath    = 29
-	tagFlags1     = 0x6ffffffb
-	tagVerdef     = 0x6ffffffc
-	tagVerneed    = 0x6ffffffe
-)
-
-// maxNames bounds the text that one binary's dependencies and versions may add up to.
-const maxNames = 4 << 20
-
 func (p *parser) readELF(file extent.Extent) error {
 	e, err := openELF(file)
 	if err != nil || e.kind == typeCore {
 		return err
 	}
-	if e.machine == machineCUDA {
+	if e.machine == elfCUDA {
 		p.code.NVIDIA = true
 		return nil
 	}
 	p.Host = &Host{OS: target.Linux, Machine: e.machineName(), Program: e.kind == typeExecutable}
 	if e.kind == typeRelocatable {
-		p.Loading = inventory.LinkInput
-		sections, err := e.readSections()
-		if err == nil && sections == nil {
-			err = errors.New("damaged: the object has no section table")
-		}
-		return cmp.Or(err, p.readObject(file, sections))
+		err = p.readELFObject(e)
+	} else {
+		err = p.readLinkedELF(e)
 	}
+	if e.isFirmware() && len(p.code.Bundles()) == 0 {
+		return nil
+	}
+	return err
+}
+
+func isDebugFile(sections []section) bool {
+	return slices.ContainsFunc(sections, func(s section) bool { return s.role == alwaysLoaded && s.empty })
+}
+
+func (p *parser) readELFObject(e *elfFile) error {
+	p.Loading = inventory.LinkInput
+	sections, err := e.readSections()
+	if err != nil {
+		return err
+	}
+	if sections == nil {
+		return errors.New("damaged: the object has no section table")
+	}
+	if p.Host.DebugOnly = isDebugFile(sections); p.Host.DebugOnly {
+		return nil
+	}
+	return p.readCode(e.Extent, sections)
+}
+
+func (p *parser) readLinkedELF(e *elfFile) error {
 	p.Loading = inventory.Linked
 	if err := e.readSegments(); err != nil {
 		return err
 	}
 	sections, sectionErr := e.readSections()
-	if slices.ContainsFunc(sections, func(s section) bool { return s.role == alwaysLoaded && s.empty }) {
-		p.Host.DebugOnly = true
+	if p.Host.DebugOnly = isDebugFile(sections); p.Host.DebugOnly {
 		return nil
 	}
 	d := dynamic{elfFile: e}
 	var cutOff error
 	d.memory, cutOff = e.loaded()
 	dynamicErr := d.read(p.Host)
-	image := linkedImage{file: file, memory: d.memory, order: e.ByteOrder, wordSize: e.wordSize, relocate: d.relocate}
+	image := linkedImage{file: e.Extent, memory: d.memory, order: e.ByteOrder, wordSize: e.wordSize, relocate: d.relocate}
 	var codeErr error
 	switch {
-	case cutOff != nil && sections == nil:
-	case sections == nil:
-		codeErr = p.searchImage(image, &d)
-	default:
+	case sections != nil:
 		codeErr = p.readLinked(image, sections)
+		// Sections that were renamed or garbled do not stop the runtime from finding the code.
+		doubtful := hasRole(sections, nameless) || !p.Host.NeedsHIP.IsZero()
+		if codeErr == nil && doubtful && !p.foundCode() && d.hasSymbol(registersHIP) {
+			codeErr = p.searchWrappers(image)
+		}
+	case cutOff == nil:
+		codeErr = p.readWithoutSections(image, &d)
 	}
 	return cmp.Or(cutOff, sectionErr, codeErr, dynamicErr)
 }
 
-// searchImage finds the GPU code of a binary that has no section table, as the runtime would: by its wrappers.
-func (p *parser) searchImage(image linkedImage, d *dynamic) error {
-	registers := func(name string) bool {
-		names, err := d.strings.All()
-		return err == nil && bytes.Contains(names, []byte(name+"\x00"))
-	}
-	p.code.NVIDIA = registers("__cudaRegisterFatBinary")
-	hip := registers("__hipRegisterFatBinary") && p.Host.DefinesHIP.IsZero()
-	if !hip && d.strings.Size > 0 {
-		return p.searchOpenMP(image, registers("__tgt_register_lib"))
-	}
-	wrappers, err := image.searchWrappers()
-	if err == nil && hip && len(wrappers) == 0 {
-		err = errors.New("damaged: it registers GPU code, and none can be found")
-	}
-	return cmp.Or(err, p.followWrappers(image, wrappers))
-}
+// The functions that a binary calls at start-up to hand over its GPU code.
+const (
+	registersHIP    = "__hipRegisterFatBinary"
+	registersCUDA   = "__cudaRegisterFatBinary"
+	registersOpenMP = "__tgt_register_lib"
+)
 
-// dynamic reads what the dynamic linker reads. That needs no section table.
-type dynamic struct {
-	*elfFile
-	memory         memory
-	strings        extent.Extent
-	rela, relaSize uint64
-	namesRead      int
-}
+func (p *parser) foundCode() bool { return len(p.code.Bundles()) > 0 || p.Host.KpackRef != nil }
 
-func (d *dynamic) read(host *Host) error {
-	has := func(kind uint32) int {
-		return slices.IndexFunc(d.segments, func(s segment) bool { return s.kind == kind })
+// readWithoutSections finds the code as the runtime does, which never reads a section table.
+func (p *parser) readWithoutSections(image linkedImage, d *dynamic) error {
+	if len(image.memory) == 0 {
+		return errors.New("damaged: the file has neither sections nor segments")
 	}
-	i := has(segmentDynamic)
-	if i < 0 {
-		return nil
-	}
-	table, err := d.Bytes("the dynamic section", d.segments[i].offset, d.segments[i].size)
-	if err != nil {
-		return err
-	}
-	const flagPIE = 0x08000000
-	values := map[uint64]uint64{}
-	var needed []uint64
-	for ; len(table) >= 2*d.wordSize && d.word(table, 0) != 0; table = table[2*d.wordSize:] {
-		tag, value := d.word(table, 0), d.word(table, 1)
-		if tag == tagNeeded {
-			needed = append(needed, value)
-		}
-		switch tag {
-		case tagStrings, tagStringSize, tagRela, tagRelaSize, tagSoname, tagRPath, tagRunPath, tagFlags1, tagVerdef, tagVerneed:
-			values[tag] = value
-		}
-	}
-	_, hasSoname := values[tagSoname]
-	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(segmentInterpreter) >= 0 && !hasSoname
-	d.rela, d.relaSize = values[tagRela], values[tagRelaSize]
-	if d.strings, err = d.memory.part("the table of dynamic strings", values[tagStrings], values[tagStringSize]); err != nil {
-		return err
-	}
-	return d.readNames(host, needed, values)
-}
-
-func (d *dynamic) readNames(host *Host, needed []uint64, values map[uint64]uint64) (err error) {
-	// The version tables are read first, so that the reads of strings, which lie together, are not parted.
-	defined, definedErr := d.versionNames(values[tagVerdef], d.definedVersions)
-	required, requiredErr := d.versionNames(values[tagVerneed], d.neededVersions)
-	err = cmp.Or(definedErr, requiredErr)
-	text := func(offset uint64) string {
-		if d.namesRead > maxNames {
-			err = cmp.Or(err, errors.New("damaged: the dynamic section names too much"))
-		}
-		if err != nil {
-			return ""
-		}
-		var name string
-		name, err = d.strings.Text("a name in the dynamic section", offset)
-		d.namesRead += len(name) + 16
-		return name
-	}
-	for _, offset := range needed {
-		if name := text(offset); name != "" {
-			host.Needed = append(host.Needed, name)
-		}
-	}
-	if offset, ok := values[tagSoname]; ok {
-		host.Soname = text(offset)
-	}
-	if offset, ok := values[tagRPath]; ok {
-		host.RPath = strings.Split(text(offset), ":")
-	}
-	if offset, ok := values[tagRunPath]; ok {
-		host.RunPath = strings.Split(text(offset), ":")
-	}
-	highestHIP := func(offsets []uint64) (highest inventory.Version) {
-		for _, offset := range offsets {
-			if number, ok := strings.CutPrefix(text(offset), "hip_"); ok {
-				if version, err := inventory.ParseVersion(number); err == nil && version.Compare(highest) > 0 {
-					highest = version
-				}
-			}
-		}
-		return highest
-	}
-	host.DefinesHIP, host.NeedsHIP = highestHIP(defined), highestHIP(required)
-	return err
-}
-
-// versionNames returns where the names of a version table's entries are among the strings.
-func (d *dynamic) versionNames(address uint64, walk func(extent.Extent) ([]uint64, error)) ([]uint64, error) {
-	if address == 0 {
-		return nil, nil
-	}
-	table, err := d.memory.from("the table of symbol versions", address)
-	if err != nil {
-		return nil, err
-	}
-	return walk(table)
-}
-
-func (d *dynamic) definedVersions(table extent.Extent) (names []uint64, err error) {
-	err = d.chain(table, 20, func(definition []byte, rest extent.Extent) error {
-		name, err := rest.Bytes("a symbol version", uint64(d.Uint32(definition[12:])), 4)
-		if err == nil {
-			names = append(names, uint64(d.Uint32(name)))
-		}
-		return err
-	})
-	return names, err
-}
-
-func (d *dynamic) neededVersions(table extent.Extent) (names []uint64, err error) {
-	err = d.chain(table, 16, func(library []byte, rest extent.Extent) error {
-		return d.chain(rest.From(uint64(d.Uint32(library[8:]))), 16, func(version []byte, _ extent.Extent) error {
-			names = append(names, uint64(d.Uint32(version[8:])))
-			return nil
-		})
-	})
-	return names, err
-}
-
-// chain visits records that each end with the distance to the next, or with 0.
-func (d *dynamic) chain(table extent.Extent, size uint64, visit func(record []byte, rest extent.Extent) error) error {
-	for {
-		if d.namesRead += int(size); d.namesRead > maxNames {
-			return errors.New("damaged: the table of symbol versions does not end")
-		}
-		record, err := table.Bytes("a symbol version", 0, size)
-		if err != nil {
+	p.code.NVIDIA = d.hasSymbol(registersCUDA)
+	switch {
+	case d.hasSymbol(registersHIP) && p.Host.DefinesHIP.IsZero():
+		if err := p.searchWrappers(image); err != nil || p.foundCode() {
 			return err
 		}
-		next := d.Uint32(record[size-4:])
-		if err := visit(record, table); err != nil || next == 0 {
-			return err
-		}
-		table = table.From(uint64(next))
-	}
-}
-
-// relocate sets the pointers that are 0 in the file, from the addends of their relocations.
-func (d *dynamic) relocate(pointers map[uint64]*uint64) error {
-	if d.relaSize == 0 {
-		return nil
-	}
-	table, err := d.memory.part("the relocation table", d.rela, d.relaSize)
-	if err != nil {
-		return err
-	}
-	size := 3 * d.wordSize
-	for ; table.Size >= int64(size); table = table.From(uint64(4096 * size)) {
-		rows, err := table.Head(4096 * size)
-		if err != nil {
-			return err
-		}
-		for ; len(rows) >= size; rows = rows[size:] {
-			if pointer := pointers[d.word(rows, 0)]; pointer != nil {
-				*pointer = d.word(rows, 2)
-			}
-		}
+		return errors.New("damaged: it registers GPU code, and none can be found")
+	case d.hasSymbol(registersOpenMP):
+		return p.searchOpenMP(image)
+	case d.strings.Size == 0: // nothing tells what it calls
+		return p.searchWrappers(image)
 	}
 	return nil
+}
+
+func (p *parser) searchWrappers(image linkedImage) error {
+	wrappers, err := image.searchWrappers()
+	return cmp.Or(err, p.followWrappers(image, wrappers))
 }

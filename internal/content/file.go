@@ -43,6 +43,13 @@ type Host struct {
 	NVIDIA bool
 }
 
+// The values of [Host.Machine] for the common CPUs.
+const (
+	machineX8664   = "x86-64"
+	machineAArch64 = "aarch64"
+	machineI386    = "i386"
+)
+
 // Options says which of the costly facts to read.
 type Options struct {
 	// Wants reports whether code for this processor is of interest. Other entries of

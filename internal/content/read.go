@@ -19,6 +19,8 @@ import (
 // HeadSize is how much of the start of a file [Matters] needs.
 const HeadSize = 512
 
+var le = binary.LittleEndian
+
 // Matters reports whether [Read] could learn anything from the file. The name is its
 // slash-separated path, and head its first [HeadSize] bytes, or all if there are fewer.
 func Matters(name string, head []byte) bool {
@@ -38,7 +40,7 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	read := formatOf(head)
 	switch {
 	case read != nil:
-		p := parser{File: f, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, InOrder: opts.InOrder}}
+		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, InOrder: opts.InOrder}}
 		p.finish(read(&p, whole))
 	case sideMatters(name, head):
 		readSide(f, name, r, size, head, opts)
@@ -51,6 +53,7 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 // parser is the state of reading one binary.
 type parser struct {
 	*File
+	name string
 	code offload.Reader
 }
 
@@ -85,8 +88,7 @@ func needsLinking(bundles []inventory.Bundle) (found bool) {
 func formatOf(head []byte) func(*parser, extent.Extent) error {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
-	case starts(elfMagic) && len(head) >= 20 && head[5] == 1 && binary.LittleEndian.Uint16(head[18:]) == machineAMDGPU,
-		isAMDSPIRV(head):
+	case starts(elfMagic) && len(head) >= 20 && le.Uint16(head[18:]) == elfAMDGPU, starts(hsaMagic), isAMDSPIRV(head):
 		return (*parser).readCodeObject
 	case starts(elfMagic):
 		return (*parser).readELF
@@ -94,6 +96,12 @@ func formatOf(head []byte) func(*parser, extent.Extent) error {
 		return (*parser).readBundles
 	case starts(offload.RecordMagic):
 		return (*parser).readRecords
+	case starts(dosMagic):
+		return (*parser).readPE
+	case isCOFFObject(head):
+		return (*parser).readCOFFObject
+	case isStaticLibrary(head):
+		return (*parser).readStaticLibrary
 	case starts("\xcf\xfa\xed\xfe"), starts("\xce\xfa\xed\xfe"):
 		return (*parser).readMachO
 	}
@@ -143,7 +151,7 @@ func ruinedBinary(name string, head []byte) error {
 		return nil
 	case len(head) == 0:
 		return errors.New("the file is empty")
-	case cutInside(elfMagic), cutInside("MZ"), cutInside(offload.BundleMagic), cutInside(offload.CompressedMagic):
+	case cutInside(elfMagic), cutInside(dosMagic), cutInside(offload.BundleMagic), cutInside(offload.CompressedMagic):
 		return errors.New("cut off: only its first bytes are there")
 	case len(bytes.TrimLeft(head, "\x00")) == 0:
 		return errors.New("damaged: the file starts with zeros")

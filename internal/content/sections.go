@@ -24,6 +24,7 @@ const (
 	offloadImages      // OffloadBinary records
 	openMPEntries      // the kernels that an OpenMP binary registers
 	cudaCode
+	nameless // a sign of damage
 )
 
 // maxSectionName is above the length of every name that has a role.
@@ -49,6 +50,9 @@ func roleOf(name []byte) role {
 	}
 	if bytes.HasPrefix(name, []byte(offload.BundleMagic)) {
 		return bundleEntry
+	}
+	if len(name) == 0 || name[0] <= ' ' || name[0] > '~' {
+		return nameless
 	}
 	return ordinary
 }
@@ -88,9 +92,9 @@ func (p *parser) readCode(file extent.Extent, sections []section) error {
 		case s.role == bundleEntry:
 			entries = append(entries, offload.Section{Name: s.name, Extent: contents})
 		case s.role == offloadImages:
-			err = p.readSection(s, contents, p.code.Records)
+			err = readSection(s, contents, p.code.Records)
 		default:
-			err = p.readSection(s, contents, p.code.Walk)
+			err = readSection(s, contents, p.code.Walk)
 		}
 		if err != nil {
 			return err
@@ -100,17 +104,12 @@ func (p *parser) readCode(file extent.Extent, sections []section) error {
 }
 
 // readSection refuses a section that starts with zeros, which a walk would take for padding.
-func (p *parser) readSection(s section, contents extent.Extent, walk func(extent.Extent) error) error {
+func readSection(s section, contents extent.Extent, walk func(extent.Extent) error) error {
 	head, err := contents.Head(1)
 	if err == nil && len(head) > 0 && head[0] == 0 {
 		err = fmt.Errorf("damaged: section %s starts with zeros in place of GPU code", s.name)
 	}
 	return cmp.Or(err, walk(contents))
-}
-
-// readObject reads an object that is yet to be linked, so its wrappers point nowhere.
-func (p *parser) readObject(file extent.Extent, sections []section) error {
-	return p.readCode(file, sections)
 }
 
 // readLinked reads a library or program by its sections, and checks the result against its wrappers.
@@ -134,12 +133,13 @@ func (p *parser) readLinked(image linkedImage, sections []section) error {
 	if err := cmp.Or(p.readCode(image.file, sections), wrapperErr); err != nil {
 		return err
 	}
-	if !hasRole(sections, hipBundles) && len(wrappers) == 0 {
-		if hasRole(sections, offloadImages) {
-			p.Loading = inventory.OpenMP
-			return nil
-		}
-		return p.searchOpenMP(image, hasRole(sections, openMPEntries))
+	switch {
+	case hasRole(sections, hipBundles) || len(wrappers) > 0:
+		return p.followWrappers(image, wrappers)
+	case hasRole(sections, offloadImages):
+		p.Loading = inventory.OpenMP
+	case hasRole(sections, openMPEntries):
+		return p.searchOpenMP(image)
 	}
-	return p.followWrappers(image, wrappers)
+	return nil
 }

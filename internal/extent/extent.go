@@ -48,7 +48,7 @@ func (e Extent) Part(name string, offset, size uint64) (Extent, error) {
 		if e.name == "" {
 			return Extent{}, fmt.Errorf("cut off or damaged: %s ends past the end of the file (%d bytes)", name, e.Size)
 		}
-		return Extent{}, fmt.Errorf("%s ends past the end of %s", name, e.name)
+		return Extent{}, fmt.Errorf("damaged: %s ends past the end of %s", name, e.name)
 	}
 	return Extent{e.file, e.Start + int64(offset), int64(size), name}, nil
 }
@@ -91,7 +91,7 @@ func (e Extent) Text(name string, offset uint64) (string, error) {
 			return string(data[:end]), nil
 		}
 	}
-	return "", fmt.Errorf("%s is not a string within %s", name, e.name)
+	return "", fmt.Errorf("damaged: %s is not a string within %s", name, e.name)
 }
 
 // Chunks hands the range to visit in pieces that grow, until visit returns false.

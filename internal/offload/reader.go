@@ -82,6 +82,15 @@ func (r *Reader) Bare(code extent.Extent) error {
 	return nil
 }
 
+// Images reads code objects in no container that are the same code for several targets.
+func (r *Reader) Images(code []extent.Extent) {
+	entries := make([]inventory.Entry, len(code))
+	for i := range entries {
+		entries[i].Size = code[i].Size
+	}
+	r.addEntries(inventory.Bare, entries, code)
+}
+
 // readEntry fills in an entry whose code lies uncompressed in the file.
 func (r *Reader) readEntry(entry *inventory.Entry, code extent.Extent) {
 	readHeader(entry, code.Cached())
