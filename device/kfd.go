@@ -95,6 +95,17 @@ func (t topology) gpus() ([]kfdGPU, error) {
 	return gpus, nil
 }
 
+// unusableNodes explains each GPU that KFD describes without a processor.
+func unusableNodes(gpus []Device) (notes []string) {
+	for i, gpu := range gpus {
+		if gpu.Target.Processor == "" && gpu.Access != NotPassed {
+			notes = append(notes, fmt.Sprintf("GPU %d (node %d) has neither a gfx_target_version nor a PCI id that ROCm knows, "+
+				"so ROCm cannot use it; a newer kernel may help", i, *gpu.Node))
+		}
+	}
+	return notes
+}
+
 // predictXNACK sets the mode that the kernel gives a process by default, which the topology does not hold.
 func (t topology) predictXNACK(gpus []kfdGPU) {
 	forcedOff := slices.ContainsFunc(gpus, func(g kfdGPU) bool { return g.Target.Processor.Has(target.WGP) })

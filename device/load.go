@@ -213,5 +213,7 @@ func loadTopology(dir string) (Machine, error) {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	return Machine{Name: filepath.Base(dir), OS: target.Linux, Devices: devicesOf(gpus), Backends: []BackendStatus{status}}, nil
+	m := Machine{Name: filepath.Base(dir), OS: target.Linux, Devices: devicesOf(gpus), Backends: []BackendStatus{status}}
+	m.Notes = unusableNodes(m.Devices)
+	return m, nil
 }

@@ -28,10 +28,13 @@ func Local(environ []string) Machine {
 	switch runtime.GOOS {
 	case "linux":
 		m.Devices, status = system{sysFolder("/"), openReadWrite}.detect()
+		m.Notes = unusableNodes(m.Devices)
 	case "darwin":
 		m.OS, status.Detail = target.MacOS, "ROCm does not run on macOS"
+	case "windows":
+		m.OS = target.Windows
 	default:
-		m.OS = target.OS(runtime.GOOS)
+		m.OS = ""
 	}
 	m.Backends = []BackendStatus{status}
 	return m

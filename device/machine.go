@@ -46,6 +46,28 @@ func (m Machine) GPUs() []Device {
 	return gpus
 }
 
+// Targets returns the distinct processors of m's AMD GPUs, oldest first: what to give a
+// compiler's --offload-arch. They are the hardware's, whatever the variables relabel or hide,
+// and state no features, so that the code runs in either mode. It fails rather than guess:
+// with a [*NoGPUError], or because a GPU's processor is not known.
+func (m Machine) Targets() ([]target.Processor, error) {
+	if err := m.RequireGPU(); err != nil {
+		return nil, err
+	}
+	var processors []target.Processor
+	for i, gpu := range m.GPUs() {
+		switch {
+		case gpu.Access == NotPassed:
+		case gpu.Target.Processor == "":
+			return nil, fmt.Errorf("cannot tell the processor of GPU %d (%s)", i, gpu)
+		case !slices.Contains(processors, gpu.Target.Processor):
+			processors = append(processors, gpu.Target.Processor)
+		}
+	}
+	slices.SortFunc(processors, target.Processor.Compare)
+	return processors, nil
+}
+
 // NoGPUError says why a machine has no AMD GPU to judge.
 type NoGPUError struct {
 	// Reason is the cause and its remedy.

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/render"
+)
+
+func init() { commands = append(commands, (*app).detectCommand) }
+
+// detectFormat is a value of detect's --format.
+type detectFormat struct {
+	name, help string
+	write      func(a *app, w io.Writer, m device.Machine) error
+}
+
+var detectFormats = []detectFormat{
+	{"targets", "the processors, for --offload-arch= or CMake", (*app).writeTargets},
+}
+
+type detectFlags struct {
+	gpuFlags
+	backends []string
+	format   string
+	verbose  bool
+}
+
+func (a *app) detectCommand() *cobra.Command {
+	var f detectFlags
+	cmd := &cobra.Command{
+		Use:   "detect",
+		Short: "List a machine's GPUs",
+		Long: `Lists the GPUs of this machine or of a saved one, and what the runtime's variables do to them.
+It needs no ROCm. With --json it prints a machine file, which --machine reads back; the file
+holds no host name or serial number.`,
+		Example: `  gfxkit detect
+  gfxkit detect --json > node1.json
+  rocminfo | gfxkit detect --machine -
+  gfxkit detect --env HIP_VISIBLE_DEVICES=1
+  hipcc --offload-arch=$(gfxkit detect --format targets) app.hip`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("detect takes no argument; to read a saved machine, write --machine %s", args[0])
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return a.detect(cmd.Context(), &f) },
+	}
+	f.registerMachine(cmd)
+	var formats, completions []string
+	for _, format := range detectFormats {
+		formats = append(formats, format.name+" ("+format.help+")")
+		completions = append(completions, cobra.CompletionWithDesc(format.name, format.help))
+	}
+	cmd.Flags().StringSliceVar(&f.backends, "backend", nil, "ask only these `BACKENDS` of this machine: "+strings.Join(backendNames(), ", "))
+	cmd.Flags().StringVar(&f.format, "format", "", "print in a `FORMAT` for another program: "+strings.Join(formats, ", "))
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every attribute of every device")
+	// These fail only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(backendNames(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(completions, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func backendNames() []string {
+	var names []string
+	for _, backend := range localBackends() {
+		names = append(names, string(backend))
+	}
+	return names
+}
+
+func (a *app) detect(ctx context.Context, f *detectFlags) error {
+	format := slices.IndexFunc(detectFormats, func(format detectFormat) bool { return format.name == f.format })
+	switch {
+	case f.format != "" && format < 0:
+		var names []string
+		for _, format := range detectFormats {
+			names = append(names, format.name)
+		}
+		return fmt.Errorf("--format %s is not known; detect has %s", f.format, phrase.List(names, 0))
+	case f.format != "" && a.json:
+		return errors.New("give --json or --format, not both")
+	}
+	m, err := a.machineToShow(ctx, f)
+	switch {
+	case err != nil:
+		return err
+	case format >= 0:
+		return detectFormats[format].write(a, a.Stdout, m)
+	case a.json:
+		if err := m.RequireGPU(); err != nil {
+			a.warn(err.Error())
+		}
+		return m.Save(a.Stdout)
+	}
+	p := a.printer(a.Stdout)
+	p.Machine(m, render.MachineOptions{Verbose: f.verbose, NoGPUAdvice: nameAGPU})
+	return p.Flush()
+}
+
+func (a *app) machineToShow(ctx context.Context, f *detectFlags) (device.Machine, error) {
+	set, err := f.variables()
+	if err != nil {
+		return device.Machine{}, err
+	}
+	for i, name := range f.backends {
+		if f.backends[i] = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(backendNames(), f.backends[i]) {
+			return device.Machine{}, fmt.Errorf("--backend %s is not known; there are %s", name, phrase.List(backendNames(), 0))
+		}
+	}
+	var m device.Machine
+	switch len(f.machines) {
+	case 0:
+		m = a.detectLocal(ctx, slices.DeleteFunc(localBackends(), func(b device.Backend) bool {
+			return len(f.backends) > 0 && !slices.Contains(f.backends, string(b))
+		}))
+		err = ctx.Err()
+	case 1:
+		m, err = a.loadMachine(ctx, f.machines[0])
+	default:
+		err = errors.New("detect shows one machine at a time; check and plan take a fleet")
+	}
+	m.Env = f.apply(set, m.Env)
+	return m, err
+}
+
+// writeTargets joins with commas, which clang takes after one --offload-arch=, and which CMake passes on to it.
+func (a *app) writeTargets(w io.Writer, m device.Machine) error {
+	processors, err := m.Targets()
+	if err != nil {
+		return err
+	}
+	gpus := m.GPUs()
+	for i, seen := range m.View().GPUs {
+		if seen.Target.Processor != gpus[i].Target.Processor {
+			a.warn(fmt.Sprintf("%s makes %s pass for %s; unset it to run code that is built for this list",
+				seen.OverriddenBy, gpus[i].Target.Processor, seen.Target.Processor))
+			break
+		}
+	}
+	names := make([]string, len(processors))
+	for i, p := range processors {
+		names[i] = string(p)
+	}
+	_, err = fmt.Fprintln(w, strings.Join(names, ","))
+	return err
+}

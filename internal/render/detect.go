@@ -1,0 +1,251 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// MachineOptions shape the text of detect.
+type MachineOptions struct {
+	Verbose bool
+	// NoGPUAdvice follows the reason that no AMD GPU was found.
+	NoGPUAdvice string
+}
+
+// Machine prints a machine's hardware, and beside it what the variables make of it.
+func (p *Printer) Machine(m device.Machine, opts MachineOptions) {
+	view, started := m.View(), false
+	section := func() {
+		if started {
+			p.Line()
+		}
+		started = true
+	}
+	noGPU := m.RequireGPU()
+	if noGPU != nil {
+		section()
+		text := noGPU.Error()
+		p.Line(Span{strings.ToUpper(text[:1]) + text[1:] + ".", Strong})
+		p.Line(Plain(opts.NoGPUAdvice))
+	}
+	if gpus := m.GPUs(); len(gpus) > 0 {
+		section()
+		p.Table(gpuTable(gpus, view))
+	}
+	if len(m.GPUs()) < len(m.Devices) {
+		section()
+		p.Table(otherDeviceTable(m.Devices))
+	}
+	if opts.Verbose {
+		for _, d := range m.Devices {
+			section()
+			p.Line(Span{d.String(), Strong})
+			p.Table(attributeTable(d))
+		}
+	}
+	if len(m.Env) > 0 {
+		section()
+		p.variables(m.Env, view)
+	}
+	if remarks := machineRemarks(m, noGPU, opts.Verbose); len(remarks) > 0 {
+		section()
+		for _, remark := range remarks {
+			p.Line(remark)
+		}
+	}
+}
+
+// gpuTable folds each run of like GPUs into one row.
+func gpuTable(gpus []device.Device, view device.View) *Table {
+	rows, changed := make([][5]string, len(gpus)), false
+	for i, gpu := range gpus {
+		seen := seenAs(i, gpu, view)
+		changed = changed || seen != ""
+		name := cmp.Or(gpu.Name, "AMD GPU")
+		if gpu.Integrated {
+			name += " (integrated)"
+		}
+		rows[i] = [5]string{name, cmp.Or(gpu.Target.String(), "unknown"), unitCounts(gpu), memorySize(gpu.MemoryBytes), seen}
+	}
+	t := &Table{Right: []int{4}}
+	titles := []string{"GPU", "Name", "Target", "Compute units", "Memory", "Node"}
+	if changed {
+		titles = append(titles, "A program sees")
+	}
+	t.Header(titles...)
+	for first, last := 0, 0; first < len(rows); first = last + 1 {
+		for last = first; last+1 < len(rows) && rows[last+1] == rows[first]; {
+			last++
+		}
+		row, nodes, seen := rows[first], "-", Span{rows[first][4], Caution}
+		if gpus[first].Node != nil && gpus[last].Node != nil {
+			nodes = numberRange(*gpus[first].Node, *gpus[last].Node)
+		}
+		if changed && seen.Text == "" {
+			seen = Plain("it as it is")
+		}
+		t.Spans(Plain(numberRange(first, last)), Plain(row[0]), Span{row[1], Strong}, Plain(row[2]), Plain(row[3]), Plain(nodes), seen)
+	}
+	return t
+}
+
+func numberRange(first, last int) string {
+	if first == last {
+		return strconv.Itoa(first)
+	}
+	return fmt.Sprintf("%d-%d", first, last)
+}
+
+// seenAs says how a program's view of a GPU differs from the hardware, if it does.
+func seenAs(index int, gpu device.Device, view device.View) string {
+	seen := view.GPUs[index]
+	switch {
+	case seen.State == device.Hidden:
+		return "nothing: hidden by " + seen.HiddenBy
+	case seen.State == device.Unreachable:
+		return "nothing: not passed to this container"
+	case gpu.Access == device.Denied:
+		return "nothing: it may not open this GPU"
+	case seen.State != device.Visible:
+		return "nothing: the runtime does not start"
+	}
+	var changes []string
+	if seen.Target != gpu.Target && (seen.OverriddenBy != "" || gpu.Target.XNACK != target.Any || gpu.Target.SRAMECC != target.Any) {
+		changes = append(changes, seen.Target.String())
+	}
+	if number := slices.Index(view.Order, index); number != index {
+		changes = append(changes, fmt.Sprintf("device %d", number))
+	}
+	return strings.Join(changes, " as ")
+}
+
+func unitCounts(d device.Device) string {
+	switch {
+	case d.WGPs() > 0:
+		return phrase.Count(cmp.Or(d.ComputeUnits, 2*d.WGPs()), "CU") + ", " + phrase.Count(d.WGPs(), "WGP")
+	case d.ComputeUnits > 0:
+		return phrase.Count(d.ComputeUnits, "CU")
+	case d.Multiprocessors > 0:
+		return phrase.Count(d.Multiprocessors, "multiprocessor")
+	}
+	return "-"
+}
+
+// memorySize uses binary units, in which a card's memory is a round number.
+func memorySize(bytes int64) string {
+	switch {
+	case bytes == 0:
+		return "-"
+	case bytes < 1<<20:
+		return fmt.Sprintf("%d KiB", bytes>>10)
+	case bytes < 1<<30:
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
+}
+
+func otherDeviceTable(devices []device.Device) *Table {
+	t := &Table{}
+	t.Header("Other device", "Kind", "Seen by")
+	for _, d := range devices {
+		if d.Software {
+			t.Row(d.Name, "software, on the CPU", seenBy(d))
+		} else if !d.AMD {
+			t.Row(d.Name, "GPU, not AMD's", seenBy(d))
+		}
+	}
+	return t
+}
+
+func seenBy(d device.Device) string {
+	return phrase.List(append([]device.Backend{d.Backend}, d.AlsoSeenBy...), 0)
+}
+
+func attributeTable(d device.Device) *Table {
+	t := &Table{Indent: "  "}
+	allocation := func(bytes int64) string {
+		if bytes == device.NoLimit {
+			return "no limit"
+		}
+		return memorySize(bytes)
+	}
+	t.Row("Seen by", seenBy(d))
+	attributeRow(t, d, "GCN architecture", device.AttrGCNArch, nil)
+	attributeRow(t, d, "Compute version", device.AttrComputeVersion, nil)
+	attributeRow(t, d, "Compute units", device.AttrComputeUnits, nil)
+	attributeRow(t, d, "Multiprocessors", device.AttrMultiprocessors, nil)
+	attributeRow(t, d, "Warp size", device.AttrWarpSize, nil)
+	attributeRow(t, d, "Threads per block", device.AttrMaxThreadsPerBlock, nil)
+	attributeRow(t, d, "Thread dimensions", device.AttrMaxThreadDimensions, func(n [3]int) string { return fmt.Sprintf("%d x %d x %d", n[0], n[1], n[2]) })
+	attributeRow(t, d, "Shared memory per block", device.AttrMaxSharedMemoryPerBlock, memorySize)
+	attributeRow(t, d, "Clock", device.AttrMaxClockMHz, func(n int) string { return fmt.Sprintf("%d MHz", n) })
+	attributeRow(t, d, "Memory", device.AttrMemoryBytes, memorySize)
+	attributeRow(t, d, "Largest allocation", device.AttrMaxAllocationBytes, allocation)
+	attributeRow(t, d, "Cooperative launch", device.AttrCooperativeLaunch, nil)
+	if d.PCIID.Vendor != 0 {
+		t.Row("PCI id", d.PCIID.String())
+	}
+	if d.PCIAddress != "" {
+		t.Row("PCI address", d.PCIAddress)
+	}
+	return t
+}
+
+func attributeRow[T comparable](t *Table, d device.Device, title string, attribute device.Attribute[T], format func(T) string) {
+	switch value, err := device.Query(d, attribute); {
+	case err != nil:
+		t.Spans(Plain(title), Span{"not reported", Faint})
+	case format != nil:
+		t.Row(title, format(value))
+	default:
+		t.Row(title, fmt.Sprint(value))
+	}
+}
+
+func (p *Printer) variables(env device.Env, view device.View) {
+	p.Line(Span{"Variables", Faint})
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		line := []Span{Plain("  " + name + "=" + env[name])}
+		if name == view.BadVariable {
+			line = append(line, Span{"  is malformed, so the runtime finds no GPU; unset it", Bad})
+		}
+		p.Line(line...)
+	}
+}
+
+func machineRemarks(m device.Machine, noGPU error, verbose bool) []Span {
+	var remarks []Span
+	for _, note := range m.Notes {
+		remarks = append(remarks, Span{"Note: " + note + ".", Caution})
+	}
+	var answered, absent []device.Backend
+	for _, b := range m.Backends {
+		told := noGPU != nil && b.Detail != "" && strings.HasSuffix(noGPU.Error(), b.Detail)
+		switch {
+		case b.Status == device.StatusOK:
+			answered = append(answered, b.Name)
+		case told:
+		case b.Status == device.StatusError:
+			remarks = append(remarks, Span{fmt.Sprintf("%s: %s", b.Name, b.Detail), Bad})
+		case verbose || len(m.Backends) == 1:
+			remarks = append(remarks, Span{fmt.Sprintf("%s is absent: %s", b.Name, b.Detail), Faint})
+		default:
+			absent = append(absent, b.Name)
+		}
+	}
+	if len(answered) > 1 {
+		remarks = append(remarks, Span{"Answered: " + phrase.List(answered, 0) + ".", Faint})
+	}
+	if len(absent) > 0 {
+		remarks = append(remarks, Span{"Absent: " + phrase.List(absent, 0) + " (-v says why).", Faint})
+	}
+	return remarks
+}
