@@ -1,0 +1,155 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+const (
+	clDeviceNotFound   = -1
+	clPlatformNotFound = -1001
+
+	clTypeCPU = 1 << 1
+	clTypeAll = 0xffffffff
+
+	clPlatformName      = 0x0902
+	clType              = 0x1000
+	clVendorID          = 0x1001
+	clMaxComputeUnits   = 0x1002
+	clMaxWorkGroupSize  = 0x1004
+	clMaxWorkItemSizes  = 0x1005
+	clMaxClockFrequency = 0x100c
+	clMaxMemAllocSize   = 0x1010
+	clGlobalMemSize     = 0x101f
+	clLocalMemSize      = 0x1023
+	clName              = 0x102b
+	clVersion           = 0x102f
+	clExtensions        = 0x1030
+	clHostUnifiedMemory = 0x1035
+	clWarpSizeNV        = 0x4003
+	clPCIeIDAMD         = 0x4034
+	clTopologyAMD       = 0x4037
+	clBoardNameAMD      = 0x4038
+	clWavefrontWidthAMD = 0x4043
+	clPCIBusInfo        = 0x410f
+
+	clTopologyTypePCIeAMD = 1
+)
+
+type clBusInfo struct{ domain, bus, device, function uint32 }
+
+type clTopology struct {
+	kind                  uint32
+	_                     [17]byte
+	bus, device, function uint8
+}
+
+// clGetInfo is clGetPlatformInfo or clGetDeviceInfo.
+type clGetInfo func(object uintptr, name uint32, size uintptr, value unsafe.Pointer, needed *uintptr) int32
+
+// clValue returns the zero value for what the object does not tell.
+func clValue[T any](get clGetInfo, object uintptr, name uint32) (value T) {
+	if into := new(T); get(object, name, unsafe.Sizeof(value), unsafe.Pointer(into), nil) == 0 {
+		value = *into
+	}
+	return value
+}
+
+func (get clGetInfo) text(object uintptr, name uint32) string {
+	buffer := clValue[[16 << 10]byte](get, object, name)
+	return text(buffer[:])
+}
+
+// OpenCL lists the devices of every OpenCL platform.
+func OpenCL() (Listing, error) {
+	lib, err := open(names{
+		"linux":   {"libOpenCL.so.1"},
+		"windows": {"OpenCL.dll"},
+		"darwin":  {"/System/Library/Frameworks/OpenCL.framework/OpenCL"},
+	})
+	if err != nil {
+		return Listing{}, err
+	}
+	var (
+		getPlatforms             func(room uint32, platforms []uintptr, count *uint32) int32
+		getDevices               func(platform uintptr, kind uint64, room uint32, devices []uintptr, count *uint32) int32
+		platformInfo, deviceInfo clGetInfo
+	)
+	lib.bind(&getPlatforms, "clGetPlatformIDs")
+	lib.bind(&getDevices, "clGetDeviceIDs")
+	lib.bind(&platformInfo, "clGetPlatformInfo")
+	lib.bind(&deviceInfo, "clGetDeviceInfo")
+	if lib.err != nil {
+		return Listing{}, lib.err
+	}
+
+	var count uint32
+	listing := Listing{Source: lib.name}
+	platforms := make([]uintptr, maxDevices)
+	switch code := getPlatforms(maxDevices, platforms, &count); code {
+	case 0:
+	case clPlatformNotFound:
+		return listing, Absent("no OpenCL platform is installed")
+	default:
+		return listing, failed("clGetPlatformIDs", code)
+	}
+	for i, platform := range platforms[:min(count, maxDevices)] {
+		handles := make([]uintptr, maxDevices)
+		switch code := getDevices(platform, clTypeAll, maxDevices, handles, &count); code {
+		case 0:
+			for _, handle := range handles[:min(count, maxDevices)] {
+				d := clDevice(deviceInfo, handle)
+				d.Driver = fmt.Sprint("platform ", i) // one platform is often registered twice, under one name
+				listing.Devices = append(listing.Devices, d)
+			}
+		case clDeviceNotFound:
+		default:
+			err = cmp.Or(err, fmt.Errorf("%s: %w", platformInfo.text(platform, clPlatformName), failed("clGetDeviceIDs", code)))
+		}
+	}
+	return listing, err
+}
+
+func clDevice(get clGetInfo, handle uintptr) Device {
+	u32 := func(name uint32) uint32 { return clValue[uint32](get, handle, name) }
+	u64 := func(name uint32) uint64 { return clValue[uint64](get, handle, name) }
+	sizes := clValue[[16]uint64](get, handle, clMaxWorkItemSizes) // three or more
+	d := Device{
+		Name:               get.text(handle, clName),
+		VendorID:           u32(clVendorID),
+		Software:           u64(clType)&clTypeCPU != 0,
+		Integrated:         u32(clHostUnifiedMemory) != 0,
+		MaxThreadsPerBlock: int(u64(clMaxWorkGroupSize)),
+		MaxThreadDims:      dims([3]uint64(sizes[:3])),
+		SharedMemory:       int64(u64(clLocalMemSize)),
+		ClockMHz:           int(u32(clMaxClockFrequency)),
+		Multiprocessors:    int(u32(clMaxComputeUnits)),
+		Memory:             int64(u64(clGlobalMemSize)),
+		MaxAllocation:      int64(u64(clMaxMemAllocSize)),
+	}
+	if words := strings.Fields(get.text(handle, clVersion)); len(words) > 1 { // "OpenCL 3.0 ..."
+		d.ComputeVersion = words[1]
+	}
+
+	extensions := strings.Fields(get.text(handle, clExtensions))
+	if slices.Contains(extensions, "cl_nv_device_attribute_query") {
+		d.WarpSize = int(u32(clWarpSizeNV))
+	}
+	if slices.Contains(extensions, "cl_amd_device_attribute_query") && !d.Software {
+		// AMD's own driver names a device by its target ID, and keeps the product's name apart.
+		d.Arch, d.Name = d.Name, cmp.Or(get.text(handle, clBoardNameAMD), d.Name)
+		d.WarpSize, d.DeviceID = int(u32(clWavefrontWidthAMD)), u32(clPCIeIDAMD)
+		if t := clValue[clTopology](get, handle, clTopologyAMD); t.kind == clTopologyTypePCIeAMD {
+			d.Address = &Address{Bus: uint32(t.bus), Device: uint32(t.device), Function: uint32(t.function), NoDomain: true}
+		}
+	}
+	if slices.Contains(extensions, "cl_khr_pci_bus_info") {
+		if b := clValue[clBusInfo](get, handle, clPCIBusInfo); b != (clBusInfo{}) {
+			d.Address = &Address{Domain: b.domain, Bus: b.bus, Device: b.device, Function: b.function}
+		}
+	}
+	return d
+}

@@ -1,0 +1,208 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	eglSurfaceType    = 0x3033
+	eglNone           = 0x3038
+	eglRenderableType = 0x3040
+	eglExtensions     = 0x3055
+	eglClientVersion  = 0x3098
+	eglOpenGLESAPI    = 0x30a0
+	eglOpenGLAPI      = 0x30a2
+	eglPlatformDevice = 0x313f
+	eglDRMDeviceFile  = 0x3233
+	eglOpenGLES2Bit   = 4
+	eglOpenGLBit      = 8
+
+	glRenderer              = 0x1f01
+	glVersion               = 0x1f02
+	glMaxSharedMemory       = 0x8262
+	glDedicatedMemoryKiB    = 0x9047
+	glMaxInvocations        = 0x90eb
+	glMaxWorkGroupDimension = 0x91bf
+	glSubgroupSize          = 0x9532
+)
+
+type eglAPI struct {
+	lib            *library
+	getProcAddress func(name string) uintptr
+	queryString    func(display uintptr, name int32) string
+	getError       func() int32
+	getDisplay     func(native uintptr) uintptr
+	initialize     func(display uintptr, major, minor *int32) uint32
+	bindAPI        func(api uint32) uint32
+	chooseConfig   func(display uintptr, attributes []int32, config *uintptr, room int32, count *int32) uint32
+	createContext  func(display, config, share uintptr, attributes []int32) uintptr
+	makeCurrent    func(display, draw, read, context uintptr) uint32
+
+	getString  func(name uint32) string
+	getInteger func(name uint32, value *int32)
+	getIndexed func(name, index uint32, value *int32)
+}
+
+// OpenGL lists the renderers that EGL can reach without a window.
+func OpenGL() (Listing, error) {
+	runtime.LockOSThread() // a context is current on one thread only
+	defer runtime.UnlockOSThread()
+	lib, err := open(names{"linux": {"libEGL.so.1"}, "windows": {"libEGL.dll"}})
+	if err != nil {
+		return Listing{}, err
+	}
+	egl := eglAPI{lib: lib}
+	lib.bind(&egl.getProcAddress, "eglGetProcAddress")
+	lib.bind(&egl.queryString, "eglQueryString")
+	lib.bind(&egl.getError, "eglGetError")
+	lib.bind(&egl.getDisplay, "eglGetDisplay")
+	lib.bind(&egl.initialize, "eglInitialize")
+	lib.bind(&egl.bindAPI, "eglBindAPI")
+	lib.bind(&egl.chooseConfig, "eglChooseConfig")
+	lib.bind(&egl.createContext, "eglCreateContext")
+	lib.bind(&egl.makeCurrent, "eglMakeCurrent")
+	if lib.err != nil {
+		return Listing{}, lib.err
+	}
+
+	listing := Listing{Source: lib.name}
+	for _, display := range egl.displays() {
+		if egl.initialize(display.handle, nil, nil) == 0 {
+			continue // EGL also lists devices that it has no driver for
+		}
+		d, deviceErr := egl.device(display.handle)
+		if deviceErr != nil {
+			err = cmp.Or(err, deviceErr)
+			continue
+		}
+		readPCI(&d, display.drmFile)
+		listing.Devices = append(listing.Devices, d)
+	}
+	return listing, cmp.Or(lib.err, err)
+}
+
+// extension binds a function that the library does not export. The address proves nothing:
+// eglGetProcAddress gives one for any name that starts with "gl".
+func (egl *eglAPI) extension(fn any, name string) {
+	egl.lib.bindAddress(fn, name, egl.getProcAddress(name))
+}
+
+type eglDisplay struct {
+	handle  uintptr
+	drmFile string
+}
+
+// displays returns one display for each device, or the default one if devices cannot be listed.
+func (egl *eglAPI) displays() []eglDisplay {
+	if !slices.Contains(strings.Fields(egl.queryString(0, eglExtensions)), "EGL_EXT_platform_device") {
+		return []eglDisplay{{handle: egl.getDisplay(0)}}
+	}
+	var (
+		queryDevices    func(room int32, devices []uintptr, count *int32) uint32
+		deviceString    func(device uintptr, name int32) string
+		platformDisplay func(platform uint32, device uintptr, attributes *int32) uintptr
+	)
+	egl.extension(&queryDevices, "eglQueryDevicesEXT")
+	egl.extension(&deviceString, "eglQueryDeviceStringEXT")
+	egl.extension(&platformDisplay, "eglGetPlatformDisplayEXT")
+	count, devices := int32(0), make([]uintptr, maxDevices)
+	if egl.lib.err != nil || queryDevices(maxDevices, devices, &count) == 0 {
+		return nil
+	}
+	var displays []eglDisplay
+	for _, device := range devices[:max(0, min(count, maxDevices))] {
+		displays = append(displays, eglDisplay{platformDisplay(eglPlatformDevice, device, nil), deviceString(device, eglDRMDeviceFile)})
+	}
+	return displays
+}
+
+// enter makes a context current, of desktop OpenGL if there is one and else of OpenGL ES.
+func (egl *eglAPI) enter(display uintptr) bool {
+	try := func(api uint32, renderable int32, attributes ...int32) bool {
+		var config uintptr
+		var count int32
+		wanted := []int32{eglSurfaceType, 0, eglRenderableType, renderable, eglNone}
+		if egl.bindAPI(api) == 0 || egl.chooseConfig(display, wanted, &config, 1, &count) == 0 {
+			return false
+		}
+		context := egl.createContext(display, config, 0, append(attributes, eglNone))
+		return context != 0 && egl.makeCurrent(display, 0, 0, context) != 0
+	}
+	return try(eglOpenGLAPI, eglOpenGLBit) || try(eglOpenGLESAPI, eglOpenGLES2Bit, eglClientVersion, 2)
+}
+
+func (egl *eglAPI) device(display uintptr) (Device, error) {
+	if !egl.enter(display) {
+		return Device{}, fmt.Errorf("cannot make an OpenGL context: EGL error %#x", egl.getError())
+	}
+	egl.extension(&egl.getString, "glGetString")
+	egl.extension(&egl.getInteger, "glGetIntegerv")
+	if egl.lib.err != nil {
+		return Device{}, egl.lib.err
+	}
+	// OpenGL leaves the value alone if it does not know the name.
+	integer := func(name uint32) int {
+		var value int32
+		egl.getInteger(name, &value)
+		return int(value)
+	}
+	d := Device{
+		Name:               egl.getString(glRenderer),
+		ComputeVersion:     glVersionNumber(egl.getString(glVersion)),
+		MaxThreadsPerBlock: integer(glMaxInvocations),
+		WarpSize:           integer(glSubgroupSize),
+		SharedMemory:       int64(integer(glMaxSharedMemory)),
+		Memory:             int64(integer(glDedicatedMemoryKiB)) << 10,
+	}
+	if d.MaxThreadsPerBlock > 0 { // it has compute shaders, and so this function
+		if egl.extension(&egl.getIndexed, "glGetIntegeri_v"); egl.lib.err != nil {
+			return Device{}, egl.lib.err
+		}
+		var extent [3]int32
+		for axis := range extent {
+			egl.getIndexed(glMaxWorkGroupDimension, uint32(axis), &extent[axis])
+		}
+		d.MaxThreadDims = dims(extent)
+	}
+	return d, nil
+}
+
+// glVersionNumber takes "4.6" out of "4.6.0 NVIDIA 550.54", and "ES 3.2" out of "OpenGL ES 3.2 Mesa".
+func glVersionNumber(full string) string {
+	full, es := strings.CutPrefix(full, "OpenGL ES ")
+	var major, minor int32
+	if _, err := fmt.Sscanf(full, "%d.%d", &major, &minor); err != nil {
+		return ""
+	}
+	if es {
+		return "ES " + version(major, minor)
+	}
+	return version(major, minor)
+}
+
+// drmClass is where Linux describes the device behind each file of /dev/dri.
+var drmClass = "/sys/class/drm"
+
+// readPCI fills in what OpenGL does not tell: which card a renderer is.
+func readPCI(d *Device, drmFile string) {
+	if drmFile == "" {
+		return
+	}
+	folder, err := filepath.EvalSymlinks(filepath.Join(drmClass, filepath.Base(drmFile), "device"))
+	if err != nil {
+		return
+	}
+	id := func(file string) uint32 {
+		data, _ := os.ReadFile(filepath.Join(folder, file)) // a GPU that is not on PCI has none
+		n, _ := strconv.ParseUint(text(data), 0, 16)
+		return uint32(n)
+	}
+	d.Address, d.VendorID, d.DeviceID = ParseAddress(filepath.Base(folder)), id("vendor"), id("device")
+}
