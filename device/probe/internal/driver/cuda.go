@@ -1,6 +1,8 @@
 package driver
 
 const (
+	vendorNVIDIA = 0x10de
+
 	cudaErrorStubLibrary = 34
 	cudaErrorNoDevice    = 100
 
@@ -95,7 +97,7 @@ func (cu *cudaAPI) device(ordinal int32) (Device, error) {
 	}
 	d := Device{
 		Name:               text(name),
-		VendorID:           VendorNVIDIA,
+		VendorID:           vendorNVIDIA,
 		Integrated:         attribute(cuIntegrated) != 0,
 		MaxThreadsPerBlock: int(attribute(cuMaxThreadsPerBlock)),
 		MaxThreadDims:      dims([3]int32{attribute(cuMaxBlockDimX), attribute(cuMaxBlockDimY), attribute(cuMaxBlockDimZ)}),

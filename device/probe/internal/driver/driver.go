@@ -33,12 +33,6 @@ type Device struct {
 	CooperativeLaunch             *bool
 }
 
-// The PCI vendor IDs.
-const (
-	VendorAMD    = 0x1002
-	VendorNVIDIA = 0x10de
-)
-
 // Address is a place on the PCI bus.
 type Address struct {
 	Domain, Bus, Device, Function uint32

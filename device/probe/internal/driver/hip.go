@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/target"
 )
 
 const hipErrorNoDevice = 100
@@ -134,7 +136,7 @@ func (l hipLayout) device(p *hipProperties) (Device, error) {
 	d := Device{
 		Name:               text(p[:256]),
 		Arch:               text(p[l.gcnArchName:][:256]),
-		VendorID:           VendorAMD,
+		VendorID:           target.VendorAMD,
 		Integrated:         i32(l.integrated) != 0,
 		ComputeVersion:     version(i32(l.major), i32(l.minor)),
 		MaxThreadsPerBlock: int(i32(l.maxThreadsPerBlock)),
