@@ -70,6 +70,8 @@ const (
 	NotPassed Access = "not_passed"
 	// Denied devices exist, but the user lacks the permission. The runtime then finds no GPU at all.
 	Denied Access = "denied"
+	// OutsideROCm devices are AMD's GPUs that only another driver, such as Vulkan, lists. They are not judged.
+	OutsideROCm Access = "outside_rocm"
 )
 
 // PCIAddress spells a slot as Linux does: "0000:03:00.0".

@@ -185,8 +185,8 @@ func (r deviceRecord) device() (Device, error) {
 		return Device{}, fmt.Errorf("%s is not a GPU's processor", p)
 	case p.Known() && d.Target.Validate() != nil:
 		return Device{}, d.Target.Validate()
-	case d.Access != Usable && d.Access != NotPassed && d.Access != Denied:
-		return Device{}, fmt.Errorf(`"access" is %q; it must be %s, %s or left out`, d.Access, NotPassed, Denied)
+	case d.Access != Usable && d.Access != NotPassed && d.Access != Denied && d.Access != OutsideROCm:
+		return Device{}, fmt.Errorf(`"access" is %q; it must be %s, %s, %s or left out`, d.Access, NotPassed, Denied, OutsideROCm)
 	case d.ComputeUnits < 0 || d.Multiprocessors < 0 || d.MemoryBytes < 0 || d.Node != nil && *d.Node < 0:
 		return Device{}, errors.New("a count is negative")
 	}

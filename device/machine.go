@@ -34,12 +34,12 @@ func (m Machine) Device(index int) Device {
 	return m.Devices[index]
 }
 
-// GPUs returns the AMD GPUs among the devices, in order. Their places in this list
+// GPUs returns the AMD GPUs among the devices, in order, less those [OutsideROCm]. Their places in this list
 // are the indexes that reports use.
 func (m Machine) GPUs() []Device {
 	var gpus []Device
 	for _, d := range m.Devices {
-		if d.AMD && !d.Software {
+		if d.AMD && !d.Software && d.Access != OutsideROCm {
 			gpus = append(gpus, d)
 		}
 	}

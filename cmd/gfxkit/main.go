@@ -7,10 +7,12 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/cli"
 )
 
 func main() {
+	probe.Init()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets the command clean up; a second one ends it at once.
 	context.AfterFunc(ctx, stop)

@@ -132,6 +132,9 @@ func combine(sightings []sighting) device.Device {
 		// HIP is the API of KFD's devices, so its answers do carry over.
 		if s.Backend == device.HIP && s.Target.Processor == d.Target.Processor {
 			d.Target, d.CooperativeLaunch, d.ComputeVersion = s.Target, s.CooperativeLaunch, cmp.Or(d.ComputeVersion, s.ComputeVersion)
+			if strings.Contains(d.Name, " / ") { // the PCI id left a choice of products
+				d.Name = cmp.Or(s.Name, d.Name)
+			}
 		}
 	}
 	return d

@@ -7,10 +7,12 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 )
@@ -30,6 +32,7 @@ var detectFormats = []detectFormat{
 type detectFlags struct {
 	gpuFlags
 	backends []string
+	timeout  time.Duration
 	format   string
 	verbose  bool
 }
@@ -43,6 +46,7 @@ func (a *app) detectCommand() *cobra.Command {
 It needs no ROCm. With --json it prints a machine file, which --machine reads back; the file
 holds no host name or serial number.`,
 		Example: `  gfxkit detect
+  gfxkit detect --backend hip,vulkan -v
   gfxkit detect --json > node1.json
   rocminfo | gfxkit detect --machine -
   gfxkit detect --env HIP_VISIBLE_DEVICES=1
@@ -63,17 +67,19 @@ holds no host name or serial number.`,
 		completions = append(completions, cobra.CompletionWithDesc(format.name, format.help))
 	}
 	cmd.Flags().StringSliceVar(&f.backends, "backend", nil, "ask only these `BACKENDS` of this machine: "+strings.Join(backendNames(), ", "))
+	cmd.Flags().DurationVar(&f.timeout, "timeout", probe.DefaultTimeout, "give up on a driver after this `TIME`")
 	cmd.Flags().StringVar(&f.format, "format", "", "print in a `FORMAT` for another program: "+strings.Join(formats, ", "))
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every attribute of every device")
 	// These fail only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(backendNames(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("timeout", cobra.NoFileCompletions)
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(completions, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func backendNames() []string {
 	var names []string
-	for _, backend := range localBackends() {
+	for _, backend := range probe.Backends() {
 		names = append(names, string(backend))
 	}
 	return names
@@ -88,6 +94,8 @@ func (a *app) detect(ctx context.Context, f *detectFlags) error {
 			names = append(names, format.name)
 		}
 		return fmt.Errorf("--format %s is not known; detect has %s", f.format, phrase.List(names, 0))
+	case f.timeout <= 0:
+		return fmt.Errorf("--timeout %v leaves a driver no time; write for instance 30s", f.timeout)
 	case f.format != "" && a.json:
 		return errors.New("give --json or --format, not both")
 	}
@@ -113,18 +121,19 @@ func (a *app) machineToShow(ctx context.Context, f *detectFlags) (device.Machine
 	if err != nil {
 		return device.Machine{}, err
 	}
+	backends := make([]device.Backend, len(f.backends))
 	for i, name := range f.backends {
-		if f.backends[i] = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(backendNames(), f.backends[i]) {
+		if backends[i] = device.Backend(strings.ToLower(strings.TrimSpace(name))); !slices.Contains(probe.Backends(), backends[i]) {
 			return device.Machine{}, fmt.Errorf("--backend %s is not known; there are %s", name, phrase.List(backendNames(), 0))
 		}
 	}
 	var m device.Machine
 	switch len(f.machines) {
 	case 0:
-		m = a.detectLocal(ctx, slices.DeleteFunc(localBackends(), func(b device.Backend) bool {
-			return len(f.backends) > 0 && !slices.Contains(f.backends, string(b))
-		}))
-		err = ctx.Err()
+		if len(backends) == 0 && f.format != "" { // the formats speak only of the GPUs that ROCm can use
+			backends = []device.Backend{probe.ROCmBackend()}
+		}
+		m, err = a.detectLocal(ctx, backends, f.timeout)
 	case 1:
 		m, err = a.loadMachine(ctx, f.machines[0])
 	default:

@@ -71,7 +71,10 @@ func (a *app) machines(ctx context.Context, f *gpuFlags) ([]device.Machine, []in
 		return nil, nil, err
 	}
 	if !f.named() {
-		local := a.localToJudge(ctx)
+		local, err := a.localToJudge(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
 		if err := local.RequireGPU(); err != nil {
 			return nil, nil, fmt.Errorf("%w\n%s", err, nameAGPU)
 		}

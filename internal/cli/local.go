@@ -2,19 +2,20 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/device/probe"
 )
 
-// localBackends are those that detect's --backend takes, in the order in which they are asked.
-func localBackends() []device.Backend { return []device.Backend{device.KFD} }
-
 // detectLocal returns this machine as the given backends see it.
-func (a *app) detectLocal(_ context.Context, _ []device.Backend) device.Machine {
-	return device.Local(a.Environ)
+func (a *app) detectLocal(ctx context.Context, backends []device.Backend, timeout time.Duration) (device.Machine, error) {
+	defer a.busy("Asking the GPU drivers")()
+	environ := append([]string{}, a.Environ...) // nil would mean the process's own
+	return probe.Detect(ctx, probe.Options{Backends: backends, Environ: environ, Timeout: timeout})
 }
 
-// localToJudge returns this machine as quickly as its AMD GPUs can be learnt.
-func (a *app) localToJudge(_ context.Context) device.Machine {
-	return device.Local(a.Environ)
+// localToJudge returns this machine with just the GPUs that ROCm can use.
+func (a *app) localToJudge(ctx context.Context) (device.Machine, error) {
+	return a.detectLocal(ctx, []device.Backend{probe.ROCmBackend()}, probe.DefaultTimeout)
 }

@@ -10,9 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/cli"
 	"github.com/gfxkit/gfxkit/internal/testenv"
 )
+
+// The command asks drivers in child processes, which here are the test binary.
+func init() { probe.Init() }
 
 // Result is what a run of the command gave.
 type Result struct {

@@ -156,10 +156,13 @@ func otherDeviceTable(devices []device.Device) *Table {
 	t := &Table{}
 	t.Header("Other device", "Kind", "Seen by")
 	for _, d := range devices {
-		if d.Software {
+		switch {
+		case d.Software:
 			t.Row(d.Name, "software, on the CPU", seenBy(d))
-		} else if !d.AMD {
+		case !d.AMD:
 			t.Row(d.Name, "GPU, not AMD's", seenBy(d))
+		case d.Access == device.OutsideROCm:
+			t.Row(d.String(), "AMD GPU that ROCm does not list", seenBy(d))
 		}
 	}
 	return t

@@ -70,7 +70,7 @@ func hipNames() names {
 func HIP() (Listing, error) {
 	lib, err := open(hipNames())
 	if errors.As(err, new(Absent)) {
-		return Listing{}, Absent("no HIP runtime (amdhip64) is installed")
+		return Listing{}, Absent("no HIP runtime (amdhip64) is installed" + wslHint())
 	} else if err != nil {
 		return Listing{}, err
 	}
@@ -168,5 +168,5 @@ func wslHint() string {
 	if _, err := os.Stat("/dev/dxg"); err != nil || os.Getenv("HSA_ENABLE_DXG_DETECTION") == "1" {
 		return ""
 	}
-	return "; under WSL it needs AMD's librocdxg and HSA_ENABLE_DXG_DETECTION=1"
+	return "; this is WSL, where it needs AMD's librocdxg and HSA_ENABLE_DXG_DETECTION=1"
 }
