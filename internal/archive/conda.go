@@ -1,0 +1,41 @@
+package archive
+
+import (
+	"path"
+	"strings"
+)
+
+// isConda knows the first format, a tarball of the files with an info folder.
+func isConda(t *Tree) bool {
+	return t.find("/info/index.json") != nil && (t.find("/info/files") != nil || t.find("/info/paths.json") != nil)
+}
+
+// isCondaV2 knows the second, a zip of two tarballs: the files, and the info folder.
+func isCondaV2(t *Tree) bool { return t.find("/metadata.json") != nil && condaTarball(t) != "" }
+
+func condaTarball(t *Tree) string {
+	found := ""
+	for base := range t.root.children {
+		if strings.HasPrefix(base, "pkg-") && strings.HasSuffix(base, ".tar.zst") {
+			if found != "" {
+				return ""
+			}
+			found = path.Join("/", base)
+		}
+	}
+	return found
+}
+
+func condaPayload(t *Tree) (*Tree, error) {
+	for _, n := range t.root.children {
+		if n.corrupt {
+			return nil, n.facts.Err
+		}
+	}
+	trees, err := t.Nested(condaTarball(t))
+	if err != nil {
+		return nil, err
+	}
+	trees[0].Kind = Conda
+	return trees[0], nil
+}

@@ -1,0 +1,114 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+)
+
+// maxWorkers bounds the members that are read at once, and so memory and temporary disk.
+const maxWorkers = 8
+
+// inner is what is kept of a member besides its facts.
+type inner struct {
+	// trees is the contents of a nested container.
+	trees []*Tree
+	// An image's parts arrive in any order, and are put together at the end.
+	layer    *layer
+	document []byte
+	err      error
+}
+
+// examine learns what there is to know of a regular member. It may leave part of a stream unread.
+func (r reader) examine(file *node, name string, in input) error {
+	var found inner
+	_, isContainer := formatOf(in.head)
+	switch {
+	case !r.flat && isDocument(name, in):
+		if found.document, found.err = r.document(in.sequential()); found.err == nil {
+			found.err = r.keep(len(found.document))
+		}
+	case !r.flat && isLayer(name, in.head):
+		found.layer, found.err = r.layer(in.sequential(), blobDigest(name))
+	case isContainer && r.opens(name):
+		found.trees, found.err = r.container(in)
+	case content.Matters(name, in.contentHead()):
+		return r.readFacts(file, name, in)
+	default:
+		return nil
+	}
+	if isFatal(found.err) {
+		return found.err
+	}
+	// Any other fault counts only if the scan comes to ask for this member.
+	file.details = &details{inner: &found}
+	return nil
+}
+
+func (r reader) opens(name string) bool { return !r.flat && Named(name) && !IsData(name) }
+
+func (r reader) examineStream(file *node, name string, stream io.Reader, size int64) error {
+	in, err := inputStream(name, stream, size)
+	if err != nil {
+		return err
+	}
+	return r.examine(file, name, in)
+}
+
+func (r reader) examineAt(file *node, name string, at io.ReaderAt) error {
+	in, err := inputAt(name, at, file.size)
+	if err != nil {
+		return err
+	}
+	return r.examine(file, name, in)
+}
+
+func (r reader) readFacts(file *node, name string, in input) error {
+	return r.seekable(in, func(at io.ReaderAt, size int64) error {
+		file.size, file.facts = size, content.Read(name, at, size, r.facts)
+		return r.ctx.Err()
+	})
+}
+
+// isFatal tells the errors that end all reading from those of one member.
+func isFatal(err error) bool {
+	_, refused := errors.AsType[limitError](err)
+	_, noRoom := errors.AsType[spoolError](err)
+	return refused || noRoom || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// sideBySide runs feed, which hands jobs to so many workers. The first error stops them all.
+func (r reader) sideBySide(workers int, feed func(start func(job func(reader) error) error) error) error {
+	ctx, cancel := context.WithCancelCause(r.ctx)
+	defer cancel(nil)
+	var group errgroup.Group
+	if r.depth > 1 {
+		workers = min(workers, 2) // the outer container has workers of its own
+	}
+	if r.depth > 3 {
+		workers = 1
+	}
+	group.SetLimit(workers)
+	r.ctx = ctx
+	err := feed(func(job func(reader) error) error {
+		group.Go(func() error {
+			if err := job(r); err != nil {
+				cancel(err)
+			}
+			return nil
+		})
+		return context.Cause(ctx)
+	})
+	if err != nil {
+		cancel(err)
+	}
+	_ = group.Wait() // errors are in the context's cause
+	return context.Cause(ctx)
+}
+
+func cores() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }

@@ -1,0 +1,64 @@
+package archive
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/tree"
+)
+
+// Wheels are laid out as in a Python environment, so that a run path from
+// a module to the environment's lib folder leads where it would after pip.
+const (
+	wheelPrefix  = "/env"
+	sitePackages = wheelPrefix + "/lib/python3/site-packages"
+)
+
+// wheelSchemes says where the folders of a wheel's NAME.data go.
+var wheelSchemes = [...]struct{ folder, goesTo string }{
+	{"purelib", sitePackages}, {"platlib", sitePackages}, {"scripts", wheelPrefix + "/bin"},
+	{"headers", wheelPrefix + "/include"}, {"data", wheelPrefix},
+}
+
+func isWheel(t *Tree) bool {
+	found := 0
+	for base, n := range t.root.children {
+		if strings.HasSuffix(base, ".dist-info") && n.child("WHEEL") != nil {
+			found++
+		}
+	}
+	return found == 1 // several are a packed site-packages
+}
+
+// wheelGrafts says where a wheel's files go in env, and prepares env for the first wheel.
+func wheelGrafts(wheel, env *Tree) []graft {
+	if env.find(sitePackages) == nil {
+		for dir := sitePackages; dir != "/"; dir = path.Dir(dir) { // these are in no wheel, and show as the wheel itself
+			env.replace(dir, func(old *node) *node {
+				if old == nil {
+					old = newDir()
+				}
+				return old.showing(wheel.label + "!")
+			})
+		}
+	}
+	top := wheel.root.copyDir()
+	grafts := []graft{{sitePackages, top, wheel.label + "!"}}
+	for _, base := range slices.Sorted(maps.Keys(top.children)) {
+		data := top.children[base]
+		if !strings.HasSuffix(base, ".data") || data.kind != tree.Dir {
+			continue
+		}
+		rest := data.copyDir()
+		top.children[base] = rest
+		for _, scheme := range wheelSchemes {
+			if dir := data.child(scheme.folder); dir != nil && dir.kind == tree.Dir {
+				grafts = append(grafts, graft{scheme.goesTo, dir, wheel.label + "!" + base + "/" + scheme.folder})
+				delete(rest.children, scheme.folder)
+			}
+		}
+	}
+	return grafts
+}
