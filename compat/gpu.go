@@ -1,0 +1,252 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// judgeGPU gives the verdict on a GPU whose parts have been judged.
+func (t *trial) judgeGPU(i int, gpus []judgedGPU) finding {
+	if found, bad := t.judgeVariables(i); bad {
+		return found
+	}
+	software := t.judgeSoftware(gpus[i].parts)
+	if software.verdict == NoCode {
+		return software
+	}
+	if found, bad := t.judgeDevice(i); bad {
+		return found
+	}
+	if software.verdict != Fails {
+		if found, bad := t.judgeProcess(i, gpus); bad {
+			return found
+		}
+	}
+	return software
+}
+
+// judgeVariables finds the settings that fail whatever the files hold.
+func (t *trial) judgeVariables(i int) (found finding, bad bool) {
+	seen, hardware := t.view.GPUs[i], t.gpus[i].Target.Processor
+	label := seen.Target.Processor
+	found = finding{verdict: Fails, symptom: errorNoDevice}
+	switch name := t.view.BadVariable; {
+	case name == device.EnvROCrVisible:
+		found.cause = t.quote(name) + " has an empty item, so the runtime does not start"
+	case name != "":
+		found.cause = t.quote(name) + " is not three decimal numbers such as 10.3.0, so the runtime finds no GPU"
+	case seen.OverriddenBy == "" || label == hardware:
+		return finding{}, false
+	case !label.Known():
+		found.cause = t.quote(seen.OverriddenBy) + " names no processor, so the runtime drops the GPU"
+	case hardware.Known() && !sameFamily(hardware, label):
+		found.symptom = ""
+		found.cause = fmt.Sprintf("%s passes it off as %s, whose instruction set differs: expect a crash or a hung machine", t.quote(seen.OverriddenBy), label)
+	default:
+		return finding{}, false
+	}
+	return found, true
+}
+
+func (s scenario) quote(variable string) string {
+	if value := s.env[variable]; value != "" {
+		return variable + "=" + value
+	}
+	return variable + ", which is set and empty,"
+}
+
+// judgeDevice finds what keeps the runtime from offering the GPU to the program.
+func (t *trial) judgeDevice(i int) (found finding, bad bool) {
+	seen, hardware := t.view.GPUs[i], t.gpus[i].Target.Processor
+	switch {
+	case seen.State == device.Blocked:
+		denied := slices.IndexFunc(t.gpus, isDenied)
+		return finding{verdict: Fails, symptom: errorNoDevice,
+			cause: "this user has no permission to open " + t.nameGPU(denied) + ", so the runtime finds no GPU"}, true
+	case hardware == "":
+		return finding{verdict: Unknown, cause: "its processor could not be told; name it with --gpu"}, true
+	case !hardware.Known():
+		return finding{verdict: Unknown, cause: "gfxkit does not know the processor " + string(hardware)}, true
+	case seen.State == device.Unrecognized:
+		return finding{verdict: Fails, fault: faultRuntime, symptom: errorNoDevice, cause: t.explainUnrecognized(seen.Target.Processor)}, true
+	}
+	for other, gpu := range t.gpus {
+		switch {
+		case t.stopsROCr(other):
+			found = finding{verdict: Fails, fault: faultNeighbour, symptom: errorNoDevice,
+				cause: fmt.Sprintf("ROCm %s does not start on a machine with a GPU older than Vega, such as %s", t.release, t.nameGPU(other))}
+			return found, true
+		case t.abortsHIP(other):
+			return finding{verdict: Fails, fault: faultNeighbour, symptom: errorAbort,
+				cause: fmt.Sprintf("HIP of ROCm %s does not know %s, and aborts when it sees GPU %d", t.release, gpu.Target.Processor, other)}, true
+		}
+	}
+	return finding{}, false
+}
+
+func isDenied(gpu device.Device) bool { return gpu.Access == device.Denied }
+
+func isPreVega(gpu device.Device) bool {
+	isa := gpu.Target.Processor.ISA()
+	return isa.Major == 7 || isa.Major == 8
+}
+
+func (t *trial) stopsROCr(i int) bool {
+	if t.os == target.Windows || t.gpus[i].Access == device.NotPassed || !isPreVega(t.gpus[i]) || !t.follows(&failsBesidePreVega) {
+		return false
+	}
+	return t.view.GPUs[i].HiddenBy != device.EnvROCrVisible || t.settle(unsure, "fails on a GPU older than Vega that is hidden")
+}
+
+func (t *trial) abortsHIP(i int) bool {
+	seen := t.view.GPUs[i]
+	return seen.State == device.Unrecognized && seen.HIPIndex >= 0 && t.os != target.Windows && t.follows(&abortsOnHalfKnownGPU)
+}
+
+func (t *trial) explainUnrecognized(p target.Processor) string {
+	hip, _ := processorHistory(p)
+	switch since := hip.since(t.release); {
+	case since != 0:
+		return fmt.Sprintf("ROCm %s does not know %s; ROCm %s is the first that does", t.release, p, since)
+	case len(hip) > 0:
+		return fmt.Sprintf("ROCm %s does not support %s", t.release, p)
+	}
+	return "no release of ROCm supports " + string(p)
+}
+
+// judgeProcess finds an optional library whose gap takes the whole process down.
+func (t *trial) judgeProcess(i int, gpus []judgedGPU) (found finding, bad bool) {
+	for p, part := range t.parts {
+		found = gpus[i].parts[p]
+		if found.verdict != Fails || part.Loading != inventory.Linked || part.Side != nil {
+			continue
+		}
+		fatal := found.symptom == errorCrash && found.fault == faultRuntime || !t.flag(envDeferredLoading, true) || t.follows(&gapFailsProcess)
+		if fatal && t.guesses.choose("whether the program loads "+part.Path+", which would stop it", 2) == 0 {
+			found.cause = part.Path + " is optional, but on this runtime its gap stops the whole program"
+			return found, true
+		}
+		if fatal {
+			break // one such doubt is enough to make the verdict unknown
+		}
+	}
+	return finding{}, false
+}
+
+// judgeSoftware sums up the parts, and what could not be read or found.
+func (t *trial) judgeSoftware(parts []finding) finding {
+	var required, optional tally
+	for p, found := range parts {
+		if t.parts[p].Role == inventory.Optional {
+			optional.add(found)
+		} else {
+			required.add(found)
+		}
+	}
+	missing := slices.IndexFunc(t.install.Missing, func(lib inventory.MissingLibrary) bool { return lib.Role != inventory.Optional })
+	switch {
+	case required.worst.verdict == Fails:
+		return required.sum(Fails, "required")
+	case len(t.unreadable) > 0:
+		return finding{verdict: Unknown, cause: phrase.Count(len(t.unreadable), "path") + " could not be read"}
+	case required.worst.verdict == Unknown:
+		return required.sum(Unknown, "required")
+	case missing >= 0:
+		return finding{verdict: Unknown, cause: t.install.Missing[missing].Name + " is missing, so its GPU code could not be judged"}
+	case len(parts) == 0:
+		return t.judgeBuilds()
+	case optional.bad > 0:
+		return optional.sum(Limited, "optional")
+	case len(t.install.Missing) > 0:
+		return finding{verdict: Limited, cause: "the optional " + t.install.Missing[0].Name + " is missing"}
+	case len(parts) == 1:
+		return finding{verdict: OK, cause: "it has code that this runtime loads"}
+	}
+	return finding{verdict: OK, cause: "all " + phrase.Count(len(parts), "part") + " have code that this runtime loads"}
+}
+
+// judgeBuilds names software that holds no AMD GPU code.
+func (t *trial) judgeBuilds() finding {
+	builds := t.install.Builds
+	if len(builds) == 0 {
+		return finding{verdict: NoCode, cause: "no AMD GPU code was found"}
+	}
+	verdict, build := NoCode, builds[0]
+	if i := slices.IndexFunc(builds, func(b inventory.Build) bool { return b.Kind == inventory.RunTimeBuild }); i >= 0 {
+		verdict, build = Unknown, builds[i]
+	}
+	found := finding{verdict: verdict, cause: build.Reason}
+	if build.Advice != "" {
+		found.advice = []Fix{{Summary: build.Advice, Risk: riskNone, RiskLevel: NoRisk}}
+	}
+	return found
+}
+
+// tally counts the parts of one role that have the worst verdict among them.
+type tally struct {
+	worst      finding
+	bad, total int
+	// mixed is set if those parts fail for different kinds of reason.
+	mixed bool
+}
+
+func (t *tally) add(found finding) {
+	t.total++
+	switch {
+	case found.verdict == OK:
+	case found.verdict.rank() > t.worst.verdict.rank():
+		t.worst, t.bad, t.mixed = found, 1, false
+	case found.verdict == t.worst.verdict:
+		t.bad++
+		t.mixed = t.mixed || found.fault != t.worst.fault
+		if t.worst.fault == faultNeighbour {
+			t.worst = found // a fault of the GPU's own matters more
+		}
+		t.worst.symptom = cmp.Or(t.worst.symptom, found.symptom)
+	}
+}
+
+func (t *tally) sum(verdict Verdict, role string) finding {
+	subject := fmt.Sprintf("%d of %d %s parts", t.bad, t.total, role)
+	if t.total == 1 {
+		subject = "the " + role + " part"
+	}
+	var predicate string
+	switch {
+	case t.worst.verdict == Unknown:
+		predicate = "could not be judged"
+	case t.worst.fault == faultNoCode && !t.mixed:
+		predicate = phrase.Plural(t.bad, "has", "have") + " no code for it"
+	case t.worst.fault == faultNeighbour:
+		predicate = "will not load, because of another GPU"
+	default:
+		predicate = "will not load on it"
+	}
+	return finding{verdict: verdict, fault: t.worst.fault, symptom: t.worst.symptom, cause: subject + " " + predicate}
+}
+
+// explainNoGPU judges a machine on which a program would see no GPU.
+func (s scenario) explainNoGPU(result outcome) (verdict Verdict, cause string, fixes []Fix) {
+	var variables []string
+	for _, gpu := range result.gpus {
+		if gpu.seen.HiddenBy != "" {
+			variables = addNew(variables, s.quote(gpu.seen.HiddenBy))
+		}
+	}
+	if len(variables) == 0 {
+		return Unknown, "the machine has no AMD GPU that a program can reach", []Fix{}
+	}
+	cause = phrase.List(variables, 0) + phrase.Plural(len(variables), " leaves", " leave") + " no GPU visible"
+	for i, gpu := range result.gpus {
+		if gpu.seen.State == device.Hidden && len(fixes) == 0 {
+			fixes = s.fixes(result, i)
+		}
+	}
+	return Fails, cause, list(fixes)
+}

@@ -1,0 +1,149 @@
+package compat
+
+import (
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Verdict says whether software runs on a GPU.
+type Verdict string
+
+// The verdicts, from the best to the worst. A known failure outranks an unknown.
+const (
+	// OK means that every part has code that the runtime loads on the GPU. Nothing was run.
+	OK Verdict = "ok"
+	// Limited means that the required parts do, and an optional one does not or cannot be read.
+	Limited Verdict = "limited"
+	// Unknown means that the files and the rules do not tell.
+	Unknown Verdict = "unknown"
+	// NoCode means that the software holds no AMD GPU code at all.
+	NoCode Verdict = "no_code"
+	// Fails means that a required part has no such code, or that the program would not find the GPU.
+	Fails Verdict = "fails"
+)
+
+// Runs reports whether v is [OK] or [Limited].
+func (v Verdict) Runs() bool { return v == OK || v == Limited }
+
+func (v Verdict) rank() int { return slices.Index([]Verdict{OK, Limited, Unknown, NoCode, Fails}, v) }
+
+func worse(a, b Verdict) Verdict {
+	if b.rank() > a.rank() {
+		return b
+	}
+	return a
+}
+
+// Report is the judgement of some software on some machines. Its lists are never nil.
+// Elements for identical machines share their lists: copy before changing them.
+type Report struct {
+	// Verdict is the worst of the machines' verdicts, and [Unknown] if there is no machine.
+	Verdict  Verdict   `json:"verdict"`
+	Installs []Install `json:"installs"`
+	Machines []Machine `json:"machines"`
+	// GPUs has one element for each install and each GPU that no variable hides.
+	GPUs     []GPU               `json:"gpus"`
+	Problems []inventory.Problem `json:"problems"`
+	// Wanted is what the judgement looked for and the scan had left unread.
+	Wanted Wanted `json:"-"`
+}
+
+// Wanted lists the processors for which a second scan would improve a report.
+type Wanted struct {
+	// Targets are those whose code or indexes were needed, and Kernels those whose kernels were.
+	Targets, Kernels []target.Processor
+}
+
+// Install is one set of parts, and the runtime that it was judged for.
+type Install struct {
+	Root    string            `json:"root"`
+	OS      target.OS         `json:"os"`
+	Runtime inventory.Runtime `json:"runtime"`
+	// Covers lists the processors that the required parts have code for. It is filled only
+	// when there is no machine to judge, and goes by the names of the code where that is unread.
+	Covers   []target.Processor         `json:"covers,omitzero"`
+	Missing  []inventory.MissingLibrary `json:"missing"`
+	Builds   []inventory.Build          `json:"builds"`
+	Skipped  []inventory.Skipped        `json:"skipped"`
+	Warnings []string                   `json:"warnings"`
+}
+
+// Machine is the outcome for one machine, over all its GPUs and all installs.
+type Machine struct {
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	// Cause and Fixes are filled when a program would see no GPU to judge.
+	Cause string `json:"cause"`
+	Fixes []Fix  `json:"fixes"`
+	// Hidden lists the GPUs that a variable or a container leaves out.
+	Hidden []HiddenGPU `json:"hidden"`
+	// Notes say what was inferred about the machine.
+	Notes []string `json:"notes"`
+	// GPUs is this machine's stretch of [Report.GPUs].
+	GPUs []GPU `json:"-"`
+}
+
+// HiddenGPU is a GPU that a program would not see.
+type HiddenGPU struct {
+	Index  int       `json:"index"`
+	Name   string    `json:"name"`
+	Target target.ID `json:"target"`
+	// By names the variable. It is "" for a GPU that was not passed into the container.
+	By string `json:"by"`
+}
+
+// GPU is the judgement of one install on one GPU.
+type GPU struct {
+	// Install is the root of the install, and Machine the name of the machine.
+	Install string `json:"install"`
+	Machine string `json:"machine"`
+	// Index is the GPU's place among the machine's GPUs, from 0, before any is hidden.
+	Index int    `json:"index"`
+	Name  string `json:"name"`
+	// Target is the hardware's, and SeenAs what the runtime takes it for under the variables.
+	Target  target.ID `json:"target"`
+	SeenAs  target.ID `json:"seen_as"`
+	Verdict Verdict   `json:"verdict"`
+	Cause   string    `json:"cause"`
+	// Error is the message that the user would see, if it is known.
+	Error string `json:"error"`
+	Parts []Part `json:"parts"`
+	// Fixes are in order, the best first. Each is enough by itself.
+	Fixes    []Fix    `json:"fixes"`
+	Warnings []string `json:"warnings"`
+}
+
+// Part is the judgement of one part on one GPU. An optional part that [Fails] makes the GPU [Limited].
+type Part struct {
+	Path    string         `json:"path"`
+	Role    inventory.Role `json:"role"`
+	Verdict Verdict        `json:"verdict"`
+	Cause   string         `json:"cause"`
+	// Targets are those that the part holds any code for.
+	Targets []target.ID `json:"targets"`
+}
+
+// Fix is something that the user can do about a verdict.
+type Fix struct {
+	Summary string `json:"summary"`
+	// Risk says in a sentence or two what can go wrong.
+	Risk      string    `json:"risk"`
+	RiskLevel RiskLevel `json:"risk_level"`
+	// Env holds the variables to set, and Unset those to remove, when the fix is a setting.
+	Env   device.Env `json:"env,omitempty"`
+	Unset []string   `json:"unset,omitempty"`
+}
+
+// RiskLevel grades a fix.
+type RiskLevel string
+
+// The grades.
+const (
+	NoRisk     RiskLevel = "none"
+	LowRisk    RiskLevel = "low"
+	MediumRisk RiskLevel = "medium"
+	HighRisk   RiskLevel = "high"
+)

@@ -1,0 +1,143 @@
+package compat
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// The variables that change how HIP chooses code.
+const (
+	envDeferredLoading = "HIP_ENABLE_DEFERRED_LOADING"
+	envForceSPIRV      = "HIP_FORCE_SPIRV_CODEOBJECT"
+	envOwnUnbundler    = "HIP_USE_RUNTIME_UNBUNDLER"
+	envNewUnbundler    = "HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION"
+)
+
+// trial is one run of a scenario, in which every open question has an answer.
+type trial struct {
+	scenario
+	guesses guesses
+	release release
+	view    device.View
+}
+
+// outcome is the result of a trial, or of all trials of a scenario merged.
+type outcome struct {
+	guesses guesses
+	view    device.View
+	gpus    []judgedGPU
+}
+
+// judgedGPU has no verdict if the GPU is hidden.
+type judgedGPU struct {
+	finding
+	seen  device.Seen
+	parts []finding
+}
+
+// finding is a verdict on a bundle, a part or a GPU, with its grounds.
+type finding struct {
+	verdict Verdict
+	fault   fault
+	// cause is a clause. For a part, it follows the part's name: "has gfx1030 and gfx1100".
+	cause string
+	// symptom is the error that the user would see.
+	symptom string
+	// warning is a sentence that holds even though the code loads.
+	warning string
+	// advice holds fixes that only the part's own rules know, such as a package to install.
+	advice []Fix
+}
+
+// fault sorts the failures by what cures them.
+type fault uint8
+
+const (
+	faultOther fault = iota
+	// faultNoCode: nothing was built for the GPU.
+	faultNoCode
+	// faultRuntime: the code or the GPU is right, and this release does not take it.
+	faultRuntime
+	// faultNeighbour: the GPU's own code is fine, and another GPU spoils it.
+	faultNeighbour
+)
+
+var loads = finding{verdict: OK}
+
+func (s scenario) try(g guesses) outcome {
+	t := &trial{scenario: s, guesses: g}
+	t.release = s.runtime.candidates[t.guesses.choose("which release of ROCm this is (name it with --rocm)", len(s.runtime.candidates))]
+	t.view = device.Machine{OS: s.os, Devices: t.withSRAMECC(), Env: s.env}.ViewWith(t.quirks())
+
+	gpus := make([]judgedGPU, len(s.gpus))
+	for i, seen := range t.view.GPUs {
+		gpus[i].seen = seen
+		if seen.State != device.Hidden && seen.State != device.Unreachable {
+			gpus[i].parts = make([]finding, len(s.parts))
+		}
+	}
+	for p := range s.parts {
+		t.judgePart(p, gpus)
+	}
+	for i := range gpus {
+		if gpus[i].parts != nil {
+			gpus[i].finding = t.judgeGPU(i, gpus)
+		}
+	}
+	return outcome{t.guesses, t.view, gpus}
+}
+
+// withSRAMECC guesses the state of sramecc where the machine does not tell it.
+func (t *trial) withSRAMECC() []device.Device {
+	gpus := slices.Clone(t.gpus)
+	for i := range gpus {
+		if id := &gpus[i].Target; id.SRAMECC == target.Any && id.Processor.Has(target.SRAMECC) {
+			question := "whether the GPU has sramecc on (name it as " + string(id.Processor) + ":sramecc+ or :sramecc-)"
+			id.SRAMECC = []target.Setting{target.On, target.Off}[t.guesses.choose(question, 2)]
+		}
+	}
+	return gpus
+}
+
+// quirks consults a rule only if the variable that it is about is set, so as to raise no idle doubt.
+func (t *trial) quirks() device.Quirks {
+	quirks := device.Quirks{
+		ROCrLacks: func(p target.Processor) bool { _, rocr := t.knows(p); return !rocr },
+		HIPLacks:  func(p target.Processor) bool { hip, _ := t.knows(p); return !hip },
+		NoHIPUUID: !t.follows(&takesHIPUUID),
+	}
+	for _, name := range sortedNames(t.env) {
+		switch {
+		case strings.HasPrefix(name, device.EnvOverride+"_"):
+			quirks.NoNodeOverride = !t.follows(&takesNodeOverride)
+		case name == device.EnvSRAMECC:
+			quirks.NoSRAMECCVariable = !t.follows(&takesSRAMECCVariable)
+		case (name == device.EnvHIPVisible || name == device.EnvCUDAVisible) && t.env[name] == "":
+			quirks.EmptyHIPListIsUnset = !t.follows(&emptyListHidesAll)
+		}
+	}
+	return quirks
+}
+
+// flag reads one of HIP's switches, which are on for "true" or a number other than 0.
+func (t *trial) flag(name string, unset bool) bool {
+	value, set := t.env[name]
+	if !set || value == "" {
+		return unset
+	}
+	n, _ := strconv.Atoi(strings.TrimSpace(value))
+	return n != 0 || value == "true"
+}
+
+// unread is the finding on code or an index that the scan skipped. It asks for a second scan.
+func (t *trial) unread(p target.Processor) finding {
+	if t.trustLabels {
+		return loads
+	}
+	t.wanted.Targets = addNew(t.wanted.Targets, p)
+	return finding{verdict: Unknown, cause: "has code for " + string(p) + " that was not read"}
+}
