@@ -57,7 +57,7 @@ func (m Machine) Save(w io.Writer) error {
 	gpu := 0
 	for i, d := range m.Devices {
 		file.Devices[i] = deviceRecord{Device: d, Processor: d.Target.Processor}
-		if !d.AMD || d.Software {
+		if !d.isGPU() {
 			continue
 		}
 		seen := view.GPUs[gpu]

@@ -39,7 +39,7 @@ func (m Machine) Device(index int) Device {
 func (m Machine) GPUs() []Device {
 	var gpus []Device
 	for _, d := range m.Devices {
-		if d.AMD && !d.Software && d.Access != OutsideROCm {
+		if d.isGPU() {
 			gpus = append(gpus, d)
 		}
 	}
@@ -67,6 +67,8 @@ func (m Machine) Targets() ([]target.Processor, error) {
 	slices.SortFunc(processors, target.Processor.Compare)
 	return processors, nil
 }
+
+func (d Device) isGPU() bool { return d.AMD && !d.Software && d.Access != OutsideROCm }
 
 // NoGPUError says why a machine has no AMD GPU to judge.
 type NoGPUError struct {
