@@ -1,0 +1,181 @@
+package launch_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/launch"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+func ExampleResources_Occupancy() {
+	kernel := launch.Resources{VGPRs: 72, SGPRs: 40, MaxBlock: 256}
+	o, _ := kernel.Occupancy("gfx90a")
+	fmt.Printf("%d waves, limited by %s; %s would gain one\n", o.WavesPerSIMD, o.LimitedBy, o.ToGain)
+	// Output: 7 waves, limited by vgprs; 8 fewer VGPRs would gain one
+}
+
+func ExampleResources_Residency() {
+	kernel := launch.Resources{VGPRs: 40}
+	compiler, _ := kernel.Occupancy("gfx900")
+	launched, _ := kernel.Residency("gfx900", 1024, 0)
+	fmt.Println(compiler.WavesPerSIMD, launched.WavesPerSIMD, launched.Blocks)
+	// Output: 6 4 1
+}
+
+func TestOccupancyEqualsLLC(t *testing.T) {
+	for _, row := range testenv.Table(t, "compiler", "occupancy.tsv") {
+		number := func(column string) int {
+			n, err := strconv.Atoi(row[column])
+			if err != nil {
+				t.Fatal(err)
+			}
+			return n
+		}
+		p := target.Processor(row["processor"])
+		r := launch.Resources{
+			WaveSize: number("wave"), CUMode: row["mode"] == "cu", VGPRs: number("vgpr_count"), SGPRs: number("sgpr_count"),
+			LDSBytes: number("group_segment_fixed_size"), MaxBlock: number("max_flat_workgroup_size"),
+		}
+		_, _ = fmt.Sscanf(row["reqd_workgroup_size"], "%d,%d,%d", &r.RequiredBlock[0], &r.RequiredBlock[1], &r.RequiredBlock[2]) // or "-"
+		reserved := []int{(number("kd_vgpr_blocks") + 1) * p.Limits().VGPRs(r.WaveSize).Unit}
+		if !strings.Contains(row["src_waves_per_eu"], ",") {
+			reserved = append(reserved, 0) // the descriptor's padding would hide a fault in the other limits
+		}
+		for _, r.ReservedVGPRs = range reserved {
+			if got, err := r.Occupancy(p); err != nil || got.WavesPerSIMD != number("occupancy") {
+				t.Errorf("%v with %d reserved: got %+v, %v", row, r.ReservedVGPRs, got, err)
+			}
+		}
+	}
+}
+
+func TestOccupancyNamesItsLimit(t *testing.T) {
+	for _, c := range []struct {
+		p     target.Processor
+		r     launch.Resources
+		waves int
+		limit launch.Limit
+		gain  string
+	}{
+		{"gfx1030", launch.Resources{VGPRs: 64}, 16, launch.Unlimited, ""},
+		{"gfx1100", launch.Resources{VGPRs: 97}, 12, launch.ByVGPRs, "1 fewer VGPR"},
+		{"gfx900", launch.Resources{VGPRs: 8, SGPRs: 96}, 8, launch.BySGPRs, "8 fewer SGPRs"},
+		{"gfx900", launch.Resources{VGPRs: 32, SGPRs: 96}, 8, launch.ByVGPRs, "4 fewer VGPRs and 8 fewer SGPRs"},
+		{"gfx900", launch.Resources{LDSBytes: 20000, ReservedVGPRs: 68, MaxBlock: 256}, 3, launch.ByLDS, "3616 fewer bytes of LDS"},
+		{"gfx900", launch.Resources{MaxBlock: 128, RequiredBlock: [3]int{64, 2, 1}}, 8, launch.ByBlockSize, ""},
+		{"gfx900", launch.Resources{VGPRs: 8, ReservedVGPRs: 88}, 2, launch.ByReservedVGPRs, ""},
+	} {
+		got, err := c.r.Occupancy(c.p)
+		if err != nil || got.WavesPerSIMD != c.waves || got.LimitedBy != c.limit || got.ToGain.String() != c.gain {
+			t.Errorf("%s %+v: got %+v, %v", c.p, c.r, got, err)
+		}
+	}
+}
+
+func TestResidency(t *testing.T) {
+	for _, c := range []struct {
+		p              target.Processor
+		r              launch.Resources
+		block, dynamic int
+		waves          float64
+		limit          launch.Limit
+		refusal        string
+	}{
+		{"gfx900", launch.Resources{LDSBytes: 13107}, 256, 0, 4, launch.ByLDS, ""}, // 26 granules of 512, in 128
+		{"gfx900", launch.Resources{LDSBytes: 107}, 256, 13000, 4, launch.ByLDS, ""},
+		{"gfx900", launch.Resources{}, 128, 0, 8, launch.ByBlockSize, ""}, // 16 barriers
+		{"gfx900", launch.Resources{}, 64, 0, 10, launch.Unlimited, ""},
+		{"gfx900", launch.Resources{}, 192, 0, 9.75, launch.ByBlockSize, ""},
+		{"gfx950", launch.Resources{LDSBytes: 54000}, 256, 0, 2, launch.ByLDS, ""}, // 43 granules of 1,280, in 128
+		{"gfx1030", launch.Resources{LDSBytes: 65536}, 256, 0, 4, launch.ByLDS, ""},
+		{"gfx1030", launch.Resources{LDSBytes: 65536}, 256, 1, 0, launch.ByLDS, "more than the 65536"},
+		{"gfx900", launch.Resources{VGPRs: 65}, 1024, 0, 0, launch.ByVGPRs, "more registers"},
+		{"gfx900", launch.Resources{MaxBlock: 256}, 257, 0, 0, launch.ByBlockSize, "larger than the 256"},
+		{"gfx900", launch.Resources{MaxBlock: 64, RequiredBlock: [3]int{8, 8, 1}}, 32, 0, 0, launch.ByBlockSize, "requires a block of 64"},
+	} {
+		got, err := c.r.Residency(c.p, c.block, c.dynamic)
+		if err != nil || got.WavesPerSIMD != c.waves || got.LimitedBy != c.limit ||
+			!strings.Contains(got.Refusal, c.refusal) || (got.Refusal == "") != (c.refusal == "") {
+			t.Errorf("%s %+v, block %d: got %+v, %v", c.p, c.r, c.block, got, err)
+		}
+	}
+}
+
+// The cuts must gain, and none of them may be larger than it need be.
+func TestSavingsAreExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	processors, tried := target.Processors(), 0
+	for range 20000 {
+		p := processors[random.IntN(len(processors))]
+		if p.Arch() != target.AMDGCN {
+			continue
+		}
+		r := launch.Resources{
+			CUMode: random.IntN(2) == 0, VGPRs: random.IntN(257), SGPRs: random.IntN(105),
+			LDSBytes: random.IntN(p.Limits().LDSBytes >> random.IntN(8)), MaxBlock: 1 + random.IntN(1024),
+		}
+		compiler := func(r launch.Resources) (int, launch.Savings) {
+			o, _ := r.Occupancy(p)
+			return o.WavesPerSIMD, o.ToGain
+		}
+		launched := func(r launch.Resources) (int, launch.Savings) {
+			res, _ := r.Residency(p, r.MaxBlock, 0)
+			return res.Blocks, res.ToGain
+		}
+		for _, figure := range []func(launch.Resources) (int, launch.Savings){compiler, launched} {
+			before, cuts := figure(r)
+			if cuts == (launch.Savings{}) {
+				continue
+			}
+			tried++
+			cut := r
+			cut.VGPRs, cut.SGPRs, cut.LDSBytes = r.VGPRs-cuts.VGPRs, r.SGPRs-cuts.SGPRs, r.LDSBytes-cuts.LDSBytes
+			if after, _ := figure(cut); after <= before {
+				t.Fatalf("%s %+v: %s gains nothing", p, r, cuts)
+			}
+			for field, amount := range map[*int]int{&cut.VGPRs: cuts.VGPRs, &cut.SGPRs: cuts.SGPRs, &cut.LDSBytes: cuts.LDSBytes} {
+				*field++
+				if after, _ := figure(cut); amount > 0 && after > before {
+					t.Fatalf("%s %+v: less than %s would do", p, r, cuts)
+				}
+				*field--
+			}
+		}
+	}
+	if tried < 10000 {
+		t.Fatalf("only %d cases had cuts", tried)
+	}
+}
+
+func TestFits(t *testing.T) {
+	// A block of 1024 is 8 waves of 32 on each SIMD: 1536/8 registers on gfx1100, 1024/8 on gfx1102.
+	for _, c := range []struct {
+		r    launch.Resources
+		want bool
+	}{
+		{launch.Resources{VGPRs: 128}, true},
+		{launch.Resources{VGPRs: 129}, false},
+		{launch.Resources{VGPRs: 8, ReservedVGPRs: 176}, false},
+		{launch.Resources{VGPRs: 256, MaxBlock: 512}, true},
+		{launch.Resources{VGPRs: 256, MaxBlock: 512, CUMode: true}, false},
+	} {
+		if got := c.r.Fits("gfx1100", "gfx1102"); got != c.want || !c.r.Fits("gfx1102", "gfx1100") {
+			t.Errorf("%+v: got %v", c.r, got)
+		}
+	}
+}
+
+func TestOccupancyRefusesWhatItCannotKnow(t *testing.T) {
+	for p, r := range map[target.Processor]launch.Resources{
+		"gfx9999": {}, "cypress": {}, target.SPIRV: {}, "gfx900": {WaveSize: 32}, "gfx1250": {WaveSize: 64}, "gfx906": {VGPRs: -1},
+	} {
+		if got, err := r.Occupancy(p); err == nil {
+			t.Errorf("%s %+v: got %+v", p, r, got)
+		}
+	}
+}
