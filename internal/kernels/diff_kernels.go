@@ -1,0 +1,182 @@
+package kernels
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// KernelChange is a kernel whose spills, scratch or occupancy changed.
+type KernelChange struct {
+	// Old is nil for a kernel that is new and spills.
+	Old, New *Row
+	// Worse is set if any of the figures is; Regression if by more than is allowed.
+	Worse, Regression bool
+}
+
+// costs is the figures that a diff watches, each the higher the worse.
+type costs struct {
+	vgprSpills, sgprSpills, scratch, dynamicStack, lostWaves int
+}
+
+// cost is what the change added.
+func (c *KernelChange) cost() costs {
+	if c.Old == nil {
+		return costs{vgprSpills: c.New.VGPRSpills, sgprSpills: c.New.SGPRSpills}
+	}
+	added := costs{
+		vgprSpills: c.New.VGPRSpills - c.Old.VGPRSpills, sgprSpills: c.New.SGPRSpills - c.Old.SGPRSpills,
+		scratch: c.New.ScratchBytes - c.Old.ScratchBytes, dynamicStack: oneIf(c.New.DynamicStack) - oneIf(c.Old.DynamicStack),
+	}
+	if before, after := c.Old.Compiler.WavesPerSIMD, c.New.Compiler.WavesPerSIMD; before > 0 && after > 0 {
+		added.lostWaves = before - after
+	}
+	return added
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (c costs) exceed(allow Allowance) bool {
+	over := func(added, allowed int) bool { return allowed >= 0 && added > allowed }
+	return over(c.vgprSpills, allow.VGPRSpills) || over(c.sgprSpills, allow.SGPRSpills) || over(c.lostWaves, allow.Waves) ||
+		over(c.scratch, allow.ScratchBytes) || c.dynamicStack > 0 && allow.ScratchBytes >= 0
+}
+
+// kernelKey is what two rows must share to be the same kernel.
+type kernelKey struct {
+	pair   *FilePair
+	target target.ID
+	name   string
+}
+
+// kernelMatcher holds the old and the new rows that have no counterpart yet.
+type kernelMatcher struct {
+	diff  *Diff
+	allow Allowance
+	left  [2][]Row
+}
+
+func (d *Diff) compareKernels(older, newer *Table, allow Allowance) {
+	pairOf := map[*File]*FilePair{}
+	for _, pair := range d.Files {
+		pairOf[pair.Old], pairOf[pair.New] = pair, pair
+	}
+	m := &kernelMatcher{d, allow, [2][]Row{older.Rows, newer.Rows}}
+	// JSON cannot hold a name that is not UTF-8, and a saved side must match as the file would.
+	m.match(func(r *Row) kernelKey { return kernelKey{pairOf[r.File], r.Target, asInJSON(r.Name)} })
+	m.match(func(r *Row) kernelKey { return kernelKey{nil, r.Target, asInJSON(r.Name)} })
+	m.dropWithoutCounterpart(older.Targets(), newer.Targets())
+	if len(m.left[0]) > 0 && len(m.left[1]) > 0 {
+		Demangle(m.left[0])
+		Demangle(m.left[1])
+		m.match(func(r *Row) kernelKey { return kernelKey{nil, r.Target, lastingName(r)} })
+		m.match(func(r *Row) kernelKey {
+			return kernelKey{nil, target.ID{Processor: r.Target.Processor}, lastingName(r)}
+		})
+	}
+	d.Removed, d.Added = len(m.left[0]), len(m.left[1])
+	for i := range m.left[1] {
+		m.record(nil, &m.left[1][i])
+	}
+	d.nameAndSortKernels()
+}
+
+func asInJSON(name string) string { return strings.Map(func(r rune) rune { return r }, name) }
+
+// dropWithoutCounterpart forgets the kernels of processors that only one build has:
+// the targets already tell of those.
+func (m *kernelMatcher) dropWithoutCounterpart(before, after []Code) {
+	for side, other := range [2][]Code{after, before} {
+		m.left[side] = slices.DeleteFunc(m.left[side], func(r Row) bool {
+			return !slices.ContainsFunc(other, func(c Code) bool { return c.Target.Processor == r.Target.Processor })
+		})
+	}
+}
+
+// match compares the rows that share a key, and leaves copies of the others.
+func (m *kernelMatcher) match(key func(*Row) kernelKey) {
+	type group struct{ rows [2][]*Row }
+	groups := make(map[kernelKey]*group, len(m.left[0]))
+	var inOrder []*group
+	for side, rows := range m.left {
+		for i := range rows {
+			k := key(&rows[i])
+			g := groups[k]
+			if g == nil {
+				g = &group{}
+				groups[k], inOrder = g, append(inOrder, g)
+			}
+			g.rows[side] = append(g.rows[side], &rows[i])
+		}
+	}
+	m.left = [2][]Row{}
+	for _, g := range inOrder {
+		if g.rows[0] != nil && g.rows[1] != nil {
+			m.compareCopies(g.rows[0], g.rows[1])
+			continue
+		}
+		for side, rows := range g.rows {
+			for _, row := range rows {
+				m.left[side] = append(m.left[side], *row)
+			}
+		}
+	}
+}
+
+// compareCopies compares one kernel, of which each source file that uses a template has
+// its own copy. Copies come and go and change places, so they are compared by rank, and
+// a further one that equals an old one is no change.
+func (m *kernelMatcher) compareCopies(before, after []*Row) {
+	m.diff.Matched += len(after)
+	slices.SortStableFunc(before, worstFirst)
+	slices.SortStableFunc(after, worstFirst)
+	known := map[costs]bool{}
+	absolute := func(r *Row) costs {
+		return costs{r.VGPRSpills, r.SGPRSpills, r.ScratchBytes, oneIf(r.DynamicStack), -r.Compiler.WavesPerSIMD}
+	}
+	sameCount := len(before) == len(after)
+	if !sameCount {
+		for _, old := range before {
+			known[absolute(old)] = true
+		}
+	}
+	for i, now := range after {
+		if !known[absolute(now)] {
+			m.record(before[min(i, len(before)-1)], now)
+		}
+	}
+}
+
+func (m *kernelMatcher) record(old, now *Row) {
+	change := KernelChange{Old: old, New: now}
+	if added := change.cost(); added != (costs{}) {
+		change.Worse, change.Regression = added.exceed(Allowance{}), added.exceed(m.allow)
+		m.diff.Kernels = append(m.diff.Kernels, change)
+	}
+}
+
+func (d *Diff) nameAndSortKernels() {
+	rows := make([]Row, len(d.Kernels))
+	for i := range rows {
+		rows[i] = *d.Kernels[i].New
+	}
+	Demangle(rows)
+	for i := range rows {
+		d.Kernels[i].New = &rows[i]
+	}
+	slices.SortStableFunc(d.Kernels, func(a, b KernelChange) int {
+		x, y := a.cost(), b.cost()
+		byCost := cmp.Or(y.vgprSpills-x.vgprSpills, y.scratch-x.scratch, y.lostWaves-x.lostWaves, y.sgprSpills-x.sgprSpills)
+		if c := cmp.Or(oneIf(b.Regression)-oneIf(a.Regression), oneIf(b.Worse)-oneIf(a.Worse), byCost); c != 0 {
+			return c
+		}
+		return cmp.Or(strings.Compare(a.New.Name, b.New.Name), compareTargets(a.New, b.New), strings.Compare(a.New.File.Path, b.New.File.Path))
+	})
+}

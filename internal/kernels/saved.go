@@ -1,0 +1,119 @@
+package kernels
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unique"
+)
+
+const savedSchema = 1
+
+var errNotSaved = errors.New("it is not the output of 'gfxkit kernels --json'")
+
+// ReadSaved reads the JSON of a table, one kernel at a time.
+func ReadSaved(r io.Reader) (*Table, error) {
+	t, err := readSaved(json.NewDecoder(r))
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, errors.New("the JSON ends too early")
+	}
+	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%w: %s cannot be a JSON %s", errNotSaved, typeErr.Field, typeErr.Value)
+	}
+	return t, err
+}
+
+func readSaved(decoder *json.Decoder) (*Table, error) {
+	var head Head
+	var rows []Row
+	if err := expect(decoder, '{'); err != nil {
+		return nil, err
+	}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		switch key {
+		case "kernels":
+			rows, err = readRows(decoder)
+		case "schema":
+			err = decoder.Decode(&head.Schema)
+		case "files":
+			err = decoder.Decode(&head.Files)
+		case "filter":
+			err = decoder.Decode(&head.Filter)
+		case "left_out":
+			err = decoder.Decode(&head.LeftOut)
+		case "problems":
+			err = decoder.Decode(&head.Problems)
+		default:
+			err = decoder.Decode(new(json.RawMessage))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := expect(decoder, '}'); err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("more follows the JSON object; was the file appended to?")
+	}
+	return head.table(rows)
+}
+
+func expect(decoder *json.Decoder, want json.Delim) error {
+	token, err := decoder.Token()
+	if err == nil && token != want {
+		return errNotSaved
+	}
+	return err
+}
+
+func readRows(decoder *json.Decoder) ([]Row, error) {
+	if err := expect(decoder, '['); err != nil {
+		return nil, err
+	}
+	rows, file := []Row{}, &File{}
+	for decoder.More() {
+		var rec Record
+		if err := decoder.Decode(&rec); err != nil {
+			return nil, err
+		}
+		if rec.Path != file.Path {
+			file = &File{Path: rec.Path}
+		}
+		rec.Name = unique.Make(rec.Name).Value() // each name comes once for every target
+		row := rec.row(file)
+		if rec.Name == "" || rec.Target.Processor == "" || row.Compiled() && rec.Figures == nil {
+			return nil, fmt.Errorf("%w: kernel %d lacks its name, target or figures", errNotSaved, len(rows)+1)
+		}
+		rows = append(rows, row)
+	}
+	return rows, expect(decoder, ']')
+}
+
+func (h *Head) table(rows []Row) (*Table, error) {
+	switch {
+	case h.Schema > savedSchema:
+		return nil, fmt.Errorf("it has schema %d, from a later gfxkit", h.Schema)
+	case h.Schema != savedSchema || rows == nil || h.Files == nil || slices.Contains(h.Files, nil):
+		return nil, errNotSaved
+	case h.LeftOut > 0:
+		return nil, errors.New("it was saved with --top and lacks kernels; save it again without")
+	}
+	files := make(map[string]*File, len(h.Files))
+	for _, file := range h.Files {
+		files[file.Path] = file
+	}
+	for i := range rows {
+		path := rows[i].File.Path
+		if rows[i].File = files[path]; rows[i].File == nil {
+			return nil, fmt.Errorf("it has a kernel of %q, which is not among its files", path)
+		}
+	}
+	return &Table{Files: h.Files, Rows: rows, Total: len(rows), Filter: h.Filter, Problems: h.Problems}, nil
+}

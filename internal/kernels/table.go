@@ -1,0 +1,200 @@
+// Package kernels turns an inventory into a table of kernels, which can be filtered,
+// sorted, saved, and compared with that of another build.
+package kernels
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/launch"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Table is the GPU code of one build.
+type Table struct {
+	// Files is every part with GPU code, whatever the filter.
+	Files []*File
+	// Rows is the kernels that pass the filter.
+	Rows []Row
+	// Total counts the kernels that were read, before the filter.
+	Total    int
+	Filter   Filter
+	Problems []inventory.Problem
+}
+
+// File is a part: a binary, or a folder of kernels.
+type File struct {
+	Path    string `json:"path"`
+	Targets []Code `json:"targets"`
+}
+
+// Code is how much code there is for one target.
+type Code struct {
+	Target      target.ID `json:"target"`
+	CodeObjects int       `json:"code_objects"`
+	Bytes       int64     `json:"bytes"`
+	// Incomplete is set if some of a library's bundles, or of the files that its index
+	// names, are not there for this target. Such a library fails on that GPU.
+	Incomplete bool `json:"incomplete,omitzero"`
+}
+
+// Row is one kernel of one code object.
+type Row struct {
+	*codeobject.Kernel
+	File   *File
+	Target target.ID
+	// Compiler is the compiler's occupancy. It is zero if that cannot be told.
+	Compiler launch.Occupancy
+	// Demangled is "" until [Demangle] has seen the row.
+	Demangled string
+}
+
+// Compiled reports whether the kernel is machine code, and so has registers.
+func (r *Row) Compiled() bool { return r.Target.Processor != target.SPIRV }
+
+// New makes the table of a scan that read kernels.
+func New(inv *inventory.Inventory, filter Filter) *Table {
+	t := &Table{Files: []*File{}, Problems: append([]inventory.Problem{}, inv.Problems...)}
+	seen := map[string]bool{}
+	var parts []*inventory.Part
+	for i := range inv.Installs {
+		for j := range inv.Installs[i].Parts {
+			if part := &inv.Installs[i].Parts[j]; !seen[part.Path] { // installs may share a library
+				seen[part.Path] = true
+				parts = append(parts, part)
+			}
+		}
+	}
+	for _, part := range parts {
+		eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) { t.Total += len(entry.Kernels) })
+	}
+	t.Rows = make([]Row, 0, t.Total)
+	for _, part := range parts {
+		t.add(part, filter)
+	}
+	t.Keep(filter)
+	return t
+}
+
+func eachEntry(part *inventory.Part, visit func(*inventory.Bundle, *inventory.Entry)) {
+	for i := range part.Bundles {
+		for j := range part.Bundles[i].Entries {
+			visit(&part.Bundles[i], &part.Bundles[i].Entries[j])
+		}
+	}
+}
+
+func (t *Table) add(part *inventory.Part, filter Filter) {
+	file := &File{Path: part.Path, Targets: codeOf(part)}
+	if len(file.Targets) > 0 {
+		t.Files = append(t.Files, file)
+	}
+	if part.Damage != "" && !slices.ContainsFunc(t.Problems, func(p inventory.Problem) bool { return p.Path == part.Path }) {
+		t.Problems = append(t.Problems, inventory.Problem{Path: part.Path, Message: part.Damage})
+	}
+	eachEntry(part, func(bundle *inventory.Bundle, entry *inventory.Entry) {
+		if entry.KernelDamage != "" && filter.WantsTarget(entry.Target) {
+			t.Problems = append(t.Problems, inventory.Problem{Path: part.Path, Message: describeDamage(bundle, entry)})
+		}
+		for i := range entry.Kernels {
+			t.Rows = append(t.Rows, newRow(file, entry.Target, &entry.Kernels[i]))
+		}
+	})
+}
+
+func describeDamage(bundle *inventory.Bundle, entry *inventory.Entry) string {
+	if bundle.Container == inventory.Bare {
+		return fmt.Sprintf("the code for %s: %s", entry.Target, entry.KernelDamage)
+	}
+	return fmt.Sprintf("the code for %s in the bundle at byte %d: %s", entry.Target, bundle.Offset, entry.KernelDamage)
+}
+
+func newRow(file *File, id target.ID, kernel *codeobject.Kernel) Row {
+	row := Row{Kernel: kernel, File: file, Target: id}
+	if row.Compiled() {
+		row.Compiler, _ = kernel.Occupancy(id.Processor) // the other figures of an unknown processor still hold
+	}
+	return row
+}
+
+func codeOf(part *inventory.Part) []Code {
+	ids := part.Targets()
+	code := make([]Code, len(ids))
+	for i, id := range ids {
+		code[i] = Code{Target: id, Incomplete: incomplete(part, id)}
+	}
+	eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) {
+		c := &code[slices.Index(ids, entry.Target)]
+		c.CodeObjects++
+		c.Bytes += entry.Size
+	})
+	return code
+}
+
+func incomplete(part *inventory.Part, id target.ID) bool {
+	if part.Side != nil {
+		return slices.ContainsFunc(part.Side.Choices, func(c inventory.Choice) bool {
+			return len(c.Missing) > 0 && slices.ContainsFunc(c.Targets, func(gpu target.ID) bool { return overlap(id, gpu) })
+		})
+	}
+	return part.Loading == inventory.Linked && slices.ContainsFunc(part.Bundles, func(b inventory.Bundle) bool {
+		return len(b.Entries) > 0 && !slices.ContainsFunc(b.Entries, func(e inventory.Entry) bool { return overlap(e.Target, id) })
+	})
+}
+
+// Targets adds up the code of all files, in the order of the targets.
+func (t *Table) Targets() []Code {
+	totals := []Code{}
+	for _, file := range t.Files {
+		for _, code := range file.Targets {
+			i := slices.IndexFunc(totals, func(c Code) bool { return c.Target == code.Target })
+			if i < 0 {
+				i, totals = len(totals), append(totals, Code{Target: code.Target})
+			}
+			totals[i].CodeObjects += code.CodeObjects
+			totals[i].Bytes += code.Bytes
+		}
+	}
+	slices.SortFunc(totals, func(a, b Code) int { return a.Target.Compare(b.Target) })
+	return totals
+}
+
+// Summary counts the kernels of one target, or of all, by what they suffer from.
+type Summary struct {
+	Target                             target.ID
+	Kernels                            int
+	SpillVGPRs, SpillSGPRs, UseScratch int
+	// AtFullOccupancy counts the kernels that nothing limits.
+	AtFullOccupancy int
+}
+
+// Summarise counts the rows, together and for each target.
+func (t *Table) Summarise() (all Summary, byTarget []Summary) {
+	at := 0
+	for i := range t.Rows {
+		row := &t.Rows[i]
+		if len(byTarget) == 0 || byTarget[at].Target != row.Target {
+			if at = slices.IndexFunc(byTarget, func(s Summary) bool { return s.Target == row.Target }); at < 0 {
+				at, byTarget = len(byTarget), append(byTarget, Summary{Target: row.Target})
+			}
+		}
+		all.count(row)
+		byTarget[at].count(row)
+	}
+	slices.SortFunc(byTarget, func(a, b Summary) int { return a.Target.Compare(b.Target) })
+	return all, byTarget
+}
+
+func (s *Summary) count(row *Row) {
+	s.Kernels++
+	s.SpillVGPRs += min(row.VGPRSpills, 1)
+	s.SpillSGPRs += min(row.SGPRSpills, 1)
+	if row.ScratchBytes > 0 || row.DynamicStack {
+		s.UseScratch++
+	}
+	if row.Compiler.LimitedBy == launch.Unlimited {
+		s.AtFullOccupancy++
+	}
+}
