@@ -51,6 +51,9 @@ func compareTargets(a, b *Row) int {
 	return a.Target.Compare(b.Target)
 }
 
+// WorstFirst is the order of a listing that was not asked for another.
+func WorstFirst() Order { return Order{compare: worstFirst} }
+
 // worstFirst ranks by what costs most: a VGPR spill goes to memory, an SGPR spill only to a VGPR.
 func worstFirst(a, b *Row) int {
 	if byMemory := cmp.Or(b.VGPRSpills-a.VGPRSpills, b.ScratchBytes-a.ScratchBytes, b.SGPRSpills-a.SGPRSpills); byMemory != 0 {

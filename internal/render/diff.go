@@ -76,7 +76,7 @@ func DiffNotes(d *kernels.Diff) []string {
 	notes := []string{fmt.Sprintf("%s in both builds: %s worse, %s better. %s new, %s gone.", phrase.Count(d.Matched, "kernel"),
 		phrase.Number(worse), phrase.Number(better), phrase.Number(d.Added), phrase.Number(d.Removed))}
 	for _, filter := range d.Filters {
-		if note := "Both sides were narrowed by " + filterFlags(filter) + "."; !slices.Contains(notes, note) {
+		if note := "Both sides were narrowed by " + FilterFlags(filter) + "."; !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
 	}

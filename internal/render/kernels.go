@@ -84,11 +84,11 @@ func noKernels(t *kernels.Table) string {
 	case len(t.Filter.GPUs) > 0 && !slices.ContainsFunc(held, t.Filter.WantsTarget):
 		return "No code for " + phrase.List(t.Filter.GPUs, 0) + "; there is code for " + phrase.List(held, 8) + "."
 	}
-	return fmt.Sprintf("No kernel matches %s, of %s read.", filterFlags(t.Filter), phrase.Number(t.Total))
+	return fmt.Sprintf("No kernel matches %s, of %s read.", FilterFlags(t.Filter), phrase.Number(t.Total))
 }
 
-// filterFlags spells a filter as it would be typed.
-func filterFlags(f kernels.Filter) string {
+// FilterFlags spells a filter as it would be typed.
+func FilterFlags(f kernels.Filter) string {
 	var flags []string
 	for _, gpu := range f.GPUs {
 		flags = append(flags, "--gpu "+gpu.String())
@@ -109,7 +109,7 @@ func (p *Printer) kernelHeadline(t *kernels.Table, all kernels.Summary, targets 
 	}
 	headline := fmt.Sprintf("%s for %s in %s", phrase.Count(all.Kernels, "kernel"), phrase.Count(targets, "target"), where)
 	if !t.Filter.IsZero() {
-		headline += fmt.Sprintf(" (%s, of %s read)", filterFlags(t.Filter), phrase.Number(t.Total))
+		headline += fmt.Sprintf(" (%s, of %s read)", FilterFlags(t.Filter), phrase.Number(t.Total))
 	}
 	p.Line(Span{headline, Strong})
 	clause := func(n int, verb, object string, style Style) Span {
