@@ -172,16 +172,12 @@ func withFeatures(p target.Processor, sramecc, xnack bool) target.ID {
 
 // targetOfV2 goes by the ISA version note, as the runtime does: the oldest compilers left e_flags empty.
 func targetOfV2(r io.ReaderAt, size int64, fields headerFields) (target.ID, error) {
-	isa, err := isaNoteOfV2(r, size, fields)
+	isa, fromHSAIL, err := notesOfV2(r, size, fields)
 	if err != nil {
 		return target.ID{}, err
 	}
-	xnack := fields.flags&flagXNACKV2 != 0
+	var xnack bool
 	switch isa {
-	case target.ISA{}:
-		if machine := uint8(fields.flags & flagProcessor); machine != 0 {
-			return withFeatures(processorFor(machine), false, xnack), nil
-		}
 	case target.ISA{Major: 8}:
 		isa.Stepping = 2
 	case target.ISA{Major: 8, Stepping: 4}:
@@ -190,8 +186,11 @@ func targetOfV2(r io.ReaderAt, size int64, fields headerFields) (target.ID, erro
 		xnack = true
 	}
 	// On gfx9, the stepping after a processor's own stood for that processor with xnack.
-	if isa.Major == 9 && isa.Minor == 0 && (isa.Stepping%2 == 1 && isa.Stepping < 8 || isa.Stepping == 13) {
+	if isa.Major == 9 && isa.Minor == 0 && isa.Stepping%2 == 1 && isa.Stepping < 8 {
 		isa.Stepping, xnack = isa.Stepping-1, true
+	}
+	if fromHSAIL {
+		xnack = fields.flags&flagXNACKV2 != 0
 	}
 	if isa.Processor() == "" {
 		return target.ID{}, errors.New("damaged: the v2 code object does not name its processor")
@@ -199,9 +198,10 @@ func targetOfV2(r io.ReaderAt, size int64, fields headerFields) (target.ID, erro
 	return withFeatures(isa.Processor(), false, xnack), nil
 }
 
-// isaNoteOfV2 returns the zero ISA if there is no such note.
-func isaNoteOfV2(r io.ReaderAt, size int64, fields headerFields) (isa target.ISA, err error) {
-	const sectionNote, noteISAVersion, searched = 7, 3, 4096 // the note is the first or second
+// notesOfV2 returns the zero ISA if no note has one.
+func notesOfV2(r io.ReaderAt, size int64, fields headerFields) (isa target.ISA, fromHSAIL bool, err error) {
+	const sectionNote, noteHSAIL, noteISAVersion = 7, 2, 3
+	const searched = 4096 // these notes come before the metadata
 	le := binary.LittleEndian
 	err = fields.sections.each(r, 64, func(section []byte) error {
 		offset, length := le.Uint64(section[24:]), le.Uint64(section[32:])
@@ -214,12 +214,16 @@ func isaNoteOfV2(r io.ReaderAt, size int64, fields headerFields) (isa target.ISA
 		}
 		for len(notes) >= 32 {
 			nameSize, bodySize := uint64(le.Uint32(notes)), uint64(le.Uint32(notes[4:]))
-			if le.Uint32(notes[8:]) == noteISAVersion && nameSize == 4 && bytes.HasPrefix(notes[12:], []byte("AMD\x00")) {
+			switch kind := le.Uint32(notes[8:]); {
+			case nameSize != 4 || !bytes.HasPrefix(notes[12:], []byte("AMD\x00")):
+			case kind == noteHSAIL:
+				fromHSAIL = true
+			case kind == noteISAVersion:
 				isa = target.ISA{Major: int(le.Uint32(notes[20:])), Minor: int(le.Uint32(notes[24:])), Stepping: int(le.Uint32(notes[28:]))}
 			}
 			notes = notes[min(uint64(len(notes)), 12+(nameSize+3)&^3+(bodySize+3)&^3):]
 		}
 		return nil
 	})
-	return isa, err
+	return isa, fromHSAIL, err
 }
