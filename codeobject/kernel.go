@@ -23,6 +23,9 @@ type Kernel struct {
 	VGPRSpills, SGPRSpills int
 	// MaxBlocks is the most blocks that a launch may have in each dimension; 0 is no limit.
 	MaxBlocks [3]uint32
+	// MaxBlockShape is SPIR-V's MaxWorkgroupSizeINTEL, or zero. MaxBlock is its first number,
+	// as Clang puts the flat maximum there.
+	MaxBlockShape [3]uint32
 	// DynamicStack is set if the kernel needs more scratch than the compiler could tell.
 	DynamicStack bool
 	// UniformBlocks is set if the grid must be whole blocks. Before code object v5 it is not recorded.
@@ -31,8 +34,12 @@ type Kernel struct {
 
 // ReadKernels lists the kernels of the code object that is the first size bytes of r,
 // in the order of its metadata. It reads the tables, notes and kernel descriptors, and
-// none of the machine code. It is safe to call from several goroutines.
+// none of the machine code; of a SPIR-V module it lists the entry points. It is safe
+// to call from several goroutines.
 func ReadKernels(r io.ReaderAt, size int64) ([]Kernel, error) {
+	if _, isSPIRV := spirvOrder(r); isSPIRV {
+		return readSPIRVKernels(r, size)
+	}
 	object := kernelReaders.Get().(*kernelReader)
 	defer object.release()
 	if err := object.open(r, size); err != nil {
