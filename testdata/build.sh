@@ -1,6 +1,6 @@
 #!/bin/sh
 # Rebuilds the test binaries from src/, into this folder or the one given.
-# Needs clang-22 and lld-22, and no ROCm.
+# Needs clang-22, clang-tools-22, lld-22 and llvm-22, and no ROCm.
 set -eu
 src=$(cd "$(dirname "$0")/src" && pwd)
 out=$(cd "${1:-$src/..}" && pwd)
@@ -10,9 +10,46 @@ cd "$work"
 cp "$src"/* .
 
 # A fixed compilation unit ID keeps the output the same from run to run.
-hip() { clang++-22 -x hip -nogpulib -nogpuinc -O2 -cuid=sample -fno-ident -c "$@"; }
+hip() {
+	source=$1
+	shift
+	clang++-22 -x hip -nogpulib -nogpuinc -O2 -cuid="$source" -fno-ident -c "$source.hip" "$@"
+}
+# The libraries link no other, so that they are judged alike on every machine.
+library() {
+	name=$1
+	shift
+	clang-22 -fuse-ld=lld -shared -nostdlib -s -Wl,-soname,"$name" -o "$out/$name" "$@"
+}
 
-# The sample links no library, so that it is judged alike on every machine.
-hip -fPIC -mcode-object-version=5 --offload-arch=gfx90a,gfx1030,gfx1100 sample.hip -o sample.o
-clang-22 -fuse-ld=lld -shared -nostdlib -s -Wl,-soname,libsample.so -o "$out/libsample.so" sample.o
-chmod 644 "$out"/*.so
+hip sample -fPIC -mcode-object-version=5 --offload-arch=gfx90a,gfx1030,gfx1100 -o sample.o
+library libsample.so sample.o
+
+# A plain bundle, then a compressed one that lacks gfx1030.
+hip second -fPIC --offload-compress --offload-arch=gfx90a,gfx1100 -o second.o
+library libmixed.so sample.o second.o
+
+hip sample --cuda-device-only --no-gpu-bundle-output --offload-arch=gfx90a:xnack- -o "$out/sample.hsaco"
+
+# Relocatable device code, from each of clang's two drivers.
+hip sample -fPIC -fgpu-rdc --no-offload-new-driver --offload-arch=gfx1030,gfx1100 -o old-driver.o
+hip second -fPIC -fgpu-rdc --offload-new-driver --offload-arch=gfx1030,gfx1100 -o new-driver.o
+rm -f "$out/librdc.a"
+llvm-ar-22 rcsD "$out/librdc.a" old-driver.o new-driver.o
+
+windows=--target=x86_64-pc-windows-msvc
+import_library() {
+	dll=$1
+	shift
+	printf '%s\n' "LIBRARY $dll.dll" EXPORTS "$@" >"$dll.def"
+	llvm-dlltool-22 -m i386:x86-64 -d "$dll.def" -l "$dll.lib"
+}
+import_library amdhip64_6 hipInit hipLaunchKernel __hipPopCallConfiguration \
+	__hipRegisterFatBinary __hipRegisterFunction __hipUnregisterFatBinary
+import_library rocblas rocblas_initialize
+hip sample $windows -mcode-object-version=5 --offload-arch=gfx1030,gfx1100 -o sample.obj
+clang-22 $windows -c imports.c -o imports.obj
+lld-link-22 /dll /noentry /nodefaultlib /brepro /implib:sample.lib /delayload:rocblas.dll \
+	/out:"$out/sample.dll" sample.obj imports.obj amdhip64_6.lib rocblas.lib
+
+chmod 644 "$out"/*.so "$out"/*.dll "$out"/*.hsaco

@@ -94,16 +94,13 @@ func (p *parser) readWithoutSections(image linkedImage, d *dynamic) error {
 		return errors.New("damaged: the file has neither sections nor segments")
 	}
 	p.code.NVIDIA = d.hasSymbol(registersCUDA)
-	switch {
+	switch err := p.searchWrappers(image); {
+	case err != nil || p.foundCode():
+		return err
 	case d.hasSymbol(registersHIP) && p.Host.DefinesHIP.IsZero():
-		if err := p.searchWrappers(image); err != nil || p.foundCode() {
-			return err
-		}
 		return errors.New("damaged: it registers GPU code, and none can be found")
 	case d.hasSymbol(registersOpenMP):
 		return p.searchOpenMP(image)
-	case d.strings.Size == 0: // nothing tells what it calls
-		return p.searchWrappers(image)
 	}
 	return nil
 }

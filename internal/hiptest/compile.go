@@ -71,7 +71,8 @@ func (b Build) compile(t testing.TB, output string, mode ...string) string {
 		b.Source = `extern "C" __global__ void add(float *p) { p[0] += 1; }`
 	}
 	dir := t.TempDir()
-	Write(t, filepath.Join(dir, "kernel.hip"), []byte(Prelude+b.Source+"\n"))
+	// clang derives symbols from the source's path, which so must differ between objects.
+	source := Write(t, filepath.Join(dir, "kernel.hip"), []byte(Prelude+b.Source+"\n"))
 	args := append([]string{}, b.Environ...)
 	args = append(args, testenv.Tool(t, b.Tool("clang++")), "-x", "hip", "-nogpulib", "-nogpuinc", "-O1", "-c")
 	if !slices.Contains(b.Flags, Windows) {
@@ -84,7 +85,7 @@ func (b Build) compile(t testing.TB, output string, mode ...string) string {
 		}
 	}
 	args = append(append(args, mode...), b.Flags...)
-	testenv.Run(t, dir, "env", append(args, "kernel.hip", "-o", output)...)
+	testenv.Run(t, dir, "env", append(args, source, "-o", output)...)
 	return filepath.Join(dir, output)
 }
 

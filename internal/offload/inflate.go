@@ -33,8 +33,9 @@ var windows = sync.OnceValue(func() *semaphore.Weighted { return semaphore.NewWe
 
 // decoder is the reusable part of an inflater.
 type decoder struct {
-	zstd *zstd.Decoder
-	held []byte
+	zstd      *zstd.Decoder
+	lowMemory bool
+	held      []byte
 }
 
 // Small and large decoders are pooled apart, or every one would in time own a large window.
@@ -65,12 +66,13 @@ func (c compressed) open(reach int64) *inflater {
 		_ = windows().Acquire(context.Background(), in.reserved) // it fails only when the context ends
 	}
 	in.takeDecoder()
-	if err == nil && in.zstd == nil {
-		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	// In its low-memory mode the decoder moves its whole window for each megabyte that follows it.
+	if lowMemory := reach <= window; err == nil && (in.zstd == nil || in.lowMemory != lowMemory) {
+		in.lowMemory = lowMemory
+		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(lowMemory))
 	}
 	if err == nil {
-		// In its low-memory mode the decoder moves its whole window for each megabyte that follows it.
-		err = in.zstd.ResetWithOptions(frame, zstd.WithDecoderLowmem(reach <= window))
+		err = in.zstd.Reset(frame)
 	}
 	in.stream, in.err = in.zstd, err
 	return in
