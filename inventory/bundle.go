@@ -14,6 +14,7 @@ const (
 	Plain         Container = "plain"          // a clang offload bundle
 	Compressed    Container = "compressed"     // a clang offload bundle inside a CCOB
 	OffloadBinary Container = "offload_binary" // records of LLVM's newer offload format
+	KpackArchive  Container = "kpack"          // the entries that one key has in a kpack archive
 )
 
 // Bundle is the same code built for several targets. The runtime picks one entry of it.

@@ -13,6 +13,8 @@ type Inventory struct {
 type Problem struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`
+	// InPart is set if a part's own damage says the same, so that the part's role decides what it costs.
+	InPart bool `json:"-"`
 }
 
 // Error returns the path and the cause on one line.

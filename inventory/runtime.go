@@ -19,6 +19,8 @@ type Runtime struct {
 	Source string `json:"source"`
 	// LinkedMajor is the HIP major version that the software asks the dynamic linker for.
 	LinkedMajor int `json:"linked_major,omitzero"`
+	// OtherMajor is the path of a runtime of another major version, when that is all there is.
+	OtherMajor string `json:"other_major,omitzero"`
 	// AtLeast is a lower bound on the HIP version, for when the exact one cannot be told.
 	AtLeast Version `json:"at_least,omitzero"`
 	// Debian is set for a build from Debian's packages, which differ from AMD's of the same version.

@@ -33,6 +33,10 @@ type Side struct {
 	Choices []Choice
 	// Absent is set when the library is there and its folder of kernels is not.
 	Absent bool
+	// Variable is the environment variable that said where to look, or not to, if one did.
+	Variable string
+	// Sought is the archive that a split binary looks for, with "@GFXARCH@" for the processor.
+	Sought string
 	// Package is the package that holds a GPU's files, with "@GFXARCH@" for the processor.
 	// It is "" if none is known.
 	Package string

@@ -2,7 +2,16 @@
 // code that they hold, which parts belong together, and the runtime that they load.
 package scan
 
-import "github.com/gfxkit/gfxkit/target"
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
 
 // Options steers a scan. The zero value reads what was named and what it loads, and
 // leaves the costly facts unread.
@@ -15,6 +24,9 @@ type Options struct {
 	Kernels bool
 	// NoDeps reads only what was named, and follows no dependency.
 	NoDeps bool
+	// AllFiles lists code and does not prepare a verdict: files that are never loaded become
+	// parts too, every file of a folder of kernels is read, and no index is checked.
+	AllFiles bool
 	// Roles overrides the roles that the scan would give. The last rule that matches wins.
 	Roles []RoleRule
 	// Environ is the environment that the software would run in, in the form of os.Environ.
@@ -30,4 +42,41 @@ type Progress struct {
 	Path string
 	// Done and Total count bytes. Total is 0 while it is not known.
 	Done, Total int64
+}
+
+// Scan reads the paths: files, folders, archives and images. What cannot be read is listed
+// among the inventory's problems, and the rest is still read. The error is for bad options
+// and for a cancelled context. The inventory has at least one install.
+func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Inventory, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no path to scan")
+	}
+	for _, rule := range opts.Roles {
+		if err := rule.validate(); err != nil {
+			return nil, err
+		}
+	}
+	read := content.Options{Wants: opts.wants, Kernels: opts.Kernels, AllFiles: opts.AllFiles}
+	result := &inventory.Inventory{}
+	unopened := eachSource(ctx, paths, opts, read, tree.NewDisk(read), func(src source) ([]string, bool) {
+		s := newScanner(ctx, src, opts)
+		s.walkAll()
+		installs := s.installs()
+		result.Installs = append(result.Installs, installs...)
+		result.Problems = append(result.Problems, s.problems...)
+		return s.containers, slices.ContainsFunc(installs, func(in inventory.Install) bool { return len(in.Parts) > 0 })
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	result.Problems = sortProblems(append(result.Problems, unopened...))
+	result.Installs = tidy(result.Installs, paths[0])
+	return result, nil
+}
+
+// wants reports whether code for p could serve one of the processors of interest.
+func (o Options) wants(p target.Processor) bool {
+	return o.AllTargets || slices.ContainsFunc(o.Targets, func(t target.Processor) bool {
+		return p == t || p == target.SPIRV || p != "" && p == t.Generic()
+	})
 }

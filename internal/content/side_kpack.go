@@ -1,0 +1,245 @@
+package content
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Kpack is the table of contents of a kpack archive.
+type Kpack struct {
+	// Bundles holds the code for each key: a binary's name, "#" and the index of a bundle.
+	Bundles map[string]inventory.Bundle
+	Targets []target.ID
+}
+
+// KpackRef is what a split binary says about its archives.
+type KpackRef struct {
+	KernelName  string
+	SearchPaths []string
+}
+
+const (
+	kpackMagic  = "KPAK"
+	maxKpackTOC = 64 << 20
+)
+
+// ParseKpackRef reads [Host.KpackRef].
+func ParseKpackRef(section []byte) (KpackRef, error) {
+	var ref KpackRef
+	_, err := eachField(section, func(key string, value []byte) (rest []byte, err error) {
+		switch key {
+		case "kernel_name":
+			ref.KernelName, rest, err = msgp.ReadStringBytes(value)
+			return rest, err
+		case "kpack_search_paths":
+			return eachElement(value, func(element []byte) ([]byte, error) {
+				text, rest, err := msgp.ReadStringBytes(element)
+				ref.SearchPaths = append(ref.SearchPaths, text)
+				return rest, err
+			})
+		}
+		return msgp.Skip(value)
+	})
+	if err == nil && (ref.KernelName == "" || len(ref.SearchPaths) == 0) {
+		err = errors.New("it names no archive")
+	}
+	if err != nil {
+		return KpackRef{}, fmt.Errorf("damaged kpack reference: %w", msgpackCause(err))
+	}
+	return ref, nil
+}
+
+type kpackTOC struct {
+	scheme     string
+	zstdOffset int64
+	blobs      []kpackBlob
+	rows       []kpackRow
+}
+
+type kpackBlob struct{ offset, size int64 }
+
+type kpackRow struct {
+	key           string
+	target        target.ID
+	ordinal, size int64
+}
+
+func readKpack(f *File, file sideFile) error {
+	toc, err := readKpackTOC(file)
+	if err != nil {
+		return fmt.Errorf("damaged kpack archive: %w", msgpackCause(err))
+	}
+	decoder, err := newZstdReader(nil)
+	if err != nil {
+		return err
+	}
+	defer decoder.Close()
+	f.Kpack = &Kpack{Bundles: map[string]inventory.Bundle{}}
+	targets := map[target.ID]bool{}
+	for _, row := range toc.rows {
+		blob := toc.blobs[row.ordinal]
+		entry := inventory.Entry{Target: row.target, Size: row.size, Unread: !file.wants(row.target.Processor)}
+		if !entry.Unread {
+			if err := toc.readEntry(&entry, io.NewSectionReader(file, blob.offset, blob.size), decoder, file.opts); err != nil {
+				entry.Damage = err.Error()
+			}
+		}
+		bundle := f.Kpack.Bundles[row.key]
+		bundle.Offset, bundle.Container, bundle.Entries = blob.offset, inventory.KpackArchive, append(bundle.Entries, entry)
+		f.Kpack.Bundles[row.key], targets[row.target] = bundle, true
+	}
+	f.Kpack.Targets = slices.SortedFunc(maps.Keys(targets), target.ID.Compare)
+	return nil
+}
+
+func readKpackTOC(file sideFile) (*kpackTOC, error) {
+	var head [16]byte
+	if _, err := file.ReadAt(head[:], 0); err != nil || string(head[:4]) != kpackMagic {
+		return nil, errors.New("it does not start with a kpack header")
+	}
+	if version := binary.LittleEndian.Uint32(head[4:]); version != 1 {
+		return nil, fmt.Errorf("its version is %d, and only 1 is known", version)
+	}
+	start := binary.LittleEndian.Uint64(head[8:])
+	if start >= uint64(file.Size()) {
+		return nil, msgp.ErrShortBytes
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, int64(start), maxKpackTOC))
+	if err != nil {
+		return nil, err
+	}
+	toc := &kpackTOC{}
+	if _, err := eachField(data, toc.readField); err != nil {
+		return nil, err
+	}
+	switch toc.scheme {
+	case "none", "":
+	case "zstd-per-kernel":
+		if err := toc.findFrames(file); err != nil {
+			return nil, err
+		}
+	default:
+		return nil, fmt.Errorf("its compression, %q, is not known", toc.scheme)
+	}
+	for _, row := range toc.rows {
+		if row.ordinal < 0 || row.ordinal >= int64(len(toc.blobs)) {
+			return nil, fmt.Errorf("%s has no data", row.key)
+		}
+		if blob := toc.blobs[row.ordinal]; blob.offset < 0 || blob.size < 0 || row.size < 0 || blob.size > int64(start)-blob.offset {
+			return nil, fmt.Errorf("%s lies outside the archive's data", row.key)
+		}
+	}
+	return toc, nil
+}
+
+func (toc *kpackTOC) readField(key string, value []byte) (rest []byte, err error) {
+	switch key {
+	case "compression_scheme":
+		toc.scheme, rest, err = msgp.ReadStringBytes(value)
+		return rest, err
+	case "zstd_offset":
+		toc.zstdOffset, rest, err = msgp.ReadInt64Bytes(value)
+		return rest, err
+	case "blobs":
+		return eachElement(value, func(element []byte) ([]byte, error) {
+			var blob kpackBlob
+			rest, err := readNumbers(element, map[string]*int64{"offset": &blob.offset, "size": &blob.size})
+			toc.blobs = append(toc.blobs, blob)
+			return rest, err
+		})
+	case "toc":
+		return eachField(value, func(key string, targets []byte) ([]byte, error) {
+			return eachField(targets, func(name string, fields []byte) ([]byte, error) {
+				id, err := target.ParseID(name)
+				if err != nil {
+					return nil, err
+				}
+				row := kpackRow{key: key, target: id}
+				rest, err := readNumbers(fields, map[string]*int64{"ordinal": &row.ordinal, "original_size": &row.size})
+				toc.rows = append(toc.rows, row)
+				return rest, err
+			})
+		})
+	}
+	return msgp.Skip(value)
+}
+
+func readNumbers(data []byte, into map[string]*int64) ([]byte, error) {
+	return eachField(data, func(key string, value []byte) (rest []byte, err error) {
+		if into[key] == nil {
+			return msgp.Skip(value)
+		}
+		*into[key], rest, err = msgp.ReadInt64Bytes(value)
+		return rest, err
+	})
+}
+
+// findFrames walks the chain of lengths that stand before the frames.
+func (toc *kpackTOC) findFrames(file sideFile) error {
+	at := toc.zstdOffset
+	next := func() (int64, error) {
+		var word [4]byte
+		if _, err := file.ReadAt(word[:], at); err != nil {
+			return 0, msgp.ErrShortBytes
+		}
+		at += 4
+		return int64(binary.LittleEndian.Uint32(word[:])), nil
+	}
+	count, err := next()
+	toc.blobs = nil
+	for ; err == nil && count > 0; count-- {
+		var size int64
+		if size, err = next(); err == nil && size == 0 {
+			err = errors.New("it has an empty zstd frame")
+		}
+		toc.blobs = append(toc.blobs, kpackBlob{at, size})
+		at += size
+	}
+	return err
+}
+
+func (toc *kpackTOC) readEntry(entry *inventory.Entry, stored *io.SectionReader, decoder *zstd.Decoder, opts Options) error {
+	var code io.Reader = stored
+	if toc.scheme == "zstd-per-kernel" {
+		if err := decoder.Reset(stored); err != nil {
+			return err
+		}
+		code = decoder
+	} else {
+		entry.Size = stored.Size()
+	}
+	return readStreamedCode(entry, code, opts)
+}
+
+// readStreamedCode fills an entry from a stream, of which it takes only the start unless kernels are wanted.
+func readStreamedCode(entry *inventory.Entry, code io.Reader, opts Options) error {
+	want := int64(HeadSize)
+	if opts.Kernels {
+		want = maxInflated
+	}
+	data, err := io.ReadAll(io.LimitReader(code, min(want, entry.Size)))
+	if err != nil {
+		return err
+	}
+	if entry.Header, err = codeobject.ReadHeader(bytes.NewReader(data), entry.Size); err != nil {
+		return err
+	}
+	if opts.Kernels {
+		if entry.Kernels, err = codeobject.ReadKernels(bytes.NewReader(data), int64(len(data))); err != nil {
+			entry.KernelDamage = err.Error()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package content
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/mikelolasagasti/xz"
+
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// maxInflated is the most that one compressed code file may hold. Blender's hold about 20 MB.
+const maxInflated = 512 << 20
+
+// inflating keeps the memory for whole files within bounds, however many cores there are.
+var inflating = make(chan struct{}, 2)
+
+// isLooseCode reports whether a name is that of a compressed file of GPU code. Here the name
+// decides, because a system holds thousands of compressed manual pages and data files.
+func isLooseCode(base string) bool {
+	ext := path.Ext(base)
+	if ext != ".zst" && ext != ".gz" && ext != ".xz" {
+		return false
+	}
+	switch path.Ext(strings.TrimSuffix(base, ext)) {
+	case ".fatbin", ".hipfb", ".hsaco", ".co":
+		return true
+	case ".tar":
+		return false
+	}
+	_, _, _, named := TargetInName(base)
+	return named
+}
+
+func newZstdReader(r io.Reader) (*zstd.Decoder, error) {
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxMemory(maxInflated))
+}
+
+func readLoose(f *File, file sideFile) error {
+	ext := path.Ext(file.name)
+	inner := strings.TrimSuffix(file.name, ext)
+	var stream io.Reader
+	var err error
+	switch ext {
+	case ".zst":
+		var decoder *zstd.Decoder
+		if decoder, err = newZstdReader(file); err == nil {
+			defer decoder.Close()
+		}
+		stream = decoder
+	case ".gz":
+		stream, err = gzip.NewReader(file)
+	default:
+		stream, err = xz.NewReader(file, 0)
+	}
+	var data bytes.Buffer
+	if err == nil {
+		_, err = data.ReadFrom(io.LimitReader(stream, HeadSize))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot decompress: %w", err)
+	}
+	if !Matters("", data.Bytes()) {
+		return nil
+	}
+	if id, _, _, named := TargetInName(path.Base(inner)); named && !file.wants(id.Processor) && !file.opts.AllFiles {
+		entry := inventory.Entry{Target: id, Unread: true}
+		f.Bundles, f.Loading = []inventory.Bundle{{Container: inventory.Bare, Entries: []inventory.Entry{entry}}}, inventory.Module
+		return nil
+	}
+	inflating <- struct{}{}
+	defer func() { <-inflating }()
+	if _, err := data.ReadFrom(io.LimitReader(stream, maxInflated)); err != nil {
+		return fmt.Errorf("cannot decompress: %w", err)
+	}
+	if data.Len() > maxInflated {
+		return fmt.Errorf("holds more than %d MiB, the limit for a compressed code file", maxInflated>>20)
+	}
+	// With no name, nothing inside is taken for another compressed file.
+	code := Read("", bytes.NewReader(data.Bytes()), int64(data.Len()), file.opts)
+	f.Bundles, f.Loading = code.Bundles, inventory.Module
+	return code.Err
+}
+
+const aks2Magic = "AKS2"
+
+// readAKS2 reads the images of one of AOTriton's kernels. They are costly to inflate and
+// no verdict needs them, so they are read for listings alone.
+func readAKS2(f *File, file sideFile) error {
+	if !file.opts.AllFiles {
+		return nil
+	}
+	if err := readAKS2Images(f, file); err != nil {
+		return fmt.Errorf("damaged AKS2 archive: %w", err)
+	}
+	return nil
+}
+
+func readAKS2Images(f *File, file sideFile) error {
+	var head struct{ Magic, Size, Count, DirectorySize uint32 }
+	if err := binary.Read(file, binary.LittleEndian, &head); err != nil {
+		return err
+	}
+	stream, err := xz.NewReader(file, 0)
+	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(io.LimitReader(stream, min(int64(head.Size), maxInflated)))
+	if err != nil {
+		return err
+	}
+	errShort := errors.New("it is cut short")
+	if int64(head.DirectorySize) > int64(len(data)) {
+		return errShort
+	}
+	directory, images := data[:head.DirectorySize], data[head.DirectorySize:]
+	f.Loading = inventory.Module
+	for range head.Count {
+		var row struct{ SharedMemory, Threads, Offset, Size, NameLength uint32 }
+		n, err := binary.Decode(directory, binary.LittleEndian, &row)
+		if err != nil || int64(row.NameLength) > int64(len(directory)-n) || int64(row.Offset)+int64(row.Size) > int64(len(images)) {
+			return errShort
+		}
+		directory = directory[n+int(row.NameLength):]
+		if row.Size == 0 { // a variant that did not compile
+			continue
+		}
+		entry := inventory.Entry{Size: int64(row.Size)}
+		if err := readStreamedCode(&entry, bytes.NewReader(images[row.Offset:]), file.opts); err != nil {
+			return err
+		}
+		entry.Target = entry.Header.Target
+		f.Bundles = append(f.Bundles, inventory.Bundle{Container: inventory.Bare, Entries: []inventory.Entry{entry}})
+	}
+	return nil
+}

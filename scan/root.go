@@ -1,0 +1,248 @@
+package scan
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/tree"
+)
+
+// root is the file system that a binary sees: this machine's, an image's, or a folder
+// that holds one. Its methods take and return names of the tree, not names below the root.
+type root struct {
+	tree tree.Tree
+	dir  string
+	// host is set for this machine's own file system, where the user's variables apply.
+	host bool
+	// outer is set for an unpacked package, which has no C library of its own and so takes
+	// what it lacks from the system around it.
+	outer *root
+
+	realDirs  sync.Map // folder name to resolved
+	once      sync.Once
+	system    []string
+	wholeOnce sync.Once
+	whole     bool
+}
+
+type resolved struct {
+	name  string
+	entry tree.Entry
+	err   error
+}
+
+// maxLinks is Linux's limit on the links in one path.
+const maxLinks = 40
+
+var (
+	errLinkLoop  = errors.New("too many levels of symbolic links")
+	errNotFolder = errors.New("not a folder")
+)
+
+// abs returns the tree's name for a path as software inside the root would write it.
+func (r *root) abs(inside string) string {
+	return strings.TrimSuffix(r.dir, "/") + "/" + strings.TrimPrefix(inside, "/")
+}
+
+// resolve follows every link in name. Neither an absolute link nor ".." leads out of the root.
+func (r *root) resolve(name string) (string, tree.Entry, error) {
+	cut := strings.LastIndexByte(name, '/')
+	start, rest := r.resolveDir(name[:max(cut, 0)]), name[cut+1:]
+	if start.err != nil {
+		return "", tree.Entry{}, start.err
+	}
+	end := r.follow(start, rest)
+	return end.name, end.entry, end.err
+}
+
+func (r *root) resolveDir(dir string) resolved {
+	if dir == "" || dir == r.dir {
+		return resolved{name: path.Join("/", dir), entry: tree.Entry{Type: tree.Dir}}
+	}
+	if known, ok := r.realDirs.Load(dir); ok {
+		return known.(resolved)
+	}
+	var result resolved
+	result.name, result.entry, result.err = r.resolve(dir)
+	r.realDirs.Store(dir, result)
+	return result
+}
+
+func (r *root) follow(at resolved, rest string) resolved {
+	folder := tree.Entry{Type: tree.Dir}
+	for links := 0; rest != ""; {
+		if at.entry.Type != tree.Dir {
+			return resolved{err: errNotFolder}
+		}
+		var element string
+		element, rest, _ = strings.Cut(rest, "/")
+		if element == "" || element == "." || element == ".." && at.name == r.dir {
+			continue
+		}
+		next := path.Join(at.name, element)
+		if element == ".." {
+			at = resolved{name: next, entry: folder}
+			continue
+		}
+		entry, err := r.tree.Lstat(next)
+		switch {
+		case err != nil:
+			return resolved{err: err}
+		case entry.Type != tree.Symlink:
+			at = resolved{name: next, entry: entry}
+			continue
+		case links == maxLinks:
+			return resolved{err: errLinkLoop}
+		case path.IsAbs(entry.Link):
+			at = resolved{name: r.dir, entry: folder}
+		}
+		links++
+		rest = strings.TrimSuffix(entry.Link+"/"+rest, "/")
+	}
+	return at
+}
+
+// find returns the real name of a file or folder of the given type, or "".
+func (r *root) find(name string, want tree.Type) string {
+	found, entry, err := r.resolve(name)
+	if err != nil || entry.Type != want {
+		return ""
+	}
+	return found
+}
+
+func (r *root) exists(name string) bool {
+	_, _, err := r.resolve(name)
+	return err == nil
+}
+
+// list returns a folder's entries, or none if it cannot be read.
+func (r *root) list(dir string) []tree.Entry {
+	found := r.find(dir, tree.Dir)
+	if found == "" {
+		return nil
+	}
+	entries, _ := r.tree.ReadDir(found)
+	return entries
+}
+
+// facts returns what a file says, which is nothing if it is not there.
+func (r *root) facts(name string) *content.File {
+	if found := r.find(name, tree.Regular); found != "" {
+		return r.tree.Content(found)
+	}
+	return &content.File{}
+}
+
+// glob returns the names below dir that match a pattern with wildcards in any of its elements.
+func (r *root) glob(dir, pattern string) []string {
+	names := []string{dir}
+	for element := range strings.SplitSeq(strings.Trim(pattern, "/"), "/") {
+		var next []string
+		for _, name := range names {
+			name = strings.TrimSuffix(name, "/") + "/"
+			if !strings.ContainsAny(element, "*?[") {
+				if r.exists(name + element) {
+					next = append(next, name+element)
+				}
+				continue
+			}
+			for _, entry := range r.list(name) {
+				if ok, _ := path.Match(element, entry.Name); ok {
+					next = append(next, name+entry.Name)
+				}
+			}
+		}
+		names = next
+	}
+	return names
+}
+
+// isSystem reports whether dir is the top of a whole Linux system.
+func (r *root) isSystem(dir string) bool {
+	if !r.exists(path.Join(dir, "usr")) && !r.exists(path.Join(dir, "etc")) {
+		return false
+	}
+	inner := &root{tree: r.tree, dir: dir}
+	marks := []string{"etc/ld.so.conf", "etc/os-release", "usr/lib/os-release", "var/lib/dpkg/status",
+		"lib64/ld-linux-x86-64.so.2", "usr/lib64/ld-linux-x86-64.so.2"}
+	// A prefix such as /usr or a conda environment can have an etc of its own, but no usr.
+	return slices.ContainsFunc(marks, func(mark string) bool { return inner.exists(inner.abs(mark)) }) &&
+		(inner.exists(inner.abs("usr")) || inner.exists(inner.abs("opt")) || inner.exists(inner.abs("lib")) && path.Base(dir) != "usr")
+}
+
+// isPackage reports whether a folder's entries are those of an unpacked system package.
+func isPackage(entries []tree.Entry) bool {
+	found := false
+	for _, entry := range entries {
+		switch entry.Name {
+		case "usr", "opt":
+			found = true
+		case "bin", "sbin", "etc", "lib", "lib32", "lib64", "var", "DEBIAN":
+		default:
+			return false
+		}
+	}
+	return found
+}
+
+// rootOf returns the file system that a named path lies in, and the path's name once
+// the links that lead into that file system are followed.
+func (r *root) rootOf(name string) (*root, string) {
+	current, at := r, "/"
+	elements := strings.Split(strings.Trim(name, "/"), "/")
+	for i, element := range elements[:len(elements)-1] {
+		if at = current.find(path.Join(at, element), tree.Dir); at == "" {
+			return current, name
+		}
+		next := elements[i+1]
+		switch {
+		case at == current.dir:
+		case current.isSystem(at):
+			current = &root{tree: r.tree, dir: at}
+		case (next == "usr" || next == "opt") && isPackage(current.list(at)):
+			current = &root{tree: r.tree, dir: at, outer: current}
+		}
+	}
+	return current, path.Join(at, elements[len(elements)-1])
+}
+
+// within reports whether name is dir or lies below it.
+func within(name, dir string) bool {
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// absent reports whether an error means that nothing has this name.
+func absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNotFolder) || errors.Is(err, errLinkLoop)
+}
+
+// isVirtual reports whether a folder is one that the kernel makes up, where a read can hang.
+func (r *root) isVirtual(dir, name string) bool {
+	return dir == r.dir && (name == "proc" || name == "sys" || name == "dev")
+}
+
+func (r *root) inVirtual(name string) bool {
+	top, _, _ := strings.Cut(strings.TrimPrefix(name[min(len(r.dir), len(name)):], "/"), "/")
+	return r.isVirtual(r.dir, top) && !within(name, r.abs("dev/shm"))
+}
+
+// isWhole reports whether the root is a whole system, and not just a package or an archive.
+func (r *root) isWhole() bool {
+	r.wholeOnce.Do(func() { r.whole = r.isSystem(r.dir) })
+	return r.whole
+}
+
+// holding returns the root that a name lies in: r, or the system around it.
+func (r *root) holding(name string) *root {
+	for r.outer != nil && !within(name, r.dir) {
+		r = r.outer
+	}
+	return r
+}

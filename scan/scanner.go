@@ -1,0 +1,137 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// scanner reads one source. It walks first, on every core, and then sorts what it found into installs.
+type scanner struct {
+	ctx  context.Context
+	src  source
+	opts Options
+	top  *root
+	pool pool
+	done atomic.Int64
+
+	// aliases maps the real name of each named path to the name that it was given by.
+	aliases map[string]string
+	// first is the scope of the first named path.
+	first *scope
+
+	mu         sync.Mutex
+	walked     map[string]bool
+	scopes     map[scopeKey]*scope
+	items      []*item
+	folders    []*folder
+	links      []pendingLink
+	containers []string
+	problems   []inventory.Problem
+	skipped    []inventory.Skipped
+}
+
+// item is a file that holds GPU code or may load some.
+type item struct {
+	// name is the file as it was found, which may be a link, and real is where that leads.
+	name, real string
+	file       *content.File
+	scope      *scope
+	// below is the path from the named folder down, which is all that built-in roles look at.
+	below string
+	// named is set for a file that the user named, and given for any that the walk found.
+	named, given bool
+	// unused says why nothing is expected to load the file. Being needed by another overrules it.
+	unused string
+}
+
+// key is the library's name without prefix, extension and version.
+func (it *item) key() string {
+	if host := it.file.Host; host != nil && host.Soname != "" {
+		return libraryKey(host.Soname)
+	}
+	return libraryKey(path.Base(it.name))
+}
+
+func (it *item) hasCode() bool {
+	host := it.file.Host
+	return len(it.file.Bundles) > 0 || it.file.Kpack != nil || host != nil && host.KpackRef != nil && !host.DebugOnly
+}
+
+func newScanner(ctx context.Context, src source, opts Options) *scanner {
+	return &scanner{
+		ctx: ctx, src: src, opts: opts,
+		top:     &root{tree: src.tree, dir: "/", host: src.host},
+		aliases: map[string]string{}, walked: map[string]bool{}, scopes: map[scopeKey]*scope{},
+	}
+}
+
+// display returns a name as the user would write it.
+func (s *scanner) display(name string) string {
+	for dir := name; ; dir = path.Dir(dir) {
+		if alias, ok := s.aliases[dir]; ok {
+			return s.src.tree.Display(path.Join(alias, name[len(dir):]))
+		}
+		if dir == path.Dir(dir) {
+			return s.src.tree.Display(name)
+		}
+	}
+}
+
+// read returns a file's facts, and counts the work.
+func (s *scanner) read(name string) *content.File {
+	if err := s.ctx.Err(); err != nil {
+		return &content.File{Err: err}
+	}
+	if s.opts.Progress != nil && s.src.host && s.done.Add(1)%progressStep == 1 {
+		s.opts.Progress(Progress{Path: s.display(path.Dir(name))})
+	}
+	return s.src.tree.Content(name)
+}
+
+// progressStep is the number of files between two reports.
+const progressStep = 16
+
+func (s *scanner) size(name string) int64 {
+	entry, _ := s.src.tree.Lstat(name)
+	return entry.Size
+}
+
+// getenv returns a variable of the environment that software inside r would run in.
+func (s *scanner) getenv(r *root, name string) (string, bool) {
+	if r != s.top {
+		return "", false
+	}
+	for _, pair := range slices.Backward(s.src.environ) {
+		if key, value, ok := strings.Cut(pair, "="); ok && (key == name || key == "Path" && name == "PATH") {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (s *scanner) addProblem(name string, err error, inPart bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.problems = append(s.problems, inventory.Problem{Path: s.display(name), Message: err.Error(), InPart: inPart})
+}
+
+func (s *scanner) addSkipped(name, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.skipped = append(s.skipped, inventory.Skipped{Path: s.display(name), Reason: reason})
+}
+
+func sortProblems(problems []inventory.Problem) []inventory.Problem {
+	slices.SortStableFunc(problems, func(a, b inventory.Problem) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(problems)
+}

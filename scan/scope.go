@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/tree"
+)
+
+// scope is a stretch of a file system whose libraries belong together.
+type scope struct {
+	scopeKey
+	// sites are the folders that hold a Python environment's packages.
+	sites []string
+	// libraries maps file names and sonames to the libraries that the walk found here.
+	libraries map[string][]*item
+	items     map[*content.File]*item
+	found     map[lookup]*item
+	// preloadedDirs and torch are nil until they are first needed.
+	preloadedDirs []string
+	torch         *torchBuild
+}
+
+type scopeKey struct {
+	root *root
+	kind scopeKind
+	// dir is "" for a loose scope.
+	dir string
+}
+
+type scopeKind uint8
+
+const (
+	// loose is all that lies in a root and in no other scope.
+	loose scopeKind = iota
+	python
+	rocmRelease
+)
+
+func (s *scanner) scopeFor(key scopeKey) *scope {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.scopes[key] == nil {
+		s.scopes[key] = &scope{scopeKey: key, libraries: map[string][]*item{}, items: map[*content.File]*item{}, found: map[lookup]*item{}}
+	}
+	return s.scopes[key]
+}
+
+func (s *scanner) addSite(in *scope, dir string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i, found := slices.BinarySearch(in.sites, dir); !found {
+		in.sites = slices.Insert(in.sites, i, dir)
+	}
+}
+
+// scopeAround returns the scope that a named path lies in.
+func (s *scanner) scopeAround(r *root, name string) *scope {
+	for dir := path.Dir(name); dir != r.dir && dir != "/"; dir = path.Dir(dir) {
+		if isSiteName(dir) {
+			in := s.scopeFor(scopeKey{r, python, r.environmentOf(dir)})
+			s.addSite(in, dir)
+			return in
+		}
+		if r.isRelease(dir) {
+			return s.scopeFor(scopeKey{r, rocmRelease, dir})
+		}
+	}
+	return s.scopeFor(scopeKey{root: r})
+}
+
+// enter returns the scope of a folder, given that of its parent.
+func (s *scanner) enter(at place, entries []tree.Entry) *scope {
+	has := func(name string) bool {
+		_, found := slices.BinarySearchFunc(entries, name, func(e tree.Entry, name string) int { return strings.Compare(e.Name, name) })
+		return found
+	}
+	in, r := at.scope, at.scope.root
+	if at.dir != r.dir && (isPackage(entries) || (has("usr") || has("etc")) && r.isSystem(at.dir)) {
+		r = &root{tree: r.tree, dir: at.dir}
+		in = s.scopeFor(scopeKey{root: r})
+	}
+	isSite := isSiteName(at.dir) || in.kind != python && slices.ContainsFunc(entries, func(e tree.Entry) bool {
+		return strings.HasSuffix(e.Name, ".dist-info")
+	})
+	switch {
+	case has("pyvenv.cfg") || has("conda-meta"):
+		in = s.scopeFor(scopeKey{r, python, at.dir})
+	case isSite && in.kind != python:
+		in = s.scopeFor(scopeKey{r, python, r.environmentOf(at.dir)})
+	case in.kind != python && (has(".info") || strings.Contains(strings.ToLower(at.dir), "rocm")) && r.isRelease(at.dir):
+		return s.scopeFor(scopeKey{r, rocmRelease, at.dir})
+	}
+	if isSite {
+		s.addSite(in, at.dir)
+	}
+	return in
+}
+
+func isSiteName(dir string) bool {
+	return strings.HasSuffix(dir, "/site-packages") || strings.HasSuffix(dir, "/dist-packages")
+}
+
+// environmentOf returns the virtual or conda environment that a folder of packages belongs to, or else that folder.
+func (r *root) environmentOf(site string) string {
+	dir := site
+	for range 3 { // lib/python3.12/site-packages
+		if dir = path.Dir(dir); within(dir, r.dir) && (r.exists(path.Join(dir, "pyvenv.cfg")) || r.exists(path.Join(dir, "conda-meta"))) {
+			return dir
+		}
+	}
+	return site
+}
+
+// isRelease reports whether dir is the top of one ROCm release.
+func (r *root) isRelease(dir string) bool {
+	return !releaseInName(dir).IsZero() || r.exists(path.Join(dir, ".info/version"))
+}
+
+// offer lets other binaries of the scope find a library by its file name and its soname.
+func (in *scope) offer(it *item) {
+	if in.items[it.file] == nil {
+		in.items[it.file] = it
+	}
+	host := it.file.Host
+	if host != nil && host.DebugOnly || host == nil && it.file.Err == nil {
+		return
+	}
+	names := []string{strings.ToLower(path.Base(it.name))}
+	if host != nil && host.Soname != "" && !strings.EqualFold(host.Soname, names[0]) {
+		names = append(names, strings.ToLower(host.Soname))
+	}
+	for _, name := range names {
+		in.libraries[name] = append(in.libraries[name], in.items[it.file])
+	}
+}
+
+// site returns the folder of packages that holds a file, and the file's top folder in it.
+func (in *scope) site(name string) (site, top string) {
+	for _, site := range in.sites {
+		if within(name, site) {
+			top, _, _ = strings.Cut(strings.TrimPrefix(name[len(site):], "/"), "/")
+			return site, top
+		}
+	}
+	return "", ""
+}
+
+// distribution returns the version of the installed Python distribution whose name matches a pattern.
+func (in *scope) distribution(pattern string) string {
+	for _, site := range in.sites {
+		for _, dir := range in.root.glob(site, pattern+"-*.dist-info") {
+			_, version, _ := strings.Cut(strings.TrimSuffix(path.Base(dir), ".dist-info"), "-")
+			return version
+		}
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+package scan
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// shelf is the files of one folder of kernels, and what has been read of them.
+// Its names are relative to the folder.
+type shelf struct {
+	*scanner
+	*folder
+	// names is sorted. dirs has the subfolders of the top, even empty ones.
+	names, dirs []string
+	files       map[string]shelved
+	facts       map[string]*content.File
+	damage      string
+}
+
+type shelved struct {
+	real string
+	size int64
+}
+
+// folderPart reads a folder of kernels, as far as the targets of interest need it.
+func (s *scanner) folderPart(f *folder) inventory.Part {
+	side := &inventory.Side{Kind: f.kind, Absent: f.absent, Variable: f.setBy, Package: devicePackage(f.scope, f.dir, false)}
+	part := inventory.Part{Path: s.display(f.dir), Role: f.role, Loading: inventory.Module, Side: side}
+	if f.absent {
+		return part
+	}
+	sh := &shelf{scanner: s, folder: f, files: map[string]shelved{}, facts: map[string]*content.File{}}
+	sh.list(f.dir, "", map[string]bool{})
+	sh.names = slices.Sorted(maps.Keys(sh.files))
+	if s.opts.AllFiles {
+		sh.readAll(slices.DeleteFunc(slices.Clone(sh.names), sh.isForOthers))
+	}
+	side.Choices = f.choices(sh)
+	slices.SortStableFunc(side.Choices, func(a, b inventory.Choice) int { return slices.CompareFunc(a.Targets, b.Targets, target.ID.Compare) })
+	counted := map[*content.File]bool{}
+	for _, name := range sh.names {
+		part.Size += sh.files[name].size
+		if file := sh.facts[name]; file != nil && !counted[file] {
+			counted[file] = true
+			part.Bundles = append(part.Bundles, file.Bundles...)
+		}
+	}
+	side.Files, part.Damage = len(sh.names), sh.damage
+	return part
+}
+
+// isForOthers reports whether a file can be left out of a listing of some processors' kernels.
+func (sh *shelf) isForOthers(name string) bool {
+	id, _, _, named := content.TargetInName(name)
+	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor)
+}
+
+func (sh *shelf) list(dir, prefix string, seen map[string]bool) {
+	if seen[dir] || sh.ctx.Err() != nil {
+		return
+	}
+	seen[dir] = true
+	defer delete(seen, dir)
+	entries, err := sh.src.tree.ReadDir(dir)
+	if err != nil {
+		sh.damage = cmp.Or(sh.damage, strings.TrimPrefix(strings.TrimSuffix(prefix, "/")+": ", ": ")+err.Error())
+		sh.addProblem(dir, err, true)
+	}
+	r := sh.scope.root.holding(dir)
+	found := make([]resolved, len(entries))
+	parallel(len(entries), func(i int) {
+		found[i] = r.follow(resolved{name: dir, entry: tree.Entry{Type: tree.Dir}}, entries[i].Name)
+	})
+	for i, at := range found {
+		const maxDepth = 4
+		switch name := prefix + entries[i].Name; {
+		case at.err != nil && !absent(at.err):
+			sh.damage = cmp.Or(sh.damage, name+": "+at.err.Error())
+			sh.addProblem(path.Join(dir, entries[i].Name), at.err, true)
+		case at.err != nil:
+		case at.entry.Type == tree.Regular:
+			sh.files[name] = shelved{at.name, at.entry.Size}
+		case at.entry.Type == tree.Dir && !within(dir, at.name) && strings.Count(name, "/") < maxDepth:
+			if prefix == "" {
+				sh.dirs = append(sh.dirs, name)
+			}
+			sh.list(at.name, name+"/", seen)
+		}
+	}
+}
+
+func (sh *shelf) has(name string) bool { return sh.files[name].real != "" }
+
+// first returns the first of the names that is there, or "".
+func (sh *shelf) first(names ...string) string {
+	if i := slices.IndexFunc(names, sh.has); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
+
+// readAll reads files on every core, and reports those that fail.
+func (sh *shelf) readAll(names []string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return sh.facts[name] != nil || !sh.has(name) })
+	files := make([]*content.File, len(names))
+	parallel(len(names), func(i int) { files[i] = sh.read(sh.files[names[i]].real) })
+	for i, name := range names {
+		if sh.facts[name] = files[i]; files[i].Err != nil {
+			sh.addProblem(path.Join(sh.dir, name), files[i].Err, true)
+		}
+	}
+}
+
+// fill reads the code files of a choice.
+func (sh *shelf) fill(choice *inventory.Choice, names []string) {
+	sh.readAll(names)
+	for _, name := range names {
+		file := sh.facts[name]
+		choice.Bundles = append(choice.Bundles, file.Bundles...)
+		if sh.noteDamage(choice, name); file.Err == nil && len(file.Bundles) == 0 {
+			choice.Damage = cmp.Or(choice.Damage, name+": holds no GPU code")
+			sh.addProblem(path.Join(sh.dir, name), errNoCode, true)
+		}
+	}
+}
+
+func (sh *shelf) noteDamage(choice *inventory.Choice, name string) {
+	if file := sh.facts[name]; file != nil && file.Err != nil {
+		choice.Damage = cmp.Or(choice.Damage, name+": "+file.Err.Error())
+	}
+}
+
+// wanted reports whether a choice has to be read for a verdict.
+func (sh *shelf) wanted(p target.Processor) bool { return !sh.opts.AllFiles && sh.opts.wants(p) }
+
+func (sh *shelf) choice(name string, ids ...target.ID) inventory.Choice {
+	return inventory.Choice{Path: sh.display(path.Join(sh.dir, name)), Targets: ids}
+}
+
+// under returns the names that start with a prefix.
+func (sh *shelf) under(prefix string) []string {
+	start, _ := slices.BinarySearch(sh.names, prefix)
+	end := start
+	for end < len(sh.names) && strings.HasPrefix(sh.names[end], prefix) {
+		end++
+	}
+	return sh.names[start:end]
+}
+
+func isCodeName(name string) bool { return path.Ext(name) == ".co" || path.Ext(name) == ".hsaco" }
+
+// aiterChoices reads one subfolder for each GPU.
+func aiterChoices(sh *shelf) (choices []inventory.Choice) {
+	for _, dir := range sh.dirs {
+		id, before, after, ok := content.TargetInName(dir)
+		code := slices.DeleteFunc(slices.Clone(sh.under(dir+"/")), func(name string) bool { return !isCodeName(name) })
+		if !ok || before+after != "" || len(code) == 0 {
+			continue
+		}
+		choice := sh.choice(dir, id)
+		if choice.Unread = !sh.wanted(id.Processor); !choice.Unread {
+			sh.fill(&choice, code)
+		}
+		choices = append(choices, choice)
+	}
+	return choices
+}
+
+// aotritonChoices goes by the names of the packs: a processor, or a family such as "gfx11xx".
+func aotritonChoices(sh *shelf) (choices []inventory.Choice) {
+	for _, dir := range sh.dirs {
+		pack, ok := strings.CutPrefix(dir, "amd-")
+		if !ok || len(sh.under(dir+"/")) == 0 {
+			continue
+		}
+		pattern := "gfx" + strings.ReplaceAll(strings.TrimPrefix(pack, "gfx"), "x", "?")
+		choice := sh.choice(dir)
+		for _, p := range target.Processors() {
+			if ok, _ := path.Match(pattern, string(p)); ok {
+				choice.Targets = append(choice.Targets, target.ID{Processor: p})
+			}
+		}
+		choices = append(choices, choice)
+	}
+	return choices
+}
+
+// cacheChoices lists the processors that a library has ready-made kernels or tuning data for.
+func cacheChoices(sh *shelf) (choices []inventory.Choice) {
+	for _, name := range sh.names {
+		id, _, _, ok := content.TargetInName(path.Base(name))
+		id = target.ID{Processor: id.Processor}
+		if ok && !slices.ContainsFunc(choices, func(c inventory.Choice) bool { return c.Targets[0] == id }) {
+			choices = append(choices, sh.choice(name, id))
+		}
+	}
+	return choices
+}
