@@ -15,6 +15,7 @@ import (
 const (
 	tagNeeded     = 1
 	tagStrings    = 5
+	tagSymbols    = 6
 	tagRela       = 7
 	tagRelaSize   = 8
 	tagStringSize = 10
@@ -32,10 +33,10 @@ const maxNames = 4 << 20
 // dynamic reads what the dynamic linker reads. That needs no section table.
 type dynamic struct {
 	*elfFile
-	memory         memory
-	strings        extent.Extent
-	rela, relaSize uint64
-	namesRead      int
+	memory                  memory
+	strings                 extent.Extent
+	symbols, rela, relaSize uint64
+	namesRead               int
 }
 
 // hasSymbol reports whether the binary imports or exports the name, or one that ends with it.
@@ -69,13 +70,16 @@ func (d *dynamic) read(host *Host) error {
 			needed = append(needed, value)
 		}
 		switch tag {
-		case tagStrings, tagStringSize, tagRela, tagRelaSize, tagSoname, tagRPath, tagRunPath, tagFlags1, tagVerdef, tagVerneed:
+		case tagStrings, tagSymbols, tagStringSize, tagRela, tagRelaSize, tagSoname, tagRPath, tagRunPath, tagFlags1, tagVerdef, tagVerneed:
 			values[tag] = value
 		}
 	}
+	if _, ok := values[tagStrings]; !ok {
+		return errors.New("damaged: the dynamic section has no table of strings")
+	}
 	_, hasSoname := values[tagSoname]
 	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(segmentInterpreter) >= 0 && !hasSoname
-	d.rela, d.relaSize = values[tagRela], values[tagRelaSize]
+	d.symbols, d.rela, d.relaSize = values[tagSymbols], values[tagRela], values[tagRelaSize]
 	if d.strings, err = d.memory.part("the table of dynamic strings", values[tagStrings], values[tagStringSize]); err != nil {
 		return err
 	}
@@ -178,7 +182,7 @@ func (d *dynamic) chain(table extent.Extent, size uint64, visit func(record []by
 	}
 }
 
-// relocate sets the pointers that are 0 in the file, from the addends of their relocations.
+// relocate sets the pointers that are 0 in the file, from their relocations.
 func (d *dynamic) relocate(pointers map[uint64]*uint64) error {
 	if d.relaSize == 0 {
 		return nil
@@ -195,9 +199,30 @@ func (d *dynamic) relocate(pointers map[uint64]*uint64) error {
 		}
 		for ; len(rows) >= size; rows = rows[size:] {
 			if pointer := pointers[d.word(rows, 0)]; pointer != nil {
-				*pointer = d.word(rows, 2)
+				symbol, err := d.symbolAddress(d.word(rows, 1))
+				if err != nil {
+					return err
+				}
+				*pointer = symbol + d.word(rows, 2)
 			}
 		}
 	}
 	return nil
+}
+
+// symbolAddress returns the address of the symbol that a relocation names, or 0 if it names none.
+// The wrappers of code linked with -fgpu-rdc all name one.
+func (d *dynamic) symbolAddress(info uint64) (uint64, error) {
+	index, size := info>>32, uint64(24)
+	if d.wordSize == 4 {
+		index, size = info>>8, 16
+	}
+	if index == 0 {
+		return 0, nil
+	}
+	symbol, err := d.memory.bytes("a symbol", d.symbols+index*size, size)
+	if err != nil {
+		return 0, err
+	}
+	return d.word(symbol, 1), nil
 }

@@ -47,7 +47,10 @@ func (p *parser) readELFObject(e *elfFile) error {
 	if p.Host.DebugOnly = isDebugFile(sections); p.Host.DebugOnly {
 		return nil
 	}
-	return p.readCode(e.Extent, sections)
+	if err := p.readCode(e.Extent, sections); err != nil || !hasRole(sections, nameless) {
+		return err
+	}
+	return errors.New("damaged: a section has lost its name")
 }
 
 func (p *parser) readLinkedELF(e *elfFile) error {

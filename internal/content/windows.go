@@ -198,6 +198,9 @@ func (p *parser) readPE(file extent.Extent) error {
 	if err != nil {
 		return err
 	}
+	if p.Host.DebugOnly = isDebugFile(sections); p.Host.DebugOnly {
+		return nil
+	}
 	for i := range sections {
 		s := &sections[i]
 		if s.address += image.base; s.empty || s.size == 0 {
@@ -265,11 +268,7 @@ func (image *peImage) imports() (names []string, err error) {
 
 // importName returns "" for the row that ends a table.
 func (image *peImage) importName(address uint64, rowSize, nameAt int) (string, error) {
-	part, err := image.memory.part("the import table", image.base+address, uint64(rowSize))
-	if err != nil {
-		return "", err
-	}
-	row, err := part.All()
+	row, err := image.memory.bytes("the import table", image.base+address, uint64(rowSize))
 	if err != nil {
 		return "", err
 	}

@@ -42,6 +42,14 @@ func (m memory) part(name string, address, size uint64) (extent.Extent, error) {
 	return rest.Part(name, 0, size)
 }
 
+func (m memory) bytes(name string, address, size uint64) ([]byte, error) {
+	part, err := m.part(name, address, size)
+	if err != nil {
+		return nil, err
+	}
+	return part.All()
+}
+
 // linkedImage is an ELF or Windows library or program.
 type linkedImage struct {
 	file     extent.Extent
@@ -164,6 +172,9 @@ func (p *parser) followWrappers(image linkedImage, wrappers []wrapper) error {
 	for _, w := range wrappers {
 		if w.split && p.Host.KpackRef != nil {
 			continue
+		}
+		if w.pointer == 0 {
+			return errors.New("damaged: it registers a bundle that is not in the file")
 		}
 		contents, err := image.memory.from("a registered bundle", w.pointer)
 		switch {
