@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/gfxkit/gfxkit/internal/listing"
+	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/scan"
+)
+
+func init() { commands = append(commands, (*app).inspectCommand) }
+
+func (a *app) inspectCommand() *cobra.Command {
+	var verbose, deep bool
+	cmd := &cobra.Command{
+		Use:   "inspect PATH...",
+		Short: "List the GPU code in files, by target",
+		Long: `List the GPU code in libraries, programs, objects, folders, packages and images:
+for each target, its code objects, their uncompressed bytes, and its share of them.
+Files are told by their contents. What they link is not followed.
+
+The exit status is 2 if anything could not be read.`,
+		Example: `  gfxkit inspect /opt/rocm/lib/librocsparse.so
+  gfxkit inspect ~/venv -v
+  gfxkit inspect torch.whl --json`,
+		Args: needsPaths,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			opts, done := a.scanOptions()
+			opts.NoDeps, opts.AllFiles, opts.AllTargets = true, true, deep
+			inv, err := scan.Scan(cmd.Context(), paths, opts)
+			done()
+			if err != nil {
+				return err
+			}
+			return a.showListing(listing.New(inv), verbose)
+		},
+	}
+	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list every part, with all its targets")
+	cmd.Flags().BoolVar(&deep, "deep", false, "inflate compressed bundles to check the header of every code object")
+	return cmd
+}
+
+func (a *app) showListing(l *listing.Listing, verbose bool) error {
+	object := struct {
+		Schema int `json:"schema"`
+		*listing.Listing
+	}{render.Schema, l}
+	if err := answer(a, object, func(p *render.Printer) { p.Listing(l, verbose) }); err != nil {
+		return err
+	}
+	if len(l.Problems) == 0 {
+		return nil
+	}
+	if !a.json {
+		for _, problem := range l.Problems {
+			a.warn(render.Safe(problem.Error()))
+		}
+	}
+	return exitUnknown
+}
