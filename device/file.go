@@ -192,5 +192,3 @@ func (r deviceRecord) device() (Device, error) {
 	}
 	return d, nil
 }
-
-func parse(data []byte) (Machine, error) { return parseMachineFile(data) }

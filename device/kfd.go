@@ -246,7 +246,8 @@ func (p properties) device() Device {
 		d.PCIID = target.PCIID{Vendor: target.VendorAMD, Device: uint16(p.deviceID)}
 	}
 	if p.location != 0 {
-		d.PCIAddress = pciLocation(count(p.domain), count(p.location))
+		location := count(p.location)
+		d.PCIAddress = PCIAddress(count(p.domain), location>>8&0xff, location>>3&0x1f, location&7)
 	}
 	if p.uniqueID != 0 {
 		d.UUID = fmt.Sprintf("GPU-%016x", p.uniqueID)
@@ -264,11 +265,6 @@ func (p properties) device() Device {
 		}
 	}
 	return d
-}
-
-// pciLocation spells an address that is packed as KFD and rocminfo have it.
-func pciLocation(domain, location int) string {
-	return PCIAddress(domain, location>>8&0xff, location>>3&0x1f, location&7)
 }
 
 // count turns a number that is too large to be true into "not known".
