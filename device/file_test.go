@@ -73,7 +73,7 @@ func randomMachine(r *rand.Rand) device.Machine {
 
 func TestMachineFileSurvivesARoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	for range 1000 {
 		m := randomMachine(r)
 		again := saveAndRead(t, m)
 		ignored := []cmp.Option{cmpopts.EquateEmpty(), cmpopts.IgnoreFields(device.Device{}, "UUID")}

@@ -91,6 +91,12 @@ func describe(e *pasted.Entry) listedGPU {
 		g.UUID = uuid
 	}
 	g.PCIID = listedPCIID(e, g)
+	// A chip that is newer than the system's list of PCI ids is called "Device 150e".
+	if number, unnamed := strings.CutPrefix(g.Name, "Device"); unnamed {
+		if g.PCIID.Device != 0 || g.PCIID.UnmarshalText([]byte("1002:"+strings.TrimSpace(number))) == nil {
+			g.Name = ""
+		}
+	}
 	// Mesa counts CUs, where AMD's runtimes count as HIP does.
 	fromMesa := strings.Contains(g.Name, "RADV") || strings.Contains(g.Name, "LLVM") || strings.Contains(g.Name, "DRM ")
 	if units := e.Count(pasted.Multiprocessors); fromMesa {
@@ -186,9 +192,6 @@ func (g *listedGPU) settle(tool *pasted.Tool, e *pasted.Entry) {
 		g.relabel("", tool.SeesOverride, fmt.Sprintf("by its %s it is %s", witness, joined(possible, " or ")))
 	case g.Integrated && !g.printed.Integrated() && !g.printed.Has(target.AGPRs) && len(g.printed.Products()) > 0:
 		g.relabel("", tool.SeesOverride, "it is integrated, and no integrated GPU has that processor")
-	}
-	if known, ok := strings.CutPrefix(g.Name, "Device "); ok && len(known) == 4 {
-		g.Name = "" // a placeholder from an old list of PCI ids
 	}
 	g.Device = g.withProduct()
 }

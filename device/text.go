@@ -27,7 +27,7 @@ func parse(data []byte) (Machine, error) {
 	start := strings.Index("\n"+text, "\n{")
 	if start >= 0 && (strings.Contains(text, `"schema"`) || strings.Contains(text, `"backends"`) || strings.Contains(text, `"processor"`)) {
 		var m Machine
-		if m, fileErr = parseMachineFile([]byte(text[start:])); !errors.Is(fileErr, errOtherJSON) {
+		if m, fileErr = parseMachineFile([]byte(strings.TrimSpace(text[start:]))); !errors.Is(fileErr, errOtherJSON) {
 			return m, fileErr
 		}
 	}
@@ -76,10 +76,11 @@ func bestListing(listings []*pasted.Listing) (Machine, error) {
 
 func noneListed(l *pasted.Listing) error {
 	switch {
-	case l.Complaint != "":
-		return fmt.Errorf("this %s output lists no devices, only a failure (%.200s); name the GPU with --gpu, or paste the output of 'lspci -nn' or vulkaninfo", l.Name, l.Complaint)
-	case l.NameFirst && !slices.ContainsFunc(l.Entries, func(e *pasted.Entry) bool { return e.Facts[pasted.Product]+e.Facts[pasted.Type] != "" }) && len(l.Entries) > 0:
-		return nil // any text can have a "Name:" line
+	case !l.Certain:
+		return nil
+	case l.Complaint != "" && !slices.ContainsFunc(l.Entries, func(e *pasted.Entry) bool { return e.Facts[pasted.Type] != "" }):
+		return fmt.Errorf("this %s output lists no devices, only a failure (%.200s); "+
+			"name the GPU with --gpu, or paste the output of 'lspci -nn' or vulkaninfo", l.Name, l.Complaint)
 	case l.OnlyAMD && len(l.Entries) > 0:
 		return fmt.Errorf("this %s output has no name, device id or gfx version of a GPU; %s", l.Name, l.Advice)
 	}

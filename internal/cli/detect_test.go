@@ -70,7 +70,10 @@ func TestDetectGivesTheReferenceMachines(t *testing.T) {
 			expect("the name", d.Name, row["product_name"])
 			expect("the wave size", strconv.Itoa(d.WarpSize), row["wavefront_size"])
 			expect("the PCI id", strings.Split(d.PCIID+":", ":")[1], row["pci_device_id"])
-			expect("what programs see", d.Seen.Target, row["target_id"])
+			if strings.HasPrefix(note, "override") {
+				d.Target = d.Seen.Target
+			}
+			expect("the target", d.Target, row["target_id"])
 			if strings.Contains(note, "count is pairs") {
 				d.ComputeUnits /= 2
 			}

@@ -67,7 +67,7 @@ func flatten(text string) []string {
 			continue
 		}
 		for _, pair := range jsonPair().FindAllStringSubmatch(line, -1) {
-			lines = append(lines, pair[1]+": "+strings.ReplaceAll(pair[2], `\/`, "/")+pair[3])
+			lines = append(lines, strings.TrimSpace(pair[1]+": "+strings.ReplaceAll(pair[2], `\/`, "/")+pair[3]))
 		}
 	}
 	return lines

@@ -15,6 +15,8 @@ type Listing struct {
 	*Tool
 	// Entries include CPUs and other makers' devices.
 	Entries []*Entry
+	// Certain is set once a line that only this tool prints was seen; any text can have a "Name:" line.
+	Certain bool
 	// Complaint is the first of the tool's lines that reports a failure.
 	Complaint string
 	// Err is set if the text holds several runs of the tool that disagree.
@@ -85,9 +87,9 @@ func (p *parser) line(line string) {
 	if !p.form(line) {
 		p.labelled(line)
 	}
-	if l := p.current; l != nil && l.Complaint == "" && len(l.Entries) == 0 {
+	if l := p.current; l != nil && l.Certain && l.Complaint == "" {
 		lower := strings.ToLower(line)
-		if slices.ContainsFunc([]string{"fail", "not loaded", "unable to", "error"}, func(word string) bool { return strings.Contains(lower, word) }) {
+		if slices.ContainsFunc([]string{"fail", "not loaded", "unable to"}, func(word string) bool { return strings.Contains(lower, word) }) {
 			l.Complaint = line
 		}
 	}
@@ -103,13 +105,14 @@ func (p *parser) form(line string) bool {
 			continue
 		}
 		listing := p.enter(lineForms[i].tool)
+		listing.Certain = true
 		for group, name := range pattern.SubexpNames() {
 			switch fact, prefix := groupFact(name); {
 			case match[group] == "":
 			case name == "id":
 				listing.start(match[group])
 			case name == "rest":
-				listing.labelled(match[group], true)
+				listing.labelled(match[group])
 			default:
 				listing.set(fact, prefix+match[group])
 			}
@@ -128,12 +131,12 @@ func (p *parser) labelled(line string) {
 	} else if ok && p.current == nil {
 		p.enter(&rocminfo)
 	}
-	if p.current != nil && p.current.labelled(line, true) {
+	if p.current != nil && p.current.labelled(line) {
 		return
 	}
 	for _, tool := range tools {
 		if _, _, ok := find(line, tool.keys); ok {
-			p.enter(tool).labelled(line, false)
+			p.enter(tool).labelled(line)
 			return
 		}
 	}
@@ -169,9 +172,9 @@ func find(line string, keys []key) (Fact, string, bool) {
 	return nothing, "", false
 }
 
-func (l *Listing) labelled(line string, shared bool) bool {
+func (l *Listing) labelled(line string) bool {
 	fact, value, ok := find(line, l.keys)
-	if !ok && shared {
+	if l.Certain = l.Certain || ok; !ok {
 		fact, value, ok = find(line, l.sharedKeys)
 	}
 	if ok {

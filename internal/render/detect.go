@@ -10,7 +10,6 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/target"
 )
 
 // MachineOptions shape the text of detect.
@@ -38,7 +37,7 @@ func (p *Printer) Machine(m device.Machine, opts MachineOptions) {
 	}
 	if gpus := m.GPUs(); len(gpus) > 0 {
 		section()
-		p.Table(gpuTable(gpus, view))
+		p.Table(gpuTable(gpus, view, m.Env))
 	}
 	if len(m.GPUs()) < len(m.Devices) {
 		section()
@@ -64,10 +63,10 @@ func (p *Printer) Machine(m device.Machine, opts MachineOptions) {
 }
 
 // gpuTable folds each run of like GPUs into one row.
-func gpuTable(gpus []device.Device, view device.View) *Table {
+func gpuTable(gpus []device.Device, view device.View, env device.Env) *Table {
 	rows, changed := make([][5]string, len(gpus)), false
 	for i, gpu := range gpus {
-		seen := seenAs(i, gpu, view)
+		seen := seenAs(i, gpu, view, env)
 		changed = changed || seen != ""
 		name := cmp.Or(gpu.Name, "AMD GPU")
 		if gpu.Integrated {
@@ -105,7 +104,7 @@ func numberRange(first, last int) string {
 }
 
 // seenAs says how a program's view of a GPU differs from the hardware, if it does.
-func seenAs(index int, gpu device.Device, view device.View) string {
+func seenAs(index int, gpu device.Device, view device.View, env device.Env) string {
 	seen := view.GPUs[index]
 	switch {
 	case seen.State == device.Hidden:
@@ -118,7 +117,7 @@ func seenAs(index int, gpu device.Device, view device.View) string {
 		return "nothing: the runtime does not start"
 	}
 	var changes []string
-	if seen.Target != gpu.Target && (seen.OverriddenBy != "" || gpu.Target.XNACK != target.Any || gpu.Target.SRAMECC != target.Any) {
+	if seen.Target != gpu.Target && (seen.OverriddenBy != "" || env[device.EnvXNACK]+env[device.EnvSRAMECC] != "") {
 		changes = append(changes, seen.Target.String())
 	}
 	if number := slices.Index(view.Order, index); number != index {
