@@ -67,6 +67,7 @@ func (r *Report) add(name string, machine Machine) {
 
 func judgeMachine(subjects []*subject, machine device.Machine) Machine {
 	judged := Machine{Fixes: []Fix{}, Hidden: []HiddenGPU{}, Notes: list(machine.Notes)}
+	judged.Described = machine.Device(0).Backend == device.Named
 	for _, sub := range subjects {
 		s := sub.on(machine)
 		result := s.judge()

@@ -205,6 +205,9 @@ func (f fixSearch) overrides() []Fix {
 		for _, remedy := range f.overrideForms(as) {
 			// The risk can ask for kernels to be read, so it is worked out only for a fix that passes.
 			if f.try(remedy) == nil {
+				if slices.Contains(f.wanted.Targets, as) && hasMoreRegisters(as, hardware) {
+					f.wanted.Kernels = addNew(f.wanted.Kernels, as) // spares a third scan
+				}
 				continue
 			}
 			level, risk := f.overrideRisk(hardware, as)

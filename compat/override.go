@@ -79,12 +79,13 @@ func hasMoreRegisters(as, gpu target.Processor) bool {
 
 // overrideChoices returns the relatives of a GPU that every required part names, the safest first.
 func (s scenario) overrideChoices(gpu target.Processor) []target.Processor {
-	if s.os == target.Windows {
+	if s.os == target.Windows || len(s.parts) == 0 {
 		return nil
 	}
 	choices := slices.DeleteFunc(gpu.Generic().Members(), func(as target.Processor) bool {
-		return as == gpu || !slices.ContainsFunc(s.parts, func(p part) bool {
-			return slices.ContainsFunc(p.targets, func(id target.ID) bool { return id.Processor == as || id.Processor == as.Generic() })
+		return as == gpu || slices.ContainsFunc(s.parts, func(p part) bool {
+			return p.Role != inventory.Optional && len(p.targets) > 0 &&
+				!slices.ContainsFunc(p.targets, func(id target.ID) bool { return id.Processor == as || id.Processor == as.Generic() })
 		})
 	})
 	danger := func(as target.Processor) int {

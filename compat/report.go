@@ -82,6 +82,8 @@ type Machine struct {
 	Hidden []HiddenGPU `json:"hidden"`
 	// Notes say what was inferred about the machine.
 	Notes []string `json:"notes"`
+	// Described is set for a machine that is only a GPU's name.
+	Described bool `json:"-"`
 	// GPUs is this machine's stretch of [Report.GPUs].
 	GPUs []GPU `json:"-"`
 }

@@ -1,0 +1,30 @@
+package gfxkit_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/gfxkit/gfxkit"
+	"github.com/gfxkit/gfxkit/device"
+)
+
+func ExampleCheck() {
+	machine, err := device.ForGPU("RX 6700 XT")
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, err := gfxkit.Check(context.Background(), []string{"testdata/libsample.so"}, []device.Machine{machine}, gfxkit.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	gpu := report.GPUs[0]
+	fmt.Println(gpu.Target, gpu.Verdict)
+	for _, fix := range gpu.Fixes {
+		fmt.Println(fix.Summary, fix.Env)
+	}
+	// Output:
+	// gfx1031 fails
+	// use a build that has gfx1031 (compile with --offload-arch=gfx1031) map[]
+	// run gfx1030 code on it with an override map[HSA_OVERRIDE_GFX_VERSION:10.3.0]
+}

@@ -1,0 +1,51 @@
+// Package gfxkit tells whether software will run on an AMD GPU, why not, and what to do.
+// It reads files, and needs no ROCm install.
+//
+// [Check] is all that most programs need. Package device gives it the machines; packages
+// scan and compat are its two halves, reading and judging.
+package gfxkit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/scan"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Options steers the two halves of a check. The zero value follows dependencies, with no
+// LD_LIBRARY_PATH, and judges each install for the runtime that it would load.
+type Options struct {
+	// Scan needs no Targets: Check adds those that the machines call for.
+	Scan  scan.Options
+	Judge compat.Options
+}
+
+// Check reads the software at the paths and judges it on each machine. With no machine,
+// the report says which processors the software covers.
+//
+// What cannot be read is in the report's Problems. The error is that of ctx, or of bad options.
+func Check(ctx context.Context, paths []string, machines []device.Machine, opts Options) (*compat.Report, error) {
+	read := opts.Scan
+	read.Targets = slices.Concat(read.Targets, compat.Interest(machines))
+	for {
+		inv, err := scan.Scan(ctx, paths, read)
+		if err != nil {
+			return nil, err
+		}
+		report := compat.Check(inv, machines, opts.Judge)
+		// Only a search for fixes, or an override inside an image, wants more than the first scan read.
+		more := notIn(read.Targets, slices.Concat(report.Wanted.Targets, report.Wanted.Kernels))
+		kernels := len(report.Wanted.Kernels) > 0
+		if len(more) == 0 && (read.Kernels || !kernels) {
+			return report, nil
+		}
+		read.Targets, read.Kernels = append(read.Targets, more...), read.Kernels || kernels
+	}
+}
+
+func notIn(have, wanted []target.Processor) []target.Processor {
+	return slices.DeleteFunc(wanted, func(p target.Processor) bool { return slices.Contains(have, p) })
+}
