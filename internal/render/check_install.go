@@ -130,10 +130,8 @@ func (p *Printer) coverage(install *compat.Install, incomplete bool) {
 
 func productsOf(processor target.Processor) string {
 	var names []string
-	for _, product := range target.Products() {
-		if product.Processor == processor {
-			names = append(names, product.Name)
-		}
+	for _, product := range processor.Products() {
+		names = append(names, product.Name)
 	}
 	return phrase.List(names, 3)
 }
