@@ -18,6 +18,9 @@ type Options struct {
 	Runtime inventory.Runtime
 	// OS is the system whose rules apply.
 	OS target.OS
+	// SameHost says that the machine is the one that was scanned, so that what its system
+	// folders lack is really missing.
+	SameHost bool
 	// Unset names variables that ship with the software and are to be left out.
 	Unset []string
 }

@@ -157,7 +157,7 @@ func TestRolesAndProblems(t *testing.T) {
 	} {
 		inv := &inventory.Inventory{Installs: []inventory.Install{{Parts: c.parts}}}
 		if c.problem != "" {
-			inv.Problems = []inventory.Problem{{Path: c.problem, Message: "cut off"}}
+			inv.Problems = []inventory.Problem{{Path: c.problem, Message: "cut off", InPart: c.problem != "gone.so"}}
 		}
 		if got := compat.Check(inv, []device.Machine{machineOf("gfx1100", "")}, compat.Options{}).Verdict; got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)

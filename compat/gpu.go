@@ -149,7 +149,7 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 			required.add(found)
 		}
 	}
-	missing := slices.IndexFunc(t.install.Missing, func(lib inventory.MissingLibrary) bool { return lib.Role != inventory.Optional })
+	missing := slices.IndexFunc(t.missing, func(lib inventory.MissingLibrary) bool { return lib.Role != inventory.Optional })
 	switch {
 	case required.worst.verdict == Fails:
 		return required.sum(Fails, "required")
@@ -158,13 +158,13 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 	case required.worst.verdict == Unknown:
 		return required.sum(Unknown, "required")
 	case missing >= 0:
-		return finding{verdict: Unknown, cause: t.install.Missing[missing].Name + " is missing, so its GPU code could not be judged"}
+		return finding{verdict: Unknown, cause: t.missing[missing].Name + " is missing, so its GPU code could not be judged"}
 	case len(parts) == 0:
 		return t.judgeBuilds()
 	case optional.bad > 0:
 		return optional.sum(Limited, "optional")
-	case len(t.install.Missing) > 0:
-		return finding{verdict: Limited, cause: "the optional " + t.install.Missing[0].Name + " is missing"}
+	case len(t.missing) > 0:
+		return finding{verdict: Limited, cause: "the optional " + t.missing[0].Name + " is missing"}
 	case len(parts) == 1:
 		return finding{verdict: OK, cause: "it has code that this runtime loads"}
 	}

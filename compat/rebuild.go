@@ -86,7 +86,7 @@ func (f fixSearch) rebuild(processors []target.Processor) change {
 	}
 	c.apply = func(s *scenario) {
 		s.parts = []part{{Part: &inventory.Part{Role: inventory.Required, Loading: inventory.Linked}, shapes: []shape{{bundle, 1}}}}
-		s.install, s.unreadable = &inventory.Install{}, nil
+		s.missing, s.unreadable = nil, nil
 	}
 	return c
 }

@@ -122,6 +122,9 @@ func (rt runtime) warnings() []string {
 		warnings = append(warnings, fmt.Sprintf("The software links HIP %d, and will not start with HIP %d alone. Only its GPU code was judged for ROCm %s.",
 			rt.LinkedMajor, rt.HIP.Major, rt.ROCm))
 	}
+	if rt.OtherMajor != "" {
+		warnings = append(warnings, fmt.Sprintf("The software needs HIP %d. The one found here, %s, is another major version and will not do.", rt.LinkedMajor, rt.OtherMajor))
+	}
 	return warnings
 }
 

@@ -2,6 +2,7 @@ package compat
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
@@ -14,6 +15,7 @@ type subject struct {
 	install *inventory.Install
 	parts   []part
 	runtime runtime
+	missing []inventory.MissingLibrary
 	// shipped holds the variables that come with the software.
 	shipped device.Env
 	// forcedOS is the user's choice of rules, if any.
@@ -47,24 +49,31 @@ type scenario struct {
 }
 
 func newSubject(install *inventory.Install, problems []inventory.Problem, opts Options, wanted *Wanted) *subject {
-	found := install.Runtime
-	if opts.Runtime != (inventory.Runtime{}) {
+	found, missing := install.Runtime, install.Missing
+	isRuntime := func(lib inventory.MissingLibrary) bool {
+		return lib.Found != "" && lib.Found == install.Runtime.OtherMajor
+	}
+	switch {
+	case opts.Runtime != inventory.Runtime{}:
 		found = opts.Runtime
 		found.LinkedMajor = install.Runtime.LinkedMajor
+		missing = slices.DeleteFunc(slices.Clone(missing), isRuntime)
+	case opts.SameHost && found.OtherMajor != "" && !slices.ContainsFunc(missing, isRuntime):
+		missing = append(slices.Clone(missing), inventory.MissingLibrary{
+			Name: fmt.Sprintf("libamdhip64.so.%d", found.LinkedMajor), NeededBy: install.Root, Role: inventory.Required, Found: found.OtherMajor,
+		})
 	}
-	sub := &subject{install: install, runtime: resolveRuntime(found), forcedOS: opts.OS, wanted: wanted}
+	sub := &subject{install: install, missing: missing, runtime: resolveRuntime(found), forcedOS: opts.OS, wanted: wanted}
 	sub.shipped = device.Env(install.Env).With(nil)
 	for _, name := range opts.Unset {
 		delete(sub.shipped, name)
 	}
-	damaged := map[string]bool{}
 	for i := range install.Parts {
 		p := &install.Parts[i]
 		sub.parts = append(sub.parts, part{p, p.Targets(), shapesOf(p.Bundles)})
-		damaged[p.Path] = p.Damage != ""
 	}
 	for _, problem := range problems {
-		if !damaged[problem.Path] {
+		if !problem.InPart {
 			sub.unreadable = append(sub.unreadable, problem)
 		}
 	}
@@ -114,8 +123,13 @@ func (sub *subject) osOn(machine device.Machine) target.OS {
 func (sub *subject) describe(machines []device.Machine) Install {
 	install := Install{
 		Root: sub.install.Root, OS: sub.osOn(device.Machine{}), Runtime: sub.runtime.Runtime,
-		Missing: list(sub.install.Missing), Builds: list(sub.install.Builds), Skipped: list(sub.install.Skipped),
+		Missing: list(sub.missing), Builds: list(sub.install.Builds), Skipped: list(sub.install.Skipped),
 		Warnings: list(sub.runtime.warnings()),
+	}
+	for _, build := range sub.install.Builds {
+		if build.Advice != "" && len(sub.parts) > 0 {
+			install.Warnings = append(install.Warnings, build.Reason+": "+build.Advice+".")
+		}
 	}
 	if len(machines) == 0 {
 		install.Covers = sub.covers()
@@ -134,7 +148,7 @@ func (sub *subject) covers() []target.Processor {
 		}
 		s := sub.on(device.Machine{Devices: []device.Device{{AMD: true, Target: target.ID{Processor: p}}}})
 		s.trustLabels = true
-		s.install, s.unreadable = &inventory.Install{}, nil
+		s.missing, s.unreadable = nil, nil
 		if s.judge().gpus[0].verdict.Runs() || p.Has(target.XNACK) && s.with(setting(device.EnvXNACK, "1")).judge().gpus[0].verdict.Runs() {
 			covered = append(covered, p)
 		}

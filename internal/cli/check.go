@@ -124,7 +124,7 @@ func checkStatus(report *compat.Report, strict bool) error {
 }
 
 func (f *checkFlags) judgeOptions() (opts compat.Options, err error) {
-	opts.OS, opts.Unset = target.OS(strings.ToLower(f.os)), f.unset
+	opts = compat.Options{OS: target.OS(strings.ToLower(f.os)), Unset: f.unset, SameHost: !f.named()}
 	if opts.OS != "" && opts.OS != target.Linux && opts.OS != target.Windows {
 		return opts, fmt.Errorf("--os %s: ROCm runs on linux and windows; WSL counts as linux", f.os)
 	}
