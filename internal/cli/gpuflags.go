@@ -105,10 +105,9 @@ const nameAGPU = `To judge software for a GPU that is not here, name it: gfxkit 
 func (f *gpuFlags) namedGPUs() ([]device.Machine, error) {
 	var machines []device.Machine
 	for _, list := range f.gpus {
-		// CMake and PyTorch write their lists of targets with semicolons.
-		names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' })
-		if len(names) == 0 {
-			return nil, errors.New(`--gpu is empty; give a name such as gfx1100 or "RX 6700 XT"`)
+		names, err := splitGPUs("--gpu", list)
+		if err != nil {
+			return nil, err
 		}
 		for _, name := range names {
 			m, err := device.ForGPU(name)
@@ -121,6 +120,15 @@ func (f *gpuFlags) namedGPUs() ([]device.Machine, error) {
 		}
 	}
 	return machines, nil
+}
+
+func splitGPUs(flag, list string) ([]string, error) {
+	// CMake and PyTorch write their lists of targets with semicolons.
+	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' })
+	if len(names) == 0 {
+		return nil, fmt.Errorf(`%s is empty; give a name such as gfx1100 or "RX 6700 XT"`, flag)
+	}
+	return names, nil
 }
 
 const standardInput = "standard input"

@@ -45,6 +45,12 @@ func oneIf(condition bool) int {
 
 func (c costs) exceed(allow Allowance) bool {
 	over := func(added, allowed int) bool { return allowed >= 0 && added > allowed }
+	// Each spilled VGPR takes four bytes of scratch, and the whole is rounded up.
+	// Allowing the spills would be of no use if that counted against them.
+	const spillSize, rounding = 4, 16
+	if c.vgprSpills > 0 && allow.VGPRSpills != 0 {
+		c.scratch -= c.vgprSpills*spillSize + rounding
+	}
 	return over(c.vgprSpills, allow.VGPRSpills) || over(c.sgprSpills, allow.SGPRSpills) || over(c.lostWaves, allow.Waves) ||
 		over(c.scratch, allow.ScratchBytes) || c.dynamicStack > 0 && allow.ScratchBytes >= 0
 }
