@@ -45,7 +45,7 @@ func ReadKernels(r io.ReaderAt, size int64) ([]Kernel, error) {
 	if err := object.open(r, size); err != nil {
 		return nil, err
 	}
-	list, found, err := object.readMetadata()
+	list, err := object.readMetadata()
 	if err != nil {
 		return nil, fmt.Errorf("kernel metadata: %w", err)
 	}
@@ -53,7 +53,7 @@ func ReadKernels(r io.ReaderAt, size int64) ([]Kernel, error) {
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("kernel descriptors: %w", err)
-	case !found && descriptors > 0:
+	case len(list.kernels) == 0 && descriptors > 0:
 		return nil, errors.New("it has kernels but no metadata that describes them")
 	}
 	return list.kernels, nil

@@ -100,9 +100,9 @@ func (o *kernelReader) open(r io.ReaderAt, size int64) error {
 }
 
 // readMetadata reads every metadata note: linking several objects leaves one for each.
-func (o *kernelReader) readMetadata() (list *kernelList, found bool, err error) {
+func (o *kernelReader) readMetadata() (*kernelList, error) {
 	const yamlNote, msgpackNote, noteHead = 10, 32, 12
-	list = &kernelList{}
+	list := &kernelList{}
 	var total uint64
 	for _, section := range o.sections {
 		if section.kind != elf.SHT_NOTE {
@@ -110,29 +110,29 @@ func (o *kernelReader) readMetadata() (list *kernelList, found bool, err error) 
 		}
 		notes, err := o.read(&o.first, "note section", section.offset, section.size)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
 		if total += section.size; total > uint64(o.size) {
-			return nil, false, errors.New("the note sections overlap")
+			return nil, errors.New("the note sections overlap")
 		}
 		for le := binary.LittleEndian; len(notes) >= noteHead; {
 			ownerSize, size, kind := uint64(le.Uint32(notes)), uint64(le.Uint32(notes[4:])), le.Uint32(notes[8:])
 			start := noteHead + (ownerSize+3)&^3
 			if start+size > uint64(len(notes)) {
-				return nil, false, errors.New("a note runs past the end of its section")
+				return nil, errors.New("a note runs past the end of its section")
 			}
 			body := notes[start : start+size]
 			switch owner := bytes.TrimRight(notes[noteHead:start], "\x00"); {
 			case kind == msgpackNote && string(owner) == "AMDGPU":
-				found, err = true, list.addMsgpack(body)
+				err = list.addMsgpack(body)
 			case kind == yamlNote && string(owner) == "AMD":
-				found, err = true, list.addYAML(body)
+				err = list.addYAML(body)
 			}
 			if err != nil {
-				return nil, false, err
+				return nil, err
 			}
 			notes = notes[min((start+size+3)&^3, uint64(len(notes))):]
 		}
 	}
-	return list, found, nil
+	return list, nil
 }
