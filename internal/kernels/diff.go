@@ -3,6 +3,7 @@ package kernels
 import (
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -83,14 +84,14 @@ func (d *Diff) Wants(id target.ID) bool {
 }
 
 // Find returns the code of a target, or zero.
-func Find(code []Code, id target.ID) (Code, bool) {
-	if i := slices.IndexFunc(code, func(c Code) bool { return c.Target == id }); i >= 0 {
+func Find(code []listing.Code, id target.ID) (listing.Code, bool) {
+	if i := slices.IndexFunc(code, func(c listing.Code) bool { return c.Target == id }); i >= 0 {
 		return code[i], true
 	}
-	return Code{}, false
+	return listing.Code{}, false
 }
 
-func (d *Diff) compareTargets(before, after []Code, path string, allow Allowance) {
+func (d *Diff) compareTargets(before, after []listing.Code, path string, allow Allowance) {
 	for _, old := range before {
 		if now, ok := Find(after, old.Target); !ok || now.Incomplete && !old.Incomplete {
 			d.lose(TargetChange{Target: old.Target, Path: path, Incomplete: ok}, after, allow)
@@ -103,12 +104,12 @@ func (d *Diff) compareTargets(before, after []Code, path string, allow Allowance
 	}
 }
 
-func (d *Diff) lose(change TargetChange, remaining []Code, allow Allowance) {
+func (d *Diff) lose(change TargetChange, remaining []listing.Code, allow Allowance) {
 	if !d.Wants(change.Target) {
 		return
 	}
 	for _, code := range remaining {
-		if code.Target != change.Target && !code.Incomplete && overlap(code.Target, change.Target) {
+		if code.Target != change.Target && !code.Incomplete && listing.Overlap(code.Target, change.Target) {
 			change.ServedBy = append(change.ServedBy, code.Target)
 		}
 	}
@@ -179,7 +180,7 @@ func strandedTargets(older, newer *Table) map[*File][]target.ID {
 	return stranded
 }
 
-func (d *Diff) compareSizes(before, after []Code, allow Allowance) {
+func (d *Diff) compareSizes(before, after []listing.Code, allow Allowance) {
 	for _, code := range slices.Concat(before, after) {
 		if !d.Wants(code.Target) || slices.ContainsFunc(d.Sizes, func(s SizeChange) bool { return s.Target == code.Target }) {
 			continue

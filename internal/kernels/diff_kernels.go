@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -98,10 +99,10 @@ func asInJSON(name string) string { return strings.Map(func(r rune) rune { retur
 
 // dropWithoutCounterpart forgets the kernels of processors that only one build has:
 // the targets already tell of those.
-func (m *kernelMatcher) dropWithoutCounterpart(before, after []Code) {
-	for side, other := range [2][]Code{after, before} {
+func (m *kernelMatcher) dropWithoutCounterpart(before, after []listing.Code) {
+	for side, other := range [2][]listing.Code{after, before} {
 		m.left[side] = slices.DeleteFunc(m.left[side], func(r Row) bool {
-			return !slices.ContainsFunc(other, func(c Code) bool { return c.Target.Processor == r.Target.Processor })
+			return !slices.ContainsFunc(other, func(c listing.Code) bool { return c.Target.Processor == r.Target.Processor })
 		})
 	}
 }

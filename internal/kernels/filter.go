@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -31,19 +32,7 @@ func (f Filter) IsZero() bool { return len(f.GPUs) == 0 && f.Name == nil && f.Sp
 
 // WantsTarget reports whether the filter picks code for this target.
 func (f Filter) WantsTarget(id target.ID) bool {
-	return len(f.GPUs) == 0 || slices.ContainsFunc(f.GPUs, func(gpu target.ID) bool { return overlap(id, gpu) })
-}
-
-// overlap reports whether code suits some GPU of the given kind. Unlike in
-// [target.ID.Matches], a feature that the GPU's name leaves out may have either setting.
-func overlap(code, gpu target.ID) bool {
-	if gpu.SRAMECC == target.Any {
-		gpu.SRAMECC = code.SRAMECC
-	}
-	if gpu.XNACK == target.Any {
-		gpu.XNACK = code.XNACK
-	}
-	return code.Matches(gpu)
+	return len(f.GPUs) == 0 || slices.ContainsFunc(f.GPUs, func(gpu target.ID) bool { return listing.Overlap(id, gpu) })
 }
 
 func (s Spills) wants(row *Row) bool {

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
@@ -9,10 +10,10 @@ import (
 
 // Head is the JSON of a table, apart from the list "kernels", which is streamed.
 type Head struct {
-	Schema  int     `json:"schema"`
-	Targets []Code  `json:"targets"`
-	Files   []*File `json:"files"`
-	Filter  Filter  `json:"filter,omitzero"`
+	Schema  int            `json:"schema"`
+	Targets []listing.Code `json:"targets"`
+	Files   []*File        `json:"files"`
+	Filter  Filter         `json:"filter,omitzero"`
 	// LeftOut counts the kernels that passed the filter and are not listed.
 	LeftOut  int                 `json:"left_out,omitzero"`
 	Problems []inventory.Problem `json:"problems"`

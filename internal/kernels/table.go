@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
@@ -26,18 +27,8 @@ type Table struct {
 
 // File is a part: a binary, or a folder of kernels.
 type File struct {
-	Path    string `json:"path"`
-	Targets []Code `json:"targets"`
-}
-
-// Code is how much code there is for one target.
-type Code struct {
-	Target      target.ID `json:"target"`
-	CodeObjects int       `json:"code_objects"`
-	Bytes       int64     `json:"bytes"`
-	// Incomplete is set if some of a library's bundles, or of the files that its index
-	// names, are not there for this target. Such a library fails on that GPU.
-	Incomplete bool `json:"incomplete,omitzero"`
+	Path    string         `json:"path"`
+	Targets []listing.Code `json:"targets"`
 }
 
 // Row is one kernel of one code object.
@@ -56,17 +47,8 @@ func (r *Row) Compiled() bool { return r.Target.Processor != target.SPIRV }
 
 // New makes the table of a scan that read kernels.
 func New(inv *inventory.Inventory, filter Filter) *Table {
-	t := &Table{Files: []*File{}, Problems: append([]inventory.Problem{}, inv.Problems...)}
-	seen := map[string]bool{}
-	var parts []*inventory.Part
-	for i := range inv.Installs {
-		for j := range inv.Installs[i].Parts {
-			if part := &inv.Installs[i].Parts[j]; !seen[part.Path] { // installs may share a library
-				seen[part.Path] = true
-				parts = append(parts, part)
-			}
-		}
-	}
+	t := &Table{Files: []*File{}, Problems: listing.Problems(inv)}
+	parts := listing.Parts(inv)
 	for _, part := range parts {
 		eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) { t.Total += len(entry.Kernels) })
 	}
@@ -87,12 +69,9 @@ func eachEntry(part *inventory.Part, visit func(*inventory.Bundle, *inventory.En
 }
 
 func (t *Table) add(part *inventory.Part, filter Filter) {
-	file := &File{Path: part.Path, Targets: codeOf(part)}
+	file := &File{Path: part.Path, Targets: listing.CodeOf(part)}
 	if len(file.Targets) > 0 {
 		t.Files = append(t.Files, file)
-	}
-	if part.Damage != "" && !slices.ContainsFunc(t.Problems, func(p inventory.Problem) bool { return p.Path == part.Path }) {
-		t.Problems = append(t.Problems, inventory.Problem{Path: part.Path, Message: part.Damage})
 	}
 	eachEntry(part, func(bundle *inventory.Bundle, entry *inventory.Entry) {
 		if entry.KernelDamage != "" && filter.WantsTarget(entry.Target) {
@@ -119,46 +98,13 @@ func newRow(file *File, id target.ID, kernel *codeobject.Kernel) Row {
 	return row
 }
 
-func codeOf(part *inventory.Part) []Code {
-	ids := part.Targets()
-	code := make([]Code, len(ids))
-	for i, id := range ids {
-		code[i] = Code{Target: id, Incomplete: incomplete(part, id)}
-	}
-	eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) {
-		c := &code[slices.Index(ids, entry.Target)]
-		c.CodeObjects++
-		c.Bytes += entry.Size
-	})
-	return code
-}
-
-func incomplete(part *inventory.Part, id target.ID) bool {
-	if part.Side != nil {
-		return slices.ContainsFunc(part.Side.Choices, func(c inventory.Choice) bool {
-			return len(c.Missing) > 0 && slices.ContainsFunc(c.Targets, func(gpu target.ID) bool { return overlap(id, gpu) })
-		})
-	}
-	return part.Loading == inventory.Linked && slices.ContainsFunc(part.Bundles, func(b inventory.Bundle) bool {
-		return len(b.Entries) > 0 && !slices.ContainsFunc(b.Entries, func(e inventory.Entry) bool { return overlap(e.Target, id) })
-	})
-}
-
 // Targets adds up the code of all files, in the order of the targets.
-func (t *Table) Targets() []Code {
-	totals := []Code{}
+func (t *Table) Targets() []listing.Code {
+	var all []listing.Code
 	for _, file := range t.Files {
-		for _, code := range file.Targets {
-			i := slices.IndexFunc(totals, func(c Code) bool { return c.Target == code.Target })
-			if i < 0 {
-				i, totals = len(totals), append(totals, Code{Target: code.Target})
-			}
-			totals[i].CodeObjects += code.CodeObjects
-			totals[i].Bytes += code.Bytes
-		}
+		all = append(all, file.Targets...)
 	}
-	slices.SortFunc(totals, func(a, b Code) int { return a.Target.Compare(b.Target) })
-	return totals
+	return listing.Sum(all)
 }
 
 // Summary counts the kernels of one target, or of all, by what they suffer from.

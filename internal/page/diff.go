@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/kernels"
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/target"
@@ -60,7 +61,7 @@ func diffGrid(d *kernels.Diff) *grid {
 		lost[cell{change.Path, change.Target}] = change
 	}
 	has := func(file *kernels.File, id target.ID) bool {
-		return file != nil && slices.ContainsFunc(file.Targets, func(c kernels.Code) bool { return c.Target == id })
+		return file != nil && slices.ContainsFunc(file.Targets, func(c listing.Code) bool { return c.Target == id })
 	}
 	for _, pair := range d.Files {
 		row := gridRow{Part: mark{Text: pair.Path()}, Cells: make([]mark, len(d.Sizes))}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gfxkit/gfxkit/internal/kernels"
+	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/launch"
@@ -156,7 +157,7 @@ func targetColumn(id target.ID) mark {
 	return mark{Text: id.String(), Detail: string(id.Processor.Family())}
 }
 
-func codeCell(code kernels.Code) mark {
+func codeCell(code listing.Code) mark {
 	switch {
 	case code.Incomplete:
 		return mark{"partial", caution, "Only part of the code is there for this target"}
