@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +80,7 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 	if err != nil {
 		return err
 	}
-	if f.allow.Lost, err = findTargets("--allow-lost", f.lost); err != nil {
+	if f.allow.Lost, err = flagTargets("--allow-lost", f.lost); err != nil {
 		return err
 	}
 	if err := f.html.check(paths); err != nil {
@@ -91,8 +92,7 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 			return err
 		}
 		if len(sides[i].Files) == 0 && len(sides[i].Problems) > 0 {
-			a.warnOfProblems(sides[i].Problems)
-			return exitUnknown
+			return sides[i].Problems[0]
 		}
 	}
 	d := kernels.Compare(sides[0], sides[1], filter, f.allow)
@@ -110,22 +110,23 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 	if err != nil {
 		return err
 	}
-	a.warnOfProblems(d.Problems)
-	switch err := a.writePage(ctx, f.html, func() *page.Page { return page.Diff(paths[0]+" → "+paths[1], d) }); {
-	case err != nil:
-		return err
-	case len(d.Problems) > 0: // what seems lost may only be unread
-		return exitUnknown
-	case d.Regressions().Any():
-		return exitNo
+	// What seems lost may only be unread, so a problem outranks a regression.
+	status := a.reportProblems(d.Problems)
+	if status == nil && d.Regressions().Any() {
+		status = exitNo
 	}
-	return nil
+	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page { return page.Diff(paths[0]+" → "+paths[1], d) }), status)
 }
 
 // readBuild reads one side of a diff.
 func (a *app) readBuild(ctx context.Context, path string, filter kernels.Filter) (*kernels.Table, error) {
 	if path != "-" && !isSaved(path) {
-		return a.readKernels(ctx, []string{path}, filter)
+		table, err := a.readKernels(ctx, []string{path}, filter)
+		if err == nil && len(table.Files)+len(table.Builds)+len(table.Problems) == 0 {
+			// As a build with no code, it would let anything pass.
+			err = fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'", path)
+		}
+		return table, err
 	}
 	defer a.busy("reading " + path)()
 	var table *kernels.Table

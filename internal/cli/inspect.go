@@ -1,10 +1,16 @@
 package cli
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/spf13/cobra"
 
+	"github.com/gfxkit/gfxkit/internal/kernels"
 	"github.com/gfxkit/gfxkit/internal/listing"
+	"github.com/gfxkit/gfxkit/internal/page"
 	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 )
 
@@ -12,6 +18,7 @@ func init() { commands = append(commands, (*app).inspectCommand) }
 
 func (a *app) inspectCommand() *cobra.Command {
 	var verbose, deep bool
+	var html htmlFlag
 	cmd := &cobra.Command{
 		Use:   "inspect PATH...",
 		Short: "List the GPU code in files, by target",
@@ -25,18 +32,25 @@ The exit status is 2 if anything could not be read.`,
   gfxkit inspect torch.whl --json`,
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := html.check(paths); err != nil {
+				return err
+			}
 			opts, done := a.scanOptions()
-			opts.NoDeps, opts.AllFiles, opts.AllTargets = true, true, deep
+			opts.NoDeps, opts.AllFiles, opts.AllTargets, opts.Kernels = true, true, deep || html != "", html != ""
 			inv, err := scan.Scan(cmd.Context(), paths, opts)
 			done()
 			if err != nil {
 				return err
 			}
-			return a.showListing(listing.New(inv), verbose)
+			status := a.showListing(listing.New(inv), verbose)
+			return cmp.Or(a.writePage(cmd.Context(), html, func() *page.Page {
+				return page.Kernels("inspect", strings.Join(paths, ", "), kernels.New(inv, kernels.Filter{}), kernels.Block{})
+			}), status)
 		},
 	}
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list every part, with all its targets")
 	cmd.Flags().BoolVar(&deep, "deep", false, "inflate compressed bundles to check the header of every code object")
+	html.register(cmd)
 	return cmd
 }
 
@@ -48,11 +62,16 @@ func (a *app) showListing(l *listing.Listing, verbose bool) error {
 	if err := answer(a, object, func(p *render.Printer) { p.Listing(l, verbose) }); err != nil {
 		return err
 	}
-	if len(l.Problems) == 0 {
+	return a.reportProblems(l.Problems)
+}
+
+// reportProblems prints the problems, unless the JSON has them, and returns exitUnknown if there are any.
+func (a *app) reportProblems(problems []inventory.Problem) error {
+	if len(problems) == 0 {
 		return nil
 	}
 	if !a.json {
-		for _, problem := range l.Problems {
+		for _, problem := range problems {
 			a.warn(render.Safe(problem.Error()))
 		}
 	}

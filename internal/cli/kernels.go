@@ -120,20 +120,17 @@ func (a *app) kernels(ctx context.Context, paths []string, f *kernelsFlags) erro
 	if err != nil {
 		return err
 	}
-	a.warnOfProblems(table.Problems)
-	if err := a.writePage(ctx, f.html, func() *page.Page {
+	status := a.reportProblems(table.Problems)
+	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page {
 		return page.Kernels("kernels", strings.Join(paths, ", "), table, f.block.Block)
-	}); err != nil || len(table.Problems) == 0 {
-		return err
-	}
-	return exitUnknown
+	}), status)
 }
 
 // readKernels reads the files that inspect would list, with the kernels that the filter may pick.
 func (a *app) readKernels(ctx context.Context, paths []string, filter kernels.Filter) (*kernels.Table, error) {
 	opts, done := a.scanOptions()
 	defer done()
-	opts.Kernels, opts.NoDeps, opts.AllTargets = true, true, len(filter.GPUs) == 0
+	opts.Kernels, opts.NoDeps, opts.AllFiles, opts.AllTargets = true, true, true, len(filter.GPUs) == 0
 	for _, gpu := range filter.GPUs {
 		opts.Targets = append(opts.Targets, gpu.Processor)
 		if generic := gpu.Processor.Generic(); generic != "" {
@@ -171,12 +168,12 @@ func (f *filterFlags) parse() (filter kernels.Filter, err error) {
 			return filter, fmt.Errorf("--name: %w", err)
 		}
 	}
-	filter.GPUs, err = findTargets("--gpu", f.gpus)
+	filter.GPUs, err = flagTargets("--gpu", f.gpus)
 	return filter, err
 }
 
-// findTargets reads lists of GPUs. Unlike a GPU to judge, one may be a generic target or SPIR-V.
-func findTargets(flag string, lists []string) ([]target.ID, error) {
+// flagTargets reads lists of GPUs. Unlike a GPU to judge, one may be a generic target or SPIR-V.
+func flagTargets(flag string, lists []string) ([]target.ID, error) {
 	var ids []target.ID
 	for _, list := range lists {
 		names, err := splitGPUs(flag, list)

@@ -120,7 +120,8 @@ func TestDamagedMetadataSpoilsOneCodeObject(t *testing.T) {
 	data := bytes.Replace(hiptest.ReadFile(t, filterLibrary(t, "1")), []byte("\xab.vgpr_count"), []byte("\xc1.vgpr_count"), 1)
 	library := hiptest.Write(t, filepath.Join(t.TempDir(), "lib.so"), data)
 	result := clitest.Run(t, "kernels", library, "--json")
-	result.Expect(t, 2, "gfxkit: "+library+": the code for gfx1100")
+	result.Expect(t, 2)
+	clitest.Run(t, "kernels", library).Expect(t, 2, "6 kernels", "gfxkit: "+library+": the code for gfx1100")
 	if got := clitest.Decode[listedKernels](t, result); len(got.Kernels) != 6 || len(got.Problems) != 1 {
 		t.Fatalf("got %+v", got)
 	}
@@ -201,5 +202,6 @@ func TestDiffNeverPassesWhatItCannotRead(t *testing.T) {
 		clitest.Run(t, "diff", path, library).Expect(t, 2, path)
 		clitest.Run(t, "diff", library, path).Expect(t, 2, path)
 	}
-	clitest.Run(t, "diff", t.TempDir(), t.TempDir()).Expect(t, 2, "nothing to compare")
+	clitest.Run(t, "diff", t.TempDir(), library).Expect(t, 2, "neither software with GPU code")
+	clitest.Run(t, "diff", library, library, "--gpu", "gfx803").Expect(t, 2, "nothing to compare")
 }

@@ -200,7 +200,7 @@ func TestEndlessNamesStayBounded(t *testing.T) {
 	for _, previous := range "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY" {
 		doubling += fmt.Sprintf("S_IS%c_S%c_E", previous, previous)
 	}
-	names := table(build{library("a.so", "gfx906", kernel(doubling, 1, 0), kernel("_Z1f"+strings.Repeat("P", 30000)+"i", 1, 0))})
+	names := table(build{library("a.so", "gfx906", kernel(doubling, 1, 0), kernel("_Z1f"+strings.Repeat("P", 8000)+"i", 1, 0))})
 	kernels.Demangle(names.Rows)
 	for _, row := range names.Rows {
 		if len(row.Demangled) == 0 || len(row.Demangled) > 1<<16 {

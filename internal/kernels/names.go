@@ -41,7 +41,7 @@ func Demangle(rows []Row) {
 // demangled returns the name itself if it is not one of C++. Back references let a short
 // name stand for an endless one, so the length is bounded on both sides.
 func demangled(name string, options ...demangle.Option) (text string) {
-	const longestName, longestTextLog2 = 32 << 10, 16
+	const longestName, longestTextLog2 = 8 << 10, 16
 	if !strings.HasPrefix(name, "_Z") || len(name) > longestName {
 		return name
 	}

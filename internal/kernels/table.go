@@ -23,6 +23,8 @@ type Table struct {
 	Total    int
 	Filter   Filter
 	Problems []inventory.Problem
+	// Builds says why software holds no AMD GPU code, where that is known. It is not saved.
+	Builds []inventory.Build
 }
 
 // File is a part: a binary, or a folder of kernels.
@@ -48,6 +50,9 @@ func (r *Row) Compiled() bool { return r.Target.Processor != target.SPIRV }
 // New makes the table of a scan that read kernels.
 func New(inv *inventory.Inventory, filter Filter) *Table {
 	t := &Table{Files: []*File{}, Problems: listing.Problems(inv)}
+	for i := range inv.Installs {
+		t.Builds = append(t.Builds, inv.Installs[i].Builds...)
+	}
 	parts := listing.Parts(inv)
 	for _, part := range parts {
 		eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) { t.Total += len(entry.Kernels) })
