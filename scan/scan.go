@@ -32,6 +32,9 @@ type Options struct {
 	// Environ is the environment that the software would run in, in the form of os.Environ.
 	// LD_LIBRARY_PATH and the libraries' own path variables are taken from it.
 	Environ []string
+	// Fetch opens a path of the form SCHEME://…, and keeps credentials out of its errors.
+	// Without it such a path is a problem, and no network is touched.
+	Fetch Fetcher
 	// Progress, if set, is called from any goroutine as work gets done.
 	Progress func(Progress)
 }

@@ -2,9 +2,17 @@ package scan
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 
+	"github.com/gfxkit/gfxkit/internal/archive"
 	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/tree"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -44,18 +52,146 @@ type diskTree interface {
 // visitor scans one source. It returns the containers that it met, and whether it found GPU code.
 type visitor func(source) (containers []string, hasCode bool)
 
+// opener turns paths into sources.
+type opener struct {
+	ctx      context.Context
+	opts     Options
+	facts    content.Options
+	visit    visitor
+	problems []inventory.Problem
+	// opened keeps a container that is reached twice from counting twice.
+	opened    []fs.FileInfo
+	addresses []string
+}
+
 // eachSource turns arguments into trees and visits each. It returns what could not be opened.
-func eachSource(_ context.Context, args []string, opts Options, _ content.Options, disk diskTree, visit visitor) []inventory.Problem {
-	var problems []inventory.Problem
+func eachSource(ctx context.Context, args []string, opts Options, facts content.Options, disk diskTree, visit visitor) []inventory.Problem {
+	o := &opener{ctx: ctx, opts: opts, facts: facts, visit: visit}
 	host := source{tree: disk, host: true, environ: opts.Environ}
+	var containers []*archive.Tree
 	for _, arg := range args {
-		name, err := disk.Name(arg)
+		trees, err := o.argument(arg)
+		if errors.Is(err, errNoContainer) {
+			var name string
+			if name, err = disk.Name(arg); err == nil {
+				host.paths = append(host.paths, name)
+			}
+		}
+		containers = append(containers, o.keep(phrase.Argument(arg), trees, err)...)
+	}
+	if len(host.paths) > 0 {
+		for _, name := range o.scan(host, archive.Plain) {
+			trees, err := o.local(tree.DiskPath(name), disk.Display(name))
+			containers = append(containers, o.keep(disk.Display(name), trees, err)...)
+		}
+	}
+	o.install(containers)
+	return o.problems
+}
+
+// errNoContainer is for a path that the scan of the disk deals with.
+var errNoContainer = errors.New("not a container")
+
+func (o *opener) argument(arg string) ([]*archive.Tree, error) {
+	if phrase.IsAddress(arg) {
+		if slices.Contains(o.addresses, arg) {
+			return nil, nil
+		}
+		o.addresses = append(o.addresses, arg)
+		return o.remote(arg)
+	}
+	info, err := os.Stat(arg)
+	switch {
+	case err != nil:
+		return nil, errNoContainer
+	case info.IsDir():
+		marker := filepath.Join(arg, archive.LayoutMarker)
+		if _, err := os.Lstat(marker); err != nil {
+			return nil, errNoContainer
+		}
+		return o.local(marker, marker)
+	case !info.Mode().IsRegular():
+		return nil, errNoContainer
+	}
+	trees, err := o.local(arg, arg)
+	if errors.Is(err, archive.ErrNotContainer) && !archive.Named(arg) || errors.Is(err, errMisnamed) {
+		return nil, errNoContainer
+	}
+	return trees, err
+}
+
+var errMisnamed = errors.New("a binary with the name of an archive; name it on its own to have it read")
+
+// local opens a container on the disk, or the layout that a marker stands in.
+func (o *opener) local(osPath, label string) ([]*archive.Tree, error) {
+	// Should a pipe have taken the file's place, opening must not wait.
+	file, err := os.OpenFile(osPath, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // opened for reading
+	info, err := file.Stat()
+	if err != nil || slices.ContainsFunc(o.opened, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		return nil, err
+	}
+	var trees []*archive.Tree
+	if filepath.Base(osPath) == archive.LayoutMarker {
+		label = filepath.Dir(label)
+		trees, err = archive.OpenImages(o.ctx, label, archive.Layout(filepath.Dir(osPath)), o.archiveOptions(label))
+	} else {
+		trees, err = archive.Open(o.ctx, label, file, info.Size(), o.archiveOptions(label))
+	}
+	if errors.Is(err, archive.ErrNotContainer) {
+		head := make([]byte, content.HeadSize)
+		if n, _ := file.ReadAt(head, 0); content.Matters("", head[:n]) {
+			return nil, errMisnamed
+		}
+		return nil, err
+	}
+	o.opened = append(o.opened, info)
+	return trees, err
+}
+
+func (o *opener) archiveOptions(label string) archive.Options {
+	options := archive.Options{Content: o.facts}
+	if o.opts.Progress != nil {
+		options.Progress = func(done, total int64) { o.opts.Progress(Progress{Path: label, Done: done, Total: total}) }
+	}
+	return options
+}
+
+// keep notes what went wrong with a container, and returns what can be scanned of it.
+// One that is cut off is not scanned at all: what it lacks would pass for a verdict.
+func (o *opener) keep(label string, trees []*archive.Tree, err error) []*archive.Tree {
+	if err != nil {
+		if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one has lost no context
+			err = pathErr.Err
+		}
+		if filepath.Base(label) == archive.LayoutMarker {
+			label = filepath.Dir(label)
+		}
+		o.problems = append(o.problems, inventory.Problem{Path: label, Message: err.Error()})
+		return nil
+	}
+	for _, t := range trees {
+		o.problems = append(o.problems, t.Problems()...)
+	}
+	return trees
+}
+
+// install scans containers that were given or found together, and then those inside them.
+func (o *opener) install(containers []*archive.Tree) {
+	for _, set := range archive.Together(containers) {
+		t, err := archive.Install(set)
 		if err != nil {
-			problems = append(problems, inventory.Problem{Path: arg, Message: err.Error()})
+			o.keep(set[0].Display("/"), nil, err)
 			continue
 		}
-		host.paths = append(host.paths, name)
+		var nested []*archive.Tree
+		for _, name := range o.scan(source{tree: t, paths: []string{t.Start}, environ: t.Env}, t.Kind) {
+			trees, err := t.Nested(name)
+			nested = append(nested, o.keep(t.Display(name), trees, err)...)
+		}
+		o.install(nested)
 	}
-	visit(host)
-	return problems
 }

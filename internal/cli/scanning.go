@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/gfxkit/gfxkit/internal/remote"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/scan"
 )
@@ -12,7 +13,7 @@ import (
 // scanOptions returns the options that every command which reads software starts from.
 // done erases the progress line: call it before printing anything. It may be called twice.
 func (a *app) scanOptions() (opts scan.Options, done func()) {
-	opts = scan.Options{Environ: a.Environ}
+	opts = scan.Options{Environ: a.Environ, Fetch: remote.Fetch}
 	progress := a.startProgress("reading")
 	if progress == nil {
 		return opts, func() {}

@@ -1,0 +1,50 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/gfxkit/gfxkit/internal/archive"
+	"github.com/gfxkit/gfxkit/internal/phrase"
+)
+
+// Fetcher opens an address. The scan cancels ctx when it has read what it needs.
+type Fetcher func(ctx context.Context, address string) (Remote, error)
+
+// Remote is a file or an image on another machine. Set Read for a file, or Manifest and Blob
+// for an image. They are called from several goroutines, and the scan checks all digests.
+type Remote struct {
+	// Size is the length of the file, or -1 if that is not known.
+	Size int64
+	// Ranges is set if Read can start anywhere. If not, it is called only with 0 and Size.
+	Ranges bool
+	// Read opens a range of the file.
+	Read func(offset, length int64) (io.ReadCloser, error)
+
+	// Manifest opens an OCI index or manifest. The digest "" stands for the one that was named.
+	Manifest func(digest string) (io.ReadCloser, error)
+	// Blob opens a configuration or a layer.
+	Blob func(digest string) (io.ReadCloser, error)
+}
+
+func (o *opener) remote(address string) ([]*archive.Tree, error) {
+	if o.opts.Fetch == nil {
+		return nil, errors.New("this program does not read addresses; download the file first")
+	}
+	ctx, cancel := context.WithCancel(o.ctx)
+	defer cancel()
+	label := phrase.Argument(address)
+	options := o.archiveOptions(label)
+	if options.Progress != nil {
+		options.Progress(0, 0)
+	}
+	remote, err := o.opts.Fetch(ctx, address)
+	switch {
+	case err != nil:
+		return nil, err
+	case remote.Manifest != nil:
+		return archive.OpenImages(ctx, label, archive.Store{Manifest: remote.Manifest, Blob: remote.Blob}, options)
+	}
+	return archive.OpenDownload(ctx, label, archive.Download{Size: remote.Size, Ranges: remote.Ranges, Read: remote.Read}, options)
+}
