@@ -4,26 +4,26 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
 
 	"github.com/mikelolasagasti/xz"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/gfxkit/gfxkit/internal/lzma2"
 )
 
 // dpkg and xz write a stream as blocks that decode independently, and read it on all cores.
-// The xz package uses one core, so this file splits a stream into its blocks, and hands each
-// to that package as a stream of its own.
+// This file splits a stream into its blocks, and puts their output back in order.
 
 const (
 	xzMagic      = "\xfd7zXZ\x00"
 	xzHeaderSize = 12
 	// xzMemory bounds the dictionaries and buffers of all the blocks in hand.
-	xzMemory = 144 << 20
-	// xzBuffer is the most of one block that waits for its turn: all of it at xz's default level.
-	xzBuffer = 24 << 20
+	xzMemory = 160 << 20
+	// xzWholeBlock is the largest block that is decoded into one buffer, there to wait for its turn.
+	xzWholeBlock = 48 << 20
 )
 
 var errXZ = errors.New("damaged: the xz data is not valid, or its checksum does not match")
@@ -32,7 +32,9 @@ var errXZ = errors.New("damaged: the xz data is not valid, or its checksum does 
 type xzBlock struct {
 	out  *pipe
 	cost int64
-	err  error
+	// buffer is the decoder's, until the block has been read.
+	buffer []byte
+	err    error
 }
 
 type xzReader struct {
@@ -43,14 +45,14 @@ type xzReader struct {
 	memory  *semaphore.Weighted
 	blocks  chan xzBlock
 	current xzBlock
-	// idle holds decoders, with their dictionaries, between blocks.
-	idle chan *xz.Reader
+	// idle holds buffers between blocks.
+	idle chan []byte
 }
 
 func openXZ(r reader, src *bufio.Reader) (io.ReadCloser, error) {
 	x := &xzReader{
 		reader: r, crew: newCrew(), src: src, memory: semaphore.NewWeighted(xzMemory),
-		blocks: make(chan xzBlock, cores()), idle: make(chan *xz.Reader, cores()+2),
+		blocks: make(chan xzBlock, cores()), idle: make(chan []byte, cores()+2),
 	}
 	x.ctx, x.cancel = context.WithCancel(r.ctx)
 	x.Go(func() {
@@ -88,9 +90,13 @@ func (x *xzReader) Read(p []byte) (int, error) {
 		n, err := x.current.out.Read(p)
 		switch {
 		case errors.Is(err, io.EOF):
+			select {
+			case x.idle <- x.current.buffer:
+			default:
+			}
 			x.memory.Release(x.current.cost)
 			x.current = xzBlock{}
-		case errors.Is(err, xz.ErrData), errors.Is(err, xz.ErrBuf), errors.Is(err, xz.ErrFormat), errors.Is(err, xz.ErrOptions):
+		case errors.Is(err, lzma2.ErrData), errors.Is(err, xz.ErrData), errors.Is(err, xz.ErrBuf), errors.Is(err, xz.ErrOptions):
 			return n, errXZ
 		default:
 			return n, err
@@ -133,37 +139,54 @@ func (x *xzReader) splitStream() error {
 }
 
 func (x *xzReader) splitBlock(streamHeader []byte, headerSize int, index *xzIndex) error {
-	header := make([]byte, headerSize)
-	if _, err := io.ReadFull(x.src, header); err != nil {
+	header := xzBlockHeader{stream: streamHeader, raw: make([]byte, headerSize)}
+	if _, err := io.ReadFull(x.src, header.raw); err != nil {
 		return err
 	}
-	packed, size, dictionary, ok := parseXZBlockHeader(header)
 	switch {
-	case !ok:
+	case !header.parse():
 		return errXZ
-	case dictionary > x.limits.window:
+	case header.dictionary > x.limits.window:
 		return x.windowError()
 	}
 	if err := x.checkMembers(index.count); err != nil {
 		return err
 	}
-	inRoom, outRoom := int64(piecesAhead), int64(piecesAhead)
-	if packed > 0 && size > 0 {
-		inRoom, outRoom = min(packed, xzBuffer)/pieceSize+2, min(size, xzBuffer)/pieceSize+1
+	// A large block gets a window that slides, and its output is copied out piece by piece.
+	inRoom, outRoom, bufferSize := int64(piecesAhead), int64(piecesAhead), header.dictionary+4*lzma2.MaxChunk
+	whole := !header.filtered && header.packed >= 0 && header.size >= 0 && header.size <= xzWholeBlock
+	if whole {
+		inRoom, outRoom, bufferSize = min(header.packed, xzWholeBlock)/pieceSize+2, 1, header.size
 	}
-	block := xzBlock{out: newPipe(int(outRoom), x.stop), cost: min(dictionary+(inRoom+outRoom)*pieceSize, xzMemory)}
+	block := xzBlock{out: newPipe(int(outRoom), x.stop), cost: min(bufferSize+(inRoom+outRoom)*pieceSize, xzMemory)}
 	if err := x.memory.Acquire(x.ctx, block.cost); err != nil {
 		return err
+	}
+	if !header.filtered {
+		block.buffer = x.buffer(bufferSize)
 	}
 	if !x.send(block) {
 		return io.ErrClosedPipe
 	}
 	in := newPipe(int(inRoom), x.stop)
-	x.Go(func() { x.decode(in, block.out) })
+	x.Go(func() {
+		switch {
+		case header.filtered:
+			block.out.pump(x.filtered(header, in))
+		case whole:
+			all := piece{err: newXZDecoder(header, in, block.buffer).all(x.ctx)}
+			if errors.Is(all.err, io.EOF) {
+				all.data = block.buffer
+			}
+			block.out.pieces <- all
+		default:
+			block.out.pump(newXZDecoder(header, in, block.buffer))
+		}
+	})
 
 	chunks := &lzma2Chunks{src: x.src}
-	tail := &xzTail{chunks: chunks, streamHeader: streamHeader, headerSize: int64(headerSize)}
-	in.pump(io.MultiReader(bytes.NewReader(streamHeader), bytes.NewReader(header), chunks, tail))
+	tail := &xzTail{chunks: chunks, header: header}
+	in.pump(io.MultiReader(chunks, tail))
 	if tail.rest == nil {
 		return errXZ // never read: the block's own output ends first, with the cause
 	}
@@ -171,128 +194,22 @@ func (x *xzReader) splitBlock(streamHeader []byte, headerSize int, index *xzInde
 	return nil
 }
 
-func (x *xzReader) decode(in, out *pipe) {
-	var decoder *xz.Reader
-	var err error
-	select {
-	case decoder = <-x.idle:
-		err = decoder.Reset(in)
-	default:
-		decoder, err = xz.NewReader(in, uint32(x.limits.window))
-	}
-	if err != nil {
-		out.pieces <- piece{err: plain(err)}
-		return
-	}
-	out.pump(decoder)
-	select {
-	case x.idle <- decoder:
-	default:
-	}
-}
-
-// parseXZBlockHeader returns the sizes, which are 0 if they are not stated.
-func parseXZBlockHeader(header []byte) (packed, size, dictionary int64, ok bool) {
-	end := len(header) - 4
-	if crc32.ChecksumIEEE(header[:end]) != le.Uint32(header[end:]) {
-		return 0, 0, 0, false
-	}
-	flags, fields := header[1], bytes.NewBuffer(header[2:end])
-	number := func() int64 {
-		n, _ := binary.ReadUvarint(fields) // the decoder checks the header in full
-		return int64(min(n, 1<<62))
-	}
-	if flags&0x40 != 0 {
-		packed = number()
-	}
-	if flags&0x80 != 0 {
-		size = number()
-	}
-	const lzma2 = 0x21
-	for range flags&3 + 1 {
-		filter := number()
-		if properties := fields.Next(int(min(number(), 1024))); filter == lzma2 && len(properties) == 1 && properties[0] <= 40 {
-			dictionary, ok = int64(2|properties[0]&1)<<(properties[0]/2+11), true
-		}
-	}
-	return packed, size, dictionary, ok
-}
-
-// lzma2Chunks passes on one block's data. Each chunk states its sizes, so the end is found without decoding.
-type lzma2Chunks struct {
-	src          *bufio.Reader
-	chunk        exact
-	packed, size int64
-	ended        bool
-}
-
-func (c *lzma2Chunks) Read(p []byte) (int, error) {
-	if c.chunk.left == 0 && !c.ended {
-		header, err := c.src.Peek(5) // at least an index follows any chunk
-		if err != nil {
-			return 0, plain(err)
-		}
-		length, size := int64(1), int64(be.Uint16(header[1:]))+1
-		switch control := header[0]; {
-		case control == 0:
-			c.ended, size = true, 0
-		case control <= 2: // stored
-			length = 3 + size
-		case control < 0x80:
-			return 0, errXZ
-		default:
-			size += int64(control&0x1f) << 16
-			if length = 5 + int64(be.Uint16(header[3:])) + 1; control >= 0xc0 {
-				length++ // new properties
+func (x *xzReader) buffer(size int64) []byte {
+	for {
+		select {
+		case buffer := <-x.idle:
+			if int64(cap(buffer)) >= size {
+				return buffer[:size]
 			}
+		default:
+			return make([]byte, size)
 		}
-		c.chunk, c.packed, c.size = exact{c.src, length}, c.packed+length, c.size+size
 	}
-	return c.chunk.Read(p)
 }
 
-// xzTail is what follows a block's data: its padding and check, and the end of a stream of that one block.
-type xzTail struct {
-	chunks       *lzma2Chunks
-	streamHeader []byte
-	headerSize   int64
-	unpadded     int64
-	rest         *bytes.Reader
-}
-
-func (t *xzTail) Read(p []byte) (int, error) {
-	if t.rest == nil {
-		checkSize := int64(0)
-		if kind := t.streamHeader[7] & 0xf; kind > 0 {
-			checkSize = 4 << ((kind - 1) / 3)
-		}
-		check := make([]byte, -t.chunks.packed&3+checkSize)
-		if _, err := io.ReadFull(t.chunks.src, check); err != nil {
-			return 0, plain(err)
-		}
-		t.unpadded = t.headerSize + t.chunks.packed + checkSize
-		var index xzIndex
-		index.add(t.unpadded, t.chunks.size)
-		t.rest = bytes.NewReader(append(check, index.trailer(t.streamHeader)...))
-	}
-	return t.rest.Read(p)
-}
-
-type xzIndex struct {
-	count   int64
-	records []byte
-}
-
-func (i *xzIndex) add(unpadded, size int64) {
-	i.count++
-	i.records = binary.AppendUvarint(binary.AppendUvarint(i.records, uint64(unpadded)), uint64(size))
-}
-
-// trailer returns the index and the footer.
-func (i *xzIndex) trailer(streamHeader []byte) []byte {
-	index := append(binary.AppendUvarint([]byte{0}, uint64(i.count)), i.records...)
-	index = append(index, make([]byte, -len(index)&3)...)
-	index = le.AppendUint32(index, crc32.ChecksumIEEE(index))
-	footer := append(le.AppendUint32(nil, uint32(len(index)/4-1)), streamHeader[6:8]...)
-	return append(append(le.AppendUint32(index, crc32.ChecksumIEEE(footer)), footer...), "YZ"...)
+// filtered hands a block with a filter, such as that for x86 code, to the xz package as a stream of its own.
+func (x *xzReader) filtered(header xzBlockHeader, block io.Reader) io.Reader {
+	decoder, _ := xz.NewReader(nil, uint32(header.dictionary))                                            // without input it cannot fail
+	_ = decoder.Reset(io.MultiReader(bytes.NewReader(header.stream), bytes.NewReader(header.raw), block)) // Read repeats an error
+	return decoder
 }
