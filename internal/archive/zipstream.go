@@ -3,7 +3,9 @@ package archive
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
+	"hash/crc32"
 	"io"
 	"slices"
 )
@@ -15,7 +17,8 @@ import (
 type streamed struct {
 	offset int64
 	node   *node
-	crc    uint32
+	// crc is that of the contents, and nameCRC stands in for the name, which takes more room.
+	crc, nameCRC uint32
 	// text is contents that could be a symbolic link's, which only the directory tells.
 	text string
 }
@@ -40,9 +43,9 @@ func (r reader) zipStream(stream io.Reader) (*Tree, error) {
 	t := r.newTree()
 	r.members.Add(-int64(len(passed))) // they are counted again as they enter the tree
 	_, err := r.eachZipEntry(src, func(e zipEntry) error {
-		i, found := slices.BinarySearchFunc(passed, e.offset, func(m streamed, offset int64) int { return int(m.offset - offset) })
+		i, found := slices.BinarySearchFunc(passed, e.offset, func(m streamed, offset int64) int { return cmp.Compare(m.offset, offset) })
 		switch {
-		case !found || passed[i].crc != e.crc || passed[i].node.size != e.size:
+		case !found || passed[i].crc != e.crc || passed[i].nameCRC != crc32.ChecksumIEEE([]byte(e.name)) || passed[i].node.size != e.size:
 			return errZipDirectory
 		case e.dir:
 			return t.add(e.name, newDir())
@@ -104,7 +107,7 @@ func (r reader) streamedMember(src *bufio.Reader, member *streamed) error {
 		}
 		return r.keep(len(member.text))
 	})
-	member.node.size, member.crc = body.size, body.crc
+	member.node.size, member.crc, member.nameCRC = body.size, body.crc, crc32.ChecksumIEEE([]byte(e.name))
 	if err != nil || described {
 		return err
 	}

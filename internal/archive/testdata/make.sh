@@ -1,0 +1,47 @@
+#!/bin/sh
+# Rebuilds the samples with the tools that own their formats. Needs clang-22, dpkg-deb, rpmbuild,
+# mksquashfs, xz, zstd, bzip2 and apptainer.
+set -eu
+cd "$(dirname "$0")"
+out=$PWD work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export SOURCE_DATE_EPOCH=1700000000
+rm -f "$out"/sample*
+
+mkdir -p root/opt
+echo 'kernel void nothing(void) {}' >kernel.cl
+clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O2 kernel.cl -o root/opt/libsample.so
+ln root/opt/libsample.so root/opt/hard.so
+ln -s libsample.so root/opt/soft.so
+
+tar --owner=0 --group=0 --numeric-owner --mtime=@$SOURCE_DATE_EPOCH --sort=name -C root -cf sample.tar opt
+xz -T2 --block-size=3000 --lzma2=dict=4096 <sample.tar >"$out/sample.tar.xz"
+xz -T1 --check=sha256 --x86 --lzma2=dict=4096 <sample.tar >"$out/sample-filtered.tar.xz"
+zstd <sample.tar --zstd=wlog=17 >"$out/sample.tar.zst"
+bzip2 -1 <sample.tar >"$out/sample.tar.bz2"
+
+mksquashfs root "$out/sample.squashfs" -quiet -no-progress -all-root -nopad -b 4096
+apptainer sif new "$out/sample.sif"
+apptainer sif add --datatype 4 --parttype 2 --partfs 1 --partarch 2 --groupid 1 "$out/sample.sif" "$out/sample.squashfs"
+
+cat >sample.spec <<SPEC
+Name: sample
+Version: 1
+Release: 1
+Summary: sample
+License: MIT
+AutoReqProv: no
+%description
+%install
+cp -a $work/root/opt %{buildroot}/
+%files
+/opt
+SPEC
+rpmbuild --quiet -bb --define "_topdir $work/rpm" --define '_buildhost localhost' --define '__os_install_post %nil' \
+  --define '_build_id_links none' --define '_binary_payload w1.zstdio' sample.spec
+cp rpm/RPMS/*/*.rpm "$out/sample.rpm"
+
+mkdir root/DEBIAN
+printf 'Package: sample\nVersion: 1\nArchitecture: all\nMaintainer: gfxkit\nDescription: sample\n' >root/DEBIAN/control
+dpkg-deb --root-owner-group -Zxz -z0 -Sextreme --build root "$out/sample.deb" >/dev/null
