@@ -11,6 +11,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -21,6 +22,8 @@ type Options struct {
 	// Scan needs no Targets: Check adds those that the machines call for.
 	Scan  scan.Options
 	Judge compat.Options
+	// Scanned, if set, is given the inventory that the report rests on.
+	Scanned func(*inventory.Inventory)
 }
 
 // Check reads the software at the paths and judges it on each machine. With no machine,
@@ -40,6 +43,9 @@ func Check(ctx context.Context, paths []string, machines []device.Machine, opts 
 		more := notIn(read.Targets, slices.Concat(report.Wanted.Targets, report.Wanted.Kernels))
 		kernels := len(report.Wanted.Kernels) > 0
 		if len(more) == 0 && (read.Kernels || !kernels) {
+			if opts.Scanned != nil {
+				opts.Scanned(inv)
+			}
 			return report, nil
 		}
 		read.Targets, read.Kernels = append(read.Targets, more...), read.Kernels || kernels

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -17,7 +18,11 @@ func (l *kernelList) addMsgpack(note []byte) error {
 			m.skip()
 			continue
 		}
-		for count := m.arraySize(); count > 0 && m.err == nil; count-- {
+		const leastKernelSize = 120 // of its required keys, so that a forged count reserves nothing
+		count := m.arraySize()
+		room := int(min(uint64(count), uint64(len(m.rest)/leastKernelSize)))
+		l.kernels, l.symbols = slices.Grow(l.kernels, room), slices.Grow(l.symbols, room)
+		for ; count > 0 && m.err == nil; count-- {
 			if kernel, symbol := m.kernel(); m.err == nil {
 				l.add(kernel, symbol)
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/gfxkit/gfxkit"
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/page"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
@@ -26,6 +27,7 @@ type checkFlags struct {
 	gpuFlags
 	rocm, os                string
 	roles                   []string
+	html                    htmlFlag
 	noDeps, strict, verbose bool
 }
 
@@ -59,6 +61,7 @@ and judges it as AMD's runtime would: on this machine's GPUs, or on those that y
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.check(cmd.Context(), paths, &f) },
 	}
 	f.register(cmd)
+	f.html.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.rocm, "rocm", "", "judge for this `VERSION` of ROCm, or for the libamdhip64 at this path")
 	flags.StringVar(&f.os, "os", "", "judge by the rules of this `SYSTEM`: linux or windows")
@@ -79,6 +82,9 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	if err != nil {
 		return err
 	}
+	if err := f.html.check(paths); err != nil {
+		return err
+	}
 	machines, badMachines, err := a.machines(ctx, &f.gpuFlags)
 	result := checkJSON{Schema: render.Schema}
 	if _, noGPU := errors.AsType[*device.NoGPUError](err); noGPU {
@@ -88,13 +94,16 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	}
 
 	read, done := a.scanOptions()
-	read.NoDeps, read.Roles = f.noDeps, roles
+	read.NoDeps, read.Roles, read.Kernels = f.noDeps, roles, f.html != ""
 	// The libraries' own variables, such as their search paths, can be set with --env too.
 	read.Environ = slices.Concat(slices.DeleteFunc(slices.Clone(read.Environ), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(f.unset, name)
 	}), f.env)
-	result.Report, err = gfxkit.Check(ctx, paths, machines, gfxkit.Options{Scan: read, Judge: judge})
+	var scanned *inventory.Inventory
+	result.Report, err = gfxkit.Check(ctx, paths, machines, gfxkit.Options{
+		Scan: read, Judge: judge, Scanned: func(inv *inventory.Inventory) { scanned = inv },
+	})
 	done()
 	if err != nil {
 		return err
@@ -106,6 +115,9 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 
 	view := render.CheckView{Verbose: f.verbose, NoGPU: result.NoGPU}
 	if err := answer(a, result, func(p *render.Printer) { p.Check(report, view) }); err != nil {
+		return err
+	}
+	if err := a.writePage(ctx, f.html, func() *page.Page { return page.Check(strings.Join(paths, ", "), report, scanned) }); err != nil {
 		return err
 	}
 	return checkStatus(report, f.strict)

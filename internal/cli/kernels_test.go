@@ -61,7 +61,7 @@ func TestKernelsFilterAndSort(t *testing.T) {
 
 func TestKernelsText(t *testing.T) {
 	library := filterLibrary(t, "2")
-	clitest.Run(t, "kernels", library, "--top", "2").Expect(t, 0, "9 kernels for 3 targets", "1 spills VGPRs", "The worst 2", "7 more are not shown")
+	clitest.Run(t, "kernels", library, "--top", "2").Expect(t, 0, "9 kernels in ", "for 3 targets", "1 spills VGPRs", "The worst 2", "7 more are not shown")
 	clitest.Run(t, "kernels", library, "--block", "32x16").Expect(t, 0, "3 kernels cannot be launched with a block of 512", "block too large")
 	// The tile is 64 x 65 floats, and four of them fit 64 KiB if each is 256 bytes smaller.
 	clitest.Run(t, "kernels", library, "-v", "--gpu", "gfx90a").Expect(t, 0, "16,640 bytes of LDS", "256 fewer bytes of LDS would gain a wave")

@@ -67,7 +67,7 @@ type kernelKey struct {
 type kernelMatcher struct {
 	diff  *Diff
 	allow Allowance
-	left  [2][]Row
+	left  [2][]*Row
 }
 
 func (d *Diff) compareKernels(older, newer *Table, allow Allowance) {
@@ -75,22 +75,32 @@ func (d *Diff) compareKernels(older, newer *Table, allow Allowance) {
 	for _, pair := range d.Files {
 		pairOf[pair.Old], pairOf[pair.New] = pair, pair
 	}
-	m := &kernelMatcher{d, allow, [2][]Row{older.Rows, newer.Rows}}
+	m := &kernelMatcher{diff: d, allow: allow}
+	for side, rows := range [2][]Row{older.Rows, newer.Rows} {
+		for i := range rows {
+			m.left[side] = append(m.left[side], &rows[i])
+		}
+	}
 	// JSON cannot hold a name that is not UTF-8, and a saved side must match as the file would.
 	m.match(func(r *Row) kernelKey { return kernelKey{pairOf[r.File], r.Target, asInJSON(r.Name)} })
 	m.match(func(r *Row) kernelKey { return kernelKey{nil, r.Target, asInJSON(r.Name)} })
 	m.dropWithoutCounterpart(older.Targets(), newer.Targets())
 	if len(m.left[0]) > 0 && len(m.left[1]) > 0 {
-		Demangle(m.left[0])
-		Demangle(m.left[1])
-		m.match(func(r *Row) kernelKey { return kernelKey{nil, r.Target, lastingName(r)} })
+		lasting := convertNames(func(yield func(string) bool) {
+			for _, row := range slices.Concat(m.left[0], m.left[1]) {
+				if !yield(row.Name) {
+					return
+				}
+			}
+		}, func(name string) string { return lastingName(asInJSON(name)) })
+		m.match(func(r *Row) kernelKey { return kernelKey{nil, r.Target, lasting(r.Name)} })
 		m.match(func(r *Row) kernelKey {
-			return kernelKey{nil, target.ID{Processor: r.Target.Processor}, lastingName(r)}
+			return kernelKey{nil, target.ID{Processor: r.Target.Processor}, lasting(r.Name)}
 		})
 	}
 	d.Removed, d.Added = len(m.left[0]), len(m.left[1])
-	for i := range m.left[1] {
-		m.record(nil, &m.left[1][i])
+	for _, row := range m.left[1] {
+		m.record(nil, row)
 	}
 	d.nameAndSortKernels()
 }
@@ -101,39 +111,43 @@ func asInJSON(name string) string { return strings.Map(func(r rune) rune { retur
 // the targets already tell of those.
 func (m *kernelMatcher) dropWithoutCounterpart(before, after []listing.Code) {
 	for side, other := range [2][]listing.Code{after, before} {
-		m.left[side] = slices.DeleteFunc(m.left[side], func(r Row) bool {
+		m.left[side] = slices.DeleteFunc(m.left[side], func(r *Row) bool {
 			return !slices.ContainsFunc(other, func(c listing.Code) bool { return c.Target.Processor == r.Target.Processor })
 		})
 	}
 }
 
-// match compares the rows that share a key, and leaves copies of the others.
+// match compares the rows that share a key, and leaves the others.
 func (m *kernelMatcher) match(key func(*Row) kernelKey) {
-	type group struct{ rows [2][]*Row }
-	groups := make(map[kernelKey]*group, len(m.left[0]))
-	var inOrder []*group
-	for side, rows := range m.left {
-		for i := range rows {
-			k := key(&rows[i])
-			g := groups[k]
-			if g == nil {
-				g = &group{}
-				groups[k], inOrder = g, append(inOrder, g)
-			}
-			g.rows[side] = append(g.rows[side], &rows[i])
+	// The rows of a key form a chain on each side, which starts at the place of its first
+	// old row. Places count from 1. A slice for each key would take more than the tables do.
+	before, after := m.left[0], m.left[1]
+	firstOld := make(map[kernelKey]int, len(before))
+	nextOld, firstNew, nextNew := make([]int, len(before)+1), make([]int, len(before)+1), make([]int, len(after)+1)
+	for i, row := range slices.Backward(before) {
+		k := key(row)
+		nextOld[i+1], firstOld[k] = firstOld[k], i+1
+	}
+	for i, row := range slices.Backward(after) {
+		if first := firstOld[key(row)]; first != 0 {
+			nextNew[i+1], firstNew[first] = firstNew[first], i+1
 		}
 	}
-	m.left = [2][]Row{}
-	for _, g := range inOrder {
-		if g.rows[0] != nil && g.rows[1] != nil {
-			m.compareCopies(g.rows[0], g.rows[1])
-			continue
+	take := func(into, rows []*Row, place int, next []int) []*Row {
+		for into = into[:0]; place != 0; place = next[place] {
+			into, rows[place-1] = append(into, rows[place-1]), nil
 		}
-		for side, rows := range g.rows {
-			for _, row := range rows {
-				m.left[side] = append(m.left[side], *row)
-			}
+		return into
+	}
+	var oldCopies, newCopies []*Row
+	for first, counterpart := range firstNew {
+		if counterpart != 0 {
+			oldCopies, newCopies = take(oldCopies, before, first, nextOld), take(newCopies, after, counterpart, nextNew)
+			m.compareCopies(oldCopies, newCopies)
 		}
+	}
+	for side := range m.left {
+		m.left[side] = slices.DeleteFunc(m.left[side], func(r *Row) bool { return r == nil })
 	}
 }
 

@@ -125,6 +125,7 @@ func TestCompare(t *testing.T) {
 		"unit hash": {
 			one("gfx906", kernel("_ZL1kv.intern.12ab", 24, 1)), one("gfx906", kernel("_ZL1kv.intern.98cd", 24, 0)), kernels.Allowance{}, "better",
 		},
+		"a new parameter": {one("gfx906", kernel("_Z1kPf", 24, 0)), one("gfx906", kernel("_Z1kPfi", 64, 0)), kernels.Allowance{}, "worse!"},
 		"versioned namespace": {
 			one("gfx906", kernel("_ZN7rocprim17ROCPRIM_304000_NS4scanEv", 24, 2)),
 			one("gfx906", kernel("_ZN7rocprim17ROCPRIM_400001_NS4scanEv", 24, 2)), kernels.Allowance{}, "",

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"iter"
 	"regexp"
 	"runtime"
 	"strings"
@@ -10,15 +11,30 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// Demangle fills in the rows' demangled names. It is the costliest step of a listing,
-// so it does each distinct name once, on all cores.
+// Demangle fills in the rows' demangled names.
 func Demangle(rows []Row) {
+	texts := convertNames(func(yield func(string) bool) {
+		for i := range rows {
+			if rows[i].Demangled == "" && !yield(rows[i].Name) {
+				return
+			}
+		}
+	}, func(name string) string { return demangled(name) })
+	for i := range rows {
+		if rows[i].Demangled == "" {
+			rows[i].Demangled = texts(rows[i].Name)
+		}
+	}
+}
+
+// convertNames converts each distinct name once, on all cores, as demangling is the
+// costliest step of a listing. It returns a function that looks the results up.
+func convertNames(all iter.Seq[string], convert func(string) string) func(string) string {
 	place := map[string]int{}
 	var names []string
-	for i := range rows {
-		if _, ok := place[rows[i].Name]; !ok && rows[i].Demangled == "" {
-			place[rows[i].Name] = len(names)
-			names = append(names, rows[i].Name)
+	for name := range all {
+		if _, ok := place[name]; !ok {
+			place[name], names = len(names), append(names, name)
 		}
 	}
 	var next atomic.Int64
@@ -26,16 +42,12 @@ func Demangle(rows []Row) {
 	for range min(runtime.GOMAXPROCS(0), len(names)) {
 		workers.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(names)); i = next.Add(1) - 1 {
-				names[i] = demangled(names[i])
+				names[i] = convert(names[i])
 			}
 		})
 	}
 	workers.Wait()
-	for i := range rows {
-		if rows[i].Demangled == "" {
-			rows[i].Demangled = names[place[rows[i].Name]]
-		}
-	}
+	return func(name string) string { return names[place[name]] }
 }
 
 // demangled returns the name itself if it is not one of C++. Back references let a short
@@ -68,9 +80,9 @@ func ShortName(name string) string { return demangled(name, demangle.NoParams) }
 // rename with every release, such as ROCPRIM_400001_NS.
 var versionedNamespace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]+_[0-9]+\w*_NS::`) })
 
-// lastingName is what stays the same of a demangled name from one build to the next.
-func lastingName(row *Row) string {
-	name := withoutUnitHash(row.Demangled)
+// lastingName is what stays of a name when a kernel gains a parameter, or its library a version.
+func lastingName(name string) string {
+	name = ShortName(withoutUnitHash(name))
 	if strings.Contains(name, "_NS::") {
 		return versionedNamespace().ReplaceAllString(name, "")
 	}

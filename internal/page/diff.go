@@ -19,8 +19,9 @@ func Diff(subject string, d *kernels.Diff) *Page {
 		Command: "diff", Subject: subject, Verdict: markOf(word), Summary: detail,
 		Notes: render.DiffNotes(d), Problems: d.Problems, Grid: diffGrid(d),
 		Figures: []figure{
-			{regressions.Lost, "targets lost", bad}, {len(kernels.DistinctTargets(d.Gained)), "targets gained", good},
-			{regressions.Kernels, "kernels worse than allowed", bad}, {len(d.Kernels), "kernels changed", ""}, {d.Matched, "kernels in both", ""},
+			counted(regressions.Lost, "target", "lost", bad), counted(len(kernels.DistinctTargets(d.Gained)), "target", "gained", good),
+			counted(regressions.Kernels, "kernel", "worse than allowed", bad), counted(len(d.Kernels), "kernel", "changed", ""),
+			counted(d.Matched, "kernel", "in both", ""),
 		},
 	}
 	for _, size := range d.Sizes {

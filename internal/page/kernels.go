@@ -123,8 +123,8 @@ func (p *Page) addCode(t *kernels.Table, block kernels.Block) {
 	}
 	all, _ := t.Summarise()
 	p.Figures = []figure{
-		{all.Kernels, "kernels", ""}, {all.SpillVGPRs, "spill VGPRs", bad}, {all.SpillSGPRs, "spill SGPRs", caution},
-		{all.UseScratch, "use scratch", caution}, {all.AtFullOccupancy, "at full occupancy", ""},
+		counted(all.Kernels, "kernel", "", ""), {all.SpillVGPRs, "with VGPR spills", bad}, {all.SpillSGPRs, "with SGPR spills", caution},
+		{all.UseScratch, "with scratch", caution}, {all.AtFullOccupancy, "at full occupancy", ""},
 	}
 	p.Kernels = &kernelData{block: block}
 	rows := t.First(0, kernels.WorstFirst())

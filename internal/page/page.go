@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -72,6 +73,11 @@ type figure struct {
 	Label string `json:"label"`
 	// Tone applies if the value is not 0.
 	Tone tone `json:"tone,omitzero"`
+}
+
+// counted labels a figure with a word that takes an s in the plural, and what follows it.
+func counted(n int, word, rest string, t tone) figure {
+	return figure{n, strings.TrimSpace(phrase.Plural(n, word, word+"s") + " " + rest), t}
 }
 
 // finding is a verdict on one GPU or target, with what to do.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/kernels"
 	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -77,6 +78,8 @@ func noKernels(t *kernels.Table) string {
 	switch {
 	case len(t.Problems) > 0 && t.Total == 0:
 		return "No kernels could be read."
+	case len(held) == 0 && slices.ContainsFunc(t.Builds, func(b inventory.Build) bool { return b.Kind == inventory.RunTimeBuild }):
+		return "No kernels to list: this software compiles them when it runs."
 	case len(held) == 0:
 		return "No AMD GPU code."
 	case t.Filter.IsZero():
@@ -107,9 +110,12 @@ func (p *Printer) kernelHeadline(t *kernels.Table, all kernels.Summary, targets 
 	if len(t.Files) == 1 {
 		where = t.Files[0].Path
 	}
-	headline := fmt.Sprintf("%s for %s in %s", phrase.Count(all.Kernels, "kernel"), phrase.Count(targets, "target"), where)
+	headline := fmt.Sprintf("%s in %s, for %s", phrase.Count(t.Total, "kernel"), where, phrase.Count(targets, "target"))
 	if !t.Filter.IsZero() {
-		headline += fmt.Sprintf(" (%s, of %s read)", FilterFlags(t.Filter), phrase.Number(t.Total))
+		headline += " (" + FilterFlags(t.Filter) + ")"
+	}
+	if all.Kernels < t.Total {
+		headline = phrase.Number(all.Kernels) + " of " + headline
 	}
 	p.Line(Span{headline, Strong})
 	clause := func(n int, verb, object string, style Style) Span {

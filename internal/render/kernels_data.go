@@ -3,18 +3,20 @@ package render
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gfxkit/gfxkit/internal/kernels"
 )
-
-const streamBuffer = 256 << 10
 
 // KernelsJSON streams the rows, one kernel a line, so that a committed copy diffs well.
 func KernelsJSON(ctx context.Context, w io.Writer, l KernelListing) error {
@@ -25,38 +27,55 @@ func KernelsJSON(ctx context.Context, w io.Writer, l KernelListing) error {
 	}); err != nil {
 		return err
 	}
-	// The writer keeps its first error, so one check for each row is enough.
-	out := bufio.NewWriterSize(w, streamBuffer)
-	_, _ = out.Write(bytes.TrimSuffix(head.Bytes(), []byte("\n}\n")))
-	_, _ = out.WriteString(",\n  \"kernels\": [")
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
+	if _, err := w.Write(append(bytes.TrimSuffix(head.Bytes(), []byte("\n}\n")), ",\n  \"kernels\": ["...)); err != nil {
+		return err
+	}
+	// Each core encodes a batch of rows, and the batches are written in order.
+	const batchRows = 1024
+	batches := make([]bytes.Buffer, min(runtime.GOMAXPROCS(0), 8))
+	for next := 0; next < len(l.Rows); {
+		var encoders errgroup.Group
+		for i := range batches {
+			from, to := next, min(next+batchRows, len(l.Rows))
+			encoders.Go(func() error { return l.encode(&batches[i], from, to) })
+			next = to
+		}
+		if err := cmp.Or(encoders.Wait(), ctx.Err()); err != nil {
+			return err
+		}
+		for i := range batches {
+			if _, err := w.Write(safeJSON(batches[i].Bytes())); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := io.WriteString(w, "\n  ]\n}\n")
+	return err
+}
+
+// encode replaces text with a stretch of the rows.
+func (l *KernelListing) encode(text *bytes.Buffer, from, to int) error {
+	text.Reset()
+	encoder := json.NewEncoder(text)
 	encoder.SetEscapeHTML(false)
 	var record kernels.Record
-	for i := range l.Rows {
-		line.Reset()
+	for i := from; i < to; i++ {
+		if i > 0 {
+			text.WriteByte(',')
+		}
+		text.WriteString("\n    ")
 		record = l.Rows[i].Record(l.Block)
 		if err := encoder.Encode(&record); err != nil {
 			return err
 		}
-		if i > 0 {
-			_ = out.WriteByte(',')
-		}
-		_, _ = out.WriteString("\n    ")
-		if _, err := out.Write(safeJSON(line.Bytes()[:line.Len()-1])); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+		text.Truncate(text.Len() - len("\n"))
 	}
-	_, _ = out.WriteString("\n  ]\n}\n")
-	return out.Flush()
+	return nil
 }
 
 // KernelsCSV streams the rows. A figure that is not known is an empty cell.
 func KernelsCSV(ctx context.Context, w io.Writer, l KernelListing) error {
-	out := csv.NewWriter(bufio.NewWriterSize(w, streamBuffer))
+	out := csv.NewWriter(bufio.NewWriterSize(w, 256<<10))
 	cells := strings.Fields(`path target name demangled vgprs agprs sgprs lds_bytes scratch_bytes dynamic_stack vgpr_spills
 		sgpr_spills wave_size max_flat_workgroup_size reqd_workgroup_size waves_per_simd limited_by to_gain`)
 	if l.Block.Size > 0 {

@@ -138,7 +138,7 @@ func TestFieldsEqualReadelfOnRocRAND(t *testing.T) {
 
 func TestRocSPARSE(t *testing.T) {
 	library := debianLibrary(t, "librocsparse0", "librocsparse.so.0")
-	clitest.Run(t, "kernels", library).Expect(t, 0, "88,137 kernels for 7 targets", "6 spill VGPRs", "88,117 more are not shown")
+	clitest.Run(t, "kernels", library).Expect(t, 0, "88,137 kernels", "for 7 targets", "6 spill VGPRs", "88,117 more are not shown")
 	if spilling := listKernels(t, library, "--spills=vgpr"); len(spilling) != 6 {
 		t.Fatalf("got %+v", spilling)
 	}

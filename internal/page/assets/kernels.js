@@ -24,7 +24,7 @@ function kernelColumns(data) {
     const cell = (profile) => (field in profile ? format(profile) : "–");
     const changed = (row) => compared && oldOf(row) && cell(oldOf(row)) !== cell(profileOf(row));
     return {
-      title, first, className: "number", width: width + (compared && data.old ? 34 : 0),
+      title, first, className: "number", width: width + (compared && data.old ? width * 0.8 : 0),
       key: (row) => profileOf(row)[field] ?? first * 2 ** 32,
       text: (row) => (changed(row) ? `${cell(oldOf(row))} → ` : "") + cell(profileOf(row)),
       tone: (row) => {
@@ -46,18 +46,18 @@ function kernelColumns(data) {
     data.old && { ...words("Change", 76, data.changes, data.change, (mark) => mark.text), tone: (row) => data.changes[data.change[row]].tone },
     words("Kernel", 0, data.names, data.name, (name) => name.demangled.replace(/^void /, ""), "name"),
     data.paths.length > 1 && words("File", 130, data.paths, data.path, (path) => path.split(/[/\\!]/).slice(/library$/.test(path) ? -2 : -1).join("/")),
-    { ...words("Target", 22 + 7 * Math.min(longestTarget, 24), data.profiles, data.profile, (p) => p.target), key: (row) => targetRanks[data.profile[row]] },
+    { ...words("Target", 24 + 7.6 * Math.min(longestTarget, 24), data.profiles, data.profile, (p) => p.target), key: (row) => targetRanks[data.profile[row]] },
     figure("VGPRs", 64, "vgprs", { compared: true }),
     data.profiles.some((profile) => profile.agprs) && figure("AGPRs", 64, "agprs"),
     figure("SGPRs", 64, "sgprs"),
-    figure("LDS", 64, "lds_bytes"),
-    figure("Scratch", 70, "scratch_bytes", { tone: "caution", compared: true, format: scratch }),
+    figure("LDS", 70, "lds_bytes", { compared: true }),
+    figure("Scratch", 72, "scratch_bytes", { tone: "caution", compared: true, format: scratch }),
     figure("V spills", 68, "vgpr_spills", { tone: "bad", compared: true }),
     figure("S spills", 68, "sgpr_spills", { tone: "caution", compared: true }),
     !data.old && figure("Wave", 56, "wave_size"),
     !data.old && figure("Block", 70, "max_block", { format: block }),
     waves,
-    words("Limit", 92, data.profiles, data.profile, (profile) => limitNames[profile.limited_by] ?? "–"),
+    words("Limit", 88, data.profiles, data.profile, (profile) => limitNames[profile.limited_by] ?? "–"),
   ].filter(Boolean);
 }
 
@@ -97,7 +97,11 @@ class KernelTable {
     table.tBodies[0].append(...this.lines);
     const present = new Set(this.data.profiles.map((profile) => profile.target));
     for (const { label } of report.bars.filter((bar) => present.has(bar.label))) byId("target").add(new Option(label));
-    Object.assign(byId("viewport").style, { boxSizing: "content-box", height: `${table.offsetHeight}px` });
+    const viewport = byId("viewport");
+    // Its border and, in a narrow window, a scroll bar take their share of the height.
+    const fit = () => (viewport.style.height = `${table.offsetHeight + viewport.offsetHeight - viewport.clientHeight}px`);
+    addEventListener("resize", fit);
+    fit();
   }
 
   listen() {
