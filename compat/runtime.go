@@ -44,6 +44,8 @@ type runtime struct {
 	inventory.Runtime
 	// candidates are the releases that it may be, newest first. Mostly there is one.
 	candidates []release
+	// assumed is set when nothing said which release it is.
+	assumed bool
 }
 
 // resolveRuntime fills in what the files left open, and says so in Source.
@@ -63,10 +65,10 @@ func resolveRuntime(found inventory.Runtime) runtime {
 		}
 	case found.LinkedMajor != 0:
 		rt.candidates = releasesFrom(found.LinkedMajor, 0)[:1]
-		rt.Source = fmt.Sprintf("assumed: the newest with HIP %d, which the software links; no runtime was found", found.LinkedMajor)
+		rt.assumed, rt.Source = true, fmt.Sprintf("assumed: the newest with HIP %d, which the software links; no runtime was found", found.LinkedMajor)
 	default:
 		rt.candidates = []release{newestRelease()}
-		rt.Source = "assumed: the newest known; no runtime was found"
+		rt.assumed, rt.Source = true, "assumed: the newest known; no runtime was found"
 	}
 	rt.ROCm = rt.candidates[0].version()
 	if rt.HIP.IsZero() {

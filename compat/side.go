@@ -1,18 +1,277 @@
 package compat
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
+// placeholder stands for the processor in the names of packages and archives.
+const placeholder = "@GFXARCH@"
+
+// sideLibraries says what a gap in each library's side files does.
+var sideLibraries = []struct {
+	kind inventory.SideKind
+	// symptom is the library's error, with the placeholder for the processor.
+	symptom string
+	// feature is what is lost while the rest of the software works.
+	feature string
+	// avoid keeps the software away from the library.
+	avoid Fix
+}{
+	{kind: inventory.RocBLAS, symptom: "rocBLAS error: Cannot read TensileLibrary.dat: ... for GPU arch : " + placeholder},
+	{
+		kind: inventory.HipBLASLt, symptom: "rocblaslt error: Cannot read TensileLibrary_lazy_" + placeholder + ".dat",
+		feature: "matrix products through hipBLASLt fail",
+		avoid: Fix{Summary: "keep PyTorch and rocBLAS away from hipBLASLt", RiskLevel: LowRisk,
+			Risk: "Matrix products can be slower, and those in FP8 still need hipBLASLt."},
+	},
+	{kind: inventory.HipSPARSELt, feature: "products of 2:4 sparse matrices fail"},
+	{
+		kind: inventory.AOTriton, symptom: errorNoImage, feature: "flash and memory-efficient attention are not available",
+		avoid: Fix{Summary: "keep PyTorch from trying AOTriton; if attention still fails, select SDPBackend.MATH", RiskLevel: LowRisk,
+			Risk: "Attention is slower and takes more memory."},
+	},
+	{kind: inventory.Aiter, symptom: "failed to open", feature: "aiter's assembly kernels are not available"},
+}
+
+const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
+
+// avoidingVariables are set to 0 to keep software away from a library.
+var avoidingVariables = []struct {
+	kind inventory.SideKind
+	name string
+}{
+	{inventory.HipBLASLt, "TORCH_BLAS_PREFER_HIPBLASLT"},
+	{inventory.HipBLASLt, "ROCBLAS_USE_HIPBLASLT"},
+	{inventory.AOTriton, envAOTritonExperimental},
+}
+
+var aotritonExperimental = []target.Processor{"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1200"}
+
 // judgeSide judges a part whose files the software picks by name.
 func (t *trial) judgeSide(part *inventory.Part, gpu target.ID) finding {
+	var found finding
+	switch side := part.Side; {
+	case side.Kind == inventory.MIOpen || side.Kind == inventory.RocFFT:
+		return t.judgeCache(side, gpu)
+	case side.Kind == inventory.Kpack:
+		return t.judgeKpack(part, gpu)
+	case side.Kind == inventory.PerROCm:
+		return t.judgePerRelease(side, gpu)
+	case side.Kind == inventory.PerGPU:
+		return t.judgePerGPU(part, gpu)
+	case side.Absent:
+		found = judgeAbsent(side, gpu)
+	default:
+		found = t.judgeFolder(part, gpu)
+	}
+	if found.verdict == OK {
+		return found
+	}
+	for _, library := range sideLibraries {
+		if library.kind != part.Side.Kind {
+			continue
+		}
+		if found.symptom == "" && found.verdict == Fails && (found.fault == faultNoCode || part.Side.Absent) {
+			found.symptom = forGPU(library.symptom, gpu)
+		}
+		if part.Role != inventory.Optional {
+			break
+		}
+		if library.feature != "" && found.verdict == Fails {
+			found.cause += ", so " + library.feature
+		}
+		if avoid := library.avoid; avoid.Summary != "" {
+			avoid.Env = device.Env{}
+			for _, variable := range avoidingVariables {
+				if variable.kind == library.kind {
+					avoid.Env[variable.name] = "0"
+				}
+			}
+			found.advice = append(found.advice, avoid)
+		}
+	}
+	return found
+}
+
+func forGPU(text string, gpu target.ID) string {
+	return strings.ReplaceAll(text, placeholder, string(gpu.Processor))
+}
+
+// packageAdvice returns the fix that adds a GPU's files, if a package is known to hold them.
+func packageAdvice(side *inventory.Side, gpu target.ID) []Fix {
+	if side.Package == "" {
+		return nil
+	}
+	return []Fix{{
+		Summary: "install the device package: pip install " + forGPU(side.Package, gpu), RiskLevel: NoRisk,
+		Risk: "It must come from the index of the package that it completes, in the same version. Not every GPU has one.",
+	}}
+}
+
+var reinstall = Fix{Summary: "reinstall the package that these files belong to", Risk: riskNone, RiskLevel: NoRisk}
+
+func judgeAbsent(side *inventory.Side, gpu target.ID) finding {
+	if side.Variable != "" {
+		return finding{verdict: Fails, cause: "is not there, though " + side.Variable + " names it", advice: []Fix{unsetting(side.Variable)}}
+	}
+	found := finding{verdict: Fails, cause: "is not there, and " + string(side.Kind) + " keeps its kernels in it", advice: packageAdvice(side, gpu)}
+	if found.advice == nil {
+		found.advice = []Fix{reinstall}
+	}
+	return found
+}
+
+func unsetting(variable string) Fix {
+	return Fix{Summary: "unset " + variable + " and check again", Unset: []string{variable}, RiskLevel: LowRisk,
+		Risk: "The files that the library would then use were not checked."}
+}
+
+// specificity ranks a name that suits a GPU: its own processor before its generic target,
+// then sramecc, then xnack. It is 0 for a name that does not suit.
+func specificity(id, gpu target.ID) (rank int) {
+	if !id.Matches(gpu) {
+		return 0
+	}
+	for _, states := range []bool{id.Processor == gpu.Processor, id.SRAMECC != target.Any, id.XNACK != target.Any} {
+		if rank *= 2; states {
+			rank++
+		}
+	}
+	return rank + 1
+}
+
+// choicesFor returns the choices that suit a GPU, the most specific first.
+func choicesFor(side *inventory.Side, gpu target.ID) []*inventory.Choice {
+	rank := func(choice *inventory.Choice) (best int) {
+		for _, id := range choice.Targets {
+			best = max(best, specificity(id, gpu))
+		}
+		return best
+	}
+	var suited []*inventory.Choice
+	for i := range side.Choices {
+		if rank(&side.Choices[i]) > 0 {
+			suited = append(suited, &side.Choices[i])
+		}
+	}
+	slices.SortStableFunc(suited, func(a, b *inventory.Choice) int { return rank(b) - rank(a) })
+	return suited
+}
+
+func noChoice(part *inventory.Part, gpu target.ID) finding {
+	var held, sameProcessor []target.ID
 	for _, choice := range part.Side.Choices {
 		for _, id := range choice.Targets {
-			if id.Matches(gpu) {
-				return t.judgeBundles(choice.Bundles, gpu)
+			if held = addNew(held, target.ID{Processor: id.Processor}); id.Processor == gpu.Processor {
+				sameProcessor = addNew(sameProcessor, id)
 			}
 		}
 	}
-	return finding{verdict: Fails, fault: faultNoCode, cause: has(part.Targets(), gpu.Processor)}
+	found := finding{verdict: Fails, fault: faultNoCode, cause: has(held, gpu.Processor), advice: packageAdvice(part.Side, gpu)}
+	if len(sameProcessor) > 0 {
+		found.cause, found.advice = fmt.Sprintf("has %s, and the GPU is %s", phrase.List(sameProcessor, 0), gpu), nil
+	}
+	if part.Damage != "" { // what could not be listed may be this GPU's
+		return finding{verdict: Unknown}
+	}
+	return found
+}
+
+// judgeFolder judges the folder of a library that looks for its GPU's files by the processor's exact name.
+func (t *trial) judgeFolder(part *inventory.Part, gpu target.ID) finding {
+	side := part.Side
+	isGeneric := func(choice *inventory.Choice) bool { return choice.Targets[0].Processor.IsGeneric() }
+	suited := slices.DeleteFunc(choicesFor(side, gpu), isGeneric)
+	// Debian's rocBLAS has a patch to match that of its runtime.
+	for i := range side.Choices {
+		if len(suited) == 0 && side.Kind == inventory.RocBLAS && t.fallsBack(side.Choices[i].Targets[0], gpu) {
+			suited = append(suited, &side.Choices[i])
+		}
+	}
+	switch {
+	case len(suited) == 0:
+		found := noChoice(part, gpu)
+		if side.Kind == inventory.RocBLAS && len(side.Choices) > 0 && strings.HasPrefix(baseName(side.Choices[0].Path), "TensileLibrary.") {
+			found.symptom = forGPU("rocBLAS warning: No paths matched *"+placeholder+"*co", gpu)
+		}
+		return found
+	case side.Kind != inventory.AOTriton:
+		return t.judgeChoice(suited[0], gpu)
+	case slices.Contains(aotritonExperimental, gpu.Processor):
+		return finding{verdict: OK, warning: fmt.Sprintf("AOTriton's folder for its family may leave out %s, and PyTorch uses it there only with %s=1.",
+			gpu.Processor, envAOTritonExperimental)}
+	}
+	return loads
+}
+
+// baseName is the last element of a path for people, which has the separators of any system.
+func baseName(shown string) string { return shown[strings.LastIndexAny(shown, `/\!`)+1:] }
+
+func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {
+	const listed = 8
+	switch n := len(choice.Missing); {
+	case n > 0:
+		return finding{verdict: Fails, advice: []Fix{reinstall}, cause: fmt.Sprintf("is a broken install: %s that %s needs %s missing: %s",
+			phrase.Count(n, "file"), gpu.Processor, phrase.Plural(n, "is", "are"), phrase.List(choice.Missing, listed))}
+	case choice.Unread:
+		return t.unread(choice.Targets[0].Processor)
+	}
+	found := t.judgeBundles(choice.Bundles, gpu)
+	if found.verdict != Fails && choice.Damage != "" {
+		return finding{verdict: Unknown, cause: "cannot be read: " + choice.Damage}
+	}
+	return found
+}
+
+// judgeCache judges files that only save a library from compiling or tuning when it runs.
+func (t *trial) judgeCache(side *inventory.Side, gpu target.ID) finding {
+	if !slices.ContainsFunc(t.parts, func(p part) bool { return p.Role != inventory.Optional }) && !slices.ContainsFunc(t.parts, holdsCode) {
+		return finding{verdict: Unknown, cause: "is only a cache: " + string(side.Kind) + " compiles its kernels when it runs"}
+	}
+	if len(choicesFor(side, gpu)) > 0 {
+		return loads
+	}
+	return finding{verdict: OK, warning: fmt.Sprintf("%s has no database for %s. It compiles what it needs, so the first run is slow.", side.Kind, gpu.Processor)}
+}
+
+func holdsCode(p part) bool { return len(p.Bundles) > 0 }
+
+func (t *trial) judgePerGPU(part *inventory.Part, gpu target.ID) finding {
+	if suited := choicesFor(part.Side, gpu); len(suited) > 0 {
+		return t.judgeChoice(suited[0], gpu)
+	}
+	// A file that could not be read, and whose name says nothing, may be this GPU's.
+	for _, choice := range part.Side.Choices {
+		if len(choice.Targets) == 0 && choice.Damage != "" {
+			return finding{verdict: Unknown, cause: "cannot be read: " + choice.Damage}
+		}
+	}
+	return noChoice(part, gpu)
+}
+
+func (t *trial) judgePerRelease(side *inventory.Side, gpu target.ID) finding {
+	var releases []inventory.Version
+	for i, choice := range side.Choices {
+		// Software that asks torch for the version gets HIP's.
+		if r := releaseOf(choice.ROCm); r == t.release || r == hipOf(t.release) {
+			found := t.judgeChoice(&side.Choices[i], gpu)
+			if found.verdict != OK {
+				found.cause = "gives " + baseName(choice.Path) + ", which " + found.cause
+			}
+			return found
+		}
+		releases = append(releases, choice.ROCm)
+	}
+	slices.SortFunc(releases, inventory.Version.Compare)
+	if t.runtime.assumed {
+		return finding{verdict: Unknown, cause: fmt.Sprintf("has files for ROCm %s; say which you have with --rocm", phrase.List(releases, 0))}
+	}
+	return finding{verdict: Fails, fault: faultRuntime, cause: fmt.Sprintf("has files for ROCm %s, and none for %s", phrase.List(releases, 0), t.release)}
 }

@@ -55,19 +55,22 @@ type Part struct {
 // Targets returns the distinct targets that the part holds any code for, in order.
 func (p *Part) Targets() []target.ID {
 	ids := []target.ID{}
-	for _, bundle := range p.Bundles {
-		for i := range bundle.Entries {
-			if id := bundle.Entries[i].Target; !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
+	add := func(id target.ID) {
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
 		}
 	}
-	if p.Side != nil {
+	if p.Side != nil && len(p.Side.Choices) > 0 {
+		// The names tell the same whichever files were read.
 		for _, choice := range p.Side.Choices {
 			for _, id := range choice.Targets {
-				if !slices.ContainsFunc(ids, func(have target.ID) bool { return have.Processor == id.Processor }) {
-					ids = append(ids, id)
-				}
+				add(id)
+			}
+		}
+	} else {
+		for _, bundle := range p.Bundles {
+			for i := range bundle.Entries {
+				add(bundle.Entries[i].Target)
 			}
 		}
 	}

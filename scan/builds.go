@@ -64,6 +64,8 @@ func (g *grouping) buildsOf(gr *group, hasParts bool) []inventory.Build {
 	switch {
 	case sound[0].file.Host.OS == target.MacOS:
 		build.Reason = path.Base(sound[0].name) + " is built for macOS, where there is no ROCm"
+	case slices.ContainsFunc(sound, func(it *item) bool { return it.key() == hipKey }):
+		build.Path, build.Reason = g.display(g.rootOf(gr)), "it has the HIP runtime, and no library or program with GPU code"
 	case len(sound) > 1:
 		build.Path, build.Reason = g.display(g.rootOf(gr)), "its programs and libraries are CPU-only builds"
 	}

@@ -49,6 +49,10 @@ func (d *Disk) Name(osPath string) (string, error) {
 	if _, ok := d.typed[name]; !ok {
 		d.typed[name] = osPath
 	}
+	// Who writes one path from the working folder would write its neighbours so too.
+	if here, err := DiskName("."); err == nil && filepath.IsLocal(osPath) && here != "/" && d.typed[here] == "" {
+		d.typed[here] = "."
+	}
 	return name, nil
 }
 
