@@ -114,9 +114,11 @@ func readELFHeader(r io.ReaderAt, size int64, head []byte) (Header, error) {
 
 // checkComplete needs no read for what linkers write, which ends with its section table.
 func (f headerFields) checkComplete(r io.ReaderAt, size int64) error {
-	cutOff := fmt.Errorf("cut off or damaged: the code object does not end within its %d bytes", size)
+	cutOff := func() error {
+		return fmt.Errorf("cut off or damaged: the code object does not end within its %d bytes", size)
+	}
 	if !f.sections.within(size) || !f.segments.within(size) {
-		return cutOff
+		return cutOff()
 	}
 	if f.sections.offset != 0 {
 		return nil
@@ -126,7 +128,7 @@ func (f headerFields) checkComplete(r io.ReaderAt, size int64) error {
 	}
 	return f.segments.each(r, 56, func(segment []byte) error {
 		if !(headerTable{binary.LittleEndian.Uint64(segment[8:]), 1, binary.LittleEndian.Uint64(segment[32:])}).within(size) {
-			return cutOff
+			return cutOff()
 		}
 		return nil
 	})

@@ -91,6 +91,19 @@ func TestBundlesEqualClangsBundler(t *testing.T) {
 	}
 }
 
+func TestCompressedCodeObjectV2IsReadToItsNotes(t *testing.T) {
+	old := hiptest.Build{
+		Clang: 15, Targets: []string{"gfx803"}, Flags: []string{"-mcode-object-version=2"},
+		Source: "__device__ char large[3 << 20] = {1}; __global__ void use(char *p) { *p = large[*p]; }",
+	}
+	entry := hiptest.Entry{Label: "hip-amdgcn-amd-amdhsa--gfx803", Code: hiptest.ReadFile(t, old.CodeObject(t))}
+	for _, got := range readSound(t, hiptest.Compress(hiptest.Bundle(entry, entry), 2)).Bundles[0].Entries {
+		if got.Header.Version != 2 || got.Header.Target != got.Target {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestLinkedFilesOfEveryLinkerAndStripper(t *testing.T) {
 	w := newWorkshop(t)
 	second := hiptest.Build{Clang: 19, Targets: []string{"gfx1100"}, Flags: []string{"--offload-compress"}, Source: "__global__ void second() {}"}

@@ -12,7 +12,8 @@ import (
 
 const (
 	// readAhead is the least that a cached read fetches: neighbouring structures then cost no second call.
-	readAhead = 4096
+	readAhead = 1024
+	page      = 4096
 	// trusted is the most that is allocated before the bytes have arrived.
 	// The size of an archive's member is only a claim, too.
 	trusted = 1 << 20
@@ -97,7 +98,7 @@ func (e Extent) Text(name string, offset uint64) (string, error) {
 // Chunks hands the range to visit in pieces that grow, until visit returns false.
 // Each piece but the first starts with the last overlap bytes of the one before.
 func (e Extent) Chunks(overlap int, visit func(offset int64, data []byte) bool) error {
-	size := readAhead / 4
+	size := int(-e.Start&(page-1)) + readAhead // what follows padding starts on a page
 	for offset := int64(0); offset < e.Size; size = min(4*size, trusted) {
 		data, err := e.From(uint64(offset)).Head(size + overlap)
 		if err != nil || !visit(offset, data) {

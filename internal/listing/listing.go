@@ -41,7 +41,8 @@ type File struct {
 	// Side names the scheme of a part whose code is spread over several files.
 	Side    inventory.SideKind `json:"side,omitzero"`
 	Bundles int                `json:"bundles"`
-	// CodeObjectVersions leaves out the entries that were not read.
+	// Unread counts the compressed entries whose own header was not read. CodeObjectVersions leaves them out.
+	Unread              int   `json:"unread,omitzero"`
 	CodeObjectVersions  []int `json:"code_object_versions"`
 	CompressionVersions []int `json:"compression_versions"`
 	// Bitcode counts the entries that are LLVM bitcode, and NotForROCm those for Mesa or PAL.
@@ -114,6 +115,8 @@ func describe(part *inventory.Part) File {
 			header := &bundle.Entries[i].Header
 			note(&file.CodeObjectVersions, header.Version)
 			switch {
+			case bundle.Entries[i].Unread:
+				file.Unread++
 			case header.Format == codeobject.Bitcode:
 				file.Bitcode++
 			case header.Format == codeobject.ELF && !header.HSA:

@@ -77,39 +77,53 @@ func (r *Reader) readCompressed(area extent.Extent) (int64, error) {
 	if len(t.entries) > 0 && c.inflatedSize-t.end > maxPadding {
 		return 0, errors.New("damaged: its table does not account for its length")
 	}
-	var wanted []int
-	var reach int64
-	for _, i := range t.byOffset() {
-		if entry := &t.entries[i]; entry.Target.Processor == "" || r.wants(entry) {
-			wanted, reach = append(wanted, i), max(reach, t.offsets[i]+entry.Size)
-		} else {
-			entry.Unread = entry.Size > 0
-		}
-	}
-	switch {
-	case len(wanted) == 0:
-	case reach <= 2*maxTableSize:
-		r.inflateEntries(in, t, wanted)
-	default:
-		r.later(func() {
-			in.close()
-			in := c.open(reach)
-			defer in.close()
-			r.inflateEntries(in, t, wanted)
-		})
-	}
+	r.readWanted(c, in, t)
 	r.add(inventory.Bundle{Offset: area.Start, Container: inventory.Compressed, CompressionVersion: c.version}, t)
 	return c.stream.Start + c.stream.Size - area.Start, nil
 }
 
-// inflateEntries reads the entries of the given indexes, which are in the order of their code.
-func (r *Reader) inflateEntries(in *inflater, t table, indexes []int) {
-	for _, i := range indexes {
-		entry := &t.entries[i]
-		code := in.skipTo(t.offsets[i], entry.Size)
-		readHeader(entry, code)
-		if r.Kernels && r.wants(entry) {
-			readKernels(entry, code)
+// readWanted reads the entries of interest, and marks the others unread. in has read the table.
+func (r *Reader) readWanted(c compressed, in *inflater, t table) {
+	const headerSize = 64
+	var wanted []int
+	var reach, fullReach int64
+	for _, i := range t.byOffset() {
+		if entry := &t.entries[i]; entry.Target.Processor == "" || r.wants(entry) {
+			wanted = append(wanted, i)
+			reach, fullReach = t.offsets[i]+headerSize, max(fullReach, t.offsets[i]+entry.Size)
+		} else {
+			entry.Unread = entry.Size > 0
 		}
 	}
+	if r.Kernels {
+		reach = fullReach
+	}
+	read := func(in *inflater) (complete bool) {
+		defer in.close()
+		for _, i := range wanted {
+			entry := t.entries[i]
+			code := in.skipTo(t.offsets[i], entry.Size)
+			if readHeader(&entry, code); in.overreached {
+				return false
+			}
+			if r.Kernels && r.wants(&entry) {
+				readKernels(&entry, code)
+			}
+			t.entries[i] = entry
+		}
+		return true
+	}
+	if reach <= in.reach {
+		if read(in) {
+			return
+		}
+		reach = fullReach
+	}
+	in.close()
+	r.later(func() {
+		// A header can lead further into its code object, as in version 2.
+		if !read(c.open(reach)) {
+			read(c.open(fullReach))
+		}
+	})
 }

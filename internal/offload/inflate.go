@@ -50,11 +50,14 @@ type inflater struct {
 	stream   io.Reader
 	heldAt   int64
 	err      error
+	// reach is how far it can read, and overreached is set once it was asked for more.
+	reach       int64
+	overreached bool
 }
 
 // open prepares to read the first reach bytes. Failures surface in reads.
 func (c compressed) open(reach int64) *inflater {
-	in := &inflater{pool: &smallDecoders}
+	in := &inflater{pool: &smallDecoders, reach: reach}
 	if c.method == methodZlib {
 		in.takeDecoder()
 		in.stream, in.err = zlib.NewReader(io.NewSectionReader(c.stream, 0, c.stream.Size))
@@ -154,6 +157,10 @@ func (in *inflater) skipTo(offset, size int64) io.ReaderAt {
 func (in *inflater) ReadAt(p []byte, offset int64) (int, error) {
 	from := offset - in.heldAt
 	end := from + int64(len(p))
+	if offset+int64(len(p)) > in.reach {
+		in.overreached = true
+		return 0, io.ErrUnexpectedEOF
+	}
 	if end > maxHeld {
 		return 0, errors.New("a compressed code object is over the limit of 1 GiB")
 	}

@@ -20,6 +20,7 @@ const (
 
 // Listing prints what "inspect" found. The problems are for standard error, and are only counted.
 func (p *Printer) Listing(l *listing.Listing, all bool) {
+	folder := commonFolder(l.Files)
 	switch {
 	case len(l.Files) == 0 && len(l.Problems) > 0:
 		p.Linef("No AMD GPU code was read.")
@@ -34,16 +35,16 @@ func (p *Printer) Listing(l *listing.Listing, all bool) {
 		for i := range l.Files {
 			size += l.Files[i].Size
 		}
-		p.Line(Span{phrase.Count(len(l.Files), "part") + " with GPU code", Strong}, Plain("  "+phrase.Bytes(size)))
+		p.Line(Span{cmp.Or(folder, "In all"), Strong}, Plain("  "+phrase.Bytes(size)+" in "+phrase.Count(len(l.Files), "part")+" with GPU code"))
 		p.codeTable(l.Targets)
-		p.fileTable(l.Files, all)
+		p.fileTable(l.Files, folder, all)
 	}
 	if len(l.Files) == 0 {
 		for _, build := range l.Builds {
-			p.Linef("  %s: %s", build.Path, build.Reason)
+			p.Linef("  %s", build.Reason)
 		}
 	}
-	if notes := listingNotes(l); len(notes) > 0 {
+	if notes := listingNotes(l, folder); len(notes) > 0 {
 		p.Line()
 		for _, note := range notes {
 			p.Line(Span{note, Caution})
@@ -80,7 +81,7 @@ func (p *Printer) codeTable(targets []listing.Code) {
 }
 
 // fileTable puts the files with the most code first, and folds the rest into a row that keeps the sum true.
-func (p *Printer) fileTable(files []listing.File, all bool) {
+func (p *Printer) fileTable(files []listing.File, folder string, all bool) {
 	codeBytes := func(file listing.File) int64 {
 		_, bytes := listing.Total(file.Targets)
 		return bytes
@@ -94,9 +95,8 @@ func (p *Printer) fileTable(files []listing.File, all bool) {
 			shown = listedFiles
 		}
 	}
-	folder := commonFolder(files)
 	table := Table{Indent: "  ", Right: []int{0}}
-	table.Header("BYTES", strings.TrimSuffix("PART in "+folder, " in "), "TARGETS")
+	table.Header("BYTES", "PART", "TARGETS")
 	for _, file := range files[:shown] {
 		names := make([]string, len(file.Targets))
 		for i, code := range file.Targets {
@@ -120,6 +120,9 @@ func (p *Printer) fileTable(files []listing.File, all bool) {
 
 // commonFolder returns the longest start of all paths that ends a folder or a container's name.
 func commonFolder(files []listing.File) string {
+	if len(files) == 0 {
+		return ""
+	}
 	folder := files[0].Path
 	for i := range files {
 		for !strings.HasPrefix(files[i].Path, folder) || folder == files[i].Path && folder != "" {
@@ -165,7 +168,11 @@ func fileFacts(file *listing.File) []string {
 		}
 	}
 	versions("compressed (CCOB %s)", file.CompressionVersions)
-	versions("code object %s", file.CodeObjectVersions)
+	if file.Unread > 0 {
+		versions("code object %s where not compressed", file.CodeObjectVersions)
+	} else {
+		versions("code object %s", file.CodeObjectVersions)
+	}
 	if file.Bitcode > 0 {
 		facts = append(facts, "LLVM bitcode")
 	}
@@ -176,12 +183,12 @@ func fileFacts(file *listing.File) []string {
 }
 
 // listingNotes explains whatever in the listing is not code that is ready to run.
-func listingNotes(l *listing.Listing) (notes []string) {
+func listingNotes(l *listing.Listing, folder string) (notes []string) {
 	about := func(note string, applies func(*listing.File) bool) {
 		var paths []string
 		for i := range l.Files {
 			if applies(&l.Files[i]) {
-				paths = append(paths, l.Files[i].Path)
+				paths = append(paths, l.Files[i].Path[len(folder):])
 			}
 		}
 		switch {
