@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/content"
 	"github.com/gfxkit/gfxkit/internal/hiptest"
@@ -100,6 +102,26 @@ func TestCompressedCodeObjectV2IsReadToItsNotes(t *testing.T) {
 	for _, got := range readSound(t, hiptest.Compress(hiptest.Bundle(entry, entry), 2)).Bundles[0].Entries {
 		if got.Header.Version != 2 || got.Header.Target != got.Target {
 			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestKernelsOfLargeCompressedCodeEqualThoseOfPlain(t *testing.T) {
+	opts := everything()
+	opts.Kernels = true
+	var entries [][]inventory.Entry
+	for _, flag := range []string{"--no-offload-compress", "--offload-compress"} {
+		large := build(flag)
+		large.Source = "__device__ char large[6 << 20] = {1}; __global__ void use(char *p) { *p = large[*p]; }"
+		f := readBytes("file", hiptest.ReadFile(t, large.Bundle(t)), opts)
+		if f.Err != nil {
+			t.Fatal(f.Err)
+		}
+		entries = append(entries, f.Bundles[0].Entries)
+	}
+	for i, plain := range entries[0] {
+		if diff := cmp.Diff(plain.Kernels, entries[1][i].Kernels); diff != "" || len(plain.Kernels) != 1 {
+			t.Errorf("%s has %d kernels\n%s", plain.Target, len(plain.Kernels), diff)
 		}
 	}
 }

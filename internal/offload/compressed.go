@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/extent"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -98,32 +99,34 @@ func (r *Reader) readWanted(c compressed, in *inflater, t table) {
 	if r.Kernels {
 		reach = fullReach
 	}
-	read := func(in *inflater) (complete bool) {
+	read := func(in *inflater, thrifty bool) (complete bool) {
 		defer in.close()
 		for _, i := range wanted {
 			entry := t.entries[i]
 			code := in.skipTo(t.offsets[i], entry.Size)
-			if readHeader(&entry, code); in.overreached {
-				return false
-			}
-			if r.Kernels && r.wants(&entry) {
+			readHeader(&entry, code)
+			switch {
+			case !r.Kernels || !r.wants(&entry):
+			case thrifty && entry.Header.Format == codeobject.ELF:
+				readKernels(&entry, metadataOf(in, code))
+			default:
 				readKernels(&entry, code)
+			}
+			if in.overreached && thrifty {
+				return false
 			}
 			t.entries[i] = entry
 		}
 		return true
 	}
-	if reach <= in.reach {
-		if read(in) {
-			return
-		}
-		reach = fullReach
+	if reach <= in.reach && read(in, true) {
+		return
 	}
 	in.close()
 	r.later(func() {
-		// A header can lead further into its code object, as in version 2.
-		if !read(c.open(reach)) {
-			read(c.open(fullReach))
+		// The thrifty way fails on unusual layouts, such as that of code object v2.
+		if !read(c.open(reach), true) {
+			read(c.open(fullReach), false)
 		}
 	})
 }

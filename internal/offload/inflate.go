@@ -33,9 +33,8 @@ var windows = sync.OnceValue(func() *semaphore.Weighted { return semaphore.NewWe
 
 // decoder is the reusable part of an inflater.
 type decoder struct {
-	zstd      *zstd.Decoder
-	lowMemory bool
-	held      []byte
+	zstd *zstd.Decoder
+	held []byte
 }
 
 // Small and large decoders are pooled apart, or every one would in time own a large window.
@@ -50,7 +49,7 @@ type inflater struct {
 	stream   io.Reader
 	heldAt   int64
 	err      error
-	// reach is how far it can read, and overreached is set once it was asked for more.
+	// reach is how far it can read, and overreached is set once it was asked for more, or for what it has dropped.
 	reach       int64
 	overreached bool
 }
@@ -69,10 +68,8 @@ func (c compressed) open(reach int64) *inflater {
 		_ = windows().Acquire(context.Background(), in.reserved) // it fails only when the context ends
 	}
 	in.takeDecoder()
-	// In its low-memory mode the decoder moves its whole window for each megabyte that follows it.
-	if lowMemory := reach <= window; err == nil && (in.zstd == nil || in.lowMemory != lowMemory) {
-		in.lowMemory = lowMemory
-		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow), zstd.WithDecoderLowmem(lowMemory))
+	if err == nil && in.zstd == nil {
+		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 	}
 	if err == nil {
 		err = in.zstd.Reset(frame)
@@ -140,10 +137,13 @@ func (c compressed) narrowedFrame(reach int64) (frame io.Reader, window int64, e
 }
 
 // skipTo forgets what lies before offset, and returns a reader of size bytes from there.
-func (in *inflater) skipTo(offset, size int64) io.ReaderAt {
-	if drop := offset - in.heldAt; drop <= int64(len(in.held)) {
+func (in *inflater) skipTo(offset, size int64) *io.SectionReader {
+	switch drop := offset - in.heldAt; {
+	case drop < 0: // gone already, as reads will report
+		return io.NewSectionReader(in, offset, size)
+	case drop <= int64(len(in.held)):
 		in.held = in.held[:copy(in.held, in.held[drop:])]
-	} else {
+	default:
 		if in.err == nil {
 			_, in.err = io.CopyN(io.Discard, in.stream, drop-int64(len(in.held)))
 		}
@@ -157,7 +157,7 @@ func (in *inflater) skipTo(offset, size int64) io.ReaderAt {
 func (in *inflater) ReadAt(p []byte, offset int64) (int, error) {
 	from := offset - in.heldAt
 	end := from + int64(len(p))
-	if offset+int64(len(p)) > in.reach {
+	if from < 0 || offset+int64(len(p)) > in.reach {
 		in.overreached = true
 		return 0, io.ErrUnexpectedEOF
 	}
