@@ -59,7 +59,4 @@ type Options struct {
 	Kernels bool
 	// AllFiles asks for the code that only a listing needs, and for no index.
 	AllFiles bool
-	// InOrder is for a source that is costly to read out of order. All reads then come from
-	// the calling goroutine, and those of the GPU code go forwards.
-	InOrder bool
 }

@@ -28,7 +28,7 @@ func Matters(name string, head []byte) bool {
 }
 
 // Read returns the facts of a file of any kind. Failures are in the result's Err.
-// Unless opts.InOrder is set, it may call r from several goroutines.
+// For the costly facts it may call r from several goroutines.
 func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	f := &File{}
 	whole := extent.File(r, size)
@@ -40,7 +40,7 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	read := formatOf(head)
 	switch {
 	case read != nil:
-		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, InOrder: opts.InOrder}}
+		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels}}
 		p.finish(read(&p, whole))
 		f.SeeksTensile = f.Host != nil && !opts.AllFiles && seeksTensile(f, name, r, size)
 	case sideMatters(name, head):

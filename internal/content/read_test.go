@@ -242,20 +242,18 @@ func TestOnlyWhatTheAnswerNeedsIsRead(t *testing.T) {
 }
 
 func TestKernelsOfWantedEntries(t *testing.T) {
-	for _, inOrder := range []bool{false, true} {
-		opts := only("gfx1100")
-		opts.Kernels, opts.InOrder = true, inOrder
-		var got []string
-		for _, bundle := range readBytes("file", committed(t, "libmixed.so"), opts).Bundles {
-			for _, entry := range bundle.Entries {
-				for _, kernel := range entry.Kernels {
-					got = append(got, entry.Target.String()+" "+kernel.Name)
-				}
+	opts := only("gfx1100")
+	opts.Kernels = true
+	var got []string
+	for _, bundle := range readBytes("file", committed(t, "libmixed.so"), opts).Bundles {
+		for _, entry := range bundle.Entries {
+			for _, kernel := range entry.Kernels {
+				got = append(got, entry.Target.String()+" "+kernel.Name)
 			}
 		}
-		if want := []string{"gfx1100 add", "gfx1100 _Z7reverseILi256EEvPf", "gfx1100 scale"}; !slices.Equal(got, want) {
-			t.Errorf("got %q, want %q", got, want)
-		}
+	}
+	if want := []string{"gfx1100 add", "gfx1100 _Z7reverseILi256EEvPf", "gfx1100 scale"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -154,7 +154,9 @@ func incomplete(part *inventory.Part, id target.ID) bool {
 	}
 	return part.Loading == inventory.Linked && slices.ContainsFunc(part.Bundles, func(b inventory.Bundle) bool {
 		for i := range b.Entries {
-			if Overlap(b.Entries[i].Target, id) {
+			// SPIR-V serves any GPU, and one member's code does not complete a generic target.
+			have := b.Entries[i].Target
+			if have.Processor == target.SPIRV || Overlap(have, id) && have.Processor.Generic() != id.Processor {
 				return false
 			}
 		}

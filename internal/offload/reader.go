@@ -21,8 +21,6 @@ type Reader struct {
 	Wants func(target.Processor) bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
-	// InOrder does the costly reads at once, in the file's order, and not in parallel at the end.
-	InOrder bool
 	// NVIDIA is set once code for NVIDIA's GPUs has been met.
 	NVIDIA bool
 
@@ -58,13 +56,8 @@ func (r *Reader) Finish() ([]inventory.Bundle, error) {
 	return r.bundles, nil
 }
 
-func (r *Reader) later(job func()) {
-	if r.InOrder {
-		job()
-	} else {
-		r.jobs = append(r.jobs, job)
-	}
-}
+// later leaves a costly read to [Reader.Finish], which runs them on every core.
+func (r *Reader) later(job func()) { r.jobs = append(r.jobs, job) }
 
 func (r *Reader) wants(entry *inventory.Entry) bool {
 	return r.Wants != nil && r.Wants(entry.Target.Processor)

@@ -1,0 +1,125 @@
+// Package inspect_test compares "gfxkit inspect" with AMD's and LLVM's tools on Debian's real libraries.
+package inspect_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/listing"
+	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/scan"
+)
+
+func debianLibrary(t *testing.T, pkg, soname string) string {
+	return filepath.Join(testenv.Debian(t, "bookworm", pkg), "usr", "lib", "x86_64-linux-gnu", soname)
+}
+
+// row is a line of roc-obj-ls.
+type row struct {
+	Bundle int
+	Label  string
+	Size   int64
+}
+
+func rocObjLs(t *testing.T, path string) (rows []row) {
+	for line := range strings.Lines(testenv.Run(t, "", "roc-obj-ls", path)) {
+		fields := strings.Fields(line)
+		_, sizeText, _ := strings.Cut(fields[2], "&size=")
+		bundle, bundleErr := strconv.Atoi(fields[0])
+		size, sizeErr := strconv.ParseInt(sizeText, 10, 64)
+		if bundleErr != nil || sizeErr != nil {
+			t.Fatalf("roc-obj-ls printed %q", line)
+		}
+		if !strings.HasPrefix(fields[1], "host-") {
+			rows = append(rows, row{bundle, fields[1], size})
+		}
+	}
+	return rows
+}
+
+func TestEqualsRocObjLs(t *testing.T) {
+	for pkg, soname := range map[string]string{"librocrand1": "librocrand.so.1", "librocsparse0": "librocsparse.so.0"} {
+		t.Run(pkg, func(t *testing.T) {
+			path := debianLibrary(t, pkg, soname)
+			want := rocObjLs(t, path)
+
+			inv, err := scan.Scan(t.Context(), []string{path}, scan.Options{NoDeps: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []row
+			for i, bundle := range inv.Installs[0].Parts[0].Bundles {
+				for _, entry := range bundle.Entries {
+					got = append(got, row{i + 1, entry.Label, entry.Size})
+				}
+			}
+			if diff := cmp.Diff(want, got); diff != "" || len(want) < 7 {
+				t.Errorf("%d entries\n%s", len(want), diff)
+			}
+
+			type sum struct{ CodeObjects, Bytes int64 }
+			wantSums, gotSums := map[string]sum{}, map[string]sum{}
+			for _, r := range want {
+				_, id, _ := strings.Cut(r.Label, "--")
+				wantSums[id] = sum{wantSums[id].CodeObjects + 1, wantSums[id].Bytes + r.Size}
+			}
+			result := clitest.Run(t, "inspect", "--json", path)
+			result.Expect(t, 0)
+			for _, code := range clitest.Decode[listing.Listing](t, result).Targets {
+				gotSums[code.Target.String()] = sum{int64(code.CodeObjects), code.Bytes}
+			}
+			if diff := cmp.Diff(wantSums, gotSums); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+type meter struct {
+	io.ReaderAt
+	calls, bytes int
+}
+
+func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
+	m.calls, m.bytes = m.calls+1, m.bytes+len(p)
+	return m.ReaderAt.ReadAt(p, offset)
+}
+
+func TestAGigabyteLibraryIsListedFromItsHeaders(t *testing.T) {
+	file, err := os.Open(debianLibrary(t, "librocsparse0", "librocsparse.so.0"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const bundles, codeObjects = 111, 777
+	m := &meter{ReaderAt: file}
+	if f := content.Read("file", m, size, content.Options{}); f.Err != nil || m.calls > codeObjects+bundles+30 || m.bytes > 1<<20 {
+		t.Errorf("%d reads of %d bytes in all: %v", m.calls, m.bytes, f.Err)
+	}
+}
+
+func TestARealLibraryCutOffIsNeverOK(t *testing.T) {
+	data := hiptest.ReadFile(t, debianLibrary(t, "librocrand1", "librocrand.so.1"))
+	path := filepath.Join(t.TempDir(), "librocrand.so.1")
+	check := func(size int) clitest.Result {
+		return clitest.Run(t, "check", hiptest.Write(t, path, data[:size]), "--no-deps", "--gpu", "gfx1030", "--rocm", "6.3")
+	}
+	check(len(data)).Expect(t, 0)
+	for _, size := range []int{0, 3, 63, 4096, len(data) / 2, len(data) - 1} {
+		check(size).Expect(t, 2, "librocrand.so.1")
+		clitest.Run(t, "inspect", path).Expect(t, 2, path+": ")
+	}
+}
