@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/tree"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -73,7 +74,7 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 		return nil, err
 	}
 	result.Problems = sortProblems(append(result.Problems, unopened...))
-	result.Installs = tidy(result.Installs, paths[0])
+	result.Installs = tidy(result.Installs, phrase.Argument(paths[0]))
 	return result, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/tree"
 	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // source is one tree to scan, and where to start in it.
@@ -68,6 +69,13 @@ type opener struct {
 func eachSource(ctx context.Context, args []string, opts Options, facts content.Options, disk diskTree, visit visitor) []inventory.Problem {
 	o := &opener{ctx: ctx, opts: opts, facts: facts, visit: visit}
 	host := source{tree: disk, host: true, environ: opts.Environ}
+	if !facts.Kernels {
+		// A search for fixes asks about a processor's relatives, and a second pass over a
+		// container would cost far more than reading their headers in the first.
+		o.facts.Wants = func(p target.Processor) bool {
+			return facts.Wants(p) || p.Generic() != "" && facts.Wants(p.Generic())
+		}
+	}
 	var containers []*archive.Tree
 	for _, arg := range args {
 		trees, err := o.argument(arg)
