@@ -18,6 +18,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/kernels"
 	"github.com/gfxkit/gfxkit/internal/page"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 )
 
@@ -95,9 +96,10 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 			return sides[i].Problems[0]
 		}
 	}
+	oldName, newName := phrase.Argument(paths[0]), phrase.Argument(paths[1])
 	d := kernels.Compare(sides[0], sides[1], filter, f.allow)
 	if len(d.Sizes) == 0 {
-		return fmt.Errorf("there is nothing to compare: neither %s nor %s has %s", paths[0], paths[1],
+		return fmt.Errorf("there is nothing to compare: neither %s nor %s has %s", oldName, newName,
 			strings.TrimSuffix("AMD GPU code for "+strings.Join(f.filter.gpus, " or "), " for "))
 	}
 	if a.json {
@@ -115,16 +117,16 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 	if status == nil && d.Regressions().Any() {
 		status = exitNo
 	}
-	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page { return page.Diff(paths[0]+" → "+paths[1], d) }), status)
+	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page { return page.Diff(oldName+" → "+newName, d) }), status)
 }
 
 // readBuild reads one side of a diff.
 func (a *app) readBuild(ctx context.Context, path string, filter kernels.Filter) (*kernels.Table, error) {
-	if path != "-" && !isSaved(path) {
+	if phrase.IsAddress(path) || path != "-" && !isSaved(path) {
 		table, err := a.readKernels(ctx, []string{path}, filter)
 		if err == nil && len(table.Files)+len(table.Builds)+len(table.Problems) == 0 {
 			// As a build with no code, it would let anything pass.
-			err = fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'", path)
+			err = fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'", phrase.Argument(path))
 		}
 		return table, err
 	}

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/internal/kernels"
 	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/internal/page"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
@@ -44,7 +44,7 @@ The exit status is 2 if anything could not be read.`,
 			}
 			status := a.showListing(listing.New(inv), verbose)
 			return cmp.Or(a.writePage(cmd.Context(), html, func() *page.Page {
-				return page.Kernels("inspect", strings.Join(paths, ", "), kernels.New(inv, kernels.Filter{}), kernels.Block{})
+				return page.Kernels("inspect", phrase.Arguments(paths), kernels.New(inv, kernels.Filter{}), kernels.Block{})
 			}), status)
 		},
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/kernels"
 	"github.com/gfxkit/gfxkit/internal/page"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
@@ -122,7 +123,7 @@ func (a *app) kernels(ctx context.Context, paths []string, f *kernelsFlags) erro
 	}
 	status := a.reportProblems(table.Problems)
 	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page {
-		return page.Kernels("kernels", strings.Join(paths, ", "), table, f.block.Block)
+		return page.Kernels("kernels", phrase.Arguments(paths), table, f.block.Block)
 	}), status)
 }
 

@@ -27,7 +27,8 @@ func Argument(arg string) string {
 	return scheme + "://" + rest
 }
 
-// withoutUser also copes with a password whose "/", "?" or "#" was not escaped.
+// withoutUser also copes with a password whose "/", "?" or "#" was not escaped. Since a port
+// cannot be told from the start of such a password, it would rather drop too much.
 func withoutUser(rest string) string {
 	undigested := rest
 	for _, digest := range [...]string{"@sha256:", "@sha512:"} {
@@ -37,9 +38,21 @@ func withoutUser(rest string) string {
 	if end := strings.IndexAny(host, "/?#"); end >= 0 {
 		host = host[:end]
 	}
-	_, port, hasPort := strings.Cut(host[strings.LastIndex(host, "]")+1:], ":")
-	if strings.Contains(host, "@") || !hasPort || port != "" && strings.Trim(port, "0123456789") == "" {
-		undigested = host
+	if !strings.Contains(host[strings.LastIndex(host, "]")+1:], ":") {
+		undigested = host // there is no password, so a later "@" belongs to the path
 	}
-	return rest[strings.LastIndex(undigested, "@")+1:]
+	at := strings.LastIndex(undigested, "@")
+	if query := strings.Index(undigested, "?"); query >= 0 && at > query && strings.Contains(undigested[query:at], "=") {
+		at = strings.LastIndex(undigested[:query], "@") // the last is in a query, whose rest must not show
+	}
+	return rest[at+1:]
+}
+
+// Arguments joins arguments for a title, each as [Argument] gives it.
+func Arguments(args []string) string {
+	shown := make([]string, len(args))
+	for i, arg := range args {
+		shown[i] = Argument(arg)
+	}
+	return strings.Join(shown, ", ")
 }
