@@ -28,8 +28,15 @@ func Together(trees []*Tree) [][]*Tree {
 func apart(packages []*Tree) [][]*Tree {
 	var sets [][]*Tree
 	var common []*Tree
+	placed := map[*Tree]*node{} // a wheel's files are compared where they end up
 	for _, p := range packages {
-		clashes := func(other *Tree) bool { return other != p && clash(p.root, other.root) }
+		placed[p] = p.root
+		if installed, err := Install([]*Tree{p}); err == nil {
+			placed[p] = installed.root
+		}
+	}
+	for _, p := range packages {
+		clashes := func(other *Tree) bool { return other != p && clash(placed[p], placed[other]) }
 		if !slices.ContainsFunc(packages, clashes) {
 			common = append(common, p)
 			continue

@@ -15,6 +15,7 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/page"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
@@ -117,7 +118,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	if err := answer(a, result, func(p *render.Printer) { p.Check(report, view) }); err != nil {
 		return err
 	}
-	if err := a.writePage(ctx, f.html, func() *page.Page { return page.Check(strings.Join(paths, ", "), report, scanned) }); err != nil {
+	if err := a.writePage(ctx, f.html, func() *page.Page { return page.Check(phrase.Arguments(paths), report, scanned) }); err != nil {
 		return err
 	}
 	return checkStatus(report, f.strict)

@@ -76,7 +76,7 @@ func TestNestedContainers(t *testing.T) {
 		pack.File("layout.tar", pack.Tar(layout...)),
 		pack.File("builder.tar", pack.Tar(pack.Image(nil, pack.Tar(wheel))...)),
 		packedLibrary("library.zip", "gfx1030"),
-		pack.File("kernel.gz", pack.Gzip(hiptest.BundleFor("gfx1030"))),
+		pack.File("kernel.hsaco.gz", pack.Gzip(hiptest.BundleFor("gfx1030"))),
 	)...)
 	expectPackedParts(t, "outer.zip", 0, "outer.zip!in.tar.gz!dist/a.whl!a/liba.so")
 	expectPackedParts(t, "no-suffix", 0, "no-suffix!image.tar!opt/libb.so")
@@ -85,7 +85,7 @@ func TestNestedContainers(t *testing.T) {
 	expectPackedParts(t, "layout.tar", 0, "layout.tar!images/layout!opt/libb.so")
 	expectPackedParts(t, "builder.tar", 0, "builder.tar!dist/a.whl!a/liba.so")
 	expectPackedParts(t, "library.zip", 0, "library.zip")
-	expectPackedParts(t, "kernel.gz", 0, "kernel.gz")
+	expectPackedParts(t, "kernel.hsaco.gz", 0, "kernel.hsaco.gz")
 }
 
 func TestStrayArchivesDoNotSpoilAnInstall(t *testing.T) {
@@ -185,7 +185,7 @@ func TestURLs(t *testing.T) {
 	}
 	files := map[string][]byte{
 		"a.whl": pack.Wheel("a", members...), "a.tar.gz": pack.Gzip(pack.Tar(members[1])), "liba.so": members[1].Data,
-		"kernel.gz": pack.Gzip(hiptest.BundleFor("gfx1030")), "page": []byte("<html>Log in</html>"),
+		"kernel.hsaco.gz": pack.Gzip(hiptest.BundleFor("gfx1030")), "page": []byte("<html>Log in</html>"),
 	}
 	var sent, requests atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -211,7 +211,7 @@ func TestURLs(t *testing.T) {
 		expectPackedParts(t, base+"a.whl", 0, base+"a.whl!a/no-suffix")
 		expectPackedParts(t, base+"a.tar.gz", 0, base+"a.tar.gz!a/no-suffix")
 		expectPackedParts(t, base+"liba.so", 0, base+"liba.so")
-		expectPackedParts(t, base+"kernel.gz", 0, base+"kernel.gz")
+		expectPackedParts(t, base+"kernel.hsaco.gz", 0, base+"kernel.hsaco.gz")
 		expectPackedParts(t, base+"page", 2)
 	}
 	for _, name := range []string{"a.whl", "a.tar.gz", "liba.so"} {
