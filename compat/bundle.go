@@ -50,7 +50,7 @@ func (t *trial) refusesContainer(b *inventory.Bundle) (finding, bool) {
 			return finding{verdict: Unknown, cause: fmt.Sprintf("is compressed in format %d, which gfxkit does not know", version)}, true
 		}
 		if r := &readsCompression[version]; !t.follows(r) {
-			if !t.follows(&readsCompression[2]) {
+			if version == 2 {
 				noEntry = errorCrash
 			}
 			return finding{verdict: Fails, fault: faultRuntime, symptom: noEntry,

@@ -39,17 +39,25 @@ func (s scenario) with(changes ...change) scenario {
 	return s
 }
 
-// fixOf words the steps as one fix, which is as risky as the riskiest of them.
+// fixOf words the steps as one fix, which is as risky as the riskiest of them. Its
+// variables are given apart only if they are the whole of it.
 func fixOf(changes []change) Fix {
 	fix := Fix{RiskLevel: NoRisk}
 	levels := []RiskLevel{NoRisk, LowRisk, MediumRisk, HighRisk}
+	onlySettings := !slices.ContainsFunc(changes, func(c change) bool { return c.apply != nil })
 	var summaries, risks []string
 	for _, c := range changes {
-		summaries = append(summaries, c.summary)
 		risks = addNew(risks, c.risk)
 		if slices.Index(levels, c.level) > slices.Index(levels, fix.RiskLevel) {
 			fix.RiskLevel = c.level
 		}
+		if !onlySettings {
+			for _, name := range sortedNames(c.env) {
+				c.summary += " (" + name + "=" + c.env[name] + ")"
+			}
+			c.env, c.unset = nil, nil
+		}
+		summaries = append(summaries, c.summary)
 		fix.Unset = append(fix.Unset, c.unset...)
 		if len(c.env) > 0 {
 			fix.Env = fix.Env.With(c.env)

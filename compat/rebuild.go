@@ -79,7 +79,10 @@ func (f fixSearch) rebuild(processors []target.Processor) change {
 	}
 
 	bundle := &inventory.Bundle{Container: inventory.Plain}
-	for _, p := range processors {
+	for _, p := range f.processors() {
+		if !slices.Contains(processors, p) && slices.ContainsFunc(f.parts, func(part part) bool { return part.lacks(p) }) {
+			continue // the other GPUs keep what they have, and gain nothing
+		}
 		id := target.ID{Processor: p}
 		header := codeobject.Header{Format: codeobject.ELF, Target: id, Version: version, HSA: true}
 		bundle.Entries = append(bundle.Entries, inventory.Entry{Target: id, Size: 1, Header: header})

@@ -160,8 +160,8 @@ var launchErrors = []struct {
 	noEntry, refused string
 }{
 	{0, "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!", "invalid device function"},
-	{5_06, "invalid device function", "invalid device function"},
-	{6_00, "shared object initialization failed", errorNoImage},
+	{5_06, "invalid device function", "shared object initialization failed"},
+	{6_00, "shared object initialization failed", "shared object initialization failed"},
 	{6_01, "invalid device function", errorNoImage},
 	{7_00, "device kernel image is invalid", errorNoImage},
 	{7_01, errorCrash, errorNoImage},

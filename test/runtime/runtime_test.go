@@ -137,7 +137,7 @@ func compare(t *testing.T, gpus []compat.GPU, results map[int]string) {
 func (c testCase) applyFixes(t *testing.T, mock, library string, gpus []compat.GPU) (applied int64) {
 	for _, gpu := range gpus {
 		for _, fix := range gpu.Fixes {
-			if len(fix.Env)+len(fix.Unset) == 0 || strings.Contains(fix.Summary, "build") || strings.Contains(fix.Summary, "use ROCm") {
+			if len(fix.Env)+len(fix.Unset) == 0 {
 				continue
 			}
 			env := c.env.With(nil)
