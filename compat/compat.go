@@ -96,7 +96,7 @@ func judgeMachine(subjects []*subject, machine device.Machine) Machine {
 func (s scenario) describeGPU(result outcome, i int) GPU {
 	judged := result.gpus[i]
 	gpu := GPU{
-		Install: s.install.Root, Index: i, Name: cmp.Or(s.gpus[i].Name, string(s.gpus[i].Target.Processor)),
+		Install: s.install.Root, Index: i, Name: cmp.Or(s.gpus[i].Name, string(s.gpus[i].Target.Processor), "an AMD GPU"),
 		Target: s.gpus[i].Target, SeenAs: judged.seen.Target,
 		Verdict: judged.verdict, Cause: judged.cause, Error: judged.symptom,
 		Parts: make([]Part, len(judged.parts)), Fixes: s.fixes(result, i), Warnings: s.warnings(result, i),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -165,12 +166,13 @@ func processorHistory(p target.Processor) (hip, rocr history) {
 // knows reports whether HIP and ROCr know the processor that a GPU is labelled as.
 func (t *trial) knows(p target.Processor) (hip, rocr bool) {
 	hipHistory, rocrHistory := processorHistory(p)
-	if !p.Known() && slices.ContainsFunc(t.gpus, hasProcessor(p)) {
+	gpu := slices.IndexFunc(t.gpus, func(gpu device.Device) bool { return gpu.Target.Processor == p })
+	switch {
+	case p.Known() || gpu < 0:
+	case p != "":
 		hipHistory, rocrHistory = unlistedProcessor, unlistedProcessor
-		if p == "" {
-			hipHistory = history{{0, unsure}}
-			rocrHistory = hipHistory
-		}
+	case t.gpus[gpu].Backend != device.KFD: // what KFD does not tell us, it does not tell the runtime
+		hipHistory, rocrHistory = history{{0, unsure}}, history{{0, unsure}}
 	}
 	rocrRelease := t.release
 	if t.runtime.Debian && t.release == debianMixed.hip {

@@ -155,7 +155,3 @@ func (sub *subject) covers() []target.Processor {
 	}
 	return covered
 }
-
-func hasProcessor(p target.Processor) func(device.Device) bool {
-	return func(gpu device.Device) bool { return gpu.Target.Processor == p }
-}

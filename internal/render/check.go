@@ -20,8 +20,11 @@ type CheckView struct {
 	NoGPU string
 }
 
-// rowsOnScreen is how many rows of a list are shown without -v.
-const rowsOnScreen = 8
+// How many rows of a list, and how many GPUs in detail, are shown without -v.
+const (
+	rowsOnScreen = 8
+	gpusOnScreen = 3
+)
 
 // Check prints a report: the verdicts, then what blocks, then the fixes.
 func (p *Printer) Check(report *compat.Report, view CheckView) {
@@ -138,11 +141,15 @@ func (p *Printer) verdicts(report *compat.Report, install *compat.Install, view 
 	}
 	p.Table(&lines)
 
-	for _, g := range groups {
-		if g.Verdict == compat.OK && len(g.Warnings) == 0 && !view.Verbose {
-			continue
-		}
+	detailed := slices.DeleteFunc(slices.Clone(groups), func(g gpuGroup) bool {
+		return g.Verdict == compat.OK && len(g.Warnings) == 0 && !view.Verbose
+	})
+	for i, g := range detailed {
 		p.Line()
+		if i == gpusOnScreen && len(detailed) > i+1 && !view.Verbose {
+			p.Line(Span{fmt.Sprintf("-v gives the causes and fixes for the other %d", len(detailed)-i), Faint})
+			break
+		}
 		if len(groups) > 1 {
 			p.Line(Span{g.title(), Strong})
 		}
@@ -222,6 +229,9 @@ func (view CheckView) limit(rows int) int {
 
 // below shortens a path inside the install's folder or archive.
 func below(root, path string) string {
+	if path == root {
+		return path[strings.LastIndexAny(path, `/\`)+1:]
+	}
 	for _, separator := range []string{"/", `\`, "!"} {
 		if rest, inside := strings.CutPrefix(path, strings.TrimSuffix(root, separator)+separator); inside && rest != "" && strings.Trim(root, "/") != "" {
 			return rest

@@ -128,10 +128,15 @@ func (p *Printer) coverage(install *compat.Install, incomplete bool) {
 	p.Line()
 }
 
+// productsOf names a few products, those that most people know first.
 func productsOf(processor target.Processor) string {
-	var names []string
+	var known, others []string
 	for _, product := range processor.Products() {
-		names = append(names, product.Name)
+		if strings.HasPrefix(product.Name, "Radeon RX") || strings.HasPrefix(product.Name, "Instinct") {
+			known = append(known, product.Name)
+		} else {
+			others = append(others, product.Name)
+		}
 	}
-	return phrase.List(names, 3)
+	return phrase.List(append(known, others...), 3)
 }
