@@ -63,6 +63,9 @@ func bestListing(listings []*pasted.Listing) (Machine, error) {
 		case !slices.ContainsFunc(gpus, told):
 			untold = cmp.Or(untold, fmt.Errorf("this %s output does not tell the processor: %s; %s", l.Name, gpus[0].doubt, l.Advice))
 		case !slices.ContainsFunc(gpus, func(g listedGPU) bool { return !told(g) }):
+			if m, ok := contradiction(l, gpus, listings); ok {
+				return m, nil
+			}
 			return listedMachine(l, gpus), nil
 		case partial.Devices == nil:
 			partial = listedMachine(l, gpus)
@@ -72,6 +75,32 @@ func bestListing(listings []*pasted.Listing) (Machine, error) {
 		return partial, nil
 	}
 	return Machine{}, cmp.Or(untold, empty, errNoTool)
+}
+
+// contradiction finds an override that only another tool's chip ids show, and returns the machine as that tool has it.
+func contradiction(l *pasted.Listing, gpus []listedGPU, listings []*pasted.Listing) (Machine, bool) {
+	label := gpus[0].printed
+	if !l.SeesOverride || !label.Known() || label.Retired() ||
+		slices.ContainsFunc(gpus, func(g listedGPU) bool { return g.confirmed || g.overridden || g.printed != label }) {
+		return Machine{}, false
+	}
+	for _, other := range listings {
+		if other.SeesOverride || other.Err != nil {
+			continue
+		}
+		chips := listedGPUs(other)
+		if len(chips) < len(gpus) || slices.ContainsFunc(chips, func(g listedGPU) bool {
+			return g.PCIID.Device == 0 || g.Target.Processor == "" || g.Target.Processor == label
+		}) {
+			continue
+		}
+		m := listedMachine(other, chips)
+		m.Env = Env{EnvOverride: label.ISA().String()}
+		m.Notes = append(m.Notes, fmt.Sprintf("an override (%s=%s) was active: %s prints %s, which no chip id in the %s output has",
+			EnvOverride, label.ISA(), l.Name, label, other.Name))
+		return m, true
+	}
+	return Machine{}, false
 }
 
 func noneListed(l *pasted.Listing) error {

@@ -81,6 +81,11 @@ NULL platform behavior
 	{"lspci without ids", "03:00.0 VGA compatible controller: Advanced Micro Devices, Inc. [AMD/ATI] Navi 23 WKS-XM [Radeon PRO W6600M]\n", "gfx1032/0"},
 	{"lspci with an old list of ids", "c1:00.0 Display controller: Advanced Micro Devices, Inc. [AMD/ATI] Device 150e (rev c1)\n", "gfx1150/0"},
 	{"the better of two tools", "03:00.0 0300: 1002:744c (rev cc)\nNAME=\"Ubuntu\"\nName: gfx1100\nCompute Unit: 84\ngfx1030\n", "gfx1100/84"},
+	{"an override that another tool shows", "Name: gfx1030\nAnd mine is 03:00.0 Display controller [0380]: Advanced Micro Devices, Inc. [AMD/ATI] Device [1002:73df] (rev c1), thanks", "gfx1031/0 map[HSA_OVERRIDE_GFX_VERSION:10.3.0]"},
+	{
+		"a grep before and after the whole output",
+		"Name: gfx1100\nName: gfx1036\nAgent 1\nName: AMD Ryzen\nAgent 2\nName: gfx1100\nAgent 3\nName: gfx1036\nCompute Unit: 2\n72: Name: gfx1100\n", "gfx1100/0 gfx1036/2",
+	},
 	{"a tool that failed, and one that did not", "ROCk module is NOT loaded, possibly no GPU devices\n03:00.0 0300: 1002:73df (rev c1)\n", "gfx1031/0"},
 }
 

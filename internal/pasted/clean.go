@@ -20,7 +20,7 @@ var (
 	// Pagers, consoles and logs each spell the escape byte in their own way, or lose it.
 	colourCode = lazy(`(?:\x1b|ESC|\^\[|←|␛|\x{FFFD}|\\e|\\033|#033|\\x1[bB]|\\u001[bB])\[[0-9;?]*[A-Za-z]|\[[0-9;]+m`)
 	// The margin is what mail, Markdown, a comment or a log puts before each line.
-	margin   = lazy(`^(?:[\s>]|&gt;|(?:#+|//|[-*+•])\s|\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\s|\[[^\]]*\]\s)*`)
+	margin   = lazy(`^(?:[\s>]|&gt;|(?:#+|//|[-*+•]|\d+:)\s|\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\s|\[[^\]]*\]\s)*`)
 	jsonPair = lazy(`"([^"]+)"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,{}\[\]"]*))`)
 )
 

@@ -26,6 +26,8 @@ type Listing struct {
 	open     *Entry
 	platform int
 	segment  string
+	// named is set once the open device has had its Name line in this run.
+	named bool
 }
 
 // Entry is what a tool printed about one device.
@@ -57,6 +59,10 @@ func Parse(text string) []*Listing {
 	var listings []*Listing
 	for _, tool := range tools {
 		if listing := p.listings[tool]; listing != nil {
+			// Reports often give a grep of rocminfo beside the whole of it.
+			if listing.NameFirst && listing.byID["1"] != nil && listing.byID["2"] != nil {
+				listing.Entries = slices.DeleteFunc(listing.Entries, func(e *Entry) bool { return e.id == "" })
+			}
 			listings = append(listings, listing)
 		}
 	}
@@ -185,7 +191,7 @@ func (l *Listing) labelled(line string) bool {
 
 // start opens the device with this number. Some tools come back to a device in each of their sections.
 func (l *Listing) start(id string) {
-	if l.open = l.byID[id]; l.open != nil {
+	if l.open, l.named = l.byID[id], false; l.open != nil {
 		return
 	}
 	l.open = &Entry{Platform: l.platform, id: id}
@@ -220,7 +226,13 @@ func (l *Listing) set(fact Fact, value string) {
 			return
 		}
 	}
-	if fact <= Type && l.open != nil && (l.open.Facts[fact] != "" || fact == Name && l.NameFirst) {
+	if fact == Name && l.NameFirst {
+		if l.named || l.open == nil || l.open.id == "" {
+			l.start("")
+		}
+		l.named = true
+	}
+	if fact <= Type && l.open != nil && l.open.Facts[fact] != "" {
 		l.repeated(fact, value)
 	}
 	if l.open == nil {
