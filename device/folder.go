@@ -1,8 +1,8 @@
 package device
 
 import (
+	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,34 +13,36 @@ import (
 // neither waits on a pipe nor reads a huge file whole.
 type sysFolder string
 
+const openFlags = syscall.O_RDONLY | syscall.O_NONBLOCK | syscall.O_CLOEXEC
+
+func (f sysFolder) path(name string) string { return filepath.Join(string(f), name) }
+
 func (f sysFolder) Open(name string) (fs.File, error) {
-	file, err := openNoWait(filepath.Join(string(f), filepath.FromSlash(name)))
+	file, err := os.OpenFile(f.path(name), openFlags, 0)
 	if err != nil {
 		return nil, err
 	}
 	return file, nil
 }
 
-func (f sysFolder) Stat(name string) (fs.FileInfo, error) {
-	return os.Stat(filepath.Join(string(f), filepath.FromSlash(name)))
-}
+func (f sysFolder) Stat(name string) (fs.FileInfo, error) { return os.Stat(f.path(name)) }
 
+// ReadFile does without os.File, whose set-up costs more than reading one of these files.
 func (f sysFolder) ReadFile(name string) ([]byte, error) {
 	// The kernel gives each of these files one page, and fills less than half of it.
-	const page = 4096
-	file, err := f.Open(name)
-	if err != nil {
-		return nil, err
+	var page [4096]byte
+	for {
+		n := 0
+		fd, err := syscall.Open(f.path(name), openFlags, 0)
+		if err == nil {
+			n, err = syscall.Read(fd, page[:])
+			_ = syscall.Close(fd) // nothing was written
+		}
+		if err == nil {
+			return bytes.Clone(page[:n]), nil
+		}
+		if !errors.Is(err, syscall.EINTR) {
+			return nil, &fs.PathError{Op: "read", Path: name, Err: err}
+		}
 	}
-	defer file.(io.Closer).Close()
-	data := make([]byte, page)
-	n, err := file.Read(data)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return data[:n], err
-}
-
-func openNoWait(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +52,7 @@ func findTopology(files fs.FS, folders []string) (topology, error) {
 }
 
 func (t topology) path(node int, name string) string {
-	return path.Join(t.dir, strconv.Itoa(node), name)
+	return strings.TrimPrefix(t.dir+"/", "./") + strconv.Itoa(node) + "/" + name
 }
 
 // kfdGPU is a GPU's node.
@@ -90,6 +89,10 @@ func (t topology) gpus() ([]kfdGPU, error) {
 	}
 	t.predictXNACK(gpus)
 	for i := range gpus {
+		// A partitioned card is many like nodes, for which one search of the products will do.
+		if g := &gpus[i]; i > 0 && g.PCIID == gpus[i-1].PCIID && g.Target == gpus[i-1].Target && g.ComputeUnits == gpus[i-1].ComputeUnits {
+			g.Name = gpus[i-1].Name
+		}
 		gpus[i].Device = gpus[i].withProduct()
 	}
 	return gpus, nil
@@ -172,16 +175,13 @@ func parseProperties(data []byte) (properties, error) {
 	var p properties
 	for line := range bytes.Lines(data) {
 		line = bytes.TrimSpace(line)
-		end := bytes.IndexAny(line, " \t")
-		if end < 0 {
-			end = len(line)
-		}
-		field := p.field(line[:end])
+		name, value, _ := bytes.Cut(line, []byte(" "))
+		field := p.field(name)
 		if field == nil {
 			continue
 		}
 		var err error
-		if *field, err = strconv.ParseUint(string(bytes.TrimSpace(line[end:])), 10, 64); err != nil {
+		if *field, err = strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 64); err != nil {
 			return properties{}, fmt.Errorf("the line %.60q does not end in a number", line)
 		}
 	}
