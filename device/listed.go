@@ -72,8 +72,12 @@ func describe(e *pasted.Entry) listedGPU {
 	if dimensions := [3]int{e.Count(pasted.MaxThreadsX), e.Count(pasted.MaxThreadsY), e.Count(pasted.MaxThreadsZ)}; !slices.Contains(dimensions[:], 0) {
 		g.MaxThreadDimensions = dimensions
 	}
-	if id, product, err := target.Find(e.Target()); err == nil && product.Name == "" && isHardware(id.Processor) {
-		g.Target, g.printed = id, id.Processor
+	// Features that are misspelt or cut short do not spoil the processor.
+	processor, _, _ := strings.Cut(e.Target(), ":")
+	for _, text := range []string{processor, e.Target()} {
+		if id, _, err := target.Find(text); err == nil && isHardware(id.Processor) {
+			g.Target, g.printed = id, id.Processor
+		}
 	}
 	if e.Target() == "" {
 		g.Name = cmp.Or(g.Name, e.Facts[pasted.Name])

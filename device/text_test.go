@@ -32,6 +32,7 @@ var pastes = []struct{ name, text, want string }{
 	{"rocminfo, grep Marketing", "Marketing Name: AMD Ryzen 7 7840U w/ Radeon 780M Graphics\nMarketing Name: AMD Radeon RX 7600\n", "gfx1102/0"},
 	{"a CPU's name is not the next GPU's", "Marketing Name: AMD Ryzen 7 7840U w/ Radeon 780M Graphics\nName: gfx1102\nMarketing Name: AMD Radeon RX 7600\n", "gfx1102/0"},
 	{"MI300A's CPU", "Name: AMD Instinct MI300A Accelerator\nMarketing Name: AMD Instinct MI300A Accelerator\nName: gfx942\n", "gfx942/0"},
+	{"features cut short", "gcnArchName: gfx90a:sramecc+:xna", "gfx90a/0"},
 	{"an early MI300", "Name: gfx940\nChip ID: 29856(0x74a0)\n", "gfx940/0"},
 	{"a new processor", "Name: gfx1310\nMarketing Name: AMD Radeon Graphics\nChip ID: 30464(0x7700)\nCompute Unit: 96\n", "gfx1310/96"},
 	{"one run pasted twice", "Agent 2\nName: gfx1030\nAgain:\nAgent 2\nName: gfx1030\n", "gfx1030/0"},

@@ -193,7 +193,8 @@ func decorated(w []string) []Product {
 	if len(w) > 0 && w[0] == "radv" {
 		w = w[1:]
 	}
-	if len(w) > 0 && wellFormed(w[0]) {
+	// Mesa has added a revision: "GFX1103_R1".
+	if (len(w) == 1 || len(w) == 2 && (w[1] == "r1" || w[1] == "r2")) && wellFormed(w[0]) {
 		return []Product{{Processor: Processor(w[0])}}
 	}
 	if start := slices.IndexFunc(w, func(word string) bool {

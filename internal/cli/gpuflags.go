@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -88,7 +89,7 @@ func (a *app) machines(ctx context.Context, f *gpuFlags) ([]device.Machine, []in
 	case len(machines) == 0 && len(bad) == 1:
 		return nil, nil, bad[0]
 	case len(machines) == 0:
-		return nil, nil, fmt.Errorf("none of the %d machines can be judged; the first is %s", len(bad), bad[0].Error())
+		return nil, nil, noneReadable(bad)
 	}
 	for i := range machines {
 		machines[i].Env = f.apply(set, machines[i].Env)
@@ -98,6 +99,18 @@ func (a *app) machines(ctx context.Context, f *gpuFlags) ([]device.Machine, []in
 		problems[i] = inventory.Problem{Path: err.Path, Message: err.Err.Error()}
 	}
 	return machines, problems, nil
+}
+
+func noneReadable(bad []*device.LoadError) error {
+	const most = 10
+	lines := []string{fmt.Sprintf("none of the %s can be judged:", phrase.Count(len(bad), "machine"))}
+	for _, err := range bad[:min(len(bad), most)] {
+		lines = append(lines, "\t"+err.Error())
+	}
+	if len(bad) > most {
+		lines = append(lines, fmt.Sprintf("\tand %s more", phrase.Number(len(bad)-most)))
+	}
+	return errors.New(strings.Join(lines, "\n"))
 }
 
 const nameAGPU = `To judge software for a GPU that is not here, name it: gfxkit check PATH --gpu "RX 6700 XT"`
@@ -122,9 +135,24 @@ func (f *gpuFlags) namedGPUs() ([]device.Machine, error) {
 	return machines, nil
 }
 
+// splitGPUs takes commas, and the semicolons of CMake and PyTorch. Those inside brackets
+// are part of a name: "AMD Radeon Graphics (radeonsi, gfx1151)".
 func splitGPUs(flag, list string) ([]string, error) {
-	// CMake and PyTorch write their lists of targets with semicolons.
-	names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ';' })
+	var names []string
+	depth, start := 0, 0
+	for i, r := range list + "," {
+		switch {
+		case r == '(' || r == '[':
+			depth++
+		case r == ')' || r == ']':
+			depth--
+		case (r == ',' || r == ';') && (depth <= 0 || i == len(list)):
+			if name := strings.TrimSpace(list[start:i]); name != "" {
+				names = append(names, name)
+			}
+			start = i + 1
+		}
+	}
 	if len(names) == 0 {
 		return nil, fmt.Errorf(`%s is empty; give a name such as gfx1100 or "RX 6700 XT"`, flag)
 	}

@@ -1,0 +1,38 @@
+package cli_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
+)
+
+func TestGPUFlagsGiveTheMachinesToJudge(t *testing.T) {
+	fleet := t.TempDir()
+	for name, text := range map[string]string{"a.txt": "Name: gfx90a", "broken.json": `{"schema": 1, "dev`, "c.txt": "hello"} {
+		if err := os.WriteFile(filepath.Join(fleet, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	check := func(args ...string) clitest.Result {
+		return clitest.Command{Args: append([]string{"check", "--json", hiptest.Sample(t)}, args...), Stdin: "gfx1030"}.Run(t)
+	}
+	report := clitest.Decode[struct {
+		GPUs     []struct{ Machine, Target string }
+		Problems []struct{ Path string }
+	}](t, check("--gpu", "gfx1100; rx7900xtx,gfx1100", "--gpu", "Radeon 840M (radeonsi, gfx1153)", "--machine", fleet, "--machine", "-"))
+	want := "[{gfx1100 gfx1100} {Radeon RX 7900 XTX gfx1100} {Radeon 840M gfx1153} {a gfx90a} {stdin gfx1030}]"
+	if got := fmt.Sprint(report.GPUs); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	broken, prose := filepath.Join(fleet, "broken.json"), filepath.Join(fleet, "c.txt")
+	if got, want := fmt.Sprint(report.Problems), fmt.Sprintf("[{%s} {%s}]", broken, prose); got != want {
+		t.Errorf("the problems are %s, want %s", got, want)
+	}
+	check("--machine", broken, "--machine", prose).Expect(t, 2, "broken.json: the machine file is cut short", "c.txt: this is neither")
+	check("--gpu", "").Expect(t, 2, "--gpu is empty")
+	check("--gpu", "gfx1100,RX 6700 TX").Expect(t, 2, "did you mean")
+}
