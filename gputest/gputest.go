@@ -1,0 +1,68 @@
+// Package gputest helps to test Go code that depends on the AMD GPU it runs on.
+//
+// [Run] runs a subtest on a mock of every known device of some families, and [Require]
+// skips a test unless the real GPU is of them. A mock is a plain [device.Device], so
+// it answers [device.Query] as a real one does, and a test may change any field.
+// By default it has no limit on allocations and no cooperative launch.
+package gputest
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/device"
+)
+
+// Run runs test once for each of [Devices], in a subtest named as in "gfx1030(40)".
+// It fails t if the families have no known device, since nothing would be tested.
+func Run(t *testing.T, families Families, test func(t *testing.T, d device.Device)) {
+	t.Helper()
+	devices := Devices(families)
+	if len(devices) == 0 {
+		t.Fatalf("gputest: no device is known of the families: %s", families)
+	}
+	for _, d := range devices {
+		t.Run(d.Brief(), func(t *testing.T) { test(t, d) })
+	}
+}
+
+// Require skips the test unless the real GPU is of the families, and else returns it.
+// That GPU is the one that HIP numbers 0 under this process's variables; an override does
+// not change its family. Require reads KFD, so on Windows and WSL use [RequireOn].
+func Require(t testing.TB, families Families) device.Device {
+	t.Helper()
+	return RequireOn(t, device.Local(os.Environ()), families)
+}
+
+// RequireOn is [Require] for a given machine, such as one that package probe has detected.
+func RequireOn(t testing.TB, m device.Machine, families Families) device.Device {
+	t.Helper()
+	if err := m.RequireGPU(); err != nil {
+		t.Skipf("needs a GPU of %s; %v", families, err)
+	}
+	gpus, view := m.GPUs(), m.View()
+	if len(view.Order) == 0 {
+		t.Skipf("needs a GPU of %s; programs see none here, and 'gfxkit detect' says why", families)
+	}
+	gpu := gpus[view.Order[0]]
+	if !families.Contains(gpu) {
+		t.Skipf("needs a GPU of %s; the first here is %s", families, gpu)
+	}
+	return gpu
+}
+
+// MachineFile saves m in the test's temporary folder, and returns the path for "gfxkit --machine".
+func MachineFile(t testing.TB, m device.Machine) string {
+	t.Helper()
+	var text bytes.Buffer
+	if err := m.Save(&text); err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "mock.json")
+	if err := os.WriteFile(path, text.Bytes(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

@@ -1,0 +1,88 @@
+package gputest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Mock is the backend of the devices that this package makes.
+const Mock device.Backend = "mock"
+
+// earlySilicon lists the processors that a product had before it was sold. MIOpen's tests keep them.
+var earlySilicon = []struct {
+	processor target.Processor
+	product   string
+}{
+	{"gfx940", "Instinct MI300A"},
+	{"gfx941", "Instinct MI300X"},
+}
+
+// Devices returns a mock of each known device of the families: one for each processor
+// and number of compute units that AMD sells, in that order.
+func Devices(families Families) []device.Device {
+	var devices []device.Device
+	add := func(p target.Processor, product target.Product) {
+		d := device.Device{AMD: true, Name: product.Name, Target: target.ID{Processor: p}, ComputeUnits: product.ComputeUnits}
+		known := func(other device.Device) bool { return other.Target.Processor == p && other.ComputeUnits == d.ComputeUnits }
+		if d.ComputeUnits == 0 || !families.Contains(d) || slices.ContainsFunc(devices, known) {
+			return
+		}
+		if usual, _, err := target.Find(product.Name); err == nil {
+			d.Target.SRAMECC, d.Target.XNACK = usual.SRAMECC, usual.XNACK
+		}
+		devices = append(devices, mock(d))
+	}
+	for _, product := range target.Products() {
+		add(product.Processor, product)
+		for _, early := range earlySilicon {
+			if early.product == product.Name {
+				add(early.processor, product)
+			}
+		}
+	}
+	slices.SortFunc(devices, func(a, b device.Device) int {
+		return cmp.Or(a.Target.Processor.Compare(b.Target.Processor), a.ComputeUnits-b.ComputeUnits)
+	})
+	return devices
+}
+
+// New returns a mock of any AMD GPU, of a family or not, named as [device.ForGPU] takes it:
+// "RX 6700 XT", "gfx90a:xnack+". Only a product's name tells the number of compute units.
+func New(name string) (device.Device, error) {
+	m, err := device.ForGPU(name)
+	if err != nil {
+		return device.Device{}, err
+	}
+	d := m.Devices[0]
+	if d.Target.Processor.Arch() != target.AMDGCN {
+		return device.Device{}, fmt.Errorf("cannot mock %s: it is not a known processor of GCN or later", d.Target.Processor)
+	}
+	return mock(d), nil
+}
+
+// mock adds what follows from the processor. Clock and memory do not, and stay unreported.
+func mock(d device.Device) device.Device {
+	const maxThreads = 1024
+	p := d.Target.Processor
+	d.Backend = Mock
+	d.Name = cmp.Or(d.Name, string(p))
+	d.ComputeVersion = fmt.Sprintf("%d.%d", p.ISA().Major, p.ISA().Minor)
+	d.WarpSize = p.WaveSize()
+	d.MaxThreadsPerBlock, d.MaxThreadDimensions = maxThreads, [3]int{maxThreads, maxThreads, maxThreads}
+	d.MaxSharedMemoryPerBlock = int64(p.Limits().LDSBytes)
+	d.MaxAllocationBytes, d.CooperativeLaunch = device.NoLimit, new(false)
+	return d.Identify()
+}
+
+// Machine returns a Linux machine with one CPU, the devices in this order, and no variable set.
+func Machine(devices ...device.Device) device.Machine {
+	m := device.Machine{OS: target.Linux, Devices: slices.Clone(devices), Env: device.Env{}}
+	for i := range m.Devices {
+		m.Devices[i].Node = new(i + 1)
+	}
+	return m
+}
