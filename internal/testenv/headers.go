@@ -1,0 +1,70 @@
+package testenv
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// HIPHeaders returns a folder that holds hip/hip_runtime_api.h: that of HIP 5.7, since no
+// stable source has a later one, or the folder that GFXKIT_TEST_HIP_INCLUDE names.
+func HIPHeaders(t testing.TB) string {
+	t.Helper()
+	if dir := os.Getenv("GFXKIT_TEST_HIP_INCLUDE"); dir != "" {
+		return dir
+	}
+	return filepath.Join(Debian(t, "trixie", "libamdhip64-dev"), "usr", "include")
+}
+
+// CUDAHeaders returns a folder that holds NVIDIA's cuda.h, from conda-forge.
+func CUDAHeaders(t testing.TB) string {
+	t.Helper()
+	Slow(t)
+	userCache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := cmp.Or(os.Getenv("GFXKIT_TEST_CACHE"), filepath.Join(userCache, "gfxkit-test"))
+	headers := filepath.Join(cache, "cuda-12.9-include")
+	if _, err := os.Stat(headers); err == nil {
+		return headers
+	}
+	Tool(t, "micromamba")
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	work, err := os.MkdirTemp(cache, "cuda")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+	prefix := filepath.Join(work, "prefix")
+	Run(t, "", "micromamba", "create", "-qy", "--no-deps", "-p", prefix, "-c", "conda-forge", "cuda-cudart-dev_linux-64=12.9")
+	// The tests of another package may have got there first.
+	if err := os.Rename(filepath.Join(prefix, "targets", "x86_64-linux", "include"), headers); err != nil && !os.IsExist(err) {
+		t.Fatal(err)
+	}
+	return headers
+}
+
+// SystemHeader skips the test unless the file is under /usr/include.
+func SystemHeader(t testing.TB, name string) {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join("/usr/include", name)); err != nil {
+		Missing(t, "the header "+name)
+	}
+}
+
+// BareClangFlags make clang compile for a system whose C library is not here, as far as the GPU
+// makers' headers need one.
+func BareClangFlags(t testing.TB, triple string) []string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"stdlib.h", "string.h"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte("#include <stddef.h>\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return []string{"--target=" + triple, "-ffreestanding", "-nostdlibinc", "-I", dir}
+}

@@ -1,0 +1,93 @@
+//go:build linux && amd64
+
+package drivers
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+func TestHIPOnAMDsRuntimes(t *testing.T) {
+	testenv.Slow(t)
+	mockgpu := testenv.Shared(t, "mockgpu", "mockgpu")
+	testenv.Tool(t, "micromamba")
+	gfxkit := clitest.Binary(t)
+	run := func(t *testing.T, runtime string, command ...string) device.Machine {
+		line := []string{mockgpu, "run", "--runtime", runtime, "--gpu", "gfx1031", "--gpu", "gfx90a:sramecc+", "--"}
+		return parse(t, testenv.Run(t, "", "python3", append(line, command...)...))
+	}
+
+	// The figures are those of the mock's topology.
+	rdna := device.Device{
+		Backend: device.HIP, AMD: true, MaxThreadsPerBlock: 1024, MaxThreadDimensions: [3]int{1024, 1024, 1024},
+		MaxSharedMemoryPerBlock: 64 << 10, MaxClockMHz: 2500, MemoryBytes: 8 << 30, CooperativeLaunch: new(true),
+	}
+	cdna := rdna
+	rdna.Target, rdna.ComputeVersion, rdna.PCIAddress = target.ID{Processor: "gfx1031"}, "10.3", "0000:03:00.0"
+	rdna.ComputeUnits, rdna.Multiprocessors, rdna.WarpSize = 40, 20, 32
+	cdna.Target, cdna.ComputeVersion, cdna.PCIAddress = target.ID{Processor: "gfx90a", SRAMECC: target.On, XNACK: target.Off}, "9.0", "0000:06:00.0"
+	cdna.ComputeUnits, cdna.Multiprocessors, cdna.WarpSize = 64, 64, 64
+
+	// Debian's runtime has the old layout of properties, and is started through its own loader.
+	for runtime, version := range map[string]string{"debian-13": "HIP 5.7", "rocm-6.0": "HIP 6.0", "rocm-6.3": "HIP 6.3"} {
+		t.Run(runtime, func(t *testing.T) {
+			m := run(t, runtime, gfxkit, "detect", "--backend", "hip", "--json")
+			expectStatus(t, m, device.HIP, device.StatusOK, version)
+			expectEqual(t, []device.Device{rdna, cdna}, m.Devices)
+
+			env := device.Env{
+				device.EnvOverride: "10.3.0", device.EnvROCrVisible: "1,0", device.EnvHIPVisible: "1", device.EnvXNACK: "1", "GPU_ENABLE_WGP_MODE": "0",
+			}
+			for name, value := range env {
+				t.Setenv(name, value)
+			}
+			m = run(t, runtime, gfxkit, "detect", "--backend", "hip", "--json")
+			expectEqual(t, []device.Device{rdna, cdna}, m.Devices)
+			expectEqual(t, env, m.Env)
+			expectEqual(t, []int{0}, m.View().Order)
+		})
+	}
+
+	t.Run("beside OpenCL and Vulkan", func(t *testing.T) {
+		m := run(t, "rocm-6.3", "sh", "-c", `LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$0" exec "$@"`, radeonDrivers(t),
+			gfxkit, "detect", "--backend", "hip,opencl,vulkan", "--json")
+		merged := rdna
+		merged.AlsoSeenBy, merged.Name = []device.Backend{device.OpenCL, device.Vulkan}, "AMD Radeon RX 6700 XT"
+		merged.PCIID = target.PCIID{Vendor: 0x1002, Device: 0x73df}
+		expectEqual(t, []device.Device{merged, cdna}, m.GPUs())
+		if extra := m.Device(2); extra.Target.Processor != "gfx803" || extra.Access != device.OutsideROCm {
+			t.Errorf("want the RX 580 listed as outside ROCm, got %+v", extra)
+		}
+	})
+}
+
+func TestHIPOnWindows(t *testing.T) {
+	run, headers, sdk := clitest.UnderWine(t), testenv.HIPHeaders(t), t.TempDir()
+	object, dll := filepath.Join(sdk, "hip.obj"), filepath.Join(sdk, "bin", "amdhip64.dll")
+	if err := os.Mkdir(filepath.Dir(dll), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	flags := testenv.BareClangFlags(t, "x86_64-pc-windows-msvc")
+	testenv.Run(t, "", "clang-22", append(flags, "-w", "-I", headers, "-c", "-o", object, "testdata/hip_windows.c")...)
+	testenv.Run(t, "", "lld-link-22", "/dll", "/noentry", "/nodefaultlib", "/out:"+dll, object)
+
+	run(nil, "detect", "--format", "targets").Expect(t, 2, "no HIP runtime")
+
+	withSDK := []string{`HIP_PATH=Z:` + strings.ReplaceAll(sdk, "/", `\`)}
+	result := run(withSDK, "detect", "--backend", "kfd,hip,cuda", "--json")
+	result.Expect(t, 0, `"os": "windows"`)
+	expectEqual(t, []device.Device{{
+		Backend: device.HIP, Name: "AMD Radeon RX 6700 XT", AMD: true, Target: target.ID{Processor: "gfx1031"}, ComputeVersion: "10.3",
+		ComputeUnits: 40, Multiprocessors: 20, WarpSize: 32, MaxThreadsPerBlock: 1024, MaxThreadDimensions: [3]int{1000, 512, 64},
+		MaxSharedMemoryPerBlock: 64 << 10, MaxClockMHz: 2424, MemoryBytes: 12 << 30, CooperativeLaunch: new(false), PCIAddress: "0000:03:00.0",
+	}}, parse(t, result.Stdout).Devices)
+	run(withSDK, "check", hiptest.Sample(t)).Expect(t, 1, "RX 6700 XT", "gfx1031")
+}
