@@ -120,7 +120,11 @@ func describeEnd(waitErr error, lines []string) string {
 	// Go reports a fault in C code as "SIGSEGV: segmentation violation" or "Exception 0xc0000005 ...".
 	for i, line := range lines {
 		if strings.HasPrefix(line, "SIG") && strings.Contains(line, ": ") || strings.HasPrefix(line, "Exception 0x") {
-			how, lines = fmt.Sprintf("crashed (%.40s)", line), lines[:i]
+			words := strings.Fields(line)
+			if words[0] == "Exception" {
+				words = words[:2] // addresses follow
+			}
+			how, lines = fmt.Sprintf("crashed (%.60s)", strings.Join(words, " ")), lines[:i]
 			break
 		}
 	}

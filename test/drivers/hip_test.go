@@ -69,19 +69,25 @@ func TestHIPOnAMDsRuntimes(t *testing.T) {
 	})
 }
 
-func TestHIPOnWindows(t *testing.T) {
-	run, headers, sdk := clitest.UnderWine(t), testenv.HIPHeaders(t), t.TempDir()
+// windowsSDK builds the stand-in for HIP's DLL, and returns the variable that leads to it.
+func windowsSDK(t *testing.T, crash string) []string {
+	sdk := t.TempDir()
 	object, dll := filepath.Join(sdk, "hip.obj"), filepath.Join(sdk, "bin", "amdhip64.dll")
 	if err := os.Mkdir(filepath.Dir(dll), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	flags := testenv.BareClangFlags(t, "x86_64-pc-windows-msvc")
-	testenv.Run(t, "", "clang-22", append(flags, "-w", "-I", headers, "-c", "-o", object, "testdata/hip_windows.c")...)
+	flags := append(testenv.BareClangFlags(t, "x86_64-pc-windows-msvc"), "-w", "-DCRASH="+crash, "-I", testenv.HIPHeaders(t))
+	testenv.Run(t, "", "clang-22", append(flags, "-c", "-o", object, "testdata/hip_windows.c")...)
 	testenv.Run(t, "", "lld-link-22", "/dll", "/noentry", "/nodefaultlib", "/out:"+dll, object)
+	return []string{`HIP_PATH=Z:` + strings.ReplaceAll(sdk, "/", `\`)}
+}
 
+func TestHIPOnWindows(t *testing.T) {
+	run := clitest.UnderWine(t)
 	run(nil, "detect", "--format", "targets").Expect(t, 2, "no HIP runtime")
+	run(windowsSDK(t, "1"), "check", hiptest.Sample(t)).Expect(t, 2, "cannot tell", "crashed (Exception 0xc0000005")
 
-	withSDK := []string{`HIP_PATH=Z:` + strings.ReplaceAll(sdk, "/", `\`)}
+	withSDK := windowsSDK(t, "0")
 	result := run(withSDK, "detect", "--backend", "kfd,hip,cuda", "--json")
 	result.Expect(t, 0, `"os": "windows"`)
 	expectEqual(t, []device.Device{{

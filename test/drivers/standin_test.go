@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -121,5 +122,31 @@ func TestWhatADriverPrintsIsNotItsAnswer(t *testing.T) {
 	result.Expect(t, 0, "Noisy", "GPU, not AMD's")
 	if output := result.Stdout + result.Stderr; strings.Contains(output, "noise") || strings.Contains(output, "\x1b") {
 		t.Errorf("the driver reached the terminal: %.300q", output)
+	}
+}
+
+func TestAHangingChildEndsItselfIfTheParentIsKilled(t *testing.T) {
+	testenv.Slow(t)
+	pidFile := filepath.Join(t.TempDir(), "pid")
+	parent := exec.Command(clitest.Binary(t), "detect", "--backend", "cuda", "--timeout", "3s")
+	parent.Env = []string{"LD_LIBRARY_PATH=" + standIn(t, "faulty.c", libcuda), "FAULT=hang", "PID_FILE=" + pidFile}
+	if err := parent.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var pid []byte
+	await(t, "the driver to hang", func() bool { pid, _ = os.ReadFile(pidFile); return len(pid) > 0 })
+	_, _ = parent.Process.Kill(), parent.Wait()
+	await(t, "the child to end", func() bool {
+		line, _ := os.ReadFile("/proc/" + string(pid) + "/cmdline") // empty for a zombie that nobody collects
+		return len(line) == 0
+	})
+}
+
+func await(t *testing.T, what string, happened func() bool) {
+	t.Helper()
+	for start := time.Now(); !happened(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatal("gave up waiting for " + what)
+		}
 	}
 }

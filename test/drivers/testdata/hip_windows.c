@@ -1,5 +1,5 @@
 /* Stands in for HIP's DLL, with one Radeon RX 6700 XT. It is compiled against the real header,
- * for Windows, and needs no C library. */
+ * for Windows, and needs no C library. CRASH is 0 or 1. */
 #define __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime_api.h>
 
@@ -8,7 +8,7 @@
 static void copy(char *to, const char *from) { while ((*to++ = *from++)) {} }
 
 EXPORT hipRuntimeGetVersion(int *version) { return *version = HIP_VERSION, hipSuccess; }
-EXPORT hipGetDeviceCount(int *count) { return *count = 1, hipSuccess; }
+EXPORT hipGetDeviceCount(int *count) { return CRASH ? *(volatile hipError_t *)0 : (*count = 1, hipSuccess); }
 EXPORT hipDeviceGetPCIBusId(char *id, int size, int device) { return copy(id, "0000:03:00.0"), hipSuccess; }
 
 EXPORT hipGetDeviceProperties(hipDeviceProp_t *p, int device) {

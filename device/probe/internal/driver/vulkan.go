@@ -18,7 +18,8 @@ func Vulkan() (Listing, error) {
 	lib, err := open(names{
 		"linux":   {"libvulkan.so.1"},
 		"windows": {"vulkan-1.dll"},
-		"darwin":  {"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib"},
+		// A bare name would be looked for in the working folder too.
+		"darwin": {"/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib"},
 	})
 	if err != nil {
 		return Listing{}, err
