@@ -31,7 +31,7 @@ func askChild(ctx context.Context, backend device.Backend, opts Options) reply {
 	var output lastOutput
 	child, pipe, err := startChild(backend, opts, &output)
 	if err != nil {
-		return failure("cannot start a process to ask the driver: %v", err)
+		return failure("cannot start a process to ask the %s driver: %v", backend, err)
 	}
 	replied, exited := make(chan reply, 1), make(chan error, 1)
 	go func() {
@@ -50,10 +50,10 @@ func askChild(ctx context.Context, backend device.Backend, opts Options) reply {
 		if len(replied) > 0 {
 			return <-replied
 		}
-		return failure("%s", describeEnd(err, output.lines()))
+		return failure("the %s driver %s", backend, describeEnd(err, output.lines()))
 	case r = <-replied:
 	case <-time.After(opts.Timeout):
-		r = failure("the driver gave no answer in %v", opts.Timeout)
+		r = failure("the %s driver gave no answer in %v", backend, opts.Timeout)
 	case <-ctx.Done():
 		r = failure("%v", ctx.Err())
 	}
@@ -111,27 +111,24 @@ func hardwareEnviron(environ []string) []string {
 	})
 }
 
-// describeEnd says why a child ended without a reply, from its last lines of output.
+// describeEnd says how a child ended without a reply, from its status and its last lines of output.
 func describeEnd(waitErr error, lines []string) string {
+	// On Unix, Go reports a fault in C code with a line such as "SIGSEGV: segmentation violation".
+	signal := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "SIG") && strings.Contains(line, ": ") })
 	how := "ended its process"
-	if waitErr != nil {
-		how += " (" + waitErr.Error() + ")"
-	}
-	// Go reports a fault in C code as "SIGSEGV: segmentation violation" or "Exception 0xc0000005 ...".
-	for i, line := range lines {
-		if strings.HasPrefix(line, "SIG") && strings.Contains(line, ": ") || strings.HasPrefix(line, "Exception 0x") {
-			words := strings.Fields(line)
-			if words[0] == "Exception" {
-				words = words[:2] // addresses follow
-			}
-			how, lines = fmt.Sprintf("crashed (%.60s)", strings.Join(words, " ")), lines[:i]
-			break
-		}
+	switch {
+	case signal >= 0:
+		how, lines = fmt.Sprintf("crashed (%.60s)", lines[signal]), lines[:signal]
+	case waitErr == nil:
+	case strings.HasPrefix(waitErr.Error(), "exit status 0xc"): // a Windows exception
+		how = fmt.Sprintf("crashed (%v)", waitErr)
+	default:
+		how += fmt.Sprintf(" (%v)", waitErr)
 	}
 	if len(lines) == 0 {
-		return "the driver " + how
+		return how
 	}
-	return fmt.Sprintf("the driver %s after printing %.200q", how, lines[len(lines)-1])
+	return fmt.Sprintf("%s after printing %.200q", how, lines[len(lines)-1])
 }
 
 // lastOutput keeps the end of what a child prints. It may be read once the child has been waited for.
