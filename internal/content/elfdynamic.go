@@ -13,18 +13,18 @@ import (
 
 // The tags of the dynamic section.
 const (
-	tagNeeded     = 1
-	tagStrings    = 5
-	tagSymbols    = 6
-	tagRela       = 7
-	tagRelaSize   = 8
-	tagStringSize = 10
-	tagSoname     = 14
-	tagRPath      = 15
-	tagRunPath    = 29
-	tagFlags1     = 0x6ffffffb
-	tagVerdef     = 0x6ffffffc
-	tagVerneed    = 0x6ffffffe
+	tagNeeded          = 1
+	tagStrings         = 5
+	tagSymbols         = 6
+	tagRelocations     = 7
+	tagRelocationsSize = 8
+	tagStringSize      = 10
+	tagSoname          = 14
+	tagRPath           = 15
+	tagRunPath         = 29
+	tagFlags1          = 0x6ffffffb
+	tagVerdef          = 0x6ffffffc
+	tagVerneed         = 0x6ffffffe
 )
 
 // maxNames bounds the text that one binary's dependencies and versions may add up to.
@@ -33,10 +33,10 @@ const maxNames = 4 << 20
 // dynamic reads what the dynamic linker reads. That needs no section table.
 type dynamic struct {
 	*elfFile
-	memory                  memory
-	strings                 extent.Extent
-	symbols, rela, relaSize uint64
-	namesRead               int
+	memory                                memory
+	strings                               extent.Extent
+	symbols, relocations, relocationsSize uint64
+	namesRead                             int
 }
 
 // hasSymbol reports whether the binary imports or exports the name, or one that ends with it.
@@ -70,7 +70,7 @@ func (d *dynamic) read(host *Host) error {
 			needed = append(needed, value)
 		}
 		switch tag {
-		case tagStrings, tagSymbols, tagStringSize, tagRela, tagRelaSize, tagSoname, tagRPath, tagRunPath, tagFlags1, tagVerdef, tagVerneed:
+		case tagStrings, tagSymbols, tagStringSize, tagRelocations, tagRelocationsSize, tagSoname, tagRPath, tagRunPath, tagFlags1, tagVerdef, tagVerneed:
 			values[tag] = value
 		}
 	}
@@ -79,7 +79,7 @@ func (d *dynamic) read(host *Host) error {
 	}
 	_, hasSoname := values[tagSoname]
 	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(segmentInterpreter) >= 0 && !hasSoname
-	d.symbols, d.rela, d.relaSize = values[tagSymbols], values[tagRela], values[tagRelaSize]
+	d.symbols, d.relocations, d.relocationsSize = values[tagSymbols], values[tagRelocations], values[tagRelocationsSize]
 	if d.strings, err = d.memory.part("the table of dynamic strings", values[tagStrings], values[tagStringSize]); err != nil {
 		return err
 	}
@@ -184,10 +184,10 @@ func (d *dynamic) chain(table extent.Extent, size uint64, visit func(record []by
 
 // relocate sets the pointers that are 0 in the file, from their relocations.
 func (d *dynamic) relocate(pointers map[uint64]*uint64) error {
-	if d.relaSize == 0 {
+	if d.relocationsSize == 0 {
 		return nil
 	}
-	table, err := d.memory.part("the relocation table", d.rela, d.relaSize)
+	table, err := d.memory.part("the relocation table", d.relocations, d.relocationsSize)
 	if err != nil {
 		return err
 	}

@@ -93,6 +93,19 @@ func TestBundlesEqualClangsBundler(t *testing.T) {
 	}
 }
 
+// No clang here writes version 1 or zlib, but its bundler reads them, and so vouches for the ones that tests build.
+func TestClangsBundlerReadsEveryCompression(t *testing.T) {
+	w, plain := newWorkshop(t), hiptest.BundleFor("gfx1030", "gfx1100")
+	for version := 1; version <= 3; version++ {
+		for _, data := range [][]byte{hiptest.Compress(plain, version), hiptest.CompressZlib(plain, version)} {
+			w.write("bundle", string(data))
+			w.run("clang-offload-bundler-22 --unbundle --type=o --input=bundle --output=code --targets=hipv4-amdgcn-amd-amdhsa--gfx1100")
+			expect(t, w.read("code"), inventory.Module, "gfx1100")
+			expect(t, w.read("bundle"), inventory.Module, "gfx1030 gfx1100")
+		}
+	}
+}
+
 func TestCompressedCodeObjectV2IsReadToItsNotes(t *testing.T) {
 	old := hiptest.Build{
 		Clang: 15, Targets: []string{"gfx803"}, Flags: []string{"-mcode-object-version=2"},

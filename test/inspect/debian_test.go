@@ -99,7 +99,7 @@ func TestAGigabyteLibraryIsListedFromItsHeaders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer file.Close()
+	t.Cleanup(func() { _ = file.Close() })
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		t.Fatal(err)
