@@ -46,8 +46,8 @@ func bind(bindings []Binding, dialect cexpr.Dialect) (map[string]cexpr.Value, er
 	names := map[string]cexpr.Value{}
 	for _, binding := range bindings {
 		p := cexpr.NewParser(binding.Name, dialect, nil)
-		isWord, name := p.Token.Kind == cexpr.Word, p.QualifiedName()
-		if !isWord || p.Token.Kind != cexpr.End || p.Err != nil {
+		name := p.QualifiedName()
+		if name.Kind != cexpr.Word || p.Token.Kind != cexpr.End || p.Err != nil {
 			return nil, fmt.Errorf("%.48q is not a name that can be given a value", binding.Name)
 		}
 		p = cexpr.NewParser(binding.Value, dialect, names)
@@ -78,10 +78,10 @@ type sourceParser struct {
 	attribute string
 	places    map[string]cexpr.Token
 	count     int
-	// bracketed is a [[clang::…]] attribute that only a kernel can have.
-	bracketed cexpr.Token
+	// stray is a kernel's [[clang::…]] attribute that does not follow the function's name.
+	stray cexpr.Token
 	// sawVoid and sawName follow the declaration: after its type comes the function's name.
-	sawVoid, sawName, sawKernel bool
+	sawVoid, sawName, sawParameters, sawKernel bool
 }
 
 func (p *sourceParser) declaration() {
@@ -96,6 +96,9 @@ func (p *sourceParser) declaration() {
 			p.skipBrackets("<", ">")
 		case p.Accept("extern"):
 			p.Accept(`"C"`)
+		case token.Text == "(" && p.sawName && !p.sawParameters:
+			p.sawParameters = true
+			p.skipBrackets("(", ")")
 		case token.Text == "{" && p.sawName:
 			if p.skipBrackets("{", "}"); p.Token.Kind != cexpr.End {
 				p.Fail(p.Token, "the function has ended; give one declaration at a time")
@@ -105,6 +108,10 @@ func (p *sourceParser) declaration() {
 		default:
 			p.Fail(token, "expected an attribute, found %s", token)
 		}
+	}
+	if p.sawKernel && p.stray.Kind != cexpr.End && p.Language != OpenCL && p.Err == nil {
+		p.attribute = p.stray.Text
+		p.Fail(p.stray, "Clang takes this spelling only between a kernel's name and its parameters; move it, or use __attribute__")
 	}
 }
 
@@ -118,9 +125,8 @@ func (p *sourceParser) bareWord(word cexpr.Token) {
 	case known:
 		p.known(word, name)
 	case p.specifier(name):
-	case p.sawVoid && !p.sawName && likelyMeant(name) == "" && p.Token.Text == "(":
+	case p.sawVoid && !p.sawName && likelyMeant(name) == "" && (p.Token.Text == "(" || p.Token.Text == "["):
 		p.sawName = true
-		p.skipBrackets("(", ")")
 	case p.sawName:
 		p.Fail(word, "found %s after the function's name; expand macros, and give one declaration at a time", word)
 	case likelyMeant(name) != "":
@@ -138,10 +144,6 @@ func (p *sourceParser) bareWord(word cexpr.Token) {
 func (p *sourceParser) specifier(name string) bool {
 	switch name {
 	case "global", "kernel", "__kernel":
-		if p.bracketed.Kind != cexpr.End && p.Language != OpenCL {
-			p.attribute = p.bracketed.Text
-			p.Fail(p.bracketed, "in [[…]] before __global__, Clang does not yet see a kernel; move it after the kernel's name, or use __attribute__")
-		}
 		p.sawKernel, p.DeviceFunction = true, false
 	case "device":
 		p.DeviceFunction = !p.sawKernel
@@ -184,7 +186,9 @@ func (p *sourceParser) gnuList() {
 		name := withoutUnderscores(word.Text)
 		if _, known := ruleFor(name); known {
 			p.known(word, name)
-		} else if !p.specifier(name) {
+		} else if p.specifier(name) {
+			p.skipArguments(word)
+		} else {
 			p.unknown(word, name)
 		}
 	})
@@ -215,8 +219,8 @@ func (p *sourceParser) bracketedList() {
 			p.warn("[[%s]] is ignored, as Clang does not know that spelling in this language; write __attribute__((%s(…)))", word.Text, name)
 		default:
 			p.known(word, name)
-			if rule.kernelOnly && !p.sawKernel {
-				p.bracketed, p.bracketed.Text = word, name
+			if rule.kernelOnly && (!p.sawName || p.sawParameters) {
+				p.stray = cexpr.Token{Kind: cexpr.Word, Text: name, Offset: word.Offset}
 			}
 		}
 	})
@@ -286,7 +290,10 @@ func (p *sourceParser) known(word cexpr.Token, name string) {
 		p.skipArguments(word)
 	default:
 		p.countAttribute(word)
-		err = p.add(name, p.argumentList(rule))
+		if err = p.add(name, p.argumentList(rule)); err == nil && p.Err == nil {
+			p.attribute = "" // a fault in the token after the bracket is not this attribute's
+			p.Take()
+		}
 	}
 	if err != nil {
 		p.Fail(word, "%v", err)
@@ -300,10 +307,10 @@ func (p *sourceParser) known(word cexpr.Token, name string) {
 	p.places[name] = word
 }
 
-// argumentList stops at the first argument that is one too many.
+// argumentList stops before the closing bracket, or at the first argument that is one too many.
 func (p *sourceParser) argumentList(rule attributeRule) []uint32 {
 	var args []uint32
-	if !p.Accept("(") || p.Accept(")") {
+	if !p.Accept("(") || p.Token.Text == ")" {
 		return nil
 	}
 	for more := true; more; more = p.Accept(",") {
@@ -312,7 +319,9 @@ func (p *sourceParser) argumentList(rule attributeRule) []uint32 {
 		}
 		args = append(args, p.argument(rule, len(args)))
 	}
-	p.Expect(")")
+	if p.Token.Text != ")" {
+		p.Expect(")")
+	}
 	return args
 }
 

@@ -30,6 +30,8 @@ hip second -fPIC --offload-compress --offload-arch=gfx90a,gfx1100 -o second.o
 library libmixed.so sample.o second.o
 
 hip sample --cuda-device-only --no-gpu-bundle-output --offload-arch=gfx90a:xnack- -o "$out/sample.hsaco"
+# Clang's driver would embed its command line, with this folder's name.
+clang-22 -cc1 -triple spirv64-amd-amdhsa -x hip -fcuda-is-device -O2 -emit-obj sample.hip -o "$out/sample.spv"
 
 # Relocatable device code, from each of clang's two drivers.
 hip sample -fPIC -fgpu-rdc --no-offload-new-driver --offload-arch=gfx1030,gfx1100 -o old-driver.o

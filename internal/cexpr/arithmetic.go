@@ -15,8 +15,9 @@ func (p *Parser) checkOperand(op Token, v Value) {
 }
 
 func (p *Parser) cast(at Token, t ctype, v Value) Value {
+	tooLargeForBool := t == boolType && v.real >= 2 && !p.dialect.CPlusPlus // in C, Clang takes it for a one-bit integer
 	v, inRange := v.convert(t)
-	if !inRange {
+	if !inRange || tooLargeForBool {
 		p.notConstant(at, "the number is out of this type's range")
 	}
 	p.checkOperand(at, v)

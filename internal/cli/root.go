@@ -27,7 +27,7 @@ It reads files and needs no ROCm install.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetArgs(append([]string{}, a.Args...)) // cobra reads os.Args in place of a nil list
+	root.SetArgs(withClangSpellings(a.Args))
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)

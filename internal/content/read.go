@@ -24,7 +24,7 @@ var le = binary.LittleEndian
 // Matters reports whether [Read] could learn anything from the file. The name is its
 // slash-separated path, and head its first [HeadSize] bytes, or all if there are fewer.
 func Matters(name string, head []byte) bool {
-	return formatOf(head) != nil || sideMatters(name, head) || ruinedBinary(name, head) != nil
+	return formatOf(head) != nil || isKernelSPIRV(head) || sideMatters(name, head) || ruinedBinary(name, head) != nil
 }
 
 // Read returns the facts of a file of any kind. Failures are in the result's Err.
@@ -38,6 +38,9 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 		return f
 	}
 	read := formatOf(head)
+	if opts.Kernels && opts.AllFiles && isKernelSPIRV(head) { // its kernels can be listed, but no verdict rests on it
+		read = (*parser).readCodeObject
+	}
 	switch {
 	case read != nil:
 		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels}}
@@ -117,6 +120,20 @@ func isCompressedBundle(head []byte) bool {
 // isAMDSPIRV tells a module for ROCm from a shader: clang gives the former the highest generator version.
 func isAMDSPIRV(head []byte) bool {
 	return len(head) >= 12 && string(head[:4]) == "\x03\x02\x23\x07" && string(head[8:10]) == "\xff\xff"
+}
+
+// isKernelSPIRV reports whether a module of any maker lists the Kernel capability, as shaders do not.
+func isKernelSPIRV(head []byte) bool {
+	const headerSize, opCapability, kernel = 20, 0x20011, 6
+	if !bytes.HasPrefix(head, []byte("\x03\x02\x23\x07")) {
+		return false
+	}
+	for at := headerSize; at+8 <= len(head) && le.Uint32(head[at:]) == opCapability; at += 8 {
+		if le.Uint32(head[at+4:]) == kernel {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *parser) readCodeObject(file extent.Extent) error {

@@ -1,0 +1,283 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/internal/kernels"
+	"github.com/gfxkit/gfxkit/internal/listing"
+	"github.com/gfxkit/gfxkit/internal/llvmir"
+	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/launch"
+	"github.com/gfxkit/gfxkit/scan"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// readBack collects the kernels of the files that attrs reads.
+type readBack struct {
+	render.ReadBack
+	flags *attrsFlags
+}
+
+func newReadBack(f *attrsFlags) *readBack {
+	return &readBack{render.ReadBack{
+		Schema: render.Schema, KernelLimits: render.KernelLimits{Warnings: []string{}},
+		Kernels: []render.StatedKernel{}, Problems: []inventory.Problem{},
+	}, f}
+}
+
+func (a *app) readAttributes(ctx context.Context, paths []string, f *attrsFlags) error {
+	r := newReadBack(f)
+	var binaries []string
+	for _, path := range paths {
+		data, whole, err := a.readIfTextOrPipe(path)
+		switch {
+		case err != nil:
+			r.fail(path, err)
+		case !whole:
+			if !r.addIntermediate(path) {
+				binaries = append(binaries, path)
+			}
+		case r.addBareCode(path, bytes.NewReader(data), int64(len(data))):
+		case bytes.HasPrefix(data, []byte(elf.ELFMAG)):
+			r.fail(path, errors.New("a library is read only from a file, by its own name"))
+		case llvmir.Starts(asText(data[:min(len(data), sniffedBytes)])) || strings.HasSuffix(path, ".ll"):
+			r.addIR(path, asText(data))
+		case len(paths) == 1:
+			return a.lowerAttributes(asText(data), f)
+		default:
+			r.fail(path, errNoKernelFormat)
+		}
+	}
+	if f.sourceFlag != "" {
+		return fmt.Errorf("--%s says how to lower attributes, and those in %s are lowered already", f.sourceFlag, phrase.Argument(paths[0]))
+	}
+	if len(binaries) > 0 {
+		opts, done := a.scanOptions()
+		opts.Kernels, opts.NoDeps, opts.AllTargets, opts.AllFiles = true, true, true, true
+		inv, err := scan.Scan(ctx, binaries, opts)
+		if done(); err != nil {
+			return err
+		}
+		r.addInventory(inv, binaries)
+	}
+	return a.answerReadBack(r)
+}
+
+var errNoKernelFormat = errors.New("it holds no LLVM IR text, SPIR-V or AMDGPU code object")
+
+// sniffedBytes leaves room for the comments before a module's first line.
+const sniffedBytes = 64 << 10
+
+// readIfTextOrPipe reads what a scan would not: IR text, and what can be read only once.
+func (a *app) readIfTextOrPipe(path string) (data []byte, whole bool, err error) {
+	in := a.Stdin
+	if path != "-" {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() && info.Mode()&fs.ModeNamedPipe == 0 {
+			return nil, false, nil //nolint:nilerr // it may be a URL; if not, the scan names the cause
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, false, err
+		}
+		defer file.Close() //nolint:errcheck // only read
+		if in = file; info.Mode().IsRegular() && !strings.HasSuffix(path, ".ll") {
+			head := make([]byte, sniffedBytes)
+			if n, _ := file.ReadAt(head, 0); !llvmir.Starts(asText(head[:n])) {
+				return nil, false, nil
+			}
+		}
+	}
+	const largest = 1 << 30
+	if data, err = io.ReadAll(io.LimitReader(in, largest+1)); len(data) > largest {
+		err = errors.New("text and pipes are read only up to 1 GiB")
+	}
+	return data, true, err
+}
+
+// asText follows a byte order mark, as PowerShell writes one.
+func asText(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // faults become U+FFFD
+	return string(text)
+}
+
+func (r *readBack) fail(path string, err error) {
+	r.Problems = append(r.Problems, problemWith(path, err))
+}
+
+func problemWith(path string, err error) inventory.Problem {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return inventory.Problem{Path: phrase.Argument(path), Message: err.Error()}
+}
+
+func (r *readBack) add(k render.StatedKernel, ir launch.IR, gpus []target.ID, mode launch.Mode) {
+	if name := r.flags.name; name != nil && !name.MatchString(k.Name) && !name.MatchString(kernels.ShortName(k.Name)) {
+		return
+	}
+	var err error
+	if k.KernelLimits, err = limitsOn(gpus, mode, ir); err != nil {
+		r.fail(k.Path, fmt.Errorf("the kernel %.200q: %w", k.Name, err))
+	}
+	if shape := ir.Metadata["max_work_group_size"]; len(shape) == 3 && (shape[1] != 1 || shape[2] != 1) {
+		k.Warnings = append(k.Warnings, "only the first number of the maximum becomes the flat size on an AMD GPU")
+	}
+	k.Unrecorded = append([]string{}, k.Unrecorded...)
+	r.Kernels = append(r.Kernels, k)
+}
+
+func (r *readBack) addIR(path, text string) {
+	module, err := llvmir.Read(text)
+	switch {
+	case err == nil && strings.TrimSpace(text) != "" && !strings.HasPrefix(strings.TrimSpace(text), ";") && !llvmir.Starts(text):
+		err = errNoKernelFormat
+	case err == nil && len(r.flags.gpus) > 0 && !isForAMD(module.Triple):
+		err = fmt.Errorf("--gpu names an AMD GPU, and this IR is for %s", module.Triple)
+	}
+	if err != nil {
+		r.fail(path, err)
+		return
+	}
+	stated := render.StatedKernel{Path: path, Format: "llvm_ir", Form: "LLVM IR"}
+	if !strings.HasPrefix(string(module.Triple), "amdgcn") && module.Triple != "" {
+		stated.Form = "LLVM IR for " + string(module.Triple)
+		stated.Unrecorded = []string{"amdgpu-flat-work-group-size", "amdgpu-waves-per-eu", "amdgpu-num-sgpr", "amdgpu-num-vgpr", "amdgpu-max-num-workgroups"}
+		if module.Triple == launch.SPIRV {
+			stated.Unrecorded[0] = "the minimum of " + stated.Unrecorded[0]
+		}
+	}
+	for _, k := range module.Kernels {
+		stated.Name, stated.Target = k.Name, k.CPU
+		mode := r.flags.mode
+		// The features are for the IR's own processor, and say nothing of another.
+		if len(r.flags.gpus) == 1 && string(r.flags.gpus[0].Processor) == k.CPU {
+			mode.CUMode = mode.CUMode || strings.Contains(k.Features, "+cumode")
+			if strings.Contains(k.Features, "+wavefrontsize64") {
+				mode.WaveSize = 64
+			}
+		}
+		r.add(stated, k.IR, r.flags.gpus, mode)
+	}
+}
+
+var errBitcode = errors.New("its code is LLVM bitcode, which is read only as text; compile with -S -emit-llvm, or use llvm-dis")
+
+// addIntermediate takes what a scan passes over: bitcode, and SPIR-V that is not for ROCm.
+func (r *readBack) addIntermediate(path string) bool {
+	file, size, err := openRegular(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	header, _ := codeobject.ReadHeader(file, size)
+	return (header.Format == codeobject.SPIRV || header.Format == codeobject.Bitcode) && r.addBareCode(path, file, size)
+}
+
+// openRegular looks before it opens, as opening a pipe can wait for ever.
+func openRegular(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, errors.New("not a file")
+	}
+	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+// addBareCode reports whether this is a code object or a module, sound or not.
+func (r *readBack) addBareCode(path string, code io.ReaderAt, size int64) bool {
+	header, err := codeobject.ReadHeader(code, size)
+	var list []codeobject.Kernel
+	switch {
+	case errors.Is(err, codeobject.ErrNotGPUCode), size == 0:
+		return false
+	case header.Format == codeobject.Bitcode:
+		err = errBitcode
+	case err == nil:
+		list, err = codeobject.ReadKernels(code, size)
+	}
+	if err != nil {
+		r.fail(path, err)
+	}
+	for i := range list {
+		r.addKernel(path, header, header.Target, &list[i])
+	}
+	return true
+}
+
+func (r *readBack) addKernel(path string, header codeobject.Header, id target.ID, k *codeobject.Kernel) {
+	stated := render.StatedKernel{Path: path, Format: string(header.Format), Target: id.String(), Name: k.Name, Unrecorded: header.Unrecorded()}
+	if header.Format == codeobject.SPIRV {
+		stated.Form = "SPIR-V"
+		r.add(stated, k.IR(), r.flags.gpus, r.flags.mode)
+	} else if (kernels.Filter{GPUs: r.flags.gpus}).WantsTarget(id) {
+		// Machine code has its registers already, so the GPU only picks among it.
+		stated.Form = fmt.Sprintf("Code object v%d", header.Version)
+		r.add(stated, k.IR(), nil, launch.Mode{})
+	}
+}
+
+func (r *readBack) addInventory(inv *inventory.Inventory, paths []string) {
+	r.Problems = append(r.Problems, kernels.New(inv, kernels.Filter{}).Problems...)
+	parts := listing.Parts(inv)
+	for _, part := range parts {
+		hasBitcode := false
+		for _, bundle := range part.Bundles {
+			for i := range bundle.Entries {
+				entry := &bundle.Entries[i]
+				hasBitcode = hasBitcode || entry.Header.Format == codeobject.Bitcode
+				for j := range entry.Kernels {
+					r.addKernel(part.Path, entry.Header, entry.Target, &entry.Kernels[j])
+				}
+			}
+		}
+		if hasBitcode {
+			r.fail(part.Path, errBitcode)
+		}
+	}
+	if len(parts) == 0 && len(inv.Problems) == 0 {
+		for _, path := range paths {
+			r.fail(path, errNoKernelFormat)
+		}
+	}
+}
+
+func (a *app) answerReadBack(r *readBack) error {
+	r.Attributes, r.Metadata = map[string]string{}, map[string][]uint32{}
+	for i := range r.Kernels {
+		k := &r.Kernels[i]
+		if i == 0 {
+			r.Attributes, r.Metadata = maps.Clone(k.Attributes), maps.Clone(k.Metadata)
+		}
+		maps.DeleteFunc(r.Attributes, func(name, value string) bool { return k.Attributes[name] != value })
+		maps.DeleteFunc(r.Metadata, func(name string, numbers []uint32) bool { return !slices.Equal(k.Metadata[name], numbers) })
+	}
+	err := answer(a, r.ReadBack, func(p *render.Printer) {
+		if len(r.Kernels) == 0 && len(r.Problems) == 0 && (r.flags.name != nil || len(r.flags.gpus) > 0) {
+			p.Linef("No kernels match --name or --gpu.")
+			return
+		}
+		p.ReadBack(r.ReadBack, int(min(r.flags.top, uint(len(r.Kernels)))), kernels.ShortName)
+	})
+	return cmp.Or(err, a.reportProblems(r.Problems))
+}
