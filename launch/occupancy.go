@@ -84,6 +84,7 @@ func (r Resources) Occupancy(p target.Processor) (Occupancy, error) {
 	if err != nil {
 		return Occupancy{}, err
 	}
+	r.VGPRs = r.vgprsInUse(&u)
 	smallest, largest := r.blockRange()
 	byVGPRs, bySGPRs := max(u.wavesByVGPRs(r.VGPRs), 1), u.wavesBySGPRs(r.SGPRs)
 	byBlocks := u.wavesByBlocks(smallest, largest, r.LDSBytes)
@@ -119,6 +120,17 @@ func (r Resources) computeUnit(p target.Processor) (computeUnit, error) {
 		return computeUnit{}, errors.New("a count of registers, bytes or work-items is negative or far too large")
 	}
 	return newComputeUnit(p, r.WaveSize, r.CUMode)
+}
+
+// vgprsInUse sees through hand-written kernels, such as Tensile's, whose metadata leaves
+// the AGPRs out. A compiler pads the descriptor only just enough to rule out one more
+// wave, so a larger reservation is real use.
+func (r Resources) vgprsInUse(u *computeUnit) int {
+	padded := u.vgprsFor(u.wavesByVGPRs(r.ReservedVGPRs)+1) + 1
+	if r.ReservedVGPRs > roundUp(max(r.VGPRs, padded), u.vgprs.Granule) {
+		return r.ReservedVGPRs
+	}
+	return r.VGPRs
 }
 
 // requiredItems is the number of work-items in the required block, or 0.

@@ -37,6 +37,7 @@ func (r Resources) Residency(p target.Processor, block, dynamicLDS int) (Residen
 	if refusal := r.refuseBlock(block); refusal != "" {
 		return Residency{LimitedBy: ByBlockSize, Refusal: refusal}, nil
 	}
+	r.VGPRs = r.vgprsInUse(&u)
 	waves, lds := u.wavesIn(block), r.LDSBytes+dynamicLDS
 	blocksAt := func(wavesPerSIMD int) int { return wavesPerSIMD * u.simds / waves }
 	bySlots, byLDS := u.blocksBySlots(block), u.blocksByLDS(lds)

@@ -47,8 +47,12 @@ func TestOccupancyEqualsLLC(t *testing.T) {
 			reserved = append(reserved, 0) // the descriptor's padding would hide a fault in the other limits
 		}
 		for _, r.ReservedVGPRs = range reserved {
-			if got, err := r.Occupancy(p); err != nil || got.WavesPerSIMD != number("occupancy") {
+			got, err := r.Occupancy(p)
+			if err != nil || got.WavesPerSIMD != number("occupancy") {
 				t.Errorf("%v with %d reserved: got %+v, %v", row, r.ReservedVGPRs, got, err)
+			}
+			if alone, _ := (launch.Resources{WaveSize: r.WaveSize, VGPRs: r.VGPRs}).Occupancy(p); got.LimitedBy == launch.ByVGPRs && alone.WavesPerSIMD > got.WavesPerSIMD {
+				t.Errorf("%v: the descriptor's padding was taken for use", row)
 			}
 		}
 	}
@@ -69,6 +73,7 @@ func TestOccupancyNamesItsLimit(t *testing.T) {
 		{"gfx900", launch.Resources{LDSBytes: 20000, ReservedVGPRs: 68, MaxBlock: 256}, 3, launch.ByLDS, "3616 fewer bytes of LDS"},
 		{"gfx900", launch.Resources{MaxBlock: 128, RequiredBlock: [3]int{64, 2, 1}}, 8, launch.ByBlockSize, ""},
 		{"gfx900", launch.Resources{VGPRs: 8, ReservedVGPRs: 88}, 2, launch.ByReservedVGPRs, ""},
+		{"gfx90a", launch.Resources{VGPRs: 256, ReservedVGPRs: 400, LDSBytes: 40000, MaxBlock: 256}, 1, launch.ByVGPRs, "144 fewer VGPRs and 7232 fewer bytes of LDS"},
 	} {
 		got, err := c.r.Occupancy(c.p)
 		if err != nil || got.WavesPerSIMD != c.waves || got.LimitedBy != c.limit || got.ToGain.String() != c.gain {

@@ -3,15 +3,19 @@ package cli_test
 import (
 	"bytes"
 	"encoding/csv"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
+	"github.com/gfxkit/gfxkit/internal/archivetest"
 	"github.com/gfxkit/gfxkit/internal/clitest"
 	"github.com/gfxkit/gfxkit/internal/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testenv"
@@ -65,6 +69,7 @@ func TestKernelsText(t *testing.T) {
 	clitest.Run(t, "kernels", library, "--block", "32x16").Expect(t, 0, "3 kernels cannot be launched with a block of 512", "block too large")
 	// The tile is 64 x 65 floats, and four of them fit 64 KiB if each is 256 bytes smaller.
 	clitest.Run(t, "kernels", library, "-v", "--gpu", "gfx90a").Expect(t, 0, "16,640 bytes of LDS", "256 fewer bytes of LDS would gain a wave")
+	clitest.Run(t, "kernels", testenv.Repo(t, "testdata", "librdc.a")).Expect(t, 0, "LLVM bitcode")
 	clitest.Run(t, "kernels", library, "--gpu", "gfx1030").Expect(t, 0, "No code for gfx1030; there is code for gfx90a, gfx1100 and gfx1201")
 }
 
@@ -204,4 +209,29 @@ func TestDiffNeverPassesWhatItCannotRead(t *testing.T) {
 	}
 	clitest.Run(t, "diff", t.TempDir(), library).Expect(t, 2, "neither software with GPU code")
 	clitest.Run(t, "diff", library, library, "--gpu", "gfx803").Expect(t, 2, "nothing to compare")
+}
+
+// For gfx1100, llvm-readelf gives the second release's blur 133 VGPRs. Its block of 1024 is
+// 8 waves on each SIMD, which gfx1102's 1024 registers hold only up to 128.
+func TestOverrideCountsKernelsThatCannotFit(t *testing.T) {
+	for release, want := range map[string]string{"1": "none of the 3 kernels", "2": "1 of 3 kernels cannot fit"} {
+		clitest.Run(t, "check", filterLibrary(t, release), "--gpu", "RX 7600", "--rocm", "6.3", "--json").Expect(t, 1, `"11.0.0"`, want)
+	}
+}
+
+func TestPagesHoldNoCredentials(t *testing.T) {
+	wheel := archivetest.Zip(archivetest.File("pkg/libfilter.so", hiptest.ReadFile(t, filterLibrary(t, "2"))))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(wheel))
+	}))
+	defer server.Close()
+	address := strings.Replace(server.URL, "://", "://user:hunter2@", 1) + "/pkg-1.0-py3-none-any.whl?token=hunter2"
+	for _, args := range [][]string{{"kernels"}, {"inspect"}, {"diff", filterLibrary(t, "1")}, {"check", "--gpu", "gfx90a"}} {
+		path := filepath.Join(t.TempDir(), "page.html")
+		result := clitest.Run(t, append(args, address, "--html", path)...)
+		page := string(hiptest.ReadFile(t, path))
+		if strings.Contains(page+result.Stdout+result.Stderr, "hunter2") || !strings.Contains(page, "_Z4blurIdEvPVKT_PS0_") {
+			t.Errorf("%s shows the password, or its page has no kernels: %+v", args[0], result)
+		}
+	}
 }

@@ -20,7 +20,9 @@ type Table struct {
 	// Rows is the kernels that pass the filter.
 	Rows []Row
 	// Total counts the kernels that were read, before the filter.
-	Total    int
+	Total int
+	// Bitcode counts the entries that are not compiled yet, and so have no figures.
+	Bitcode  int
 	Filter   Filter
 	Problems []inventory.Problem
 	// Builds says why software holds no AMD GPU code, where that is known. It is not saved.
@@ -81,6 +83,9 @@ func (t *Table) add(part *inventory.Part, filter Filter) {
 	eachEntry(part, func(bundle *inventory.Bundle, entry *inventory.Entry) {
 		if entry.KernelDamage != "" && filter.WantsTarget(entry.Target) {
 			t.Problems = append(t.Problems, inventory.Problem{Path: part.Path, Message: describeDamage(bundle, entry)})
+		}
+		if entry.Header.Format == codeobject.Bitcode {
+			t.Bitcode++
 		}
 		for i := range entry.Kernels {
 			t.Rows = append(t.Rows, newRow(file, entry.Target, &entry.Kernels[i]))

@@ -26,6 +26,9 @@ func Check(subject string, report *compat.Report, inv *inventory.Inventory) *Pag
 	}
 	code := kernels.New(inv, judged)
 	p.addCode(code, kernels.Block{})
+	if p.Kernels != nil {
+		p.Notes = append(p.Notes, "The kernels are those for "+phrase.List(judged.GPUs, 8)+".")
+	}
 	// Damage to kernels' metadata does not bear on the verdict, so the report lacks it.
 	p.Problems = append(p.Problems, code.Problems[len(listing.Problems(inv)):]...)
 	if slices.ContainsFunc(listing.Parts(inv), func(part *inventory.Part) bool { return part.Side != nil }) {
@@ -110,7 +113,7 @@ func gpuFinding(report *compat.Report, g gpuGroup) finding {
 		f.Title += ", for " + g.Install
 	}
 	if g.Error != "" {
-		f.Steps = append(f.Steps, step{Text: "You would see: " + g.Error})
+		f.Steps = append(f.Steps, step{Text: "You would see: “" + g.Error + "”"})
 	}
 	for _, warning := range g.Warnings {
 		f.Steps = append(f.Steps, step{Text: "Warning: " + warning})
@@ -123,7 +126,11 @@ func gpuFinding(report *compat.Report, g gpuGroup) finding {
 func fixSteps(fixes []compat.Fix, os target.OS) []step {
 	var steps []step
 	for i, fix := range fixes {
-		steps = append(steps, step{phrase.Plural(i+1, "Best fix: ", "Or: ") + fix.Summary, strings.Join(render.ShellLines(fix, os), "\n"), fix.Risk})
+		s := step{Text: phrase.Plural(i+1, "Best fix: ", "Or: ") + fix.Summary, Code: render.ShellLines(fix, os)}
+		if fix.RiskLevel != compat.NoRisk {
+			s.Remark = fix.Risk
+		}
+		steps = append(steps, s)
 	}
 	return steps
 }

@@ -36,7 +36,10 @@ func (d *kernelData) curvesOf(row *kernels.Row) []int {
 	// Other registers or LDS mean another compilation, which pads the descriptor afresh.
 	noVGPRs, noLDS, anyBlock := r, r, r
 	noVGPRs.VGPRs, noVGPRs.ReservedVGPRs = 0, 0
-	noLDS.LDSBytes, noLDS.ReservedVGPRs = 0, 0
+	noLDS.LDSBytes = 0
+	if row.Compiler.LimitedBy == launch.ByLDS {
+		noLDS.ReservedVGPRs = 0
+	}
 	anyBlock.MaxBlock, anyBlock.RequiredBlock = 0, [3]int{}
 	blocks := launch.Resources{WaveSize: r.WaveSize, CUMode: r.CUMode, MaxBlock: r.MaxBlock, RequiredBlock: r.RequiredBlock}
 	keys := []curveKey{

@@ -105,7 +105,12 @@ func Kernels(command, subject string, t *kernels.Table, block kernels.Block) *Pa
 	}
 	p.Summary = fmt.Sprintf("%s of code for %s in %s", phrase.Bytes(bytes), phrase.Count(len(p.Bars), "target"), phrase.Count(len(t.Files), "part"))
 	if len(t.Files) == 0 {
-		p.Summary = "No AMD GPU code was found"
+		p.Summary = render.NoKernels(t)
+	} else if len(t.Rows) == 0 {
+		p.Summary += ". " + render.NoKernels(t)
+	}
+	if !t.Filter.IsZero() {
+		p.Notes = append(p.Notes, "The kernels are those that match "+render.FilterFlags(t.Filter)+".")
 	}
 	return p
 }
@@ -114,9 +119,6 @@ func Kernels(command, subject string, t *kernels.Table, block kernels.Block) *Pa
 func (p *Page) addCode(t *kernels.Table, block kernels.Block) {
 	for _, code := range t.Targets() {
 		p.Bars = append(p.Bars, bar{Label: code.Target.String(), Bytes: code.Bytes, Value: mark{Text: phrase.Bytes(code.Bytes)}})
-	}
-	if !t.Filter.IsZero() {
-		p.Notes = append(p.Notes, "The kernels are those that match "+render.FilterFlags(t.Filter)+".")
 	}
 	if len(t.Rows) == 0 {
 		return

@@ -88,9 +88,9 @@ type finding struct {
 }
 
 type step struct {
-	Text   string `json:"text"`
-	Code   string `json:"code,omitzero"`
-	Remark string `json:"remark,omitzero"`
+	Text   string   `json:"text"`
+	Code   []string `json:"code,omitempty"`
+	Remark string   `json:"remark,omitzero"`
 }
 
 type grid struct {

@@ -31,7 +31,7 @@ func (p *Printer) Kernels(l KernelListing) {
 	t := l.Table
 	all, byTarget := t.Summarise()
 	if all.Kernels == 0 {
-		p.Line(Plain(noKernels(t)))
+		p.Line(Plain(NoKernels(t)))
 		return
 	}
 	p.kernelHeadline(t, all, len(byTarget))
@@ -70,7 +70,8 @@ func (p *Printer) Kernels(l KernelListing) {
 	}
 }
 
-func noKernels(t *kernels.Table) string {
+// NoKernels says why a table has no rows.
+func NoKernels(t *kernels.Table) string {
 	var held []target.ID
 	for _, code := range t.Targets() {
 		held = append(held, code.Target)
@@ -82,6 +83,8 @@ func noKernels(t *kernels.Table) string {
 		return "No kernels to list: this software compiles them when it runs."
 	case len(held) == 0:
 		return "No AMD GPU code."
+	case t.Total == 0 && t.Bitcode > 0:
+		return "No kernels to list: the code is LLVM bitcode, which gets its registers when it is linked."
 	case t.Filter.IsZero():
 		return "No kernels in the code for " + phrase.List(held, 8) + "."
 	case len(t.Filter.GPUs) > 0 && !slices.ContainsFunc(held, t.Filter.WantsTarget):

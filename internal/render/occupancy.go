@@ -38,6 +38,9 @@ func describeResources(r *kernels.Row) string {
 	if r.AGPRs > 0 {
 		text += " (with " + phrase.Count(r.AGPRs, "AGPR") + ")"
 	}
+	if unit := r.Target.Processor.Limits().VGPRs(r.WaveSize).Unit; r.ReservedVGPRs-max(r.VGPRs, 1) >= max(unit, 1) {
+		text += fmt.Sprintf(" of %d reserved", r.ReservedVGPRs)
+	}
 	if r.SGPRs > 0 {
 		text += ", " + phrase.Count(r.SGPRs, "SGPR")
 	}

@@ -45,7 +45,8 @@ func startBrowser(t *testing.T) *browser {
 	profile := must(os.MkdirTemp("", "chromium")) // its helpers may write there a moment after it has gone
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--window-size=1360,1200", "--user-data-dir=" + profile,
+		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--hide-scrollbars",
+		"--window-size=1360,1200", "--user-data-dir=" + profile,
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")

@@ -108,13 +108,11 @@ func readelfKernels(t *testing.T, path string) []kernel {
 
 func TestFieldsEqualReadelfOnRocRAND(t *testing.T) {
 	library, dir := debianLibrary(t, "librocrand1", "librocrand.so.1"), t.TempDir()
-	testenv.Run(t, dir, "llvm-objcopy-22", "--dump-section", ".hip_fatbin=bundle", library, "copy")
+	data, listed := hiptest.ReadFile(t, library), testenv.Run(t, dir, "roc-obj-ls", library)
 	var want []kernel
-	for _, label := range strings.Fields(testenv.Run(t, dir, "clang-offload-bundler-22", "--type=o", "--input=bundle", "--list")) {
-		if strings.Contains(label, "amdgcn") {
-			testenv.Run(t, dir, "clang-offload-bundler-22", "--type=o", "--input=bundle", "--unbundle", "--targets="+label, "--output=code")
-			want = append(want, readelfKernels(t, filepath.Join(dir, "code"))...)
-		}
+	for _, match := range regexp.MustCompile(`amdgcn.*#offset=(\d+)&size=(\d+)`).FindAllStringSubmatch(listed, -1) {
+		code := data[must(strconv.Atoi(match[1])):][:must(strconv.Atoi(match[2]))]
+		want = append(want, readelfKernels(t, hiptest.Write(t, filepath.Join(dir, "code"), code))...)
 	}
 	var names []string
 	for _, k := range want {

@@ -79,9 +79,12 @@ function showChosen(name, path, profile, curves) {
   if (!profile.curves) return;
   const [byVGPRs, byLDS, byBlock] = profile.curves.map((place) => curves[place]);
   const compiler = { most: profile.most_waves, waves: profile.waves_per_simd };
+  // Where the registers in use do not explain the figure, those that the descriptor reserves do.
+  const explained = (byVGPRs.find(([last]) => profile.vgprs <= last)?.[1] ?? 0) <= profile.waves_per_simd;
+  const vgprs = explained ? profile.vgprs : profile.reserved_vgprs;
   const limit = profile.max_block || 1024;
   byId("curves").append(
-    drawCurve({ title: "By registers", unit: "VGPRs", steps: byVGPRs, x: profile.vgprs, ...compiler }),
+    drawCurve({ title: "By registers", unit: "VGPRs", steps: byVGPRs, x: vgprs, ...compiler }),
     drawCurve({ title: "By LDS", unit: "bytes", steps: byLDS, x: profile.lds_bytes, tick: (bytes) => (bytes ? `${bytes / 1024}K` : "0"), ...compiler }),
     drawCurve({
       title: "By block size, in whole blocks", unit: "items", steps: byBlock, most: profile.most_waves, limit,

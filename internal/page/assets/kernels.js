@@ -38,7 +38,7 @@ function kernelColumns(data) {
   const longestTarget = data.profiles.reduce((most, profile) => Math.max(most, profile.target.length), 7);
   const scratch = (profile) => number(profile.scratch_bytes) + (profile.dynamic_stack ? "+" : "");
   const block = (profile) => profile.required?.join("×") ?? String(profile.max_block || "–");
-  const waves = figure("Waves", data.old ? 56 : 96, "waves_per_simd", {
+  const waves = figure("Waves", data.old ? 56 : 104, "waves_per_simd", {
     first: 1, compared: true, format: (profile) => profile.waves_per_simd + (data.old ? "" : `/${profile.most_waves}`),
   });
   if (!data.old) waves.share = (row) => profileOf(row).waves_per_simd / profileOf(row).most_waves;

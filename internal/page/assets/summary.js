@@ -44,7 +44,7 @@ function showFindings(findings) {
     const block = make("div", "finding", badge(finding.mark), make("strong", "", finding.title));
     if (finding.mark.detail) block.append(make("p", "", finding.mark.detail));
     for (const step of finding.steps ?? []) {
-      const code = step.code?.split("\n").map((line) => make("code", "", line)) ?? [];
+      const code = step.code?.map((line) => make("code", "", line)) ?? [];
       block.append(make("div", "", step.text, ...code, step.remark && make("p", "faint", step.remark)));
     }
     reveal("findings").append(block);
