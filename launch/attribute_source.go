@@ -125,7 +125,7 @@ func (p *sourceParser) bareWord(word cexpr.Token) {
 	case known:
 		p.known(word, name)
 	case p.specifier(name):
-	case p.sawVoid && !p.sawName && likelyMeant(name) == "" && (p.Token.Text == "(" || p.Token.Text == "["):
+	case p.sawVoid && !p.sawName && likelyMeant(name) == "" && (p.Token.Text == "(" || p.Token.Text == "[" || p.Token.Kind == cexpr.End):
 		p.sawName = true
 	case p.sawName:
 		p.Fail(word, "found %s after the function's name; expand macros, and give one declaration at a time", word)

@@ -54,6 +54,8 @@ func (a *app) readAttributes(ctx context.Context, paths []string, f *attrsFlags)
 			if !r.addIntermediate(path) {
 				binaries = append(binaries, path)
 			}
+		case len(bytes.TrimSpace(data)) == 0: // as a compiler that failed leaves its output
+			r.fail(path, errors.New("it is empty"))
 		case r.addBareCode(path, bytes.NewReader(data), int64(len(data))):
 		case bytes.HasPrefix(data, []byte(elf.ELFMAG)):
 			r.fail(path, errors.New("a library is read only from a file, by its own name"))
@@ -147,7 +149,7 @@ func (r *readBack) add(k render.StatedKernel, ir launch.IR, gpus []target.ID, mo
 func (r *readBack) addIR(path, text string) {
 	module, err := llvmir.Read(text)
 	switch {
-	case err == nil && strings.TrimSpace(text) != "" && !strings.HasPrefix(strings.TrimSpace(text), ";") && !llvmir.Starts(text):
+	case err == nil && !strings.HasPrefix(strings.TrimSpace(text), ";") && !llvmir.Starts(text):
 		err = errNoKernelFormat
 	case err == nil && len(r.flags.gpus) > 0 && !isForAMD(module.Triple):
 		err = fmt.Errorf("--gpu names an AMD GPU, and this IR is for %s", module.Triple)
@@ -209,7 +211,7 @@ func (r *readBack) addBareCode(path string, code io.ReaderAt, size int64) bool {
 	header, err := codeobject.ReadHeader(code, size)
 	var list []codeobject.Kernel
 	switch {
-	case errors.Is(err, codeobject.ErrNotGPUCode), size == 0:
+	case errors.Is(err, codeobject.ErrNotGPUCode):
 		return false
 	case header.Format == codeobject.Bitcode:
 		err = errBitcode

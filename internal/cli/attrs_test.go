@@ -69,6 +69,7 @@ func TestAttrsRefusals(t *testing.T) {
 		"gfx1250 has no waves of 64":    {"--gpu", "gfx1250", "-mwavefrontsize64"},
 		"attributes or files, not both": {sample, "__launch_bounds__(1)"},
 		"are lowered already":           {sample, "--lang", "opencl"},
+		"-: it is empty":                {"-"},
 		"missing (1).spv":               {"missing (1).spv"},
 		"holds no LLVM IR text":         {testenv.Repo(t, "go.mod")},
 		"not a bare SPIR-V module":      {sample, "--set-max", "64", "-o", filepath.Join(t.TempDir(), "out.spv")},

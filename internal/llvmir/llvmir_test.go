@@ -40,6 +40,12 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestACarriageReturnEndsAComment(t *testing.T) {
+	if m, err := llvmir.Read(strings.ReplaceAll(module, "\n", "\r")); err != nil || len(m.Kernels) != 2 {
+		t.Errorf("%+v, %v", m, err)
+	}
+}
+
 func TestAModuleThatIsCutOffIsRefused(t *testing.T) {
 	for end := strings.Index(module, "define protected") + len("define"); end < len(module)-1; end++ {
 		if _, err := llvmir.Read(module[:end]); err == nil || !strings.HasPrefix(err.Error(), "line ") {

@@ -35,7 +35,7 @@ func (l *lexer) take() string {
 	taken, rest := l.token, l.text[l.offset+len(l.token):]
 	for {
 		if rest = strings.TrimLeft(rest, " \t\r\n"); strings.HasPrefix(rest, ";") {
-			_, rest, _ = strings.Cut(rest, "\n")
+			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' })
 		} else if strings.HasPrefix(rest, "/*") {
 			_, rest, _ = strings.Cut(rest[2:], "*/")
 		} else {
