@@ -146,6 +146,10 @@ func TestCompare(t *testing.T) {
 			build{library("new/librocblas-0a1b2c3d.so.5", "gfx906 gfx908"), folder("new/rocblas/library", "gfx908"), folder("new/hipblaslt/library", "gfx908")},
 			kernels.Allowance{}, "-gfx906!",
 		},
+		"the index is gone, and not the code": {
+			build{twoBundles(folder("library", "gfx90a gfx908"), library("", "gfx90a:xnack- gfx908"))},
+			build{twoBundles(folder("library", "gfx908"), library("", "gfx90a:xnack- gfx908"))}, kernels.Allowance{}, "-gfx90a:xnack-!",
+		},
 		"an index names a missing file": {build{folder("library", "gfx906")}, build{folder("library", "gfx906", "a.co")}, kernels.Allowance{}, "-gfx906!"},
 		"renamed": {
 			build{library("a.so", "gfx906 gfx908", lean), library("b.so", "gfx906")},

@@ -130,24 +130,32 @@ func describe(part *inventory.Part) File {
 // CodeOf adds up a part's code, in the order of the targets. A target that only
 // the name of a file stands for has no code objects.
 func CodeOf(part *inventory.Part) []Code {
-	ids := part.Targets()
-	code := make([]Code, len(ids))
-	for i, id := range ids {
-		code[i] = Code{Target: id, Incomplete: incomplete(part, id)}
-	}
+	var code []Code
 	for _, bundle := range part.Bundles {
 		for i := range bundle.Entries {
-			entry := &bundle.Entries[i]
-			sum := &code[slices.Index(ids, entry.Target)]
-			sum.CodeObjects++
-			sum.Bytes += entry.Size
+			code = append(code, Code{Target: bundle.Entries[i].Target, CodeObjects: 1, Bytes: bundle.Entries[i].Size})
 		}
+	}
+	// The names of side files need not spell a target as the code in them does.
+	for _, id := range part.Targets() {
+		if !slices.ContainsFunc(code, func(c Code) bool { return c.Target.Processor == id.Processor }) {
+			code = append(code, Code{Target: id})
+		}
+	}
+	code = Sum(code)
+	for i := range code {
+		code[i].Incomplete = incomplete(part, code[i].Target)
 	}
 	return code
 }
 
 func incomplete(part *inventory.Part, id target.ID) bool {
 	if part.Side != nil {
+		// Code that no index or name leads to is never loaded.
+		named := part.Targets()
+		if len(named) > 0 && !slices.ContainsFunc(named, func(gpu target.ID) bool { return Overlap(id, gpu) }) {
+			return true
+		}
 		return slices.ContainsFunc(part.Side.Choices, func(c inventory.Choice) bool {
 			return len(c.Missing) > 0 && slices.ContainsFunc(c.Targets, func(gpu target.ID) bool { return Overlap(id, gpu) })
 		})
