@@ -198,7 +198,7 @@ func (l *loader) read(s source, text *bytes.Buffer) (Machine, error) {
 func loadTopology(dir string) (Machine, error) {
 	t, err := findTopology(sysFolder(dir), nodeFolders)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Machine{}, errors.New("this folder holds no KFD topology, such as a copy of /sys/class/kfd/kfd/topology")
+		return Machine{}, errors.New("this folder is not one machine: it holds no KFD topology, such as a copy of /sys/class/kfd/kfd/topology")
 	} else if err != nil {
 		return Machine{}, err
 	}

@@ -51,7 +51,7 @@ func flatten(text string) []string {
 	var lines []string
 	var table *csvTable
 	for line := range strings.SplitSeq(text, "\n") {
-		if line == "" {
+		if len(line) < len("x 1") { // the shortest line that says anything
 			continue
 		}
 		if header := csvHeader(line); header != nil {

@@ -103,7 +103,7 @@ func (p *parser) line(line string) {
 
 func (p *parser) form(line string) bool {
 	for i, pattern := range linePatterns() {
-		if lineForms[i].inside && !p.in(lineForms[i].tool) {
+		if lineForms[i].inside && !p.in(lineForms[i].tool) || !strings.Contains(line, lineForms[i].has) {
 			continue
 		}
 		match := pattern.FindStringSubmatch(line)
@@ -250,6 +250,6 @@ func (l *Listing) repeated(fact Fact, value string) {
 	case l.open.id == "":
 		l.open = nil
 	case l.Err == nil && !strings.EqualFold(known, value) && (fact == DeviceID || fact == Name && namesProcessor(known) && namesProcessor(value) || fact == ISA && l.Tool == &hipInfo):
-		l.Err = fmt.Errorf("this text holds several runs of %s, which give both %.40q and %.40q for one device; keep one run", l.Tool.Name, known, value)
+		l.Err = fmt.Errorf("this text holds several runs of %s, which give both %.40q and %.40q for one device; keep one run", l.Name, known, value)
 	}
 }

@@ -153,6 +153,8 @@ type lineForm struct {
 	pattern string
 	// inside is set for a form that counts only within the tool's text.
 	inside bool
+	// has is text that the line must hold, which spares other lines a slow pattern.
+	has string
 }
 
 const (
@@ -176,7 +178,7 @@ var lineForms = [...]lineForm{
 	{tool: &vulkaninfo, pattern: `GPU(?P<id>\d+):$`},
 	{tool: &vulkaninfo, pattern: `GPU id\s*[:=]\s*(?P<id>\d+) \((?P<product>.*)\)(?: \[.*\])?:?$`},
 	{tool: &vulkaninfo, pattern: `GPU (?P<id>\d+): (?P<hexvendor>[0-9a-f]+):(?P<hexdevice>[0-9a-f]+) "(?P<product>.*)" (?P<type>[a-z ]+?)\s*(?P<address>` + busAddress + `)?$`},
-	{tool: &lspci, pattern: `(?:.*\s)?(?P<id>(?P<address>` + busAddress + `))\s+` + displayClass + `:\s+(?:Advanced Micro Devices.*?\[AMD/ATI\]|ATI Technologies Inc)\s+` +
+	{tool: &lspci, has: "ATI", pattern: `(?:.*\s)?(?P<id>(?P<address>` + busAddress + `))\s+` + displayClass + `:\s+(?:Advanced Micro Devices.*?\[AMD/ATI\]|ATI Technologies Inc)\s+` +
 		`(?P<product>.*?)(?:\s+\[1002:(?P<hexdevice>[0-9a-f]{4})\](?:\s+\(rev (?P<hexrevision>\w\w)\))?|\s+\(rev (?P<hexrevision>\w\w)\)|\s+\(prog-if|$)`},
 	{tool: &lspci, pattern: `(?P<id>(?P<address>` + busAddress + `))\s+(?:03\w\w|1200):\s+1002:(?P<hexdevice>[0-9a-f]{4})(?:\s+\(rev (?P<hexrevision>\w\w)\))?`},
 	{tool: &lspci, pattern: busAddress + `\s+` + displayClass + `:`},
