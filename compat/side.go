@@ -58,7 +58,7 @@ var aotritonExperimental = []target.Processor{"gfx1101", "gfx1102", "gfx1103", "
 func (t *trial) judgeSide(part *inventory.Part, gpu target.ID) finding {
 	var found finding
 	switch side := part.Side; {
-	case side.Kind == inventory.MIOpen || side.Kind == inventory.RocFFT:
+	case isCache(side):
 		return t.judgeCache(side, gpu)
 	case side.Kind == inventory.Kpack:
 		return t.judgeKpack(part, gpu)
@@ -232,7 +232,7 @@ func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {
 
 // judgeCache judges files that only save a library from compiling or tuning when it runs.
 func (t *trial) judgeCache(side *inventory.Side, gpu target.ID) finding {
-	if !slices.ContainsFunc(t.parts, func(p part) bool { return p.Role != inventory.Optional }) && !slices.ContainsFunc(t.parts, holdsCode) {
+	if !slices.ContainsFunc(t.parts, func(p part) bool { return !isCache(p.Side) }) {
 		return finding{verdict: Unknown, cause: "is only a cache: " + string(side.Kind) + " compiles its kernels when it runs"}
 	}
 	if len(choicesFor(side, gpu)) > 0 {
@@ -241,7 +241,9 @@ func (t *trial) judgeCache(side *inventory.Side, gpu target.ID) finding {
 	return finding{verdict: OK, warning: fmt.Sprintf("%s has no database for %s. It compiles what it needs, so the first run is slow.", side.Kind, gpu.Processor)}
 }
 
-func holdsCode(p part) bool { return len(p.Bundles) > 0 }
+func isCache(side *inventory.Side) bool {
+	return side != nil && (side.Kind == inventory.MIOpen || side.Kind == inventory.RocFFT)
+}
 
 func (t *trial) judgePerGPU(part *inventory.Part, gpu target.ID) finding {
 	if suited := choicesFor(part.Side, gpu); len(suited) > 0 {

@@ -82,16 +82,14 @@ func (g *grouping) settleRoles(gr *group, parts []inventory.Part) {
 		slices.ContainsFunc(gr.sets, func(s *set) bool { return s.byUser }) {
 		return
 	}
-	is := func(part inventory.Part, kinds ...inventory.SideKind) bool {
-		return part.Side != nil && slices.Contains(kinds, part.Side.Kind)
-	}
-	hasCore := slices.ContainsFunc(parts, func(p inventory.Part) bool { return p.Role != inventory.Optional && !is(p, inventory.Aiter) })
+	isAiter := func(part inventory.Part) bool { return part.Side != nil && part.Side.Kind == inventory.Aiter }
+	hasCore := slices.ContainsFunc(parts, func(p inventory.Part) bool { return p.Role != inventory.Optional && !isAiter(p) })
 	for i, part := range parts {
 		switch {
-		case hasCore && is(part, inventory.Aiter):
+		case hasCore && isAiter(part):
 			// Programs that ship aiter use it only on the GPUs that it has kernels for.
 			parts[i].Role = inventory.Optional
-		case !hasCore && len(gr.missing) == 0 && part.Role == inventory.Optional && !is(part, inventory.MIOpen, inventory.RocFFT):
+		case !hasCore && len(gr.missing) == 0 && part.Role == inventory.Optional:
 			// With nothing around it that could do without it, it is what the question is about.
 			parts[i].Role = inventory.Required
 		}

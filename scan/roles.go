@@ -61,6 +61,7 @@ var roleTable = [...]struct {
 	{"miopen/db libmiopenck* miopenck*.dll", inventory.Optional, ""},
 	{"rocfft", inventory.Optional, ""},
 	{"rocprofiler* roctracer", inventory.Optional, ""},
+	{"kernel_rt_gfx* hiprt*.hipfb oro_compiled_kernels*", inventory.Optional, ""}, // Blender can do without ray tracing hardware
 }
 
 // matchesPath reports whether a pattern matches any run of whole elements of a path.

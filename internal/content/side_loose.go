@@ -71,7 +71,7 @@ func readLoose(f *File, file sideFile) error {
 		return nil
 	}
 	if id, _, _, named := TargetInName(path.Base(inner)); named && !file.wants(id.Processor) && !file.opts.AllFiles {
-		entry := inventory.Entry{Target: id, Unread: true}
+		entry := inventory.Entry{Target: id, Size: file.Size(), Unread: true}
 		f.Bundles, f.Loading = []inventory.Bundle{{Container: inventory.Bare, Entries: []inventory.Entry{entry}}}, inventory.Module
 		return nil
 	}

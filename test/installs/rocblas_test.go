@@ -1,0 +1,137 @@
+package installs_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/testenv"
+)
+
+const multiarch = "usr/lib/x86_64-linux-gnu"
+
+// rocBLAS is one of Debian's packages, with all that it depends on.
+type rocBLAS struct{ suite, runtime, pkg, soname string }
+
+var (
+	// Debian 13's has one index for all GPUs, and a patch that lets a GPU use a relative's files.
+	trixie = rocBLAS{"trixie", "debian-13", "librocblas0", "librocblas.so.0"}
+	// sid's has an index for each GPU.
+	sid = rocBLAS{"sid", "debian-sid", "librocblas4", "librocblas.so.4"}
+)
+
+func root(t *testing.T, suite, pkg string) string {
+	if suite == "sid" && os.Getenv("GFXKIT_TEST_SID") == "" {
+		t.Skip("sid's packages change; set GFXKIT_TEST_SID=1 to test them")
+	}
+	return testenv.Debian(t, "--root", suite, pkg)
+}
+
+func check(t *testing.T, environ []string, args ...string) compat.Report {
+	t.Helper()
+	return clitest.Decode[compat.Report](t, clitest.Command{Args: append([]string{"check", "--json"}, args...), Environ: environ}.Run(t))
+}
+
+func TestVerdictsEqualRocBLAS(t *testing.T) {
+	for _, r := range []rocBLAS{trixie, sid} {
+		t.Run(r.suite, func(t *testing.T) {
+			library := filepath.Join(root(t, r.suite, r.pkg), multiarch, r.soname)
+			outcomes := map[bool]int{}
+			for _, c := range []struct{ gpu, override string }{
+				{"gfx1030", ""}, {"gfx1010", ""}, {"gfx90a:sramecc+", ""}, {"gfx1031", ""}, {"gfx1012", ""}, {"gfx1103", ""}, {"gfx942:sramecc+", ""},
+				{"gfx1031", "10.3.0"}, {"gfx1103", "11.0.2"}, {"gfx1102", "11.0.3"},
+			} {
+				cmd := exec.Command(testenv.Shared(t, "mockgpu", "mockgpu"),
+					"run", "--runtime", r.runtime, "--package", r.pkg, "--gpu", c.gpu, "--", "call.c", r.soname, "rocblas_initialize")
+				args := []string{library, "--gpu", c.gpu}
+				if c.override != "" {
+					setting := "HSA_OVERRIDE_GFX_VERSION=" + c.override
+					cmd.Env, args = append(os.Environ(), setting), append(args, "--env", setting)
+				}
+				out, err := cmd.CombinedOutput()
+				// With one index for all, rocBLAS only warns here, and fails at the first product.
+				works := err == nil && !strings.Contains(string(out), "No paths matched")
+				if !works && !strings.Contains(string(out), "rocBLAS") {
+					t.Fatalf("%v: the mock failed: %v\n%s", c, err, out)
+				}
+				outcomes[works]++
+				want := map[bool]compat.Verdict{true: compat.OK, false: compat.Fails}[works]
+				gpu := check(t, nil, args...).GPUs[0]
+				if folder := gpu.Parts[len(gpu.Parts)-1]; gpu.Verdict != want || folder.Verdict != want || filepath.Base(folder.Path) != "library" {
+					t.Errorf("%v: got %s and %+v, want %s\n%s", c, gpu.Verdict, folder, want, out)
+				}
+			}
+			if outcomes[true] < 3 || outcomes[false] < 3 {
+				t.Errorf("the cases are too alike: %v", outcomes)
+			}
+		})
+	}
+}
+
+func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
+	for _, r := range []rocBLAS{trixie, sid} {
+		t.Run(r.suite, func(t *testing.T) {
+			lib := filepath.Join(root(t, r.suite, r.pkg), multiarch)
+			files, _ := filepath.Glob(filepath.Join(lib, "rocblas/*/library/*"))
+			// The cache is shared, so the test deletes from a folder of links to it.
+			top := t.TempDir()
+			dir := filepath.Join(top, "library")
+			link := func(file string) {
+				if err := os.Symlink(file, filepath.Join(dir, filepath.Base(file))); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if err := os.Mkdir(dir, 0o755); err != nil {
+				t.Fatal(err)
+			}
+			var needed []string
+			for _, file := range files {
+				link(file)
+				if name := filepath.Base(file); strings.Contains(name, "gfx900") || !strings.Contains(name, "gfx") {
+					needed = append(needed, file)
+				}
+			}
+			verdict := func() compat.Verdict { return check(t, nil, top, "--gpu", "gfx900", "--rocm", "6.4").Verdict }
+			if got := verdict(); got != compat.OK || len(needed) < 3 {
+				t.Fatalf("whole, with %d files for the GPU: %s", len(needed), got)
+			}
+			for _, file := range needed {
+				if err := os.Remove(filepath.Join(dir, filepath.Base(file))); err != nil {
+					t.Fatal(err)
+				}
+				if got := verdict(); got != compat.Fails {
+					t.Errorf("without %s: %s", filepath.Base(file), got)
+				}
+				link(file)
+			}
+		})
+	}
+}
+
+func TestGGMLFindsItsChain(t *testing.T) {
+	top := root(t, "sid", "libggml0-backend-hip")
+	backends, _ := filepath.Glob(filepath.Join(top, multiarch, "ggml/*/libggml-hip.so"))
+	runtimes, _ := filepath.Glob(filepath.Join(top, multiarch, "libamdhip64.so.*.*"))
+	if len(backends) != 1 || len(runtimes) != 1 {
+		t.Fatalf("the package has changed: %q, %q", backends, runtimes)
+	}
+	report := check(t, nil, backends[0], "--gpu", "gfx1030")
+	install := report.Installs[0]
+	if report.Verdict != compat.OK || len(install.Missing) > 0 || install.Runtime.Path != runtimes[0] ||
+		!strings.Contains(runtimes[0], ".so."+install.Runtime.HIP.String()+".") {
+		t.Errorf("%s: %+v", report.Verdict, install)
+	}
+	var parts string
+	for _, part := range report.GPUs[0].Parts {
+		parts += part.Path + "\n"
+	}
+	for _, want := range []string{"libggml-hip.so", "librocblas.so", "/library\n"} {
+		if !strings.Contains(parts, want) {
+			t.Errorf("no %q in\n%s", want, parts)
+		}
+	}
+}
