@@ -29,18 +29,11 @@ type Options struct {
 // judged together, because one that has no code can break the others.
 func Check(inv *inventory.Inventory, machines []device.Machine, opts Options) *Report {
 	report := &Report{Installs: []Install{}, Machines: []Machine{}, GPUs: []GPU{}, Problems: list(inv.Problems)}
-	installs := inv.Installs
-	if len(installs) == 0 {
-		installs = []inventory.Install{{}}
+	subjects := newSubjects(inv, opts, &report.Wanted)
+	for _, sub := range subjects {
+		report.Installs = append(report.Installs, sub.describe(machines))
 	}
-	subjects := make([]*subject, len(installs))
-	for i := range installs {
-		subjects[i] = newSubject(&installs[i], inv.Problems, opts, &report.Wanted)
-		report.Installs = append(report.Installs, subjects[i].describe(machines))
-	}
-	for _, machine := range machines {
-		report.add(machine.Name, judgeMachine(subjects, machine))
-	}
+	report.addFleet(subjects, machines)
 	report.Verdict = cmp.Or(report.Verdict, Unknown)
 	return report
 }
@@ -49,7 +42,7 @@ func Check(inv *inventory.Inventory, machines []device.Machine, opts Options) *R
 // what a scan should read, so that [Check] has no need of a second one unless it looks for fixes.
 func Interest(machines []device.Machine) []target.Processor {
 	var processors []target.Processor
-	for _, machine := range machines {
+	for _, machine := range fold(machines).samples {
 		for _, seen := range machine.View().GPUs {
 			processors = addNew(processors, seen.Target.Processor, seen.Target.Processor.Generic(), target.SPIRV)
 		}

@@ -78,19 +78,14 @@ func (f fixSearch) rebuild(processors []target.Processor) change {
 		c.summary = fmt.Sprintf("use a build that has %s (compile with %s)", phrase.List(absent, 0), phrase.List(append([]string{flag}, formatFlags...), 0))
 	}
 
-	bundle := &inventory.Bundle{Container: inventory.Plain}
+	var ids []target.ID
 	for _, p := range f.processors() {
 		if !slices.Contains(processors, p) && slices.ContainsFunc(f.parts, func(part part) bool { return part.lacks(p) }) {
 			continue // the other GPUs keep what they have, and gain nothing
 		}
-		id := target.ID{Processor: p}
-		header := codeobject.Header{Format: codeobject.ELF, Target: id, Version: version, HSA: true}
-		bundle.Entries = append(bundle.Entries, inventory.Entry{Target: id, Size: 1, Header: header})
+		ids = append(ids, target.ID{Processor: p})
 	}
-	c.apply = func(s *scenario) {
-		s.parts = []part{{Part: &inventory.Part{Role: inventory.Required, Loading: inventory.Linked}, shapes: []shape{{bundle, 1}}}}
-		s.missing, s.unreadable = nil, nil
-	}
+	c.apply = func(s *scenario) { s.become(ids, version) }
 	return c
 }
 

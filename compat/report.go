@@ -75,6 +75,9 @@ type Install struct {
 type Machine struct {
 	Name    string  `json:"name"`
 	Verdict Verdict `json:"verdict"`
+	// Group is the same for machines that are identical in all that the judgement reads.
+	// Groups are numbered from 0, in the order of their first machines.
+	Group int `json:"group"`
 	// Cause and Fixes are filled when a program would see no GPU to judge.
 	Cause string `json:"cause"`
 	Fixes []Fix  `json:"fixes"`

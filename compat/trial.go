@@ -68,11 +68,15 @@ const (
 
 var loads = finding{verdict: OK}
 
-func (s scenario) try(g guesses) outcome {
+func (s scenario) begin(g guesses) *trial {
 	t := &trial{scenario: s, guesses: g}
 	t.release = s.runtime.candidates[t.guesses.choose("which release of ROCm this is (name it with --rocm)", len(s.runtime.candidates))]
 	t.view = device.Machine{OS: s.os, Devices: t.withSRAMECC(), Env: s.env}.ViewWith(t.quirks())
+	return t
+}
 
+func (s scenario) try(g guesses) outcome {
+	t := s.begin(g)
 	gpus := make([]judgedGPU, len(s.gpus))
 	for i, seen := range t.view.GPUs {
 		gpus[i].seen = seen

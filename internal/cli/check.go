@@ -17,6 +17,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/page"
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/scheduler"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
@@ -29,6 +30,7 @@ type checkFlags struct {
 	rocm, os                string
 	roles                   []string
 	html                    htmlFlag
+	format                  ruleFormat
 	noDeps, strict, verbose bool
 }
 
@@ -57,12 +59,19 @@ and judges it as AMD's runtime would: on this machine's GPUs, or on those that y
   gfxkit check ./llama-server --gpu "RX 6700 XT"
   gfxkit check torch-*.whl --gpu gfx1100,gfx1201 --strict
   gfxkit check docker://rocm/pytorch --machine rocminfo.txt
+  gfxkit check app.sif --machine fleet/ --format constraint
   gfxkit check libfoo.so --gpu 780M --rocm 6.2 --env HSA_OVERRIDE_GFX_VERSION=11.0.2`,
 		Args: needsPaths,
-		RunE: func(cmd *cobra.Command, paths []string) error { return a.check(cmd.Context(), paths, &f) },
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := f.format.validate(a.json); err != nil {
+				return err
+			}
+			return f.format.guard(a.Stdout, a.check(cmd.Context(), paths, &f))
+		},
 	}
 	f.register(cmd)
 	f.html.register(cmd)
+	f.format.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.rocm, "rocm", "", "judge for this `VERSION` of ROCm, or for the libamdhip64 at this path")
 	flags.StringVar(&f.os, "os", "", "judge by the rules of this `SYSTEM`: linux or windows")
@@ -96,6 +105,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 
 	read, done := a.scanOptions()
 	read.NoDeps, read.Roles, read.Kernels = f.noDeps, roles, f.html != ""
+	read.AllTargets = f.format != "" && !f.named()
 	// The libraries' own variables, such as their search paths, can be set with --env too.
 	read.Environ = slices.Concat(slices.DeleteFunc(slices.Clone(read.Environ), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
@@ -115,7 +125,15 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	}
 
 	view := render.CheckView{Verbose: f.verbose, NoGPU: result.NoGPU}
-	if err := answer(a, result, func(p *render.Printer) { p.Check(report, view) }); err != nil {
+	switch {
+	case f.format != "":
+		err = a.writeRule(f, machines, report, scheduler.Software{Inventory: scanned, Options: judge})
+	case a.json:
+		err = render.ReportJSON(a.Stdout, report, func(r *compat.Report) checkJSON { return checkJSON{result.Schema, r, result.NoGPU} })
+	default:
+		err = answer(a, result, func(p *render.Printer) { p.Check(report, view) })
+	}
+	if err != nil {
 		return err
 	}
 	if err := a.writePage(ctx, f.html, func() *page.Page { return page.Check(phrase.Arguments(paths), report, scanned) }); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe"
+	"github.com/gfxkit/gfxkit/internal/atomicfile"
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/render"
 )
@@ -22,11 +23,15 @@ func init() { commands = append(commands, (*app).detectCommand) }
 // detectFormat is a value of detect's --format.
 type detectFormat struct {
 	name, help string
-	write      func(a *app, w io.Writer, m device.Machine) error
+	// ofHost is set for a format that describes the node, and not what this process may use of it.
+	ofHost bool
+	write  func(a *app, w io.Writer, m device.Machine) error
 }
 
 var detectFormats = []detectFormat{
-	{"targets", "the processors, for --offload-arch= or CMake", (*app).writeTargets},
+	{"targets", "the processors, for --offload-arch= or CMake", false, (*app).writeTargets},
+	{"nfd", "a feature file for Kubernetes' Node Feature Discovery", true, (*app).writeFeatureFile},
+	{"slurm", "a node's features for Slurm", true, (*app).writeFeatures},
 }
 
 type detectFlags struct {
@@ -34,6 +39,8 @@ type detectFlags struct {
 	backends []string
 	timeout  time.Duration
 	format   string
+	output   string
+	host     bool
 	verbose  bool
 }
 
@@ -48,6 +55,7 @@ holds no host name or serial number.`,
 		Example: `  gfxkit detect
   gfxkit detect --backend hip,vulkan -v
   gfxkit detect --json > node1.json
+  gfxkit detect --format nfd -o /etc/kubernetes/node-feature-discovery/features.d/gfxkit
   rocminfo | gfxkit detect --machine -
   gfxkit detect --env HIP_VISIBLE_DEVICES=1
   hipcc --offload-arch=$(gfxkit detect --format targets) app.hip`,
@@ -69,6 +77,8 @@ holds no host name or serial number.`,
 	cmd.Flags().StringSliceVar(&f.backends, "backend", nil, "ask only these `BACKENDS` of this machine: "+strings.Join(backendNames(), ", "))
 	cmd.Flags().DurationVar(&f.timeout, "timeout", probe.DefaultTimeout, "give up on a driver after this `TIME`")
 	cmd.Flags().StringVar(&f.format, "format", "", "print in a `FORMAT` for another program: "+strings.Join(formats, ", "))
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to `FILE`, which appears whole or not at all")
+	cmd.Flags().BoolVar(&f.host, "host", false, "list the node's hardware, even from a container or job that has none of its GPUs")
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every attribute of every device")
 	// These fail only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("backend", cobra.FixedCompletions(backendNames(), cobra.ShellCompDirectiveNoFileComp))
@@ -98,21 +108,34 @@ func (a *app) detect(ctx context.Context, f *detectFlags) error {
 		return fmt.Errorf("--timeout %v leaves a driver no time; write for instance 30s", f.timeout)
 	case f.format != "" && a.json:
 		return errors.New("give --json or --format, not both")
+	case f.host && len(f.machines)+len(f.backends) > 0:
+		return errors.New("--host reads this machine's /sys, and goes with neither --machine nor --backend")
 	}
+	f.host = f.host || format >= 0 && detectFormats[format].ofHost && len(f.backends) == 0 && probe.ROCmBackend() == device.KFD
 	m, err := a.machineToShow(ctx, f)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	write := func(w io.Writer) error { return a.writeMachine(w, m, format, f.verbose) }
+	if f.output != "" {
+		return atomicfile.Write(ctx, f.output, write)
+	}
+	return write(a.Stdout)
+}
+
+// writeMachine takes an index of detectFormats, or -1.
+func (a *app) writeMachine(w io.Writer, m device.Machine, format int, verbose bool) error {
+	switch {
 	case format >= 0:
-		return detectFormats[format].write(a, a.Stdout, m)
+		return detectFormats[format].write(a, w, m)
 	case a.json:
 		if err := m.RequireGPU(); err != nil {
 			a.warn(err.Error())
 		}
-		return m.Save(a.Stdout)
+		return m.Save(w)
 	}
-	p := a.printer(a.Stdout)
-	p.Machine(m, render.MachineOptions{Verbose: f.verbose, NoGPUAdvice: nameAGPU})
+	p := a.printer(w)
+	p.Machine(m, render.MachineOptions{Verbose: verbose, NoGPUAdvice: nameAGPU})
 	return p.Flush()
 }
 
@@ -130,6 +153,10 @@ func (a *app) machineToShow(ctx context.Context, f *detectFlags) (device.Machine
 	var m device.Machine
 	switch len(f.machines) {
 	case 0:
+		if f.host {
+			m = device.Host()
+			break
+		}
 		if len(backends) == 0 && f.format != "" { // the formats speak only of the GPUs that ROCm can use
 			backends = []device.Backend{probe.ROCmBackend()}
 		}

@@ -38,9 +38,12 @@ func (p *Printer) Check(report *compat.Report, view CheckView) {
 			p.Line()
 			p.Line(Span{"== " + install.Root, Strong})
 		}
-		if len(report.Machines) == 0 {
+		switch {
+		case len(report.Machines) == 0:
 			p.coverage(install, len(report.Problems) > 0)
-		} else {
+		case isFleet(report):
+			p.fleet(report, install, view)
+		default:
 			p.verdicts(report, install, view)
 		}
 		p.installNotes(install, view)

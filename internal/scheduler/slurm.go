@@ -1,0 +1,81 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Slurm's constraints have no negation, and it refuses a job that names a feature which no node
+// has, even as one of several choices. A rule for a fleet can list its nodes' names. A rule
+// for any cluster cannot, so each node also lists what it lacks, and the rule is a
+// conjunction of those: if no node has one of them, none would have been admitted.
+
+const (
+	namePrefix = "gfxkit_"
+	lackPrefix = "no-"
+	noMixed    = lackPrefix + "gfx-mixed"
+	noXNACK    = lackPrefix + "gfx-xnack"
+)
+
+// vocabulary is a feature of the nodes whose processors are all known. It changes with the
+// table of processors, so that a rule never admits a processor that it could not name.
+func vocabulary() string { return fmt.Sprintf("gfxkit-v%d", len(processors())) }
+
+// hazards returns the kinds that a node can say it lacks. A node that does not tell the state of sramecc lacks neither.
+func hazards() []Kind {
+	return slices.DeleteFunc(allKinds(), func(k Kind) bool { return k.ECC == ECCUntold && k.Processor.Has(target.SRAMECC) })
+}
+
+// Features returns the value of a node's Features in slurm.conf. It is "" for a node without an AMD GPU.
+func (n Node) Features() string {
+	if len(n.Kinds) == 0 {
+		return ""
+	}
+	var features []string
+	for _, kind := range n.Kinds {
+		features = append(features, string(kind.Processor))
+	}
+	features = append(features, namePrefix+n.name())
+	if slices.ContainsFunc(n.Kinds, func(k Kind) bool { return !k.Processor.Known() }) {
+		return strings.Join(features, ",")
+	}
+	features = append(features, vocabulary())
+	if len(n.Kinds) == 1 {
+		features = append(features, noMixed)
+	}
+	if !n.XNACK {
+		features = append(features, noXNACK)
+	}
+	for _, kind := range hazards() {
+		if !slices.Contains(n.Kinds, kind) && (kind.ECC == ECCBoth || !slices.Contains(n.Kinds, Kind{kind.Processor, ECCUntold})) {
+			features = append(features, lackPrefix+kind.String())
+		}
+	}
+	return strings.Join(features, ",")
+}
+
+// Constraint returns the value of sbatch's and srun's --constraint. It is never empty, which would admit every node.
+func (r Rule) Constraint() string {
+	switch {
+	case r.Empty():
+		return namePrefix + noNode
+	case len(r.names) > 0:
+		return namePrefix + strings.Join(r.names, "|"+namePrefix)
+	}
+	features := []string{vocabulary()}
+	if !r.mixed {
+		features = append(features, noMixed)
+	}
+	if !r.xnack {
+		features = append(features, noXNACK)
+	}
+	for _, kind := range hazards() {
+		if !slices.Contains(r.kinds, kind) {
+			features = append(features, lackPrefix+kind.String())
+		}
+	}
+	return strings.Join(features, "&")
+}
