@@ -102,6 +102,9 @@ func (s *scanner) loadRuntime(p *process, by *member, name string, search search
 	if p.linkedMajor == 0 {
 		p.linkedMajor = hipMajor(name)
 	}
+	if s.opts.AllFiles && s.opts.NoDeps {
+		return // a listing does not depend on the runtime
+	}
 	found := s.findLibrary(by.item, name, search)
 	if found != nil {
 		if p.runtime == nil {
