@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/gfxkit/gfxkit/codeobject"
@@ -116,7 +115,7 @@ func (a *app) readIfTextOrPipe(path string) (data []byte, whole bool, err error)
 
 // asText follows a byte order mark, as PowerShell writes one.
 func asText(data []byte) string {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // faults become U+FFFD
+	text, _, _ := transform.Bytes(anyUnicode(), data) // faults become U+FFFD
 	return string(text)
 }
 
