@@ -82,9 +82,9 @@ func withNotes(owner string, kind uint32, bodies ...[]byte) []byte {
 	var notes []byte
 	for _, body := range bodies {
 		notes = le.AppendUint32(le.AppendUint32(le.AppendUint32(notes, uint32(len(owner)+1)), uint32(len(body))), kind)
-		notes = pad(append(pad(append(notes, owner+"\x00"...)), body...))
+		notes = slices.Concat(notes, pad([]byte(owner+"\x00")), pad(body))
 	}
-	data := append(hiptest.CodeObject("gfx900", 4)[:64], make([]byte, 56)...)
+	data := slices.Concat(hiptest.CodeObject("gfx900", 4)[:64], make([]byte, 56))
 	clear(data[40:48])
 	clear(data[60:62])
 	data[32], data[56], data[64], data[72] = 64, 1, 4, 120
@@ -140,7 +140,7 @@ func TestKernelsInYAML(t *testing.T) {
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Fatal(err, diff)
 	}
-	for _, damaged := range []string{strings.Replace(yamlNote, " 512", " -512", 1), yamlNote[:strings.Index(yamlNote, "CodeProps")]} {
+	for _, damaged := range []string{strings.Replace(yamlNote, " 512", " -512", 1), strings.Split(yamlNote, "CodeProps")[0]} {
 		if got, err := readKernels(withNotes("AMD", 10, []byte(damaged))); err == nil {
 			t.Errorf("got %+v from\n%s", got, damaged)
 		}

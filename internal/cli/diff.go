@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -157,7 +156,7 @@ func (a *app) readBuild(ctx context.Context, path string, filter kernels.Filter)
 }
 
 func (a *app) readSaved(path string) (*kernels.Table, error) {
-	var r io.Reader = a.Stdin
+	r := a.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
