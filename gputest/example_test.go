@@ -1,9 +1,9 @@
 package gputest_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
-	"os"
 	"testing"
 
 	"github.com/gfxkit/gfxkit/device"
@@ -79,16 +79,12 @@ func ExampleMachine() {
 	m := gputest.Machine(gputest.Devices(gputest.GFX90A)...)
 	m.Env[device.EnvHIPVisible] = "1"
 
-	file, err := os.CreateTemp("", "*.json") // for gfxkit check --machine
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
-	if err := m.Save(file); err != nil {
+	var file bytes.Buffer // what "gfxkit check --machine" reads
+	if err := m.Save(&file); err != nil {
 		log.Fatal(err)
 	}
 
-	saved, err := device.Load(file.Name())
+	saved, err := device.Read(&file)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -12,7 +12,7 @@ import (
 // Mock is the backend of the devices that this package makes.
 const Mock device.Backend = "mock"
 
-// earlySilicon lists the processors that a product had before it was sold. MIOpen's tests keep them.
+// earlySilicon lists the retired processors that MIOpen's tests keep, each with the product whose count it has.
 var earlySilicon = []struct {
 	processor target.Processor
 	product   string
@@ -27,7 +27,9 @@ func Devices(families Families) []device.Device {
 	var devices []device.Device
 	add := func(p target.Processor, product target.Product) {
 		d := device.Device{AMD: true, Name: product.Name, Target: target.ID{Processor: p}, ComputeUnits: product.ComputeUnits}
-		known := func(other device.Device) bool { return other.Target.Processor == p && other.ComputeUnits == d.ComputeUnits }
+		known := func(other device.Device) bool {
+			return other.Target.Processor == p && other.ComputeUnits == d.ComputeUnits
+		}
 		if d.ComputeUnits == 0 || !families.Contains(d) || slices.ContainsFunc(devices, known) {
 			return
 		}

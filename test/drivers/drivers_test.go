@@ -1,4 +1,4 @@
-//go:build linux && amd64
+//go:build linux && amd64 && !static
 
 // Package drivers tests the probes against real drivers, and against C libraries that stand in for some.
 package drivers

@@ -127,7 +127,7 @@ func TestVulkanLayoutsAreTheHeaders(t *testing.T) {
 		layout("VkPhysicalDeviceProperties", vkProperties{}, "apiVersion=apiVersion", "vendorID=vendorID", "deviceID=deviceID",
 			"deviceType=deviceType", "name=deviceName", "sharedMemory=limits.maxComputeSharedMemorySize",
 			"maxInvocations=limits.maxComputeWorkGroupInvocations", "maxWorkGroupExtent=limits.maxComputeWorkGroupSize").
-		layout("VkPhysicalDeviceProperties2", vkProperties2{}, "vkProperties=properties").
+		layout("VkPhysicalDeviceProperties2", vkProperties2{}, "_=properties").
 		layout("VkPhysicalDeviceSubgroupProperties", vkSubgroup{}, "size=subgroupSize").
 		layout("VkPhysicalDeviceMaintenance3Properties", vkMaintenance3{}, "maxAllocation=maxMemoryAllocationSize").
 		layout("VkPhysicalDeviceDriverProperties", vkDriver{}, "name=driverName").

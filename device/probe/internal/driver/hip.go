@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/target"
@@ -62,7 +63,7 @@ func hipNames() names {
 		onLinux = append(onLinux, file, "/opt/rocm/lib/"+file)
 	}
 	// On Windows the display driver's copy is the one that programs load.
-	onWindows := append(windows, within(windows, under("HIP_PATH", "bin"), under("ROCM_PATH", "bin"))...)
+	onWindows := slices.Concat(windows, within(windows, under("HIP_PATH", "bin"), under("ROCM_PATH", "bin")))
 	return names{"linux": onLinux, "windows": onWindows}
 }
 

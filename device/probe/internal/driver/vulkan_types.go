@@ -65,7 +65,7 @@ type vkProperties struct {
 
 type vkProperties2 struct {
 	vkHeader
-	vkProperties
+	_ vkProperties
 }
 
 type vkSubgroup struct {
