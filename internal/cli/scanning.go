@@ -2,6 +2,8 @@ package cli
 
 import (
 	"os"
+	"runtime/debug"
+	"time"
 
 	"golang.org/x/term"
 
@@ -10,16 +12,28 @@ import (
 	"github.com/gfxkit/gfxkit/scan"
 )
 
+// thriftyGC is the growth of the heap between collections, in percent.
+const thriftyGC = 35
+
 // scanOptions returns the options that every command which reads software starts from.
 // done erases the progress line: call it before printing anything. It may be called twice.
 func (a *app) scanOptions() (opts scan.Options, done func()) {
 	opts = scan.Options{Environ: a.Environ, Fetch: remote.Fetch}
+	thrift := time.AfterFunc(time.Second, func() {
+		// A long scan holds large buffers or many names, and Go would let the heap grow to twice that.
+		if a.getenv("GOGC") == "" {
+			debug.SetGCPercent(thriftyGC)
+		}
+	})
 	progress := a.startProgress("reading")
 	if progress == nil {
-		return opts, func() {}
+		return opts, func() { thrift.Stop() }
 	}
 	opts.Progress = func(p scan.Progress) { progress.Set(p.Path, p.Done, p.Total) }
-	return opts, progress.Stop
+	return opts, func() {
+		thrift.Stop()
+		progress.Stop()
+	}
 }
 
 // busy shows that work other than a scan goes on, if it takes long. done is as for scanOptions.

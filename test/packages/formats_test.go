@@ -131,7 +131,7 @@ func TestEachFormatEqualsItsUnpackedTree(t *testing.T) {
 		"rpm zstd":         rpm("w1.zstdio"),
 		"rpm bzip2":        rpm("w1.bzdio"),
 		"rpm none":         rpm("w.ufdio"),
-		"conda":            conda + `cph create conda app-1-0.conda --out-folder . && mv app-1-0.conda out && cp -a out x.conda && cph extract x.conda --dest unpacked`,
+		"conda":            conda + `cph create conda app-1-0.conda --out-folder . && cph extract app-1-0.conda --dest unpacked && mv app-1-0.conda out`,
 		"conda bzip2":      conda + `cph create conda app-1-0.tar.bz2 --out-folder . && mv app-1-0.tar.bz2 out && mkdir unpacked && tar -C unpacked -xf out`,
 		"oci layout":       layout + `mv oci out`,
 		"oci zstd":         layout + `skopeo --insecure-policy copy --dest-compress-format zstd oci:oci:v1 oci:out:v1`,
@@ -159,6 +159,17 @@ func TestEachFormatEqualsItsUnpackedTree(t *testing.T) {
 				expectSameAnswers(t, serveAsStream(t, out), unpacked)
 			}
 		})
+	}
+}
+
+// With a file of over 4 GB, rpm keeps the names and sizes of all files in its header alone.
+func TestAnRPMWithAHugeFile(t *testing.T) {
+	testenv.Slow(t)
+	dir := it.Files{"app.spec": []byte(spec)}.Write(t)
+	shell(t, dir, "cp -a '"+software(t)+"' root && truncate -s 4097M root/opt/app/huge && "+rpm("w1.zstdio"))
+	command := []string{"check", "--gpu", "gfx1030,gfx90a"}
+	if diff := cmp.Diff(answer(t, filepath.Join(dir, "root"), command...), answer(t, filepath.Join(dir, "out"), command...)); diff != "" {
+		t.Error(diff)
 	}
 }
 

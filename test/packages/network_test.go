@@ -47,6 +47,7 @@ func serveAsStream(t *testing.T, path string) string {
 func startRegistry(t *testing.T, dir, auth string) string {
 	config := "version: 0.1\nstorage: {filesystem: {rootdirectory: " + dir + "/storage}}\nhttp: {addr: '127.0.0.1:0'}\n" + auth
 	registry := exec.CommandContext(t.Context(), testenv.Tool(t, "docker-registry"), "serve", hiptest.Write(t, filepath.Join(t.TempDir(), "config.yml"), []byte(config)))
+	registry.Env = []string{} // it takes any REGISTRY_ variable for a setting
 	log, err := registry.StderrPipe()
 	if err == nil {
 		err = registry.Start()
