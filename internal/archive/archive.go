@@ -41,6 +41,7 @@ func formatOf(head []byte) (format, bool) {
 		{isSquashFS, reader.squashFS},
 		{isTar, reader.tarball},
 		{isCompressed, reader.tarball},
+		{isUnsupported, reader.unsupported},
 	} {
 		if f.matches(head) {
 			return f, true
@@ -57,6 +58,8 @@ type reader struct {
 	depth int
 	// flat is set where archives among the members are data, and stay closed.
 	flat bool
+	// crowded is set where other decompressors are at work too, and memory has to be shared.
+	crowded bool
 }
 
 func newReader(ctx context.Context, opts Options) reader {
@@ -157,11 +160,8 @@ func (r reader) container(in input) ([]*Tree, error) {
 	if !ok {
 		return nil, ErrNotContainer
 	}
-	if r.depth++; r.depth > r.limits.depth {
-		return nil, limitError(fmt.Sprintf("containers are nested more than %d deep", r.limits.depth))
-	}
 	r.flat = hasSuffixFold(in.name, ".whl")
-	t, err := f.read(r, in)
+	t, err := r.descend(f, in)
 	switch {
 	case err != nil:
 		return nil, err
@@ -179,6 +179,15 @@ func (r reader) container(in input) ([]*Tree, error) {
 		return nil, err
 	}
 	return []*Tree{t}, r.findLayouts(t)
+}
+
+func (r reader) descend(f format, in input) (*Tree, error) {
+	if r.depth++; r.depth > r.limits.depth {
+		return nil, limitError(fmt.Sprintf("containers are nested more than %d deep", r.limits.depth))
+	}
+	r.turns[r.depth].Lock()
+	defer r.turns[r.depth].Unlock()
+	return f.read(r, in)
 }
 
 // labelled names the trees of one file. Several images are told apart by their tags.

@@ -101,7 +101,7 @@ func TestEveryWayOfReadingGivesTheSameMembers(t *testing.T) {
 		lib("twice.so", "gfx900"), lib("twice.so", "gfx906"),
 	}
 	for name, data := range map[string][]byte{
-		"zip": pack.Zip(members...), "tar": pack.Tar(members...),
+		"zip": pack.Zip(members...), "zip in gzip": pack.Gzip(pack.Zip(members...)), "tar": pack.Tar(members...),
 		"two gzip streams and padding": slices.Concat(pack.Gzip(pack.Tar(members...)[:700]), pack.Gzip(pack.Tar(members...)[700:]), make([]byte, 99)),
 	} {
 		for way, open := range ways {
@@ -208,10 +208,10 @@ func TestLimits(t *testing.T) {
 		for _, data := range [][]byte{pack.Zip(c.members...), pack.Gzip(pack.Tar(c.members...)), pack.Tar(pack.File("in.zip", pack.Zip(c.members...)))} {
 			r := newReader(t.Context(), Options{})
 			c.lower(&r.limits)
-			if r.limits.ratio == 1 && isTar(data) || r.limits.memberSize == 999 && isTar(data) {
-				r.limits.floor = 100_000
+			trees, err := r.openFile("x.tar", bytes.NewReader(data), int64(len(data)))
+			if err == nil { // a limit on one member refuses only the container that has it
+				_, err = trees[0].Nested("/in.zip")
 			}
-			_, err := r.openFile("x.tar", bytes.NewReader(data), int64(len(data)))
 			expectError(t, err, c.want)
 		}
 	}

@@ -45,7 +45,7 @@ func isCompressed(head []byte) bool {
 
 // decompressed calls use with the contents of a stream that may be compressed. If use
 // succeeds the rest is read too, so that every checksum is compared.
-func (r reader) decompressed(stream io.Reader, use func(io.Reader) error) error {
+func (r reader) decompressed(stream io.Reader, use func(reader, io.Reader) error) error {
 	buffered := bufio.NewReaderSize(stream, streamBuffer)
 	head, err := buffered.Peek(512)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -60,9 +60,9 @@ func (r reader) decompressed(stream io.Reader, use func(io.Reader) error) error 
 		defer decoder.Close()
 		ahead := readAhead(inflating{r, explained{r, method.name, decoder}})
 		defer ahead.Close()
-		contents = ahead
+		contents, r.crowded = ahead, r.crowded || method.name == "xz"
 	}
-	if err := use(contents); err != nil {
+	if err := use(r, contents); err != nil {
 		return err
 	}
 	return drain(contents)

@@ -38,9 +38,10 @@ func (r reader) deb(in input) (*Tree, error) {
 		case strings.HasPrefix(name, "data.tar"):
 			t := r.newTree()
 			t.Kind = System
-			return t, r.decompressed(body, func(contents io.Reader) error { return r.wholeTar(t, &tarSource{Reader: contents}) })
+			return t, r.decompressed(body, func(r reader, contents io.Reader) error { return r.wholeTar(t, &tarSource{Reader: contents}) })
 		case strings.HasPrefix(name, "control.tar"):
-			err = r.decompressed(body, drain) // dpkg would refuse a package in which this is damaged
+			// dpkg would refuse a package in which this is damaged.
+			err = r.decompressed(body, func(reader, io.Reader) error { return nil })
 		default:
 			err = drain(body)
 		}

@@ -251,6 +251,7 @@ func (s openStore) layers(r reader, wanted []descriptor) ([]*layer, error) {
 		r.expect(max(d.Size, 0))
 	}
 	layers := make([]*layer, len(wanted))
+	r.crowded = true
 	return layers, r.sideBySide(min(cores(), layerWorkers), func(start func(func(reader) error) error) error {
 		for i, d := range wanted {
 			err := start(func(r reader) error {

@@ -67,7 +67,7 @@ func (r reader) layer(blob io.Reader, stated string) (*layer, error) {
 	sumBoth := stated == "" && isCompressed(in.head)
 	ahead := readAhead(in.stream)
 	defer ahead.Close()
-	err = r.decompressed(ahead, func(contents io.Reader) error {
+	err = r.decompressed(ahead, func(r reader, contents io.Reader) error {
 		if sumBoth {
 			contents = io.TeeReader(contents, plainSum)
 		}

@@ -1,12 +1,16 @@
 package archive
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/phrase"
 )
+
+const maxDepth = 8
 
 // limits bound the work on one file, with all that is nested in it.
 type limits struct {
@@ -25,7 +29,7 @@ type limits struct {
 // stated is the table that docs/packages.md shows.
 func stated() limits {
 	return limits{
-		depth:      8,
+		depth:      maxDepth,
 		members:    4_000_000,
 		nameLength: 4096,
 		kept:       500e6,
@@ -38,7 +42,7 @@ func stated() limits {
 	}
 }
 
-// limitError is a refusal. It ends the reading of the outermost container.
+// limitError is the refusal of a total. It ends the reading of the outermost container.
 type limitError string
 
 func (e limitError) Error() string { return "refused: " + string(e) }
@@ -53,6 +57,8 @@ type budget struct {
 	// decompressor are counted apart, since they need not belong to a member.
 	declared, inflated atomic.Int64
 	members, kept      atomic.Int64
+	// turns lets one container be read at each depth, as each has workers and buffers of its own.
+	turns [maxDepth + 1]sync.Mutex
 }
 
 // expect announces input of this size, or of unknown size if it is negative.
@@ -80,7 +86,7 @@ func (b *budget) checkExpansion(size int64) error {
 
 func (b *budget) checkMemberSize(size int64) error {
 	if size < 0 || size > b.limits.memberSize {
-		return limitError("a member is larger than the limit of " + phrase.Bytes(b.limits.memberSize))
+		return errors.New("refused: a member is larger than the limit of " + phrase.Bytes(b.limits.memberSize))
 	}
 	return nil
 }
@@ -117,7 +123,7 @@ func (b *budget) keep(size int) error {
 
 func (b *budget) checkName(length int) error {
 	if length > b.limits.nameLength {
-		return limitError("a member's name or link is longer than the limit of " + phrase.Number(b.limits.nameLength) + " bytes")
+		return errors.New("refused: a member's name or link is longer than the limit of " + phrase.Number(b.limits.nameLength) + " bytes")
 	}
 	return nil
 }
@@ -126,7 +132,7 @@ func (b *budget) checkName(length int) error {
 func (b *budget) document(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, b.limits.document+1))
 	if int64(len(data)) > b.limits.document {
-		return nil, limitError("a manifest or header is larger than the limit of " + phrase.Bytes(b.limits.document))
+		return nil, errors.New("refused: a manifest or header is larger than the limit of " + phrase.Bytes(b.limits.document))
 	}
 	return data, err
 }

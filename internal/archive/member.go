@@ -87,12 +87,6 @@ func (r reader) sideBySide(workers int, feed func(start func(job func(reader) er
 	ctx, cancel := context.WithCancelCause(r.ctx)
 	defer cancel(nil)
 	var group errgroup.Group
-	if r.depth > 1 {
-		workers = min(workers, 2) // the outer container has workers of its own
-	}
-	if r.depth > 3 {
-		workers = 1
-	}
 	group.SetLimit(workers)
 	r.ctx = ctx
 	err := feed(func(job func(reader) error) error {

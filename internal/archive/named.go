@@ -12,6 +12,7 @@ const LayoutMarker = "oci-layout"
 var suffixes = [...]string{
 	".whl", ".zip", ".conda", ".deb", ".udeb", ".rpm", ".sif", ".squashfs", ".sqfs", ".sqsh",
 	".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tbz",
+	".7z", ".rar", ".tar.lz4", ".tar.lz",
 }
 
 // Named reports whether a file met in a walk is taken for a container. There the name

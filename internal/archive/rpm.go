@@ -57,7 +57,7 @@ func (r reader) rpm(in input) (*Tree, error) {
 
 	t := r.newTree()
 	t.Kind = System
-	err = r.decompressed(io.TeeReader(src, payloadSum), func(contents io.Reader) error { return r.cpio(t, contents, header) })
+	err = r.decompressed(io.TeeReader(src, payloadSum), func(r reader, contents io.Reader) error { return r.cpio(t, contents, header) })
 	if err == nil && !header.agrees(tagPayloadSHA256, payloadSum.Sum(nil)) {
 		err = damaged("the checksum of the rpm's data does not match")
 	}

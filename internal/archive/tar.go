@@ -41,18 +41,21 @@ func (r reader) tarball(in input) (*Tree, error) {
 		file := io.NewSectionReader(in.at, 0, in.size)
 		return t, r.wholeTar(t, &tarSource{Reader: file, file: file, budget: r.budget})
 	}
-	return t, r.decompressed(in.sequential(), func(contents io.Reader) error {
+	err := r.decompressed(in.sequential(), func(r reader, contents io.Reader) error {
 		inside, err := inputStream(in.name, contents, -1)
+		other, isContainer := formatOf(inside.head)
 		switch {
+		case err != nil && (isContainer || Named(in.name) || isFatal(err)):
+			return err
 		case isTar(inside.head) || isEmptyTar(inside.head) && Named(in.name):
-		case err == nil || !Named(in.name) && !isFatal(err):
-			return ErrNotContainer // one compressed file, and what is wrong with that is for its reader to say
-		}
-		if err != nil {
+			return r.wholeTar(t, &tarSource{Reader: inside.stream})
+		case isContainer:
+			t, err = r.descend(other, inside)
 			return err
 		}
-		return r.wholeTar(t, &tarSource{Reader: inside.stream})
+		return ErrNotContainer // one compressed file, and what is wrong with that is for its reader to say
 	})
+	return t, err
 }
 
 // wholeTar insists on the closing blocks. Without them, a cut between two members would go unseen.

@@ -173,8 +173,11 @@ func joinShown(dir, rest string) string {
 
 // Nested returns the contents of a member that is a container, or a layout's marker.
 func (t *Tree) Nested(name string) ([]*Tree, error) {
-	found := t.find(name).kept()
+	n := t.find(name)
+	found := n.kept()
 	switch {
+	case n != nil && n.corrupt:
+		return nil, nil // it is among the problems
 	case found == nil || found.trees == nil && found.err == nil:
 		return nil, ErrNotContainer
 	case path.Base(name) == LayoutMarker:

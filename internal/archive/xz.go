@@ -42,6 +42,7 @@ type xzReader struct {
 	*crew
 	cancel  context.CancelFunc
 	src     *bufio.Reader
+	share   int64
 	memory  *semaphore.Weighted
 	blocks  chan xzBlock
 	current xzBlock
@@ -50,8 +51,12 @@ type xzReader struct {
 }
 
 func openXZ(r reader, src *bufio.Reader) (io.ReadCloser, error) {
+	share := int64(xzMemory)
+	if r.crowded {
+		share /= 4
+	}
 	x := &xzReader{
-		reader: r, crew: newCrew(), src: src, memory: semaphore.NewWeighted(xzMemory),
+		reader: r, crew: newCrew(), src: src, share: share, memory: semaphore.NewWeighted(share),
 		blocks: make(chan xzBlock, cores()), idle: make(chan []byte, cores()+2),
 	}
 	x.ctx, x.cancel = context.WithCancel(r.ctx)
@@ -158,7 +163,7 @@ func (x *xzReader) splitBlock(streamHeader []byte, headerSize int, index *xzInde
 	if whole {
 		inRoom, outRoom, bufferSize = min(header.packed, xzWholeBlock)/pieceSize+2, 1, header.size
 	}
-	block := xzBlock{out: newPipe(int(outRoom), x.stop), cost: min(bufferSize+(inRoom+outRoom)*pieceSize, xzMemory)}
+	block := xzBlock{out: newPipe(int(outRoom), x.stop), cost: min(bufferSize+(inRoom+outRoom)*pieceSize, x.share)}
 	if err := x.memory.Acquire(x.ctx, block.cost); err != nil {
 		return err
 	}

@@ -246,7 +246,8 @@ func (r reader) unzip(e zipEntry, packed io.Reader, use func(io.Reader) error) e
 	case e.method == zipStored:
 		return use(packed)
 	case e.method == zipBzip2, e.method == zipZstd, e.method == zipXZ:
-		return r.decompressed(packed, use)
+		r.crowded = true
+		return r.decompressed(packed, func(_ reader, contents io.Reader) error { return use(contents) })
 	case e.method != zipDeflate:
 		return fmt.Errorf("it is packed by zip method %d, which is not supported", e.method)
 	}
