@@ -34,11 +34,12 @@ type grouping struct {
 	groups  []*group
 	byKey   map[groupKey]*group
 	reached map[*item]bool
+	notable map[*item]bool
 }
 
 // installs sorts what the walk found into installs, and reads the side files that they need.
 func (s *scanner) installs() []inventory.Install {
-	g := &grouping{scanner: s, byKey: map[groupKey]*group{}, reached: map[*item]bool{}}
+	g := &grouping{scanner: s, byKey: map[groupKey]*group{}, reached: map[*item]bool{}, notable: map[*item]bool{}}
 	s.markUnused()
 	sets := s.findSets()
 	g.loadAll(sets)
@@ -102,21 +103,24 @@ func (g *grouping) loadAll(sets []*set) {
 			}
 			if p.runtime != nil || p.linkedMajor != 0 {
 				g.groupFor(it.scope, p).add(p)
-			} else {
+			} else if len(p.missing) > 0 || slices.ContainsFunc(p.members, g.isNotable) {
 				unbound = append(unbound, p)
 			}
 		}
 	}
 	for _, p := range unbound {
-		if start := p.members[0]; len(p.missing) > 0 || slices.ContainsFunc(p.members, func(m *member) bool { return g.isNotable(m.item) }) {
-			g.groupNear(start.scope, start.name).add(p)
-		}
+		g.groupNear(p.members[0].scope, p.members[0].name).add(p)
 	}
 }
 
 // isNotable reports whether a file has anything to say in a report.
-func (g *grouping) isNotable(it *item) bool {
-	return it.hasCode() || it.file.Err != nil || it.named || it.file.SeeksTensile || buildOf(it).Kind != ""
+func (g *grouping) isNotable(m *member) bool {
+	notable, known := g.notable[m.item]
+	if !known {
+		notable = m.hasCode() || m.file.Err != nil || m.named || m.file.SeeksTensile || buildOf(m.item).Kind != ""
+		g.notable[m.item] = notable
+	}
+	return notable
 }
 
 func (g *grouping) groupFor(in *scope, p *process) *group {

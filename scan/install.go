@@ -77,19 +77,15 @@ func (s *scanner) pathOf(it *item) string { return s.display(s.nameOf(it)) }
 
 // settleRoles corrects the roles that depend on what else an install holds.
 func (g *grouping) settleRoles(gr *group, parts []inventory.Part) {
-	if len(g.opts.Roles) > 0 && slices.ContainsFunc(gr.members, func(m *member) bool { return g.userRole(m.name, m.real) == inventory.Optional }) ||
-		slices.ContainsFunc(gr.folders, func(f *folder) bool { return g.userRole(f.dir) != "" }) ||
-		slices.ContainsFunc(gr.sets, func(s *set) bool { return s.byUser }) {
-		return
-	}
 	isAiter := func(part inventory.Part) bool { return part.Side != nil && part.Side.Kind == inventory.Aiter }
 	hasCore := slices.ContainsFunc(parts, func(p inventory.Part) bool { return p.Role != inventory.Optional && !isAiter(p) })
+	isAlone := !hasCore && len(gr.missing) == 0 && !slices.ContainsFunc(g.opts.Roles, func(r RoleRule) bool { return r.Role == inventory.Optional })
 	for i, part := range parts {
 		switch {
-		case hasCore && isAiter(part):
+		case hasCore && isAiter(part) && part.Role == inventory.Alternative:
 			// Programs that ship aiter use it only on the GPUs that it has kernels for.
 			parts[i].Role = inventory.Optional
-		case !hasCore && len(gr.missing) == 0 && part.Role == inventory.Optional:
+		case isAlone && part.Role == inventory.Optional:
 			// With nothing around it that could do without it, it is what the question is about.
 			parts[i].Role = inventory.Required
 		}
@@ -135,7 +131,7 @@ func (s *scanner) markUnused() {
 			it.unused = unusedByTorch
 		case it.file.Loading == inventory.LinkInput:
 			it.unused, lastResort = "link input, which nothing loads", append(lastResort, it)
-		case it.hasCode() || it.file.Err != nil || it.needs(gpuLibraries) || it.needs(hipKey) || host.NVIDIA || host.Program:
+		default:
 			if _, it.unused = tableRole(it.below, true); it.unused != "" && it.scope.kind != python {
 				lastResort = append(lastResort, it)
 			}

@@ -40,7 +40,7 @@ var layouts = [...]layout{
 		kind: inventory.RocBLAS, library: "rocblas", variable: "ROCBLAS_TENSILE_LIBPATH",
 		places: []string{"rocblas/[0-9]*/library", "../../Tensile/library", "library", "../rocblas/library", "../Tensile/library", "rocblas/library"},
 		is: func(dir string, entries []tree.Entry) bool {
-			return isTensileOf(dir, "rocblas", entries) || holdsTensile(entries) && !slices.ContainsFunc(entries, isLibraryEntry)
+			return isTensileOf(dir, "rocblas", entries) || holdsTensile(entries) && !slices.ContainsFunc(entries, mayBeSoftware)
 		},
 		choices: tensileChoices,
 	},
@@ -77,6 +77,11 @@ func layoutOf(dir string, entries []tree.Entry) *layout {
 
 func isLibraryEntry(e tree.Entry) bool {
 	return isLibraryName(e.Name) && !strings.HasPrefix(e.Name, "Kernels.so")
+}
+
+// mayBeSoftware reports whether an entry could be a binary, or a folder of them, that a folder of kernels would hide.
+func mayBeSoftware(e tree.Entry) bool {
+	return isLibraryEntry(e) || path.Ext(e.Name) == ".exe" || (e.Type == tree.Dir || path.Ext(e.Name) == "") && !strings.HasPrefix(e.Name, "gfx")
 }
 
 // isBelow reports whether one of the last three elements of dir has this name.

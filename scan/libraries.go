@@ -57,16 +57,20 @@ type patterns string
 
 func (p patterns) match(name string) bool {
 	for pattern := range strings.FieldsSeq(string(p)) {
-		if pattern == name {
+		if matches(pattern, name) {
 			return true
-		}
-		if strings.ContainsAny(pattern, "*?[") {
-			if ok, _ := path.Match(pattern, name); ok {
-				return true
-			}
 		}
 	}
 	return false
+}
+
+// matches is [path.Match], but quick to turn down the many names that differ at once.
+func matches(pattern, name string) bool {
+	if name != "" && pattern != "" && pattern[0] != name[0] && !strings.Contains(`*?[\`, pattern[:1]) {
+		return false
+	}
+	ok, _ := path.Match(pattern, name)
+	return ok
 }
 
 // The libraries that are known by their key.

@@ -81,7 +81,6 @@ func (s *scanner) load(start *item) *process {
 				if it := s.findLibrary(m.item, name, search); it != nil {
 					byName[name] = add(m, it, search.inherited)
 				} else if couldHoldCode(key, m.item, start) {
-					byName[name] = nil
 					other, _ := s.otherMajor(m.item, name, search)
 					p.missing = append(p.missing, missing{name, other, m})
 				}

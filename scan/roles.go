@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -53,7 +54,7 @@ var roleTable = [...]struct {
 	{"test tests testdata gtest test_* test-* *_test *-test *_tests *-tests *_test.exe *-test.exe *unittest* kfdtest rocrtst*", inventory.Ignored, "a test"},
 	{"benchmark benchmarks benchmark_* *-bench *_bench *-bench.exe rvs rocm-validation-suite rocm-bandwidth-test", inventory.Ignored, "a benchmark"},
 	{"example examples sample samples share/doc", inventory.Ignored, "an example"},
-	{".triton .cache/miopen .cache/comgr torchinductor_* cmakefiles", inventory.Ignored, "a compiler's cache or scratch file"},
+	{".triton .cache/miopen .cache/comgr .cache/uv pkgs/*-*-* torchinductor_* cmakefiles", inventory.Ignored, "a cache or scratch file"},
 
 	{"libhipblaslt* hipblaslt.dll hipblaslt", inventory.Optional, ""},
 	{"libhipsparselt* hipsparselt.dll hipsparselt", inventory.Optional, ""},
@@ -69,7 +70,7 @@ func matchesPath(pattern string, elements []string) bool {
 	pattern = strings.TrimPrefix(strings.Trim(pattern, "/"), "./")
 	n := strings.Count(pattern, "/") + 1
 	for i := 0; i+n <= len(elements); i++ {
-		if ok, _ := path.Match(pattern, strings.Join(elements[i:i+n], "/")); ok {
+		if matches(pattern, strings.Join(elements[i:i+n], "/")) {
 			return true
 		}
 	}
@@ -114,8 +115,12 @@ func (s *scanner) loadedRole(it *item, limit inventory.Role) inventory.Role {
 	if it.named {
 		return inventory.Required
 	}
-	if role, _ := tableRole(it.below, false); role != "" && strength(role) < strength(limit) {
-		return role
+	if it.usual == "" {
+		role, _ := tableRole(it.below, false)
+		it.usual = cmp.Or(role, inventory.Required)
+	}
+	if strength(it.usual) < strength(limit) {
+		return it.usual
 	}
 	return limit
 }

@@ -23,11 +23,12 @@ type root struct {
 	// what it lacks from the system around it.
 	outer *root
 
-	realDirs  sync.Map // folder name to resolved
-	once      sync.Once
-	system    []string
-	wholeOnce sync.Once
-	whole     bool
+	realDirs sync.Map // folder name to resolved
+
+	systemOnce sync.Once
+	system     []string
+	wholeOnce  sync.Once
+	whole      bool
 }
 
 type resolved struct {
@@ -165,15 +166,14 @@ func (r *root) glob(dir, pattern string) []string {
 
 // isSystem reports whether dir is the top of a whole Linux system.
 func (r *root) isSystem(dir string) bool {
-	if !r.exists(path.Join(dir, "usr")) && !r.exists(path.Join(dir, "etc")) {
+	// A prefix such as a conda environment can have an etc of its own, but no usr.
+	if _, err := r.tree.Lstat(path.Join(dir, "usr")); err != nil {
 		return false
 	}
 	inner := &root{tree: r.tree, dir: dir}
 	marks := []string{"etc/ld.so.conf", "etc/os-release", "usr/lib/os-release", "var/lib/dpkg/status",
 		"lib64/ld-linux-x86-64.so.2", "usr/lib64/ld-linux-x86-64.so.2"}
-	// A prefix such as /usr or a conda environment can have an etc of its own, but no usr.
-	return slices.ContainsFunc(marks, func(mark string) bool { return inner.exists(inner.abs(mark)) }) &&
-		(inner.exists(inner.abs("usr")) || inner.exists(inner.abs("opt")) || inner.exists(inner.abs("lib")) && path.Base(dir) != "usr")
+	return slices.ContainsFunc(marks, func(mark string) bool { return inner.exists(inner.abs(mark)) })
 }
 
 // isPackage reports whether a folder's entries are those of an unpacked system package.
@@ -197,9 +197,11 @@ func (r *root) rootOf(name string) (*root, string) {
 	current, at := r, "/"
 	elements := strings.Split(strings.Trim(name, "/"), "/")
 	for i, element := range elements[:len(elements)-1] {
-		if at = current.find(path.Join(at, element), tree.Dir); at == "" {
+		step := current.resolveDir(path.Join(at, element))
+		if step.err != nil || step.entry.Type != tree.Dir {
 			return current, name
 		}
+		at = step.name
 		next := elements[i+1]
 		switch {
 		case at == current.dir:

@@ -50,6 +50,8 @@ type item struct {
 	named, given bool
 	// unused says why nothing is expected to load the file. Being needed by another overrules it.
 	unused string
+	// usual is the role from the table, once it has been looked up.
+	usual inventory.Role
 }
 
 // key is the library's name without prefix, extension and version.

@@ -78,7 +78,7 @@ func (s *scanner) enter(at place, entries []tree.Entry) *scope {
 		return found
 	}
 	in, r := at.scope, at.scope.root
-	if at.dir != r.dir && (isPackage(entries) || (has("usr") || has("etc")) && r.isSystem(at.dir)) {
+	if at.dir != r.dir && (isPackage(entries) || has("usr") && r.isSystem(at.dir)) {
 		r = &root{tree: r.tree, dir: at.dir}
 		in = s.scopeFor(scopeKey{root: r})
 	}

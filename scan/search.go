@@ -107,7 +107,7 @@ func (s *scanner) pathVariable(r *root, variable string) []string {
 
 // systemDirs returns the folders that the linker's configuration and its defaults name.
 func (r *root) systemDirs() []string {
-	r.once.Do(func() {
+	r.systemOnce.Do(func() {
 		dirs := r.configuredDirs(r.abs("etc/ld.so.conf"), 0)
 		if len(dirs) == 0 { // an unpacked tree can lack the file that includes the others
 			for _, name := range r.glob(r.dir, "etc/ld.so.conf.d/*.conf") {

@@ -18,7 +18,6 @@ type set struct {
 	items  []*item
 	labels []label
 	role   inventory.Role
-	byUser bool
 }
 
 type setKey struct {
@@ -61,7 +60,7 @@ func (s *scanner) findSets() []*set {
 			continue
 		}
 		if byKey[key] == nil {
-			byKey[key] = &set{setKey: key, role: cmp.Or(byUser, byTable, inventory.Alternative), byUser: byUser != ""}
+			byKey[key] = &set{setKey: key, role: cmp.Or(byUser, byTable, inventory.Alternative)}
 			sets = append(sets, byKey[key])
 		}
 		byKey[key].items, byKey[key].labels = append(byKey[key].items, it), append(byKey[key].labels, label)
@@ -88,7 +87,7 @@ func setOf(it *item, role inventory.Role) (setKey, label, bool) {
 			name = path.Dir(name)
 		}
 	}
-	return setKey{it.scope, inventory.PerGPU, dir + "*" + path.Ext(base)}, label{name: it.name}, role == inventory.Alternative
+	return setKey{it.scope, inventory.PerGPU, dir + "*"}, label{name: it.name}, role == inventory.Alternative
 }
 
 // rocmInName reads a release from a name such as "libbitsandbytes_rocm62.so" or "kernels-rocm6.2.hsaco".

@@ -195,6 +195,10 @@ func (s *scanner) settle() {
 	kept := map[identity]bool{}
 	s.items = slices.DeleteFunc(s.items, func(it *item) bool {
 		it.scope.offer(it)
+		// A link to a file that the walk met anyway only lends it another name.
+		if !it.named && it.name != it.real && s.walked[path.Dir(it.real)] {
+			return true
+		}
 		again := kept[identity{it.scope, it.file}]
 		kept[identity{it.scope, it.file}] = true
 		return again

@@ -207,6 +207,10 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 			"--gpu gfx1100 --no-deps", compat.OK, nil, nil},
 		{"a failure outranks it", it.Files{"libkernels.so": it.Beside("", []string{"librocblas.so.4"}, "gfx1100")}, "--gpu gfx1030", compat.Fails, []string{"librocblas.so.4"}, nil},
 		{"an optional one is missing", it.Files{"libkernels.so": it.Beside("", []string{"libhipblaslt.so.0"}, "gfx1100")}, "--gpu gfx1100", compat.Limited, nil, nil},
+		{"a required library needs it too", it.Files{"server": program("libhipblaslt.so.0", "libkernels.so"),
+			"libhipblaslt.so.0": it.Beside("", []string{"librocrand.so.9"}, "gfx1100"), "libkernels.so": it.Beside("", []string{"librocrand.so.9"}, "gfx1100")},
+			"--gpu gfx1100", compat.Unknown, []string{"librocrand.so.9"}, nil},
+		{"Tensile's files hide no program", it.Merge(it.Tensile("gfx1100"), it.Files{"server": it.Beside("", nil, "gfx1030")}), "--gpu gfx1100", compat.Fails, nil, nil},
 		{"another major version", it.Files{"server": program("librocblas.so.4"), "librocblas.so.5": it.Beside("librocblas.so.5", nil, "gfx1100")},
 			"--gpu gfx1100", compat.Unknown, []string{"librocblas.so.4", "librocblas.so.5"}, nil},
 		{"another major of HIP", it.Merge(it.Runtime("7.0.51831"), it.Files{"libkernels.so": it.Beside("", hip6, "gfx1100")}),
@@ -223,7 +227,8 @@ func TestCheckJudgesInstallsApart(t *testing.T) {
 		return it.Merge(it.Runtime(version), it.Files{"librocrand.so.1": newCode}).In("lib")
 	}
 	files := it.Merge(
-		it.Files{"etc/os-release": nil, "usr/bin/true": it.Beside("", nil), "opt/rocm": it.Link("/opt/rocm-6.3.0")},
+		it.Files{"etc/os-release": nil, "usr/bin/true": it.Beside("", nil), "opt/rocm": it.Link("/opt/rocm-6.3.0"),
+			"usr/lib/librocrand.so.1": it.Link("/opt/rocm/lib/librocrand.so.1")},
 		release("6.1.40091").In("opt/rocm-6.1.0"), release("6.3.42131").In("opt/rocm-6.3.0"),
 		it.Venv(torchFiles).In("opt/new"), it.Venv(it.Torch([]string{"gfx1030"}, rdna23)).In("opt/old"))
 	want := []string{"opt/new 6.2 ok", "opt/old 6.2 fails", "opt/rocm-6.1.0 6.1 fails", "opt/rocm-6.3.0 6.3 ok"}

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -146,20 +145,16 @@ func (d *Disk) Content(name string) *content.File {
 	if known != nil {
 		return known.facts
 	}
-	// Should a pipe have taken the file's place since it was listed, opening must not wait.
+	head := make([]byte, content.HeadSize)
+	n, err := readHead(DiskPath(name), head)
+	if err != nil || !content.Matters(name, head[:n]) {
+		return &content.File{Err: cause(err)}
+	}
 	file, err := os.OpenFile(DiskPath(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return &content.File{Err: cause(err)}
 	}
 	defer file.Close() //nolint:errcheck // opened for reading
-	head := make([]byte, content.HeadSize)
-	n, err := file.ReadAt(head, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return &content.File{Err: cause(err)}
-	}
-	if !content.Matters(name, head[:n]) {
-		return &content.File{}
-	}
 	info, err := file.Stat()
 	if err != nil {
 		return &content.File{Err: cause(err)}
