@@ -129,7 +129,7 @@ func judgeAbsent(side *inventory.Side, gpu target.ID) finding {
 }
 
 func unsetting(variable string) Fix {
-	return Fix{Summary: "unset " + variable + " and check again", Unset: []string{variable}, RiskLevel: LowRisk,
+	return Fix{Summary: "unset " + variable + " and check again", RiskLevel: LowRisk,
 		Risk: "The files that the library would then use were not checked."}
 }
 

@@ -38,7 +38,7 @@ func buildOf(it *item) inventory.Build {
 // buildsOf returns one example of each kind of build in a group, packages before binaries.
 func (g *grouping) buildsOf(gr *group, hasParts bool) []inventory.Build {
 	builds := g.packageBuilds(gr.scope)
-	foreign := g.torchOf(gr.scope).isForeign()
+	foreign := len(builds) > 0 && builds[0].Kind != inventory.RunTimeBuild
 	for _, m := range gr.members {
 		build := buildOf(m.item)
 		if build.Kind == "" || foreign || m.role == inventory.Ignored ||

@@ -79,7 +79,7 @@ func TestDependencies(t *testing.T) {
 		{"a root's configuration", it.Merge(system, it.Files{"bin/app": program("", "", k), "etc/ld.so.conf.d/rocm.conf": []byte("/opt/rocm/lib\n"),
 			"opt/rocm": it.Link("/etc/alternatives/rocm"), "etc/alternatives/rocm": it.Link("/opt/r"), "opt/r/lib/" + k: kernels}), "", "opt/r/lib/" + k},
 		{"a root's absolute RUNPATH", it.Merge(system, it.Files{"bin/app": program("", "/x", k), "x/" + k: it.Link("../../../../y/k"), "y/k": kernels}), "", "y/k"},
-		{"a root ignores this machine's variable", it.Merge(system, it.Files{"bin/app": program("", "", k), "b/" + k: kernels}), "b", "?" + k},
+		{"the variable points into a root", it.Merge(system, it.Files{"bin/app": program("", "", k), "b/" + k: kernels}), "b", "b/" + k},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			dir := c.files.Write(t)
@@ -99,7 +99,7 @@ func TestNothingLeadsOutOfARoot(t *testing.T) {
 	files := it.Merge(system, it.Files{
 		"usr/bin/app": program("", outside, "libk.so"), "usr/lib/libk.so": it.Link(outside + "/libk.so"), "usr/lib/up": it.Link(strings.Repeat("../", 20) + outside),
 	})
-	for _, path := range []string{files.Write(t), files.Tar(t)} {
+	for _, path := range []string{files.Write(t), files.Write(t) + "/usr/bin/app", files.Tar(t)} {
 		if got := outline(path, scanned(t, scan.Options{Environ: []string{"LD_LIBRARY_PATH=" + outside}}, path)); got != "?libk.so" {
 			t.Errorf("%s: got %q", path, got)
 		}

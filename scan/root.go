@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -22,6 +23,8 @@ type root struct {
 	// outer is set for an unpacked package, which has no C library of its own and so takes
 	// what it lacks from the system around it.
 	outer *root
+	// around is set for a system that a named path lies in. Only a variable can lead there.
+	around *root
 
 	realDirs sync.Map // folder name to resolved
 
@@ -206,7 +209,7 @@ func (r *root) rootOf(name string) (*root, string) {
 		switch {
 		case at == current.dir:
 		case current.isSystem(at):
-			current = &root{tree: r.tree, dir: at}
+			current = &root{tree: r.tree, dir: at, around: current}
 		case (next == "usr" || next == "opt") && isPackage(current.list(at)):
 			current = &root{tree: r.tree, dir: at, outer: current}
 		}
@@ -243,8 +246,8 @@ func (r *root) isWhole() bool {
 
 // holding returns the root that a name lies in: r, or the system around it.
 func (r *root) holding(name string) *root {
-	for r.outer != nil && !within(name, r.dir) {
-		r = r.outer
+	for cmp.Or(r.outer, r.around) != nil && !within(name, r.dir) {
+		r = cmp.Or(r.outer, r.around)
 	}
 	return r
 }

@@ -88,6 +88,12 @@ func (s *scanner) pathVariable(r *root, variable string) []string {
 	if r.outer != nil {
 		return s.pathVariable(r.outer, variable)
 	}
+	if r != s.top {
+		// The user's libraries are not those of another system, but they can point one of its files to kernels.
+		return slices.DeleteFunc(s.pathVariable(s.top, variable), func(name string) bool {
+			return !within(name, r.dir) && (r.around == nil || variable == "LD_LIBRARY_PATH" || variable == "PATH")
+		})
+	}
 	value, _ := s.getenv(r, variable)
 	onWindows := r.host && runtime.GOOS == "windows"
 	if value == "" || variable == "PATH" && !onWindows {

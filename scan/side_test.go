@@ -144,6 +144,7 @@ func TestRocBLASFindsItsFolder(t *testing.T) {
 		{it.Merge(folder.In("a/lib/rocblas/library"), folder.In("a/lib/library")), "", "a/lib/library"},
 		{it.Merge(folder.In("a/lib/rocblas/2.47.0/library"), folder.In("a/lib/rocblas/4.4.1/library")), "", "a/lib/rocblas/4.4.1/library"},
 		{it.Merge(folder.In("a/lib/rocblas/library"), folder.In("mine")), "mine", "mine"},
+		{it.Merge(system.In("a"), folder.In("a/lib/rocblas/library"), folder.In("mine")), "mine", "mine"},
 		{folder.In("a/lib/rocblas/library"), "gone", "gone absent"},
 		{nil, "", "a/lib/rocblas/library absent"},
 	} {

@@ -265,3 +265,8 @@ func TestInspectListsSideFilesAsOnePart(t *testing.T) {
 		}
 	}
 }
+
+func TestDiffSeesAGPUDroppedFromRocBLAS(t *testing.T) {
+	before, after := it.Tensile("gfx906", "gfx1030").In("rocblas/library"), it.Tensile("gfx1030").In("rocblas/library")
+	clitest.Run(t, "diff", before.Write(t), after.Write(t)).Expect(t, 1, "gfx906")
+}
