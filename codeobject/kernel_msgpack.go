@@ -2,6 +2,7 @@ package codeobject
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -109,12 +110,12 @@ func (m *msgpackReader) fail(err error) {
 func (m *msgpackReader) advance(rest []byte, err error, want string) {
 	switch {
 	case m.err != nil:
+	case err == nil:
+		m.rest = rest
 	case errors.Is(err, msgp.ErrShortBytes):
 		m.err = errors.New("it ends too early")
-	case err != nil:
-		m.err = errors.New("expected " + want)
 	default:
-		m.rest = rest
+		m.err = errors.New("expected " + want)
 	}
 }
 
@@ -153,7 +154,31 @@ func (m *msgpackReader) flag() bool {
 	return m.number() != 0
 }
 
+// skip passes a value. Most of a note is the kernels' arguments, and nearly all of those are
+// in a few short forms, which a flat loop passes much faster than msgp.Skip does.
 func (m *msgpackReader) skip() {
-	rest, err := msgp.Skip(m.rest)
+	const fixMap, fixArray, fixString, other, array16 = 0x80, 0x90, 0xa0, 0xc0, 0xdc
+	rest := m.rest
+	var err error
+	for values := 1; values > 0 && err == nil; values-- {
+		lead := other
+		if len(rest) > 0 {
+			lead = int(rest[0])
+		}
+		switch {
+		case lead < fixMap:
+			rest = rest[1:]
+		case lead < fixArray:
+			values, rest = values+2*(lead-fixMap), rest[1:]
+		case lead < fixString:
+			values, rest = values+lead-fixArray, rest[1:]
+		case lead < other && lead-fixString < len(rest):
+			rest = rest[1+lead-fixString:]
+		case lead == array16 && len(rest) > 2:
+			values, rest = values+int(binary.BigEndian.Uint16(rest[1:])), rest[3:]
+		default:
+			rest, err = msgp.Skip(rest)
+		}
+	}
 	m.advance(rest, err, "a value")
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/listing"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -35,8 +36,8 @@ func (f Filter) WantsTarget(id target.ID) bool {
 	return len(f.GPUs) == 0 || slices.ContainsFunc(f.GPUs, func(gpu target.ID) bool { return listing.Overlap(id, gpu) })
 }
 
-func (s Spills) wants(row *Row) bool {
-	return s == "" || row.VGPRSpills > 0 && s != SGPRSpills || row.SGPRSpills > 0 && s != VGPRSpills
+func (s Spills) wants(k *codeobject.Kernel) bool {
+	return s == "" || k.VGPRSpills > 0 && s != SGPRSpills || k.SGPRSpills > 0 && s != VGPRSpills
 }
 
 // Keep drops the rows that the filter does not pick.
@@ -45,7 +46,7 @@ func (t *Table) Keep(f Filter) {
 		return
 	}
 	t.Filter = f
-	t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return !f.Spills.wants(&row) || !f.WantsTarget(row.Target) })
+	t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return !f.Spills.wants(row.Kernel) || !f.WantsTarget(row.Target) })
 	if f.Name == nil {
 		return
 	}

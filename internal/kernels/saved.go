@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,12 +16,16 @@ var errNotSaved = errors.New("it is not the output of 'gfxkit kernels --json'")
 
 // ReadSaved reads the JSON of a table, one kernel at a time.
 func ReadSaved(r io.Reader) (*Table, error) {
-	t, err := readSaved(json.NewDecoder(r))
+	decoder := json.NewDecoder(r)
+	t, err := readSaved(decoder)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errors.New("the JSON ends too early")
 	}
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%w: %s cannot be a JSON %s", errNotSaved, typeErr.Field, typeErr.Value)
+		return nil, fmt.Errorf("%w: %s cannot be a JSON %s", errNotSaved, cmp.Or(typeErr.Field, "a field"), typeErr.Value)
+	}
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("it is not valid JSON after byte %d: %w", decoder.InputOffset(), err)
 	}
 	return t, err
 }

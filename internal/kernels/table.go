@@ -59,7 +59,9 @@ func New(inv *inventory.Inventory, filter Filter) *Table {
 	for _, part := range parts {
 		eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) { t.Total += len(entry.Kernels) })
 	}
-	t.Rows = make([]Row, 0, t.Total)
+	if filter.Spills == "" {
+		t.Rows = make([]Row, 0, t.Total)
+	}
 	for _, part := range parts {
 		t.add(part, filter)
 	}
@@ -88,7 +90,9 @@ func (t *Table) add(part *inventory.Part, filter Filter) {
 			t.Bitcode++
 		}
 		for i := range entry.Kernels {
-			t.Rows = append(t.Rows, newRow(file, entry.Target, &entry.Kernels[i]))
+			if kernel := &entry.Kernels[i]; filter.Spills.wants(kernel) { // few do, and Keep would drop the rest
+				t.Rows = append(t.Rows, newRow(file, entry.Target, kernel))
+			}
 		}
 	})
 }
