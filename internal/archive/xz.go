@@ -189,7 +189,7 @@ func (x *xzReader) splitBlock(streamHeader []byte, headerSize int, index *xzInde
 		}
 	})
 
-	chunks := &lzma2Chunks{src: x.src}
+	chunks := &lzma2Chunks{src: x.src, stated: header.size}
 	tail := &xzTail{chunks: chunks, header: header}
 	in.pump(io.MultiReader(chunks, tail))
 	if tail.rest == nil {

@@ -126,7 +126,9 @@ type lzma2Chunks struct {
 	src          *bufio.Reader
 	chunk        exact
 	packed, size int64
-	ended        bool
+	// stated is the size in the block's header, or -1.
+	stated int64
+	ended  bool
 }
 
 func (c *lzma2Chunks) Read(p []byte) (int, error) {
@@ -150,6 +152,9 @@ func (c *lzma2Chunks) Read(p []byte) (int, error) {
 			}
 		}
 		c.chunk, c.packed, c.size = exact{c.src, length}, c.packed+length, c.size+size
+		if c.stated >= 0 && c.size > c.stated {
+			return 0, errXZ
+		}
 	}
 	return c.chunk.Read(p)
 }

@@ -81,7 +81,12 @@ func (a *app) machines(ctx context.Context, f *gpuFlags) ([]device.Machine, []in
 		}
 		machines = append(machines, local)
 	}
+	done := func() {}
+	if len(f.machines) > 0 && !slices.Contains(f.machines, "-") { // a line of progress would run into what is pasted
+		done = a.busy("reading machines")
+	}
 	fleet, bad := a.loadFleet(ctx, f.machines)
+	done()
 	machines = append(machines, fleet...)
 	switch {
 	case ctx.Err() != nil:

@@ -247,7 +247,7 @@ func TestCredentialsNeverReachTheOutput(t *testing.T) {
 	}
 	page := filepath.Join(t.TempDir(), "page.html")
 	for _, address := range addresses {
-		for _, command := range [][]string{{"check", "--gpu", "gfx1031"}, {"check", "--gpu", "gfx1030", "-v"}, {"inspect"}, {"kernels"}, {"diff", address}} {
+		for _, command := range [][]string{{"check", "--gpu", "gfx1031"}, {"check", "--gpu", "gfx1030", "-v"}, {"inspect"}, {"kernels"}, {"diff", address}, {"attrs"}, {"plan", "--gpu", "gfx1030"}} {
 			for _, format := range []string{"--json", "--html=" + page} {
 				result := clitest.Run(t, append(command, address, format)...)
 				html, _ := os.ReadFile(page)
