@@ -226,3 +226,20 @@ func ExampleCheck() {
 	fmt.Println(card.Verdict, card.Fixes[0].Env)
 	// Output: fails map[HIP_VISIBLE_DEVICES:1]
 }
+
+// FuzzVariables covers the parsers of overrides, device lists and versions, and the search for fixes behind them.
+func FuzzVariables(f *testing.F) {
+	f.Add("HSA_OVERRIDE_GFX_VERSION=10.3.0\nHIP_VISIBLE_DEVICES=1,0", "6.3.3-74")
+	f.Add("HSA_OVERRIDE_GFX_VERSION_2=+9. 0.10\nROCR_VISIBLE_DEVICES=0x1, GPU-1,,2\nHSA_XNACK=1", "7.10.0a20251124")
+	f.Add("CUDA_VISIBLE_DEVICES=\nHSA_ENABLE_SRAMECC=0\nHIP_ENABLE_DEFERRED_LOADING=0", "5.2")
+	f.Fuzz(func(t *testing.T, env, rocm string) {
+		machine := machineOf("gfx1031 gfx90a gfx1010", "")
+		machine.Devices[1].UUID = "GPU-1122334455667788"
+		machine.Env = device.RuntimeEnv(strings.Split(env, "\n"))
+		for _, gpu := range checkParts(rocm, machine, libraryOf(inventory.Required, bundleOf("gfx1030 gfx90a:xnack-"))).GPUs {
+			if gpu.Index == 2 && gpu.Verdict.Runs() {
+				t.Errorf("no variable can make this code run on gfx1010: %+v", gpu)
+			}
+		}
+	})
+}
