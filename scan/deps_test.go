@@ -45,7 +45,7 @@ func outline(dir string, inv *inventory.Inventory) string {
 
 var (
 	kernels = hiptest.LibraryFor("gfx1100").Bytes()
-	system  = it.Files{"etc/ld.so.conf": []byte("# comment\ninclude ld.so.conf.d/*.conf\ninclude /etc/ld.so.conf\n"), "usr/share/x": nil}
+	system  = it.Files{"etc/ld.so.conf": []byte("# comment\ninclude ld.so.conf.d/*.conf\ninclude /etc/ld.so.conf /etc/../etc/ld.so.conf\n"), "usr/share/x": nil}
 )
 
 func program(rpath, runpath string, needed ...string) []byte {

@@ -66,7 +66,7 @@ func (p patterns) match(name string) bool {
 
 // matches is [path.Match], but quick to turn down the many names that differ at once.
 func matches(pattern, name string) bool {
-	if name != "" && pattern != "" && pattern[0] != name[0] && !strings.Contains(`*?[\`, pattern[:1]) {
+	if name != "" && pattern != "" && pattern[0] != name[0] && !strings.ContainsAny(pattern[:1], `*?[\`) {
 		return false
 	}
 	ok, _ := path.Match(pattern, name)

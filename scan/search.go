@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/content"
 	"github.com/gfxkit/gfxkit/internal/tree"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -114,10 +115,11 @@ func (s *scanner) pathVariable(r *root, variable string) []string {
 // systemDirs returns the folders that the linker's configuration and its defaults name.
 func (r *root) systemDirs() []string {
 	r.systemOnce.Do(func() {
-		dirs := r.configuredDirs(r.abs("etc/ld.so.conf"), 0)
+		read := map[*content.File]bool{}
+		dirs := r.configuredDirs(r.abs("etc/ld.so.conf"), read)
 		if len(dirs) == 0 { // an unpacked tree can lack the file that includes the others
 			for _, name := range r.glob(r.dir, "etc/ld.so.conf.d/*.conf") {
-				dirs = append(dirs, r.configuredDirs(name, 0)...)
+				dirs = append(dirs, r.configuredDirs(name, read)...)
 			}
 		}
 		for _, lib := range []string{"lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib/powerpc64le-linux-gnu", "lib64", "lib"} {
@@ -132,23 +134,25 @@ func (r *root) systemDirs() []string {
 	return r.system
 }
 
-func (r *root) configuredDirs(conf string, depth int) []string {
-	const maxIncludeDepth = 3
-	var dirs []string
-	for line := range strings.Lines(r.facts(conf).Text) {
+// configuredDirs reads one file of the linker's configuration, unless it is among those already read.
+func (r *root) configuredDirs(conf string, read map[*content.File]bool) (dirs []string) {
+	file := r.facts(conf)
+	if read[file] {
+		return nil
+	}
+	read[file] = true
+	for line := range strings.Lines(file.Text) {
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.Fields(line)
 		switch {
-		case len(words) > 1 && words[0] == "include" && depth < maxIncludeDepth:
+		case len(words) > 1 && words[0] == "include":
 			for _, pattern := range words[1:] {
 				from := path.Dir(conf)
 				if path.IsAbs(pattern) {
 					from = r.dir
 				}
 				for _, name := range r.glob(from, pattern) {
-					if name != conf {
-						dirs = append(dirs, r.configuredDirs(name, depth+1)...)
-					}
+					dirs = append(dirs, r.configuredDirs(name, read)...)
 				}
 			}
 		case len(words) > 0 && path.IsAbs(words[0]):

@@ -81,7 +81,7 @@ func setOf(it *item, role inventory.Role) (setKey, label, bool) {
 		name := it.name
 		for range strings.Count(strings.Trim(it.below, "/"), "/") + 1 {
 			dir, base := path.Split(name)
-			if id, before, after, ok := content.TargetInName(base); ok && (after == "" || strings.Contains("._-", after[:1])) {
+			if id, before, after, ok := content.TargetInName(base); ok && (after == "" || strings.ContainsAny(after[:1], "._-")) {
 				return setKey{it.scope, inventory.PerGPU, dir + before + "*" + after}, label{name: name, target: id}, true
 			}
 			name = path.Dir(name)

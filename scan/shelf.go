@@ -38,7 +38,7 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 		return part
 	}
 	sh := &shelf{scanner: s, folder: f, files: map[string]shelved{}, facts: map[string]*content.File{}}
-	sh.list(f.dir, "", map[string]bool{})
+	sh.list(f.dir, "")
 	sh.names = slices.Sorted(maps.Keys(sh.files))
 	if s.opts.AllFiles {
 		sh.readAll(slices.DeleteFunc(slices.Clone(sh.names), sh.isForOthers))
@@ -63,12 +63,11 @@ func (sh *shelf) isForOthers(name string) bool {
 	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor)
 }
 
-func (sh *shelf) list(dir, prefix string, seen map[string]bool) {
-	if seen[dir] || sh.ctx.Err() != nil {
+// list follows links to folders only at the top, where one GPU's may stand for another's. So none can loop.
+func (sh *shelf) list(dir, prefix string) {
+	if sh.ctx.Err() != nil {
 		return
 	}
-	seen[dir] = true
-	defer delete(seen, dir)
 	entries, err := sh.src.tree.ReadDir(dir)
 	if err != nil {
 		sh.damage = cmp.Or(sh.damage, strings.TrimPrefix(strings.TrimSuffix(prefix, "/")+": ", ": ")+err.Error())
@@ -80,7 +79,6 @@ func (sh *shelf) list(dir, prefix string, seen map[string]bool) {
 		found[i] = r.follow(resolved{name: dir, entry: tree.Entry{Type: tree.Dir}}, entries[i].Name)
 	})
 	for i, at := range found {
-		const maxDepth = 4
 		switch name := prefix + entries[i].Name; {
 		case at.err != nil && !absent(at.err):
 			sh.damage = cmp.Or(sh.damage, name+": "+at.err.Error())
@@ -88,11 +86,11 @@ func (sh *shelf) list(dir, prefix string, seen map[string]bool) {
 		case at.err != nil:
 		case at.entry.Type == tree.Regular:
 			sh.files[name] = shelved{at.name, at.entry.Size}
-		case at.entry.Type == tree.Dir && !within(dir, at.name) && strings.Count(name, "/") < maxDepth:
+		case at.entry.Type == tree.Dir && !within(dir, at.name) && (prefix == "" || entries[i].Type == tree.Dir):
 			if prefix == "" {
 				sh.dirs = append(sh.dirs, name)
 			}
-			sh.list(at.name, name+"/", seen)
+			sh.list(at.name, name+"/")
 		}
 	}
 }

@@ -138,7 +138,7 @@ func TargetInName(name string) (id target.ID, before, after string, ok bool) {
 	}
 	if end := strings.Index(rest, "-generic"); end > 0 && target.Processor(rest[:end]+"-generic").Known() {
 		length = end + len("-generic")
-	} else if len(rest) < length || strings.Trim(rest[3:length-1], "0123456789") != "" || !strings.Contains("0123456789abcdef", rest[length-1:length]) {
+	} else if len(rest) < length || strings.Trim(rest[3:length-1], "0123456789") != "" || !strings.ContainsAny(rest[length-1:length], "0123456789abcdef") {
 		return target.ID{}, "", "", false
 	}
 	id.Processor, after = target.Processor(rest[:length]), rest[length:]
@@ -148,7 +148,7 @@ func TargetInName(name string) (id target.ID, before, after string, ok bool) {
 }
 
 func cutFeature(text, feature string) (target.Setting, string) {
-	if len(text) >= len(feature)+2 && strings.Contains("-:_", text[:1]) && strings.HasPrefix(text[1:], feature) {
+	if len(text) >= len(feature)+2 && strings.ContainsAny(text[:1], "-:_") && strings.HasPrefix(text[1:], feature) {
 		switch rest := text[len(feature)+2:]; text[len(feature)+1] {
 		case '+':
 			return target.On, rest
