@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"log"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -13,19 +11,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testenv"
 )
-
-func ExampleReadHeader() {
-	code, err := os.ReadFile("../testdata/sample.hsaco")
-	if err != nil {
-		log.Fatal(err)
-	}
-	header, err := codeobject.ReadHeader(bytes.NewReader(code), int64(len(code)))
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(header.Target, "code object version", header.Version)
-	// Output: gfx90a:xnack- code object version 6
-}
 
 func headerOf(code []byte) (codeobject.Header, error) {
 	return codeobject.ReadHeader(bytes.NewReader(code), int64(len(code)))

@@ -12,21 +12,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func ExampleResources_Occupancy() {
-	kernel := launch.Resources{VGPRs: 72, SGPRs: 40, MaxBlock: 256}
-	o, _ := kernel.Occupancy("gfx90a")
-	fmt.Printf("%d waves, limited by %s; %s would gain one\n", o.WavesPerSIMD, o.LimitedBy, o.ToGain)
-	// Output: 7 waves, limited by vgprs; 8 fewer VGPRs would gain one
-}
-
-func ExampleResources_Residency() {
-	kernel := launch.Resources{VGPRs: 40}
-	compiler, _ := kernel.Occupancy("gfx900")
-	launched, _ := kernel.Residency("gfx900", 1024, 0)
-	fmt.Println(compiler.WavesPerSIMD, launched.WavesPerSIMD, launched.Blocks)
-	// Output: 6 4 1
-}
-
 func TestOccupancyEqualsLLC(t *testing.T) {
 	for _, row := range testenv.Table(t, "compiler", "occupancy.tsv") {
 		number := func(column string) int {

@@ -85,3 +85,10 @@ func Safe(text string) string {
 	}
 	return safe.String()
 }
+
+func capitalize(text string) string {
+	if text == "" || text[0] < 'a' || text[0] > 'z' || strings.HasPrefix(text, "gfx") {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

@@ -1,0 +1,32 @@
+package compat
+
+import "slices"
+
+// Verdict says whether software runs on a GPU.
+type Verdict string
+
+// The verdicts, from the best to the worst. A known failure outranks an unknown.
+const (
+	// OK means that every part has code that the runtime loads on the GPU. Nothing was run.
+	OK Verdict = "ok"
+	// Limited means that the required parts do, and an optional one does not or cannot be read.
+	Limited Verdict = "limited"
+	// Unknown means that the files and the rules do not tell.
+	Unknown Verdict = "unknown"
+	// NoCode means that the software holds no AMD GPU code at all.
+	NoCode Verdict = "no_code"
+	// Fails means that a required part has no such code, or that the program would not find the GPU.
+	Fails Verdict = "fails"
+)
+
+// Runs reports whether v is [OK] or [Limited].
+func (v Verdict) Runs() bool { return v == OK || v == Limited }
+
+func (v Verdict) rank() int { return slices.Index([]Verdict{OK, Limited, Unknown, NoCode, Fails}, v) }
+
+func worse(a, b Verdict) Verdict {
+	if b.rank() > a.rank() {
+		return b
+	}
+	return a
+}
