@@ -18,8 +18,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func init() { commands = append(commands, (*app).attrsCommand) }
-
 func (a *app) attrsCommand() *cobra.Command {
 	var f attrsFlags
 	cmd := &cobra.Command{

@@ -23,8 +23,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func init() { commands = append(commands, (*app).checkCommand) }
-
 type checkFlags struct {
 	gpuFlags
 	rocm, os                string

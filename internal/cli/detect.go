@@ -18,8 +18,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/render"
 )
 
-func init() { commands = append(commands, (*app).detectCommand) }
-
 // detectFormat is a value of detect's --format.
 type detectFormat struct {
 	name, help string

@@ -21,8 +21,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/render"
 )
 
-func init() { commands = append(commands, (*app).diffCommand) }
-
 type diffFlags struct {
 	filter  filterFlags
 	html    htmlFlag

@@ -14,8 +14,6 @@ import (
 	"github.com/gfxkit/gfxkit/scan"
 )
 
-func init() { commands = append(commands, (*app).inspectCommand) }
-
 func (a *app) inspectCommand() *cobra.Command {
 	var verbose, deep bool
 	var html htmlFlag

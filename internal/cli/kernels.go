@@ -19,8 +19,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func init() { commands = append(commands, (*app).kernelsCommand) }
-
 // rowsOnAScreen is how many kernels the text shows unless --top says otherwise.
 const rowsOnAScreen = 20
 

@@ -14,8 +14,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func init() { commands = append(commands, (*app).occupancyCommand) }
-
 type occupancyJSON struct {
 	Schema       int              `json:"schema"`
 	Processor    target.Processor `json:"processor"`

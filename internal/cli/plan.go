@@ -12,8 +12,6 @@ import (
 	"github.com/gfxkit/gfxkit/scan"
 )
 
-func init() { commands = append(commands, (*app).planCommand) }
-
 type planFlags struct {
 	gpuFlags
 	rocm    string

@@ -3,15 +3,13 @@ package cli
 import (
 	"fmt"
 	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 )
 
 // version is set by release builds.
 var version string
-
-// commands holds the constructors that the commands' files register.
-var commands []func(*app) *cobra.Command
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -35,10 +33,23 @@ It reads files and needs no ROCm install.`,
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	keepCommandOrder()
+	addGroup(root, "Software", a.checkCommand(), a.inspectCommand(), a.planCommand())
+	addGroup(root, "GPUs", a.detectCommand(), a.targetsCommand())
+	addGroup(root, "Kernels", a.kernelsCommand(), a.diffCommand(), a.occupancyCommand(), a.attrsCommand())
 	return root
+}
+
+// keepCommandOrder sets a variable of cobra's, once, since commands may run side by side in one process.
+var keepCommandOrder = sync.OnceFunc(func() { cobra.EnableCommandSorting = false })
+
+// addGroup adds commands that the help lists together, in this order.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 func buildVersion() string {

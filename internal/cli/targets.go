@@ -11,8 +11,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func init() { commands = append(commands, (*app).targetsCommand) }
-
 func (a *app) targetsCommand() *cobra.Command {
 	var products bool
 	cmd := &cobra.Command{
