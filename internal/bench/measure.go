@@ -1,0 +1,196 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// command is a process to measure, with the answer that it must give.
+type command struct {
+	name   string
+	args   []string
+	status int
+	answer answer
+	// slow marks a peer or floor that takes seconds. It runs once, and only at the usual size.
+	slow bool
+	// goals are those of a gfxkit command.
+	goals []goal
+
+	times  []time.Duration
+	peakKB int
+	// skipped is set if the command is not run. Its times, if any, are then an estimate.
+	skipped bool
+}
+
+// answer is text that the output holds a number of times. Without text, the exit status alone counts.
+type answer struct {
+	text  string
+	times int
+}
+
+func once(format string, args ...any) answer { return answer{fmt.Sprintf(format, args...), 1} }
+
+func (c *command) median() time.Duration {
+	if c == nil || len(c.times) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(c.times))[len(c.times)/2]
+}
+
+// trial is one case at one size.
+type trial struct {
+	input           string
+	subjects, peers []*command
+	floor           *command
+	// base is another run of gfxkit that a goal is stated against. It may be nil.
+	base *command
+	// warm lists files and folders to read first, for the commands that run only once.
+	warm []string
+}
+
+func (t *trial) commands() []*command {
+	all := slices.Concat(t.subjects, t.peers, []*command{t.floor, t.base})
+	return slices.DeleteFunc(all, func(c *command) bool { return c == nil })
+}
+
+// skipSlow takes the slow commands to grow in proportion from the usual size, which may be nil.
+func (t *trial) skipSlow(usual *trial, scale int) {
+	for i, c := range t.commands() {
+		if c.skipped = c.slow; c.skipped && usual != nil {
+			c.times = []time.Duration{time.Duration(scale) * usual.commands()[i].median()}
+		}
+	}
+}
+
+const (
+	fewestRounds = 3
+	mostRounds   = 300
+	// longRun is a time beside which the cost of checking a run does not show.
+	longRun = 10 * time.Second
+)
+
+// measure checks each command's answer, and then times them all in shuffled rounds.
+func (t *trial) measure(work string, budget time.Duration) error {
+	if err := readAll(t.warm); err != nil {
+		return err
+	}
+	var repeated []*command
+	for _, c := range t.commands() {
+		if c.skipped {
+			continue
+		}
+		took, err := c.check(work)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", c.name, err)
+		case c.slow || took > longRun && t.warm != nil:
+			c.times = []time.Duration{took}
+		default:
+			repeated = append(repeated, c)
+		}
+	}
+	for round, started := 0, time.Now(); round < fewestRounds || round < mostRounds && time.Since(started) < budget; round++ {
+		rand.Shuffle(len(repeated), func(i, j int) { repeated[i], repeated[j] = repeated[j], repeated[i] })
+		for _, c := range repeated {
+			took, err := c.run(c.args, nil)
+			if err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+			c.times = append(c.times, took)
+		}
+	}
+	return nil
+}
+
+// check runs the command for its answer and its peak memory. GNU time starts it, since Linux
+// counts the memory of a process's parent into its peak, and that parent is tiny.
+func (c *command) check(work string) (time.Duration, error) {
+	var out *os.File
+	outPath, peakPath := filepath.Join(work, "out"), filepath.Join(work, "peak")
+	if c.answer.text != "" {
+		var err error
+		if out, err = os.Create(outPath); err != nil {
+			return 0, err
+		}
+		defer out.Close() //nolint:errcheck // the child wrote it
+	}
+	took, err := c.run(slices.Concat([]string{"time", "--quiet", "--format=%M", "--output=" + peakPath}, c.args), out)
+	if err != nil {
+		return 0, err
+	}
+	if out != nil {
+		text, err := os.ReadFile(outPath)
+		if err != nil {
+			return 0, err
+		}
+		if n := bytes.Count(text, []byte(c.answer.text)); n != c.answer.times {
+			return 0, fmt.Errorf("the output holds %q %d times, not %d:\n%.600s", c.answer.text, n, c.answer.times, text)
+		}
+	}
+	peak, err := os.ReadFile(peakPath)
+	if err == nil {
+		c.peakKB, err = strconv.Atoi(strings.TrimSpace(string(peak)))
+	}
+	return took, err
+}
+
+// run times one process from its start to its exit. Without a file, its output is discarded.
+func (c *command) run(args []string, out *os.File) (time.Duration, error) {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Stderr = os.Stderr
+	if out != nil {
+		cmd.Stdout = out
+	}
+	started := time.Now()
+	err := cmd.Run()
+	took := time.Since(started)
+	if cmd.ProcessState == nil {
+		return 0, err
+	}
+	if status := cmd.ProcessState.ExitCode(); status != c.status {
+		return 0, fmt.Errorf("the exit status is %d, not %d", status, c.status)
+	}
+	return took, nil
+}
+
+// readAll brings files into the page cache, many at a time as a cold disk needs.
+func readAll(roots []string) error {
+	paths := make(chan string)
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer close(paths)
+	for range 32 {
+		readers.Go(func() {
+			for path := range paths {
+				// A file that cannot be read fails the commands that need it.
+				if file, err := os.Open(path); err == nil {
+					_, _ = io.Copy(io.Discard, file)
+					_ = file.Close()
+				}
+			}
+		})
+	}
+	for _, root := range roots {
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				paths <- path
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
