@@ -4,6 +4,7 @@ package extent
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +37,8 @@ type file struct {
 	size    int64
 	block   []byte
 	blockAt int64
+	// padding is the buffer that SkipZeros reuses.
+	padding []byte
 }
 
 // File returns the whole of a file.
@@ -98,7 +101,7 @@ func (e Extent) Text(name string, offset uint64) (string, error) {
 // Chunks hands the range to visit in pieces that grow, until visit returns false.
 // Each piece but the first starts with the last overlap bytes of the one before.
 func (e Extent) Chunks(overlap int, visit func(offset int64, data []byte) bool) error {
-	size := int(-e.Start&(page-1)) + readAhead // what follows padding starts on a page
+	size := page
 	for offset := int64(0); offset < e.Size; size = min(4*size, trusted) {
 		data, err := e.From(uint64(offset)).Head(size + overlap)
 		if err != nil || !visit(offset, data) {
@@ -107,6 +110,42 @@ func (e Extent) Chunks(overlap int, visit func(offset int64, data []byte) bool) 
 		offset += int64(size)
 	}
 	return nil
+}
+
+// SkipZeros returns the rest of the range from its first byte that is not zero, and leaves that
+// byte and those after it in the cache. It keeps no zeros: fresh memory costs more than the reads.
+func (e Extent) SkipZeros() (Extent, error) {
+	f := e.file
+	if e.Size > 0 && f.holds(e.Start, 1) && f.block[e.Start-f.blockAt] != 0 {
+		return e, nil
+	}
+	size := int(-e.Start&(page-1)) + readAhead // what follows padding starts on a page
+	for ; e.Size > 0; size = min(4*size, trusted) {
+		if len(f.padding) < size {
+			f.padding = make([]byte, max(size, page+readAhead))
+		}
+		data := f.padding[:min(int64(size), e.Size)]
+		if err := f.fill(data, e.Start); err != nil {
+			return Extent{}, err
+		}
+		zeros := leadingZeros(data)
+		if e = e.From(uint64(zeros)); zeros < len(data) {
+			f.block, f.blockAt = bytes.Clone(data[zeros:min(zeros+readAhead, len(data))]), e.Start
+			break
+		}
+	}
+	return e, nil
+}
+
+func leadingZeros(data []byte) int {
+	n := 0
+	for n+8 <= len(data) && binary.LittleEndian.Uint64(data[n:]) == 0 {
+		n += 8
+	}
+	for n < len(data) && data[n] == 0 {
+		n++
+	}
+	return n
 }
 
 // ReadAt reads without the cache.

@@ -2,8 +2,10 @@ package extent_test
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +45,23 @@ func TestChunksShowEveryMatchOnce(t *testing.T) {
 		})
 		if want := (len(data) - start) / len(word); err != nil || found != want {
 			t.Errorf("from %d: found %d of %d: %v", start, found, want, err)
+		}
+	}
+}
+
+func TestSkipZerosStopsAtTheFirstOtherByte(t *testing.T) {
+	const text = "the first bundle, and then the second"
+	for _, start := range []int{0, 1, 4095, 4096} {
+		for _, zeros := range []int{0, 1, 7, 8, 4095, 5119, 5120, 3 << 20} {
+			data := slices.Concat(bytes.Repeat([]byte{1}, start), make([]byte, zeros), []byte(text), make([]byte, 6000), []byte("!"), make([]byte, 9))
+			rest, err := extent.File(bytes.NewReader(data), int64(len(data))).From(uint64(start)).SkipZeros()
+			first, _ := rest.Head(len(text))
+			// What was handed out must outlast the next search.
+			last, lastErr := rest.From(uint64(len(text))).SkipZeros()
+			end, endErr := last.From(1).SkipZeros()
+			if err := cmp.Or(err, lastErr, endErr); err != nil || string(first) != text || last.Size != 10 || end.Size != 0 {
+				t.Errorf("%d zeros at %d: got %q, then %d and %d bytes left: %v", zeros, start, first, last.Size, end.Size, err)
+			}
 		}
 	}
 }

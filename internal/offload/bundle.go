@@ -11,6 +11,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/extent"
 	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // The bytes that the containers start with.
@@ -35,33 +36,16 @@ func (r *Reader) Walk(area extent.Extent) error { return walk(area, r.Bundle) }
 
 func walk(area extent.Extent, read func(extent.Extent) (int64, error)) error {
 	for {
-		start := area.Size
-		err := area.Chunks(0, func(offset int64, data []byte) bool {
-			if zeros := leadingZeros(data); zeros < len(data) {
-				start = offset + int64(zeros)
-			}
-			return start == area.Size
-		})
-		if err != nil || start == area.Size {
+		rest, err := area.SkipZeros()
+		if err != nil || rest.Size == 0 {
 			return err
 		}
-		size, err := read(area.From(uint64(start)))
+		size, err := read(rest)
 		if err != nil {
 			return err
 		}
-		area = area.From(uint64(start + size))
+		area = rest.From(uint64(size))
 	}
-}
-
-func leadingZeros(data []byte) int {
-	n := 0
-	for n+8 <= len(data) && le.Uint64(data[n:]) == 0 {
-		n += 8
-	}
-	for n < len(data) && data[n] == 0 {
-		n++
-	}
-	return n
 }
 
 // Bundle reads the plain or compressed bundle at the start of area, and returns its length.
@@ -123,15 +107,15 @@ func (r *Reader) readTable(bundle extent.Extent) (table, error) {
 			return table{}, err
 		}
 		at += rowSize + labelSize
-		entry := inventory.Entry{Label: string(label), Size: int64(size), TableEnd: int64(at)}
+		entry := inventory.Entry{Size: int64(size), TableEnd: int64(at)}
 		if size == 0 {
 			offset = 0
 		}
 		if _, err := bundle.Part("its code", offset, size); err != nil {
-			return table{}, fmt.Errorf("%s: %w", entry.Label, err)
+			return table{}, fmt.Errorf("%s: %w", label, err)
 		}
 		t.end = max(t.end, entry.TableEnd, int64(offset+size))
-		on, err := r.label(&entry)
+		on, err := r.label(&entry, label)
 		if err != nil {
 			return table{}, err
 		}
@@ -143,13 +127,29 @@ func (r *Reader) readTable(bundle extent.Extent) (table, error) {
 	return t, nil
 }
 
-// label sets the entry's target from its label.
-func (r *Reader) label(entry *inventory.Entry) (on platform, err error) {
-	if on, entry.Target, err = parseLabel(entry.Label); err != nil {
-		return on, fmt.Errorf("damaged: %w", err)
+// parsedLabel is what an entry ID says.
+type parsedLabel struct {
+	text   string
+	on     platform
+	target target.ID
+}
+
+// label sets the entry's label and target. Each bundle of a library repeats the same few labels.
+func (r *Reader) label(entry *inventory.Entry, text []byte) (on platform, err error) {
+	label, known := r.labels[string(text)]
+	if !known {
+		label.text = string(text)
+		if label.on, label.target, err = parseLabel(label.text); err != nil {
+			return label.on, fmt.Errorf("damaged: %w", err)
+		}
+		if r.labels == nil {
+			r.labels = map[string]parsedLabel{}
+		}
+		r.labels[label.text] = label
 	}
-	r.NVIDIA = r.NVIDIA || on == nvidia
-	return on, nil
+	entry.Label, entry.Target = label.text, label.target
+	r.NVIDIA = r.NVIDIA || label.on == nvidia
+	return label.on, nil
 }
 
 // byOffset returns the indexes of the entries in the order of their code.
@@ -197,8 +197,8 @@ func (r *Reader) Sections(sections []Section) error {
 	var entries []inventory.Entry
 	var code []extent.Extent
 	for _, section := range sections {
-		entry := inventory.Entry{Label: strings.TrimPrefix(section.Name, BundleMagic), Size: section.Size}
-		on, err := r.label(&entry)
+		entry := inventory.Entry{Size: section.Size}
+		on, err := r.label(&entry, []byte(strings.TrimPrefix(section.Name, BundleMagic)))
 		if err != nil {
 			return err
 		}

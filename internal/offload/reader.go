@@ -25,6 +25,7 @@ type Reader struct {
 	NVIDIA bool
 
 	bundles []inventory.Bundle
+	labels  map[string]parsedLabel
 	jobs    []func()
 }
 
