@@ -9,14 +9,27 @@ import (
 
 // words splits a name into lower-case words, without trade marks.
 func words(name string) []string {
-	name = strings.ToLower(name)
-	for _, mark := range []string{"(tm)", "(r)"} {
-		name = strings.ReplaceAll(name, mark, " ")
-	}
-	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(strings.ToLower(unmarked(name)), partsWords)
 }
 
-func letters(name string) string { return strings.Join(words(name), "") }
+// letters is the words with nothing between them. It takes one pass, as a search applies it to every product.
+func letters(name string) string {
+	return strings.Map(func(r rune) rune {
+		if partsWords(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, unmarked(name))
+}
+
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func unmarked(name string) string {
+	if !strings.Contains(name, "(") {
+		return name
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "(tm)", " "), "(r)", " ")
+}
 
 // productKey is what is left of a name without the words that tell no product from another.
 func productKey(name string) string {

@@ -73,7 +73,11 @@ var productRows = sync.OnceValue(func() []productRow {
 		if cells[2] != "" {
 			product.ComputeUnits, _ = strconv.Atoi(cells[2]) // a test checks the table
 		}
-		product.Integrated = product.Processor.Integrated()
+		if last := len(rows) - 1; last >= 0 && rows[last].Processor == product.Processor {
+			product.Integrated = rows[last].Integrated
+		} else {
+			product.Integrated = product.Processor.Integrated()
+		}
 		rows = append(rows, productRow{product, cells[3], cells[4]})
 	}
 	return rows
