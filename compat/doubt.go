@@ -99,7 +99,7 @@ func decidingDoubts(runs []outcome, gpu int) []string {
 func mergeGPU(runs []outcome, gpu int, doubt string) judgedGPU {
 	worst := runs[0].gpus[gpu]
 	for _, run := range runs {
-		if run.gpus[gpu].verdict.rank() > worst.verdict.rank() {
+		if run.gpus[gpu].verdict.Compare(worst.verdict) > 0 {
 			worst = run.gpus[gpu]
 		}
 	}

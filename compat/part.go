@@ -108,7 +108,7 @@ func (t *trial) judgeShapes(shapes []shape, labels []target.ID) []finding {
 
 // or returns the worse of two findings, and the first of two that are as bad.
 func (f finding) or(other finding) finding {
-	if other.verdict.rank() > f.verdict.rank() {
+	if other.verdict.Compare(f.verdict) > 0 {
 		return other
 	}
 	f.warning = cmp.Or(f.warning, other.warning)

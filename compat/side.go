@@ -198,7 +198,7 @@ func (t *trial) judgeFolder(part *inventory.Part, gpu target.ID) finding {
 	switch {
 	case len(suited) == 0:
 		found := noChoice(part, gpu)
-		if side.Kind == inventory.RocBLAS && len(side.Choices) > 0 && strings.HasPrefix(baseName(side.Choices[0].Path), "TensileLibrary.") {
+		if side.Kind == inventory.RocBLAS && len(side.Choices) > 0 && strings.HasPrefix(phrase.BaseName(side.Choices[0].Path), "TensileLibrary.") {
 			found.symptom = forGPU("rocBLAS warning: No paths matched *"+placeholder+"*co", gpu)
 		}
 		return found
@@ -210,9 +210,6 @@ func (t *trial) judgeFolder(part *inventory.Part, gpu target.ID) finding {
 	}
 	return loads
 }
-
-// baseName is the last element of a path for people, which has the separators of any system.
-func baseName(shown string) string { return shown[strings.LastIndexAny(shown, `/\!`)+1:] }
 
 func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {
 	const listed = 8
@@ -265,7 +262,7 @@ func (t *trial) judgePerRelease(side *inventory.Side, gpu target.ID) finding {
 		if r := releaseOf(choice.ROCm); r == t.release || r == hipOf(t.release) {
 			found := t.judgeChoice(&side.Choices[i], gpu)
 			if found.verdict != OK {
-				found.cause = "gives " + baseName(choice.Path) + ", which " + found.cause
+				found.cause = "gives " + phrase.BaseName(choice.Path) + ", which " + found.cause
 			}
 			return found
 		}

@@ -52,7 +52,7 @@ func missingArchive(part *inventory.Part, gpu target.ID) finding {
 	switch {
 	case side.Sought == "":
 	case len(side.Choices) == 0:
-		found.cause = "keeps its code in kpack archives, and " + baseName(forGPU(side.Sought, gpu)) + " is not there"
+		found.cause = "keeps its code in kpack archives, and " + phrase.BaseName(forGPU(side.Sought, gpu)) + " is not there"
 	default:
 		found.cause = "has no kpack archive for it; it " + found.cause
 	}
@@ -96,7 +96,7 @@ func (t *trial) judgeArchives(side *inventory.Side, archives []*inventory.Choice
 	}
 	first := archives[0]
 	found := finding{verdict: Fails, fault: faultNoCode, symptom: errorNoArchive, cause: fmt.Sprintf("has %d of its %s missing from %s: %s",
-		len(lacking), phrase.Count(len(first.Missing)+len(first.Bundles), "bundle"), baseName(first.Path), phrase.List(lacking, 3))}
+		len(lacking), phrase.Count(len(first.Missing)+len(first.Bundles), "bundle"), phrase.BaseName(first.Path), phrase.List(lacking, 3))}
 	if found.advice = packageAdvice(side, gpu); found.advice == nil {
 		found.advice = []Fix{reinstall}
 	}

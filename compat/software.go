@@ -70,7 +70,7 @@ func (t *tally) add(found finding) {
 	t.total++
 	switch {
 	case found.verdict == OK:
-	case found.verdict.rank() > t.worst.verdict.rank():
+	case found.verdict.Compare(t.worst.verdict) > 0:
 		t.worst, t.bad, t.mixed = found, 1, false
 	case found.verdict == t.worst.verdict:
 		t.bad++

@@ -1,6 +1,9 @@
 package compat
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Verdict says whether software runs on a GPU.
 type Verdict string
@@ -22,10 +25,14 @@ const (
 // Runs reports whether v is [OK] or [Limited].
 func (v Verdict) Runs() bool { return v == OK || v == Limited }
 
-func (v Verdict) rank() int { return slices.Index([]Verdict{OK, Limited, Unknown, NoCode, Fails}, v) }
+// Compare orders verdicts from the best to the worst: it is positive if v is worse than w.
+func (v Verdict) Compare(w Verdict) int {
+	order := []Verdict{OK, Limited, Unknown, NoCode, Fails}
+	return cmp.Compare(slices.Index(order, v), slices.Index(order, w))
+}
 
 func worse(a, b Verdict) Verdict {
-	if b.rank() > a.rank() {
+	if b.Compare(a) > 0 {
 		return b
 	}
 	return a

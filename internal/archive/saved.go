@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/phrase"
 )
 
 // Images at rest: an OCI layout in a folder or an archive, and the files of docker save.
@@ -21,28 +22,21 @@ func Layout(dir string) Store {
 		name := filepath.FromSlash(blobPath(digest))
 		root, err := os.OpenRoot(dir)
 		if err != nil {
-			return nil, pathless(err)
+			return nil, phrase.Pathless(err)
 		}
 		defer func() { _ = root.Close() }()
 		if info, err := root.Stat(name); err != nil {
-			return nil, pathless(err)
+			return nil, phrase.Pathless(err)
 		} else if !info.Mode().IsRegular() {
 			return nil, errors.New("not a regular file")
 		}
 		file, err := root.Open(name)
 		if err != nil {
-			return nil, pathless(err)
+			return nil, phrase.Pathless(err)
 		}
 		return file, nil
 	}
 	return Store{Manifest: open, Blob: open}
-}
-
-func pathless(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 func blobPath(digest string) string {

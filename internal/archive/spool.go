@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"github.com/gfxkit/gfxkit/internal/phrase"
 )
 
 const (
@@ -81,7 +83,7 @@ func (r reader) spill(file *os.File, buffer []byte, rest io.Reader) (size int64,
 // spoolError is this machine's fault, not the container's.
 type spoolError struct{ cause error }
 
-func newSpoolError(err error) error { return spoolError{pathless(err)} }
+func newSpoolError(err error) error { return spoolError{phrase.Pathless(err)} }
 
 func (e spoolError) Error() string {
 	return fmt.Sprintf("cannot write a temporary file in %s: %v; set TMPDIR to another folder", os.TempDir(), e.cause)

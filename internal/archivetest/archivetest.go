@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/testenv"
 )
 
 // Member is a file, a folder if its name ends in a slash, or a link.
@@ -25,18 +27,6 @@ type Member struct {
 // File returns a regular file.
 func File(name string, data []byte) Member { return Member{Name: name, Data: data} }
 
-// Writers to memory fail only on a mistake in the test.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
 // Tar returns a tar file.
 func Tar(members ...Member) []byte {
 	var out bytes.Buffer
@@ -48,10 +38,10 @@ func Tar(members ...Member) []byte {
 		} else if m.Link != "" {
 			header.Typeflag = tar.TypeLink
 		}
-		check(w.WriteHeader(header))
-		must(w.Write(m.Data))
+		testenv.Check(w.WriteHeader(header))
+		testenv.Must(w.Write(m.Data))
 	}
-	check(w.Close())
+	testenv.Check(w.Close())
 	return out.Bytes()
 }
 
@@ -68,9 +58,9 @@ func Zip(members ...Member) []byte {
 			header.SetMode(fs.ModeSymlink | 0o777)
 			m.Data = []byte(m.Symlink)
 		}
-		must(must(w.CreateHeader(header)).Write(m.Data))
+		testenv.Must(testenv.Must(w.CreateHeader(header)).Write(m.Data))
 	}
-	check(w.Close())
+	testenv.Check(w.Close())
 	return out.Bytes()
 }
 
@@ -83,8 +73,8 @@ func Wheel(project string, members ...Member) []byte {
 func Gzip(data []byte) []byte {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	must(w.Write(data))
-	check(w.Close())
+	testenv.Must(w.Write(data))
+	testenv.Check(w.Close())
 	return out.Bytes()
 }
 
@@ -128,12 +118,12 @@ func (l *Layout) Image(env []string, layers ...[]byte) Descriptor {
 	for _, layer := range layers {
 		packed = append(packed, l.add("layer.v1.tar+gzip", Gzip(layer)))
 	}
-	config := l.add("config.v1+json", must(json.Marshal(map[string]any{"config": map[string]any{"Env": env}})))
-	return l.add("manifest.v1+json", must(json.Marshal(map[string]any{"schemaVersion": 2, "config": config, "layers": packed})))
+	config := l.add("config.v1+json", testenv.Must(json.Marshal(map[string]any{"config": map[string]any{"Env": env}})))
+	return l.add("manifest.v1+json", testenv.Must(json.Marshal(map[string]any{"schemaVersion": 2, "config": config, "layers": packed})))
 }
 
 func index(images []Descriptor) []byte {
-	return must(json.Marshal(map[string]any{"schemaVersion": 2, "manifests": images}))
+	return testenv.Must(json.Marshal(map[string]any{"schemaVersion": 2, "manifests": images}))
 }
 
 // Index adds an index of images.

@@ -124,10 +124,7 @@ func (r *readBack) fail(path string, err error) {
 }
 
 func problemWith(path string, err error) inventory.Problem {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return inventory.Problem{Path: phrase.Argument(path), Message: err.Error()}
+	return inventory.Problem{Path: phrase.Argument(path), Message: phrase.Pathless(err).Error()}
 }
 
 func (r *readBack) add(k render.StatedKernel, ir launch.IR, gpus []target.ID, mode launch.Mode) {

@@ -140,9 +140,7 @@ func (a *app) readBuild(ctx context.Context, path string, filter kernels.Filter)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case err := <-done:
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
+		err = phrase.Pathless(err)
 		if path == "-" {
 			path = standardInput
 		}

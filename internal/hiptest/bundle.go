@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/gfxkit/gfxkit/internal/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -17,24 +18,16 @@ const page = 4096
 // pack appends fixed-size values, little-endian.
 func pack(data []byte, values ...any) []byte {
 	for _, value := range values {
-		data = must(binary.Append(data, binary.LittleEndian, value))
+		data = testenv.Must(binary.Append(data, binary.LittleEndian, value))
 	}
 	return data
-}
-
-// must stops a test that gave a builder something impossible.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func align(data []byte, to int) []byte { return append(data, make([]byte, (to-len(data)%to)%to)...) }
 
 // CodeObject returns a code object of version 3 or later with a sound header and no kernels.
 func CodeObject(targetID string, version int) []byte {
-	id := must(target.ParseID(targetID))
+	id := testenv.Must(target.ParseID(targetID))
 	flags := uint32(id.Processor.ELFMachine())
 	setFeature := func(feature target.Feature, setting target.Setting, v3Bit uint32, shift int) {
 		switch {
@@ -98,7 +91,7 @@ func Bundle(entries ...Entry) []byte {
 func BundleFor(targets ...string) []byte {
 	version := 5
 	for _, id := range targets {
-		if must(target.ParseID(id)).Processor.IsGeneric() {
+		if testenv.Must(target.ParseID(id)).Processor.IsGeneric() {
 			version = 6
 		}
 	}
@@ -107,7 +100,7 @@ func BundleFor(targets ...string) []byte {
 
 // Compress wraps a plain bundle in a CCOB of version 1, 2 or 3, with zstd.
 func Compress(bundle []byte, version int) []byte {
-	encoder := must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)))
+	encoder := testenv.Must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)))
 	return ccob(bundle, encoder.EncodeAll(bundle, nil), version, 1)
 }
 
@@ -115,8 +108,8 @@ func Compress(bundle []byte, version int) []byte {
 func CompressZlib(bundle []byte, version int) []byte {
 	var stream bytes.Buffer
 	w := zlib.NewWriter(&stream)
-	must(w.Write(bundle))
-	must(0, w.Close())
+	testenv.Must(w.Write(bundle))
+	testenv.Must(0, w.Close())
 	return ccob(bundle, stream.Bytes(), version, 0)
 }
 

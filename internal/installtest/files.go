@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testenv"
 )
 
 // Files maps slash-separated names to contents.
@@ -88,19 +89,12 @@ func (f Files) Tar(t testing.TB) string {
 		if target, isLink := bytes.CutPrefix(data, []byte(linkMark)); isLink {
 			header, data = &tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: string(target)}, nil
 		}
-		must(w.WriteHeader(header))
+		testenv.Check(w.WriteHeader(header))
 		_, err := w.Write(data)
-		must(err)
+		testenv.Check(err)
 	}
-	must(w.Close())
+	testenv.Check(w.Close())
 	return hiptest.Write(t, filepath.Join(t.TempDir(), "install.tar"), archive.Bytes())
-}
-
-// must is for writes to memory, which fail only on a mistake in the test.
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
 }
 
 // Library returns a library with code for the targets, if there are any, that needs other libraries.

@@ -11,13 +11,14 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testenv"
 )
 
 type object = map[string]any
 
 func pack(value any) []byte {
 	data, err := msgp.AppendIntf(nil, value)
-	must(err)
+	testenv.Check(err)
 	return data
 }
 
@@ -66,15 +67,15 @@ func Zlib(data []byte) []byte {
 	var compressed bytes.Buffer
 	w := zlib.NewWriter(&compressed)
 	_, err := w.Write(data)
-	must(err)
-	must(w.Close())
+	testenv.Check(err)
+	testenv.Check(w.Close())
 	return compressed.Bytes()
 }
 
 // Zstd returns one zstd frame.
 func Zstd(data []byte) []byte {
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
-	must(err)
+	testenv.Check(err)
 	return encoder.EncodeAll(data, nil)
 }
 

@@ -67,7 +67,7 @@ func Check(subject string, report *compat.Report, inv *inventory.Inventory) *Pag
 }
 
 func verdictMark(v compat.Verdict, detail string) mark {
-	m := mark{strings.ToUpper(strings.ReplaceAll(string(v), "_", " ")), bad, detail}
+	m := mark{render.VerdictWord(v), bad, detail}
 	switch v {
 	case compat.OK:
 		m.Tone = good

@@ -16,11 +16,8 @@ type CheckView struct {
 	NoGPU string
 }
 
-// How many rows of a list, and how many GPUs in detail, are shown without -v.
-const (
-	rowsOnScreen = 8
-	gpusOnScreen = 3
-)
+// gpusOnScreen is how many GPUs are shown in detail without -v.
+const gpusOnScreen = 3
 
 // Check prints a report: the verdicts, then what blocks, then the fixes.
 func (p *Printer) Check(report *compat.Report, view CheckView) {
@@ -65,14 +62,12 @@ func verdictSpan(v compat.Verdict) Span {
 	case compat.Limited, compat.Unknown:
 		style = Caution
 	}
-	return Span{strings.ToUpper(strings.ReplaceAll(string(v), "_", " ")), style}
+	return Span{VerdictWord(v), style}
 }
 
-func (view CheckView) limit(rows int) int {
-	if view.Verbose || rows <= rowsOnScreen+1 {
-		return rows
-	}
-	return rowsOnScreen
+// VerdictWord spells a verdict as headlines do: "NO CODE".
+func VerdictWord(v compat.Verdict) string {
+	return strings.ToUpper(strings.ReplaceAll(string(v), "_", " "))
 }
 
 func (p *Printer) labelled(label string, style Style, text string) {

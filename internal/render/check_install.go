@@ -12,7 +12,7 @@ import (
 
 // installNotes prints what holds for an install whatever the GPU.
 func (p *Printer) installNotes(install *compat.Install, view CheckView) {
-	shown := view.limit(len(install.Missing))
+	shown := rowsToShow(len(install.Missing), view.Verbose)
 	for _, lib := range install.Missing[:shown] {
 		text := fmt.Sprintf("%s, which %s needs; its GPU code was not judged", lib.Name, below(install.Root, lib.NeededBy))
 		if lib.Found != "" {
@@ -79,7 +79,7 @@ func (p *Printer) checkProblems(problems []inventory.Problem, view CheckView) {
 	}
 	p.Line()
 	p.Line(Span{"Could not read:", Caution})
-	shown := view.limit(len(problems))
+	shown := rowsToShow(len(problems), view.Verbose)
 	for _, problem := range problems[:shown] {
 		p.Line(Plain("  " + problem.Error()))
 	}

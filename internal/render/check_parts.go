@@ -29,7 +29,7 @@ func (p *Printer) parts(gpu *compat.GPU, root string, view CheckView) bool {
 		return rank * rank * 2
 	}
 	slices.SortStableFunc(parts, func(a, b compat.Part) int { return cmp.Compare(urgency(a), urgency(b)) })
-	shown := view.limit(len(parts))
+	shown := rowsToShow(len(parts), view.Verbose)
 	table := Table{Indent: "  "}
 	for _, part := range parts[:shown] {
 		cause := part.Cause

@@ -31,8 +31,7 @@ func (p *Printer) Machine(m device.Machine, opts MachineOptions) {
 	noGPU := m.RequireGPU()
 	if noGPU != nil {
 		section()
-		text := noGPU.Error()
-		p.Line(Span{strings.ToUpper(text[:1]) + text[1:] + ".", Strong})
+		p.Line(Span{capitalize(noGPU.Error()) + ".", Strong})
 		p.Line(Plain(opts.NoGPUAdvice))
 	}
 	if gpus := m.GPUs(); len(gpus) > 0 {

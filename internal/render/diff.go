@@ -201,7 +201,7 @@ func (p *Printer) diffKernels(changes []kernels.KernelChange, withFile bool, nam
 			count(func(r *kernels.Row) int { return r.Compiler.WavesPerSIMD }), count(func(r *kernels.Row) int { return r.VGPRs }),
 		}
 		if withFile {
-			cells = append(cells, Plain(baseName(c.New.File.Path)))
+			cells = append(cells, Plain(tellingName(c.New.File.Path)))
 		}
 		table.Spans(append(cells, Plain(name(c.New)))...)
 	}

@@ -24,11 +24,6 @@ type fleetRow struct {
 	names []string
 }
 
-func worstFirst(a, b compat.Verdict) int {
-	order := []compat.Verdict{compat.Fails, compat.NoCode, compat.Unknown, compat.Limited, compat.OK, ""}
-	return slices.Index(order, a) - slices.Index(order, b)
-}
-
 func fleetRows(report *compat.Report, install *compat.Install) []fleetRow {
 	var rows []fleetRow
 	for _, machine := range report.Machines {
@@ -45,10 +40,10 @@ func fleetRows(report *compat.Report, install *compat.Install) []fleetRow {
 			}
 		}
 		if len(verdicts) > 0 {
-			rows[i].Verdict = slices.MinFunc(verdicts, worstFirst)
+			rows[i].Verdict = slices.MaxFunc(verdicts, compat.Verdict.Compare)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b fleetRow) int { return cmp.Or(worstFirst(a.Verdict, b.Verdict), len(b.names)-len(a.names)) })
+	slices.SortStableFunc(rows, func(a, b fleetRow) int { return cmp.Or(b.Verdict.Compare(a.Verdict), len(b.names)-len(a.names)) })
 	return rows
 }
 

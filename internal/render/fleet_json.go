@@ -3,7 +3,6 @@ package render
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"io"
 
 	"github.com/gfxkit/gfxkit/compat"
@@ -90,8 +89,7 @@ func writeByGroup[E any](out *bufio.Writer, report *compat.Report, list, nameFie
 // encode returns the text of a value that is a field of the top-level object.
 func encode[T any](value T) ([]byte, error) {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
+	encoder := newEncoder(&text)
 	encoder.SetIndent("  ", "  ")
 	err := encoder.Encode(value)
 	return safeJSON(bytes.TrimSpace(text.Bytes())), err

@@ -12,11 +12,8 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// How much of a listing is shown unless all is asked for.
-const (
-	listedFiles   = 8
-	listedTargets = 3
-)
+// targetsOnScreen is how many of a file's targets are named without -v.
+const targetsOnScreen = 3
 
 // Listing prints what "inspect" found. The problems are for standard error, and are only counted.
 func (p *Printer) Listing(l *listing.Listing, all bool) {
@@ -88,12 +85,9 @@ func (p *Printer) fileTable(files []listing.File, folder string, all bool) {
 	}
 	files = slices.Clone(files)
 	slices.SortStableFunc(files, func(a, b listing.File) int { return cmp.Compare(codeBytes(b), codeBytes(a)) })
-	shown, targetLimit := len(files), 0
+	shown, targetLimit := rowsToShow(len(files), all), 0
 	if !all {
-		targetLimit = listedTargets
-		if shown > listedFiles+1 {
-			shown = listedFiles
-		}
+		targetLimit = targetsOnScreen
 	}
 	table := Table{Indent: "  ", Right: []int{0}}
 	table.Header("BYTES", "PART", "TARGETS")

@@ -18,14 +18,20 @@ const Schema = 1
 // JSON prints one indented object. Its type must have a "schema" field, and no nil list.
 func JSON[T any](w io.Writer, object T) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
+	encoder := newEncoder(&text)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(object); err != nil {
 		return err
 	}
 	_, err := w.Write(safeJSON(text.Bytes()))
 	return err
+}
+
+// newEncoder leaves the angle brackets of C++ names as they are.
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // safeJSON escapes the control and formatting characters that encoding/json lets through,

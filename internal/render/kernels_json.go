@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"runtime"
 
@@ -51,8 +50,7 @@ func KernelsJSON(ctx context.Context, w io.Writer, l KernelListing) error {
 // encode replaces text with a stretch of the rows.
 func (l *KernelListing) encode(text *bytes.Buffer, from, to int) error {
 	text.Reset()
-	encoder := json.NewEncoder(text)
-	encoder.SetEscapeHTML(false)
+	encoder := newEncoder(text)
 	var record kernels.Record
 	for i := from; i < to; i++ {
 		if i > 0 {

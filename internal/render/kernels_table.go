@@ -50,7 +50,7 @@ func kernelColumns(l KernelListing, names *shortNames) []kernelColumn {
 			"AT BLOCK " + strconv.Itoa(l.Block.Size), false, true, func(*row) bool { return l.Block.Size > 0 },
 			func(r *row) Span { return launchCell(r, l.Block) },
 		},
-		{"FILE", false, false, func(*row) bool { return len(l.Table.Files) > 1 }, func(r *row) Span { return Plain(baseName(r.File.Path)) }},
+		{"FILE", false, false, func(*row) bool { return len(l.Table.Files) > 1 }, func(r *row) Span { return Plain(tellingName(r.File.Path)) }},
 		{"KERNEL", false, false, nil, func(r *row) Span { return Plain(names.of(r.Name)) }},
 	}
 }

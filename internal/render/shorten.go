@@ -1,6 +1,10 @@
 package render
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/phrase"
+)
 
 // below shortens a path inside the install's folder or archive.
 func below(root, path string) string {
@@ -15,11 +19,23 @@ func below(root, path string) string {
 	return path
 }
 
-// baseName keeps the folder above a name that many folders of kernels share.
-func baseName(path string) string {
-	start := strings.LastIndexAny(path, `/\!`) + 1
-	if path[start:] == "library" && start > 0 {
-		start = strings.LastIndexAny(path[:start-1], `/\!`) + 1
+// tellingName returns a path's last element, and the folder above a name that many folders of kernels share.
+func tellingName(path string) string {
+	name := phrase.BaseName(path)
+	if name == "library" && name != path {
+		above := path[:len(path)-len(name)-1]
+		return path[len(above)-len(phrase.BaseName(above)):]
 	}
-	return path[start:]
+	return name
+}
+
+// rowsOnScreen is how many rows of a list are shown without -v.
+const rowsOnScreen = 8
+
+// rowsToShow never leaves out a single row, whose place the line that says so would take.
+func rowsToShow(rows int, all bool) int {
+	if all || rows <= rowsOnScreen+1 {
+		return rows
+	}
+	return rowsOnScreen
 }

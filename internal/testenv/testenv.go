@@ -114,3 +114,22 @@ func Debian(t testing.TB, args ...string) string {
 	Tool(t, "apt-get")
 	return strings.TrimSpace(Run(t, "", "bash", append([]string{script}, args...)...))
 }
+
+// DebianLibrary returns the path of a library in one of Debian 12's packages.
+func DebianLibrary(t testing.TB, pkg, name string) string {
+	t.Helper()
+	return filepath.Join(Debian(t, "bookworm", pkg), "usr", "lib", "x86_64-linux-gnu", name)
+}
+
+// Must is for calls that fail only on a mistake in the test, such as writes to memory.
+func Must[T any](value T, err error) T {
+	Check(err)
+	return value
+}
+
+// Check is [Must] for a call that returns only an error.
+func Check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

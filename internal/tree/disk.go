@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 )
 
 // Disk is this machine's file system. On Windows its names start with the drive: "/C:/Users".
@@ -96,7 +96,7 @@ func DiskPath(name string) string {
 func (d *Disk) Lstat(name string) (Entry, error) {
 	info, err := os.Lstat(DiskPath(name))
 	if err != nil {
-		return Entry{}, cause(err)
+		return Entry{}, phrase.Pathless(err)
 	}
 	entry := diskEntry(path.Dir(name), path.Base(name), info.Mode())
 	entry.Size = info.Size()
@@ -110,7 +110,7 @@ func (d *Disk) ReadDir(name string) ([]Entry, error) {
 	for i, entry := range listed {
 		entries[i] = diskEntry(name, entry.Name(), entry.Type())
 	}
-	return entries, cause(err)
+	return entries, phrase.Pathless(err)
 }
 
 func diskEntry(dir, name string, mode fs.FileMode) Entry {
@@ -148,16 +148,16 @@ func (d *Disk) Content(name string) *content.File {
 	head := make([]byte, content.HeadSize)
 	n, err := readHead(DiskPath(name), head)
 	if err != nil || !content.Matters(name, head[:n]) {
-		return &content.File{Err: cause(err)}
+		return &content.File{Err: phrase.Pathless(err)}
 	}
 	file, err := os.OpenFile(DiskPath(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return &content.File{Err: cause(err)}
+		return &content.File{Err: phrase.Pathless(err)}
 	}
 	defer file.Close() //nolint:errcheck // opened for reading
 	info, err := file.Stat()
 	if err != nil {
-		return &content.File{Err: cause(err)}
+		return &content.File{Err: phrase.Pathless(err)}
 	}
 	known = d.identify(info)
 	known.once.Do(func() { known.facts = content.Read(name, file, info.Size(), d.options) })
@@ -194,12 +194,4 @@ func (d *Disk) Display(name string) string {
 			return DiskPath(name)
 		}
 	}
-}
-
-// cause drops the operation and the path from an error: the caller names the file.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }

@@ -19,10 +19,6 @@ import (
 	"github.com/gfxkit/gfxkit/scan"
 )
 
-func debianLibrary(t *testing.T, pkg, soname string) string {
-	return filepath.Join(testenv.Debian(t, "bookworm", pkg), "usr", "lib", "x86_64-linux-gnu", soname)
-}
-
 // row is a line of roc-obj-ls.
 type row struct {
 	Bundle int
@@ -49,7 +45,7 @@ func rocObjLs(t *testing.T, path string) (rows []row) {
 func TestEqualsRocObjLs(t *testing.T) {
 	for pkg, soname := range map[string]string{"librocrand1": "librocrand.so.1", "librocsparse0": "librocsparse.so.0"} {
 		t.Run(pkg, func(t *testing.T) {
-			path := debianLibrary(t, pkg, soname)
+			path := testenv.DebianLibrary(t, pkg, soname)
 			want := rocObjLs(t, path)
 
 			inv, err := scan.Scan(t.Context(), []string{path}, scan.Options{NoDeps: true})
@@ -95,7 +91,7 @@ func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestAGigabyteLibraryIsListedFromItsHeaders(t *testing.T) {
-	file, err := os.Open(debianLibrary(t, "librocsparse0", "librocsparse.so.0"))
+	file, err := os.Open(testenv.DebianLibrary(t, "librocsparse0", "librocsparse.so.0"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +108,7 @@ func TestAGigabyteLibraryIsListedFromItsHeaders(t *testing.T) {
 }
 
 func TestARealLibraryCutOffIsNeverOK(t *testing.T) {
-	data := hiptest.ReadFile(t, debianLibrary(t, "librocrand1", "librocrand.so.1"))
+	data := hiptest.ReadFile(t, testenv.DebianLibrary(t, "librocrand1", "librocrand.so.1"))
 	path := filepath.Join(t.TempDir(), "librocrand.so.1")
 	check := func(size int) clitest.Result {
 		return clitest.Run(t, "check", hiptest.Write(t, path, data[:size]), "--no-deps", "--gpu", "gfx1030", "--rocm", "6.3")

@@ -28,13 +28,6 @@ type browser struct {
 
 type object = map[string]any
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func startBrowser(t *testing.T) *browser {
 	t.Helper()
 	testenv.Slow(t)
@@ -42,7 +35,7 @@ func startBrowser(t *testing.T) *browser {
 		t.Skip("needs to hand pipes to the browser")
 	}
 	chromium := testenv.Tool(t, "chromium")
-	profile := must(os.MkdirTemp("", "chromium")) // its helpers may write there a moment after it has gone
+	profile := testenv.Must(os.MkdirTemp("", "chromium")) // its helpers may write there a moment after it has gone
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--hide-scrollbars",
@@ -121,7 +114,7 @@ func (b *browser) call(method string, params object) object {
 	if b.session != "" {
 		request["sessionId"] = b.session
 	}
-	must(b.to.Write(append(must(json.Marshal(request)), 0)))
+	testenv.Must(b.to.Write(append(testenv.Must(json.Marshal(request)), 0)))
 	for {
 		if m := b.receive(); m.ID == b.lastID && m.Error != nil {
 			b.t.Fatalf("%s: %v", method, m.Error)
@@ -157,7 +150,7 @@ func (b *browser) eval(expression string) string {
 // expect checks that the visible text of the first element that matches has each of the texts.
 func (b *browser) expect(selector string, texts ...string) {
 	b.t.Helper()
-	got := b.eval("document.querySelector(" + string(must(json.Marshal(selector))) + ").innerText")
+	got := b.eval("document.querySelector(" + string(testenv.Must(json.Marshal(selector))) + ").innerText")
 	for _, text := range texts {
 		if !strings.Contains(strings.Join(strings.Fields(got), " "), text) {
 			b.t.Errorf("%s lacks %q: %q", selector, text, got)

@@ -37,11 +37,6 @@ func listKernels(t *testing.T, args ...string) []kernel {
 	return clitest.Decode[struct{ Kernels []kernel }](t, result).Kernels
 }
 
-func debianLibrary(t *testing.T, pkg, name string) string {
-	t.Helper()
-	return filepath.Join(testenv.Debian(t, "bookworm", pkg), "usr/lib/x86_64-linux-gnu", name)
-}
-
 func TestOccupancyEqualsLLCOnEveryProcessor(t *testing.T) {
 	testenv.Slow(t)
 	seen := map[target.Processor]bool{}
@@ -107,11 +102,11 @@ func readelfKernels(t *testing.T, path string) []kernel {
 }
 
 func TestFieldsEqualReadelfOnRocRAND(t *testing.T) {
-	library, dir := debianLibrary(t, "librocrand1", "librocrand.so.1"), t.TempDir()
+	library, dir := testenv.DebianLibrary(t, "librocrand1", "librocrand.so.1"), t.TempDir()
 	data, listed := hiptest.ReadFile(t, library), testenv.Run(t, dir, "roc-obj-ls", library)
 	var want []kernel
 	for _, match := range regexp.MustCompile(`amdgcn.*#offset=(\d+)&size=(\d+)`).FindAllStringSubmatch(listed, -1) {
-		code := data[must(strconv.Atoi(match[1])):][:must(strconv.Atoi(match[2]))]
+		code := data[testenv.Must(strconv.Atoi(match[1])):][:testenv.Must(strconv.Atoi(match[2]))]
 		want = append(want, readelfKernels(t, hiptest.Write(t, filepath.Join(dir, "code"), code))...)
 	}
 	var names []string
@@ -135,7 +130,7 @@ func TestFieldsEqualReadelfOnRocRAND(t *testing.T) {
 }
 
 func TestRocSPARSE(t *testing.T) {
-	library := debianLibrary(t, "librocsparse0", "librocsparse.so.0")
+	library := testenv.DebianLibrary(t, "librocsparse0", "librocsparse.so.0")
 	clitest.Run(t, "kernels", library).Expect(t, 0, "88,137 kernels", "for 7 targets", "6 spill VGPRs", "88,117 more are not shown")
 	if spilling := listKernels(t, library, "--spills=vgpr"); len(spilling) != 6 {
 		t.Fatalf("got %+v", spilling)

@@ -37,7 +37,7 @@ func (b *browser) picture(name string) {
 		size, _ := b.call("Page.getLayoutMetrics", nil)["cssContentSize"].(object)
 		size["scale"] = 1
 		data, _ := b.call("Page.captureScreenshot", object{"clip": size, "captureBeyondViewport": true})["data"].(string)
-		hiptest.Write(b.t, filepath.Join(dir, name+".png"), must(base64.StdEncoding.DecodeString(data)))
+		hiptest.Write(b.t, filepath.Join(dir, name+".png"), testenv.Must(base64.StdEncoding.DecodeString(data)))
 	}
 }
 
@@ -118,7 +118,7 @@ func TestPages(t *testing.T) {
 		}
 	})
 	run("rocsparse", func(t *testing.T) {
-		library := debianLibrary(t, "librocsparse0", "librocsparse.so.0")
+		library := testenv.DebianLibrary(t, "librocsparse0", "librocsparse.so.0")
 		t.Chdir(filepath.Dir(library))
 		b.show(0, "kernels", filepath.Base(library))
 		b.expect("#count", "88,137")
