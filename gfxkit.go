@@ -20,8 +20,8 @@ import (
 // LD_LIBRARY_PATH, and judges each install for the runtime that it would load.
 type Options struct {
 	// Scan needs no Targets: Check adds those that the machines call for.
-	Scan  scan.Options
-	Judge compat.Options
+	Scan   scan.Options
+	Compat compat.Options
 	// Scanned, if set, is given the inventory that the report rests on.
 	Scanned func(*inventory.Inventory)
 }
@@ -32,13 +32,13 @@ type Options struct {
 // What cannot be read is in the report's Problems. The error is that of ctx, or of bad options.
 func Check(ctx context.Context, paths []string, machines []device.Machine, opts Options) (*compat.Report, error) {
 	read := opts.Scan
-	read.Targets = slices.Concat(read.Targets, compat.Interest(machines))
+	read.Targets = slices.Concat(read.Targets, compat.TargetsToScan(machines))
 	for {
 		inv, err := scan.Scan(ctx, paths, read)
 		if err != nil {
 			return nil, err
 		}
-		report := compat.Check(inv, machines, opts.Judge)
+		report := compat.Check(inv, machines, opts.Compat)
 		// Only a search for fixes, or an override inside an image, wants more than the first scan read.
 		more := notIn(read.Targets, slices.Concat(report.Wanted.Targets, report.Wanted.Kernels))
 		kernels := len(report.Wanted.Kernels) > 0

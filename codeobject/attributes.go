@@ -23,11 +23,11 @@ func (k *Kernel) IR() launch.IR {
 	if shape := k.RequiredBlock; shape != [3]int{} {
 		ir.Metadata["reqd_work_group_size"] = []uint32{uint32(shape[0]), uint32(shape[1]), uint32(shape[2])}
 	}
-	if k.MaxBlocks != [3]uint32{} {
-		limit := func(axis int) uint32 { return cmp.Or(k.MaxBlocks[axis], math.MaxUint32) }
+	if k.MaxGrid != [3]uint32{} {
+		limit := func(axis int) uint32 { return cmp.Or(k.MaxGrid[axis], math.MaxUint32) }
 		ir.Attributes["amdgpu-max-num-workgroups"] = fmt.Sprintf("%d,%d,%d", limit(0), limit(1), limit(2))
 	}
-	if k.UniformBlocks {
+	if k.UniformBlock {
 		ir.Attributes["uniform-work-group-size"] = "true"
 	}
 	return ir

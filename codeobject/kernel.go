@@ -21,15 +21,15 @@ type Kernel struct {
 	ScratchBytes int
 	// VGPRSpills and SGPRSpills count the registers that did not fit.
 	VGPRSpills, SGPRSpills int
-	// MaxBlocks is the most blocks that a launch may have in each dimension; 0 is no limit.
-	MaxBlocks [3]uint32
+	// MaxGrid is the most blocks that a launch may have in each dimension; 0 is no limit.
+	MaxGrid [3]uint32
 	// MaxBlockShape is SPIR-V's MaxWorkgroupSizeINTEL, or zero. MaxBlock is its first number,
 	// as Clang puts the flat maximum there.
 	MaxBlockShape [3]uint32
 	// DynamicStack is set if the kernel needs more scratch than the compiler could tell.
 	DynamicStack bool
-	// UniformBlocks is set if the grid must be whole blocks. Before code object v5 it is not recorded.
-	UniformBlocks bool
+	// UniformBlock is set if the grid must be whole blocks. Before code object v5 it is not recorded.
+	UniformBlock bool
 }
 
 // ReadKernels lists the kernels of the code object that is the first size bytes of r,

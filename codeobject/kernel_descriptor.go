@@ -49,7 +49,7 @@ func (o *kernelReader) readDescriptors(list *kernelList) (int, error) {
 			}
 		}
 		rsrc1 := binary.LittleEndian.Uint32(data[offset-start:])
-		unit := o.processor.Limits().VGPRs(kernel.WaveSize).Unit
+		unit := o.processor.Limits().VGPRs(kernel.WaveSize).DescriptorUnit
 		kernel.ReservedVGPRs = int(rsrc1&rsrc1VGPRBlocks+1) * unit
 		kernel.CUMode = o.processor.Has(target.WGP) && rsrc1&rsrc1WGPMode == 0
 	}

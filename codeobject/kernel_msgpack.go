@@ -71,15 +71,15 @@ func (m *msgpackReader) kernel() (k Kernel, symbol string) {
 			}
 			k.RequiredBlock = [3]int{m.count(), m.count(), m.count()}
 		case ".max_num_workgroups_x":
-			k.MaxBlocks[0] = m.number()
+			k.MaxGrid[0] = m.number()
 		case ".max_num_workgroups_y":
-			k.MaxBlocks[1] = m.number()
+			k.MaxGrid[1] = m.number()
 		case ".max_num_workgroups_z":
-			k.MaxBlocks[2] = m.number()
+			k.MaxGrid[2] = m.number()
 		case ".uses_dynamic_stack":
 			k.DynamicStack = m.flag()
 		case ".uniform_work_group_size":
-			k.UniformBlocks = m.flag()
+			k.UniformBlock = m.flag()
 		case ".workgroup_processor_mode":
 			k.CUMode = !m.flag()
 		default:

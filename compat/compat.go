@@ -38,9 +38,9 @@ func Check(inv *inventory.Inventory, machines []device.Machine, opts Options) *R
 	return report
 }
 
-// Interest returns the processors whose code a runtime could choose for these machines:
+// TargetsToScan returns the processors whose code a runtime could choose for these machines:
 // what a scan should read, so that [Check] has no need of a second one unless it looks for fixes.
-func Interest(machines []device.Machine) []target.Processor {
+func TargetsToScan(machines []device.Machine) []target.Processor {
 	var processors []target.Processor
 	for _, machine := range fold(machines).samples {
 		for _, seen := range machine.View().GPUs {

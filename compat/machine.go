@@ -10,7 +10,7 @@ import (
 
 func judgeMachine(subjects []*subject, machine device.Machine) Machine {
 	judged := Machine{Fixes: []Fix{}, Hidden: []HiddenGPU{}, Notes: list(machine.Notes)}
-	judged.Described = machine.Device(0).Backend == device.Named
+	judged.ByName = machine.Device(0).Backend == device.Named
 	for _, sub := range subjects {
 		s := sub.on(machine)
 		result := s.judge()

@@ -54,8 +54,8 @@ type Machine struct {
 	Hidden []HiddenGPU `json:"hidden"`
 	// Notes say what was inferred about the machine.
 	Notes []string `json:"notes"`
-	// Described is set for a machine that is only a GPU's name.
-	Described bool `json:"-"`
+	// ByName is set for a machine that is only a GPU's name.
+	ByName bool `json:"-"`
 	// GPUs is this machine's stretch of [Report.GPUs].
 	GPUs []GPU `json:"-"`
 }

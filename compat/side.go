@@ -105,7 +105,7 @@ func forGPU(text string, gpu target.ID) string {
 }
 
 // packageAdvice returns the fix that adds a GPU's files, if a package is known to hold them.
-func packageAdvice(side *inventory.Side, gpu target.ID) []Fix {
+func packageAdvice(side *inventory.SideFiles, gpu target.ID) []Fix {
 	if side.Package == "" {
 		return nil
 	}
@@ -117,7 +117,7 @@ func packageAdvice(side *inventory.Side, gpu target.ID) []Fix {
 
 var reinstall = Fix{Summary: "reinstall the package that these files belong to", Risk: riskNone, RiskLevel: NoRisk}
 
-func judgeAbsent(side *inventory.Side, gpu target.ID) finding {
+func judgeAbsent(side *inventory.SideFiles, gpu target.ID) finding {
 	if side.Variable != "" {
 		return finding{verdict: Fails, cause: "is not there, though " + side.Variable + " names it", advice: []Fix{unsetting(side.Variable)}}
 	}
@@ -148,7 +148,7 @@ func specificity(id, gpu target.ID) (rank int) {
 }
 
 // choicesFor returns the choices that suit a GPU, the most specific first.
-func choicesFor(side *inventory.Side, gpu target.ID) []*inventory.Choice {
+func choicesFor(side *inventory.SideFiles, gpu target.ID) []*inventory.Choice {
 	rank := func(choice *inventory.Choice) (best int) {
 		for _, id := range choice.Targets {
 			best = max(best, specificity(id, gpu))
@@ -228,7 +228,7 @@ func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {
 }
 
 // judgeCache judges files that only save a library from compiling or tuning when it runs.
-func (t *trial) judgeCache(side *inventory.Side, gpu target.ID) finding {
+func (t *trial) judgeCache(side *inventory.SideFiles, gpu target.ID) finding {
 	if !slices.ContainsFunc(t.parts, func(p part) bool { return !isCache(p.Side) }) {
 		return finding{verdict: Unknown, cause: "is only a cache: " + string(side.Kind) + " compiles its kernels when it runs"}
 	}
@@ -238,7 +238,7 @@ func (t *trial) judgeCache(side *inventory.Side, gpu target.ID) finding {
 	return finding{verdict: OK, warning: fmt.Sprintf("%s has no database for %s. It compiles what it needs, so the first run is slow.", side.Kind, gpu.Processor)}
 }
 
-func isCache(side *inventory.Side) bool {
+func isCache(side *inventory.SideFiles) bool {
 	return side != nil && (side.Kind == inventory.MIOpen || side.Kind == inventory.RocFFT)
 }
 
@@ -255,7 +255,7 @@ func (t *trial) judgePerGPU(part *inventory.Part, gpu target.ID) finding {
 	return noChoice(part, gpu)
 }
 
-func (t *trial) judgePerRelease(side *inventory.Side, gpu target.ID) finding {
+func (t *trial) judgePerRelease(side *inventory.SideFiles, gpu target.ID) finding {
 	var releases []inventory.Version
 	for i, choice := range side.Choices {
 		// Software that asks torch for the version gets HIP's.

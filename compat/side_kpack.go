@@ -63,7 +63,7 @@ func missingArchive(part *inventory.Part, gpu target.ID) finding {
 }
 
 // judgeArchives judges each bundle in the first archive that has it.
-func (t *trial) judgeArchives(side *inventory.Side, archives []*inventory.Choice, gpu target.ID) finding {
+func (t *trial) judgeArchives(side *inventory.SideFiles, archives []*inventory.Choice, gpu target.ID) finding {
 	var chosen []inventory.Bundle
 	var lacking []string
 	for i, archive := range archives {

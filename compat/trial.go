@@ -35,7 +35,7 @@ type outcome struct {
 // judgedGPU has no verdict if the GPU is hidden.
 type judgedGPU struct {
 	finding
-	seen  device.Seen
+	seen  device.SeenGPU
 	parts []finding
 }
 

@@ -45,7 +45,7 @@ type Device struct {
 	CooperativeLaunch  *bool `json:"cooperative_launch,omitempty"`
 
 	PCIID target.PCIID `json:"pci_id,omitzero"`
-	// PCIAddress is the slot, as [PCIAddress] spells it. The partitions of one card differ in its last digit.
+	// PCIAddress is the slot, as Linux spells it: "0000:03:00.0". The partitions of one card differ in its last digit.
 	PCIAddress string `json:"pci_address,omitempty"`
 	// Node is the device's number in the KFD topology, where CPUs count too.
 	Node *int `json:"node,omitempty"`
@@ -73,11 +73,6 @@ const (
 	// OutsideROCm devices are AMD's GPUs that only another driver, such as Vulkan, lists. They are not judged.
 	OutsideROCm Access = "outside_rocm"
 )
-
-// PCIAddress spells a slot as Linux does: "0000:03:00.0".
-func PCIAddress(domain, bus, slot, function int) string {
-	return fmt.Sprintf("%04x:%02x:%02x.%x", domain, bus, slot, function)
-}
 
 // String describes d as "Radeon RX 6900 XT(80-CU gfx1030)", less what is not known.
 func (d Device) String() string {

@@ -38,11 +38,11 @@ type deviceRecord struct {
 }
 
 type seenRecord struct {
-	State        State  `json:"state"`
-	Target       string `json:"target,omitempty"`
-	HIPDevice    *int   `json:"hip_device,omitempty"`
-	OverriddenBy string `json:"overridden_by,omitempty"`
-	HiddenBy     string `json:"hidden_by,omitempty"`
+	State        Visibility `json:"state"`
+	Target       string     `json:"target,omitempty"`
+	HIPDevice    *int       `json:"hip_device,omitempty"`
+	OverriddenBy string     `json:"overridden_by,omitempty"`
+	HiddenBy     string     `json:"hidden_by,omitempty"`
 }
 
 // Save writes m as a machine file, which [Read] and "gfxkit --machine" take. The file holds

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -247,7 +248,7 @@ func (p properties) device() Device {
 	}
 	if p.location != 0 {
 		location := count(p.location)
-		d.PCIAddress = PCIAddress(count(p.domain), location>>8&0xff, location>>3&0x1f, location&7)
+		d.PCIAddress = phrase.PCIAddress(count(p.domain), location>>8&0xff, location>>3&0x1f, location&7)
 	}
 	if p.uniqueID != 0 {
 		d.UUID = fmt.Sprintf("GPU-%016x", p.uniqueID)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/pasted"
+	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -89,7 +90,7 @@ func describe(e *pasted.Entry) listedGPU {
 		g.Node = &n
 	}
 	if a, ok := e.PCIAddress(); ok {
-		g.PCIAddress = PCIAddress(a[0], a[1], a[2], a[3])
+		g.PCIAddress = phrase.PCIAddress(a[0], a[1], a[2], a[3])
 	}
 	if uuid := e.Facts[pasted.UUID]; len(uuid) == len("GPU-0123456789abcdef") && strings.HasPrefix(uuid, "GPU-") {
 		g.UUID = uuid

@@ -11,16 +11,16 @@ import (
 // View is a machine as a HIP program sees it, once the runtime has applied the variables.
 type View struct {
 	// GPUs has one element for each of [Machine.GPUs], in the same order.
-	GPUs []Seen
+	GPUs []SeenGPU
 	// Order lists the visible GPUs as HIP numbers them, by their indexes in GPUs.
 	Order []int
 	// BadVariable names a variable whose value keeps the runtime from starting.
 	BadVariable string
 }
 
-// Seen is what the runtime makes of one GPU.
-type Seen struct {
-	State State
+// SeenGPU is what the runtime makes of one GPU.
+type SeenGPU struct {
+	State Visibility
 	// Target is the label that the runtime gives the GPU, and chooses code by.
 	Target target.ID
 	// OverriddenBy and HiddenBy name the variables that relabel and hide the GPU.
@@ -32,20 +32,20 @@ type Seen struct {
 	HIPIndex int
 }
 
-// State says whether a program sees a GPU, and if not, why.
-type State string
+// Visibility says whether a program sees a GPU, and if not, why.
+type Visibility string
 
 // The states.
 const (
-	Visible State = "visible"
+	Visible Visibility = "visible"
 	// Hidden GPUs are left out by a visibility variable.
-	Hidden State = "hidden"
+	Hidden Visibility = "hidden"
 	// Unreachable GPUs were not passed into the container.
-	Unreachable State = "unreachable"
+	Unreachable Visibility = "unreachable"
 	// Unrecognized GPUs have a processor that the runtime does not know.
-	Unrecognized State = "unrecognized"
+	Unrecognized Visibility = "unrecognized"
 	// Blocked GPUs are lost because the runtime does not start: see [View.BadVariable] and [Denied].
-	Blocked State = "blocked"
+	Blocked Visibility = "blocked"
 )
 
 // Quirks says how an older runtime differs from the current one, which is the zero value.
@@ -68,12 +68,12 @@ func (m Machine) ViewWith(quirks Quirks) View {
 	if m.OS == target.Windows {
 		env = windowsEnv(env)
 	}
-	v := View{GPUs: make([]Seen, len(gpus))}
+	v := View{GPUs: make([]SeenGPU, len(gpus))}
 	denied, skipped := false, 0
 	xnack := requestedXNACK(env, gpus)
 	for i, gpu := range gpus {
 		seen := &v.GPUs[i]
-		*seen = Seen{State: Visible, Target: gpu.Target, Node: i + 1 - skipped, HIPIndex: -1}
+		*seen = SeenGPU{State: Visible, Target: gpu.Target, Node: i + 1 - skipped, HIPIndex: -1}
 		if gpu.Access == NotPassed {
 			seen.State = Unreachable
 			skipped++
@@ -110,7 +110,7 @@ func windowsEnv(env Env) Env {
 	return kept
 }
 
-func (v *View) remove(state State, removes func(target.Processor) bool) {
+func (v *View) remove(state Visibility, removes func(target.Processor) bool) {
 	if removes == nil {
 		return
 	}
@@ -125,7 +125,7 @@ func (v *View) remove(state State, removes func(target.Processor) bool) {
 	v.Order = kept
 }
 
-func (v *View) relabel(seen *Seen, env Env, quirks Quirks) {
+func (v *View) relabel(seen *SeenGPU, env Env, quirks Quirks) {
 	name := EnvNodeOverride(seen.Node)
 	value, set := env[name]
 	if !set || quirks.NoNodeOverride {

@@ -49,7 +49,7 @@ type Part struct {
 	Damage string
 	// Side is set if the software picks the part's code by file name. Bundles then holds the
 	// code that was read, for all GPUs together, and only the choices say what a GPU needs.
-	Side *Side
+	Side *SideFiles
 }
 
 // Targets returns the distinct targets that the part holds any code for, in order.

@@ -23,9 +23,9 @@ const (
 	PerROCm SideKind = "per_rocm"
 )
 
-// Side describes a part whose code is spread over files, of which the software picks
+// SideFiles describes a part whose code is spread over files, of which the software picks
 // some by name.
-type Side struct {
+type SideFiles struct {
 	Kind SideKind
 	// Files counts the files that the part stands for.
 	Files int

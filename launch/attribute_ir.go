@@ -49,9 +49,9 @@ func (ir IR) Items() []string {
 // String returns the text that goes between a function's parameters and its body.
 func (ir IR) String() string { return strings.Join(ir.Items(), " ") }
 
-// Limits returns ir without the attributes and metadata that are not launch limits.
+// OnlyLimits returns ir without the attributes and metadata that are not launch limits.
 // Its maps are never nil.
-func (ir IR) Limits() IR {
+func (ir IR) OnlyLimits() IR {
 	limits := newIR()
 	for _, name := range append([]string{flatKey, wavesKey, sgprKey, vgprKey, groupsKey, uniformKey}, nvidiaKeys[:]...) {
 		if value, has := ir.Attributes[name]; has {

@@ -31,17 +31,17 @@ type Resources struct {
 	RequiredBlock [3]int
 }
 
-// Limit names what keeps occupancy from being higher.
-type Limit string
+// Limiter names what keeps occupancy from being higher.
+type Limiter string
 
 // The limits. Where several give the same figure, the first of these is named.
 const (
-	Unlimited       Limit = "none" // every wave slot is in use
-	ByVGPRs         Limit = "vgprs"
-	BySGPRs         Limit = "sgprs"
-	ByLDS           Limit = "lds"
-	ByBlockSize     Limit = "block_size"     // barriers, or slots that whole blocks cannot fill
-	ByReservedVGPRs Limit = "reserved_vgprs" // the descriptor's padding, as from amdgpu_waves_per_eu
+	Unlimited       Limiter = "none" // every wave slot is in use
+	ByVGPRs         Limiter = "vgprs"
+	BySGPRs         Limiter = "sgprs"
+	ByLDS           Limiter = "lds"
+	ByBlockSize     Limiter = "block_size"     // barriers, or slots that whole blocks cannot fill
+	ByReservedVGPRs Limiter = "reserved_vgprs" // the descriptor's padding, as from amdgpu_waves_per_eu
 )
 
 // Savings are the cuts that together raise occupancy by one step. They are all zero
@@ -72,7 +72,7 @@ func (s Savings) String() string {
 // Occupancy is the compiler's figure for a kernel: the best case over its block sizes.
 type Occupancy struct {
 	WavesPerSIMD int
-	LimitedBy    Limit
+	LimitedBy    Limiter
 	// ToGain would give at least one more wave, once the kernel is compiled again.
 	ToGain Savings
 }

@@ -15,7 +15,7 @@ type Residency struct {
 	Blocks int
 	// WavesPerSIMD is their waves, averaged over the SIMDs.
 	WavesPerSIMD float64
-	LimitedBy    Limit
+	LimitedBy    Limiter
 	// ToGain would make room for one more block.
 	ToGain Savings
 	// Refusal says why the launch cannot happen, and Blocks is then 0.

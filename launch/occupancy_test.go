@@ -27,7 +27,7 @@ func TestOccupancyEqualsLLC(t *testing.T) {
 			LDSBytes: number("group_segment_fixed_size"), MaxBlock: number("max_flat_workgroup_size"),
 		}
 		_, _ = fmt.Sscanf(row["reqd_workgroup_size"], "%d,%d,%d", &r.RequiredBlock[0], &r.RequiredBlock[1], &r.RequiredBlock[2]) // or "-"
-		reserved := []int{(number("kd_vgpr_blocks") + 1) * p.Limits().VGPRs(r.WaveSize).Unit}
+		reserved := []int{(number("kd_vgpr_blocks") + 1) * p.Limits().VGPRs(r.WaveSize).DescriptorUnit}
 		if !strings.Contains(row["src_waves_per_eu"], ",") {
 			reserved = append(reserved, 0) // the descriptor's padding would hide a fault in the other limits
 		}
@@ -48,7 +48,7 @@ func TestOccupancyNamesItsLimit(t *testing.T) {
 		p     target.Processor
 		r     launch.Resources
 		waves int
-		limit launch.Limit
+		limit launch.Limiter
 		gain  string
 	}{
 		{"gfx1030", launch.Resources{VGPRs: 64}, 16, launch.Unlimited, ""},
@@ -73,7 +73,7 @@ func TestResidency(t *testing.T) {
 		r              launch.Resources
 		block, dynamic int
 		waves          float64
-		limit          launch.Limit
+		limit          launch.Limiter
 		refusal        string
 	}{
 		{"gfx900", launch.Resources{LDSBytes: 13107}, 256, 0, 4, launch.ByLDS, ""}, // 26 granules of 512, in 128

@@ -32,7 +32,7 @@ func (s *scanner) splitPart(m *member, used map[string]bool) inventory.Part {
 		s.addProblem(s.nameOf(m.item), err, true)
 		return part
 	}
-	side := &inventory.Side{Kind: inventory.Kpack, Package: devicePackage(m.scope, m.name, true)}
+	side := &inventory.SideFiles{Kind: inventory.Kpack, Package: devicePackage(m.scope, m.name, true)}
 	part.Side = side
 	places := s.kpackPlaces(m.item, ref, side)
 	if len(places) > 0 {
@@ -56,7 +56,7 @@ func (s *scanner) splitPart(m *member, used map[string]bool) inventory.Part {
 }
 
 // kpackPlaces returns the patterns of the archives that the runtime would try, in order.
-func (s *scanner) kpackPlaces(it *item, ref content.KpackRef, side *inventory.Side) []string {
+func (s *scanner) kpackPlaces(it *item, ref content.KpackRef, side *inventory.SideFiles) []string {
 	r := it.scope.root
 	if value, _ := s.getenv(r, "ROCM_KPACK_DISABLE"); value != "" && value[0] != '0' && !s.opts.AllFiles {
 		side.Variable, side.Absent = "ROCM_KPACK_DISABLE", true
@@ -153,7 +153,7 @@ func (s *scanner) archiveParts(archives []*member, used map[string]bool) (parts 
 			name = s.pathOf(m.item)
 		}
 		if len(parts) == 0 || parts[len(parts)-1].Path != name {
-			parts = append(parts, inventory.Part{Path: name, Role: m.role, Loading: inventory.Module, Side: &inventory.Side{Kind: inventory.Kpack}})
+			parts = append(parts, inventory.Part{Path: name, Role: m.role, Loading: inventory.Module, Side: &inventory.SideFiles{Kind: inventory.Kpack}})
 		}
 		part := &parts[len(parts)-1]
 		choice := inventory.Choice{Path: s.pathOf(m.item), Targets: m.file.Kpack.Targets}

@@ -142,7 +142,7 @@ func (g *grouping) addSet(set *set) {
 }
 
 func (s *scanner) setPart(set *set) inventory.Part {
-	side := &inventory.Side{Kind: set.kind, Files: len(set.items)}
+	side := &inventory.SideFiles{Kind: set.kind, Files: len(set.items)}
 	part := inventory.Part{Path: s.display(set.pattern), Role: set.role, Loading: inventory.Module, Side: side}
 	choiceOf := map[string]int{}
 	for i, it := range set.items {

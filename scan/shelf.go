@@ -32,7 +32,7 @@ type shelved struct {
 
 // folderPart reads a folder of kernels, as far as the targets of interest need it.
 func (s *scanner) folderPart(f *folder) inventory.Part {
-	side := &inventory.Side{Kind: f.kind, Absent: f.absent, Variable: f.setBy, Package: devicePackage(f.scope, f.dir, false)}
+	side := &inventory.SideFiles{Kind: f.kind, Absent: f.absent, Variable: f.setBy, Package: devicePackage(f.scope, f.dir, false)}
 	part := inventory.Part{Path: s.display(f.dir), Role: f.role, Loading: inventory.Module, Side: side}
 	if f.absent {
 		return part

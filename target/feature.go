@@ -46,8 +46,8 @@ type RegisterFile struct {
 	Total, Granule int
 	// PerWave is the most registers that one wave can have.
 	PerWave int
-	// Unit is the step in which a kernel descriptor counts them. It is not the granule.
-	Unit int
+	// DescriptorUnit is the step in which a kernel descriptor counts them. It is not the granule.
+	DescriptorUnit int
 }
 
 // WaveSize returns the wave size that compilers choose for p by default, or 0 on R600.

@@ -111,7 +111,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	}), f.env)
 	var scanned *inventory.Inventory
 	result.Report, err = gfxkit.Check(ctx, paths, machines, gfxkit.Options{
-		Scan: read, Judge: judge, Scanned: func(inv *inventory.Inventory) { scanned = inv },
+		Scan: read, Compat: judge, Scanned: func(inv *inventory.Inventory) { scanned = inv },
 	})
 	done()
 	if err != nil {

@@ -26,7 +26,7 @@ type occupancyJSON struct {
 	MaxBlock     int              `json:"max_flat_workgroup_size"`
 	WavesPerSIMD int              `json:"waves_per_simd"`
 	MostWaves    int              `json:"max_waves_per_simd"`
-	LimitedBy    launch.Limit     `json:"limited_by"`
+	LimitedBy    launch.Limiter   `json:"limited_by"`
 	ToGain       launch.Savings   `json:"to_gain,omitzero"`
 	Launch       *kernels.Launch  `json:"launch,omitzero"`
 	// Launches lists the usual block sizes, if none was given.

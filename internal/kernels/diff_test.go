@@ -48,7 +48,7 @@ func twoBundles(first, second inventory.Part) inventory.Part {
 }
 
 func folder(path, targets string, missing ...string) inventory.Part {
-	return inventory.Part{Path: path, Side: &inventory.Side{Choices: []inventory.Choice{{Targets: ids(targets), Missing: missing}}}}
+	return inventory.Part{Path: path, Side: &inventory.SideFiles{Choices: []inventory.Choice{{Targets: ids(targets), Missing: missing}}}}
 }
 
 func table(parts build) *kernels.Table {

@@ -29,7 +29,7 @@ type Record struct {
 	*Figures
 	MaxBlock      int       `json:"max_flat_workgroup_size,omitzero"`
 	RequiredBlock [3]int    `json:"reqd_workgroup_size,omitzero"`
-	MaxBlocks     [3]uint32 `json:"max_num_workgroups,omitzero"`
+	MaxGrid       [3]uint32 `json:"max_num_workgroups,omitzero"`
 	// Launch is set if a block size was given.
 	Launch *Launch `json:"launch,omitzero"`
 }
@@ -49,7 +49,7 @@ type Figures struct {
 	CUMode        bool `json:"cu_mode,omitzero"`
 	// The rest is absent for a processor that the table lacks.
 	WavesPerSIMD int            `json:"waves_per_simd,omitzero"`
-	LimitedBy    launch.Limit   `json:"limited_by,omitzero"`
+	LimitedBy    launch.Limiter `json:"limited_by,omitzero"`
 	ToGain       launch.Savings `json:"to_gain,omitzero"`
 }
 
@@ -64,7 +64,7 @@ type Launch struct {
 	Block
 	Blocks       int            `json:"resident_blocks"`
 	WavesPerSIMD float64        `json:"waves_per_simd"`
-	LimitedBy    launch.Limit   `json:"limited_by"`
+	LimitedBy    launch.Limiter `json:"limited_by"`
 	ToGain       launch.Savings `json:"to_gain,omitzero"`
 	Refusal      string         `json:"refusal,omitzero"`
 }
@@ -96,11 +96,11 @@ func (r *Row) Figures() *Figures {
 
 // Record returns the JSON form of a row whose name has been demangled.
 func (r *Row) Record(block Block) Record {
-	return Record{r.File.Path, r.Target, r.Name, r.Demangled, r.Figures(), r.MaxBlock, r.RequiredBlock, r.MaxBlocks, r.Launch(block)}
+	return Record{r.File.Path, r.Target, r.Name, r.Demangled, r.Figures(), r.MaxBlock, r.RequiredBlock, r.MaxGrid, r.Launch(block)}
 }
 
 func (rec *Record) row(file *File) Row {
-	k := &codeobject.Kernel{Name: rec.Name, MaxBlocks: rec.MaxBlocks}
+	k := &codeobject.Kernel{Name: rec.Name, MaxGrid: rec.MaxGrid}
 	k.MaxBlock, k.RequiredBlock = rec.MaxBlock, rec.RequiredBlock
 	row := Row{Kernel: k, File: file, Target: rec.Target}
 	if f := rec.Figures; f != nil {

@@ -109,7 +109,7 @@ func (r *reader) define() {
 		isKernel = isKernel || slices.Contains([]string{"amdgpu_kernel", "spir_kernel", "ptx_kernel", "cc91", "cc76", "cc71"}, convention)
 	}
 	d := definition{name: unquote(r.take()[1:]), attachments: map[string]reference{}}
-	d.own = launch.IR{}.Limits()
+	d.own = launch.IR{}.OnlyLimits()
 	if r.token != "(" {
 		r.unexpected("the function's parameters")
 	}
@@ -189,7 +189,7 @@ func (r *reader) group() {
 	}
 	r.expect("}")
 	// Every kernel copies its groups, so they are cut down to what is wanted.
-	kept := launch.IR{Attributes: attributes}.Limits().Attributes
+	kept := launch.IR{Attributes: attributes}.OnlyLimits().Attributes
 	for _, key := range [...]string{"target-cpu", "target-features"} {
 		if value, has := attributes[key]; has {
 			kept[key] = value
@@ -212,5 +212,5 @@ func (r *reader) resolve(d definition) Kernel {
 			r.fail(node.offset, "cut off or damaged: %.48q is not defined as three integers", node.name)
 		}
 	}
-	return Kernel{d.name, d.own.Limits(), d.own.Attributes["target-cpu"], d.own.Attributes["target-features"]}
+	return Kernel{d.name, d.own.OnlyLimits(), d.own.Attributes["target-cpu"], d.own.Attributes["target-features"]}
 }

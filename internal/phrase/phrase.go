@@ -58,3 +58,8 @@ func List[T any](items []T, limit int) string {
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
+
+// PCIAddress spells a slot as Linux does: "0000:03:00.0".
+func PCIAddress(domain, bus, slot, function int) string {
+	return fmt.Sprintf("%04x:%02x:%02x.%x", domain, bus, slot, function)
+}

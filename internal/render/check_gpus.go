@@ -45,7 +45,7 @@ func gpuCount(report *compat.Report, machine compat.Machine) int {
 
 // machinePrefix is empty where the machine's name would only repeat its GPU's.
 func machinePrefix(report *compat.Report, machine compat.Machine) string {
-	if len(report.Machines) == 1 || machine.Name == "" || machine.Described {
+	if len(report.Machines) == 1 || machine.Name == "" || machine.ByName {
 		return ""
 	}
 	return machine.Name + ": "

@@ -15,7 +15,7 @@ const namesOnScreen = 2
 
 // isFleet reports whether a report is about several machines, and not just about GPUs by name.
 func isFleet(report *compat.Report) bool {
-	return len(report.Machines) > 1 && slices.ContainsFunc(report.Machines, func(m compat.Machine) bool { return !m.Described })
+	return len(report.Machines) > 1 && slices.ContainsFunc(report.Machines, func(m compat.Machine) bool { return !m.ByName })
 }
 
 // fleetRow is identical machines. Its verdict and GPUs are those of one install.

@@ -22,7 +22,7 @@ func (p *Printer) kernelCard(r *kernels.Row, block kernels.Block) {
 	} else if r.MaxBlock == 0 {
 		limits[0] = "no stated limit on blocks"
 	}
-	for i, most := range r.MaxBlocks {
+	for i, most := range r.MaxGrid {
 		if most > 0 {
 			limits = append(limits, fmt.Sprintf("at most %d in %c", most, "xyz"[i]))
 		}

@@ -38,7 +38,7 @@ func describeResources(r *kernels.Row) string {
 	if r.AGPRs > 0 {
 		text += " (with " + phrase.Count(r.AGPRs, "AGPR") + ")"
 	}
-	if unit := r.Target.Processor.Limits().VGPRs(r.WaveSize).Unit; r.ReservedVGPRs-max(r.VGPRs, 1) >= max(unit, 1) {
+	if unit := r.Target.Processor.Limits().VGPRs(r.WaveSize).DescriptorUnit; r.ReservedVGPRs-max(r.VGPRs, 1) >= max(unit, 1) {
 		text += fmt.Sprintf(" of %d reserved", r.ReservedVGPRs)
 	}
 	if r.SGPRs > 0 {
@@ -66,7 +66,7 @@ func addOccupancy(table *Table, r *kernels.Row, block kernels.Block) {
 		table.Row("compiler", fmt.Sprintf("the occupancy of waves of %d on %s is not known", r.WaveSize, p))
 		return
 	}
-	sentence := func(waves float64, limit launch.Limit) string {
+	sentence := func(waves float64, limit launch.Limiter) string {
 		text := fmt.Sprintf("%g of %d waves per SIMD", waves, p.Limits().WavesPerSIMD)
 		switch limit {
 		case launch.Unlimited:
@@ -106,7 +106,7 @@ func wavesOf(waves float64, p target.Processor) string {
 	return fmt.Sprintf("%g/%d", waves, p.Limits().WavesPerSIMD)
 }
 
-func limitName(limit launch.Limit) string {
+func limitName(limit launch.Limiter) string {
 	switch limit {
 	case launch.ByVGPRs:
 		return "VGPRs"
