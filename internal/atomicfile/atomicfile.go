@@ -32,14 +32,6 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-// WriteBytes is [Write] for data that is already in memory.
-func WriteBytes(ctx context.Context, path string, data []byte) error {
-	return Write(ctx, path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
-}
-
 func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {

@@ -24,7 +24,7 @@ func expect(t *testing.T, path, content string, filesInFolder int) {
 
 func TestFailureKeepsTheOldFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "page.html")
-	if err := atomicfile.WriteBytes(t.Context(), path, []byte("old")); err != nil {
+	if err := writeBytes(t.Context(), path, []byte("old")); err != nil {
 		t.Fatal(err)
 	}
 	broken := errors.New("broken")
@@ -39,7 +39,7 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := atomicfile.WriteBytes(ctx, path, []byte("new")); !errors.Is(err, context.Canceled) {
+	if err := writeBytes(ctx, path, []byte("new")); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
 	expect(t, path, "old", 1)
@@ -48,7 +48,7 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 func TestErrorNamesThePath(t *testing.T) {
 	dir := t.TempDir()
 	for _, path := range []string{filepath.Join(dir, "missing", "page.html"), dir} {
-		err := atomicfile.WriteBytes(t.Context(), path, nil)
+		err := writeBytes(t.Context(), path, nil)
 		if err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") || strings.Contains(err.Error(), ".gfxkit-") {
 			t.Errorf("%s: got %v", path, err)
 		}
@@ -63,11 +63,18 @@ func TestLinkAndPermissionsSurvive(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Symlink("private", path+".link")); err != nil {
 		t.Fatal(err)
 	}
-	if err := atomicfile.WriteBytes(t.Context(), path+".link", []byte("new")); err != nil {
+	if err := writeBytes(t.Context(), path+".link", []byte("new")); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, path, "new", 2)
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatal(info, err)
 	}
+}
+
+func writeBytes(ctx context.Context, path string, data []byte) error {
+	return atomicfile.Write(ctx, path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }

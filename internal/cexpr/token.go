@@ -56,8 +56,6 @@ type Error struct {
 	Message string
 }
 
-func (e *Error) Error() string { return e.Message }
-
 // Parser walks over the tokens of a text. After the first error it stays at the end
 // of the text, so that callers need to look at Err only once.
 type Parser struct {
