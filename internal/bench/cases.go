@@ -135,9 +135,8 @@ func wheel(l *lab, scale int) (*trial, error) {
 func deb(l *lab, scale int) (*trial, error) {
 	original, path, err := l.debs(scale)
 	check := l.checkSparse(path).with(withinTwicePeer(), under(300))
-	if scale > 1 { // each package is an install, and gets its own verdict
-		check = l.gfxkit("`check`", answer{`"verdict": "fails"`, 0}, "check", "--json", "--gpu", "RX 6700 XT", path).exits(1).with(check.goals...)
-		check.answer = answer{`"root": `, scale}
+	if scale > 1 {
+		check.answer = once("FAILS  the worst of %d installs", scale)
 	}
 	return &trial{
 		input: "librocsparse's .deb", warm: []string{original, path},
