@@ -66,7 +66,7 @@ func TestAWrongAnswerIsNotTimed(t *testing.T) {
 		c := shell("it", once("777"), script)
 		err := (&trial{subjects: []*command{c}}).measure(t.TempDir(), 0)
 		switch {
-		case want == "" && (err != nil || len(c.times) != fewestRounds || c.peakKB == 0):
+		case want == "" && (err != nil || len(c.times) < fewestRounds || c.peakKB == 0):
 			t.Errorf("%s: %d runs, %d kB: %v", script, len(c.times), c.peakKB, err)
 		case want != "" && (err == nil || !strings.Contains(err.Error(), want) || len(c.times) > 0):
 			t.Errorf("%s: %d runs: %v", script, len(c.times), err)

@@ -75,7 +75,9 @@ func (t *trial) skipSlow(usual *trial, scale int) {
 
 const (
 	fewestRounds = 3
-	mostRounds   = 300
+	mostRounds   = 30
+	shareOfRound = 200 * time.Millisecond
+	mostInRound  = 10
 	// longRun is a time beside which the cost of checking a run does not show.
 	longRun = 10 * time.Second
 )
@@ -85,7 +87,7 @@ func (t *trial) measure(work string, budget time.Duration) error {
 	if err := readAll(t.warm); err != nil {
 		return err
 	}
-	var repeated []*command
+	var round []*command
 	for _, c := range t.commands() {
 		if c.skipped {
 			continue
@@ -97,12 +99,13 @@ func (t *trial) measure(work string, budget time.Duration) error {
 		case c.slow || took > longRun && t.warm != nil:
 			c.times = []time.Duration{took}
 		default:
-			repeated = append(repeated, c)
+			// A quick command varies most, and costs little to repeat.
+			round = append(round, slices.Repeat([]*command{c}, int(min(1+shareOfRound/took, mostInRound)))...)
 		}
 	}
-	for round, started := 0, time.Now(); round < fewestRounds || round < mostRounds && time.Since(started) < budget; round++ {
-		rand.Shuffle(len(repeated), func(i, j int) { repeated[i], repeated[j] = repeated[j], repeated[i] })
-		for _, c := range repeated {
+	for n, started := 0, time.Now(); n < fewestRounds || n < mostRounds && time.Since(started) < budget; n++ {
+		rand.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
+		for _, c := range round {
 			took, err := c.run(c.args, nil)
 			if err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
