@@ -34,23 +34,46 @@ It reads files and needs no ROCm install.`,
 	})
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	keepCommandOrder()
-	addGroup(root, "Software", a.checkCommand(), a.inspectCommand(), a.planCommand())
-	addGroup(root, "GPUs", a.detectCommand(), a.targetsCommand())
-	addGroup(root, "Kernels", a.kernelsCommand(), a.diffCommand(), a.occupancyCommand(), a.attrsCommand())
+	for _, c := range commandsFor(a.Args) {
+		if !root.ContainsGroup(c.group) {
+			root.AddGroup(&cobra.Group{ID: c.group, Title: c.group + ":"})
+		}
+		command := c.build(a)
+		command.GroupID = c.group
+		root.AddCommand(command)
+	}
 	return root
+}
+
+type subcommand struct {
+	name, group string
+	build       func(*app) *cobra.Command
+}
+
+// commandsFor returns the commands, in the order of the help. If the arguments start with
+// one, it returns that alone: building the flags of the others would slow every start.
+func commandsFor(args []string) []subcommand {
+	all := []subcommand{
+		{"check", "Software", (*app).checkCommand},
+		{"inspect", "Software", (*app).inspectCommand},
+		{"plan", "Software", (*app).planCommand},
+		{"detect", "GPUs", (*app).detectCommand},
+		{"targets", "GPUs", (*app).targetsCommand},
+		{"kernels", "Kernels", (*app).kernelsCommand},
+		{"diff", "Kernels", (*app).diffCommand},
+		{"occupancy", "Kernels", (*app).occupancyCommand},
+		{"attrs", "Kernels", (*app).attrsCommand},
+	}
+	for i, c := range all {
+		if len(args) > 0 && args[0] == c.name {
+			return all[i : i+1]
+		}
+	}
+	return all
 }
 
 // keepCommandOrder sets a variable of cobra's, once, since commands may run side by side in one process.
 var keepCommandOrder = sync.OnceFunc(func() { cobra.EnableCommandSorting = false })
-
-// addGroup adds commands that the help lists together, in this order.
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-	for _, command := range commands {
-		command.GroupID = title
-	}
-	root.AddCommand(commands...)
-}
 
 func buildVersion() string {
 	if version != "" {
