@@ -33,7 +33,7 @@ func windowsMachine(machine uint16) (name string, known bool) {
 	case 0x14c:
 		return machineI386, true
 	}
-	return fmt.Sprintf("pe-%#x", machine), false
+	return "", false
 }
 
 func isBigObject(head []byte) bool {
@@ -72,7 +72,10 @@ func parseCOFF(file extent.Extent, header []byte, at uint64) coff {
 }
 
 func (c coff) host() *Host {
-	machine, _ := windowsMachine(c.machine)
+	machine, known := windowsMachine(c.machine)
+	if !known {
+		machine = fmt.Sprintf("pe-%#x", c.machine)
+	}
 	return &Host{OS: target.Windows, Machine: machine}
 }
 
