@@ -11,14 +11,23 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testenv"
 )
 
-// UnderWine builds the command for Windows, and returns a function that runs it under
-// Wine, in a prefix of its own, with the given variables added.
+// UnderWine builds the command for Windows, and returns [Wine] of it.
 func UnderWine(t *testing.T) func(environ []string, args ...string) Result {
 	t.Helper()
 	testenv.Slow(t)
+	testenv.Tool(t, "wine")
+	exe := filepath.Join(t.TempDir(), "gfxkit.exe")
+	// With the flags of a release, so that the two share the build cache.
+	testenv.Run(t, testenv.Repo(t), "env", "GOOS=windows", "CGO_ENABLED=0", "go", "build", "-trimpath", "-buildvcs=false", "-o", exe, "./cmd/gfxkit")
+	return Wine(t, exe)
+}
+
+// Wine returns a function that runs a Windows program under Wine, in a prefix of its own,
+// with the given variables added.
+func Wine(t *testing.T, exe string) func(environ []string, args ...string) Result {
+	t.Helper()
 	wine, linker, dir := testenv.Tool(t, "wine"), testenv.Tool(t, "lld-link-22"), t.TempDir()
-	exe, prefix := filepath.Join(dir, "gfxkit.exe"), filepath.Join(dir, "prefix")
-	testenv.Run(t, testenv.Repo(t), "env", "GOOS=windows", "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-o", exe, "./cmd/gfxkit")
+	prefix := filepath.Join(dir, "prefix")
 
 	// The overrides keep Wine from offering downloads, and from writing menu entries.
 	base := append(os.Environ(), "WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")

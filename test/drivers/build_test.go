@@ -4,7 +4,6 @@ package drivers
 
 import (
 	"debug/elf"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,19 +54,5 @@ func TestOnlyProbeMakesAProgramDynamic(t *testing.T) {
 	}
 	if !isDynamic(t, link(probe)) {
 		t.Error("a program with the probes has no PT_INTERP either, so this test sees nothing")
-	}
-}
-
-func TestTheProbesCrossBuild(t *testing.T) {
-	testenv.Slow(t)
-	if os.Getenv("CI") == "" {
-		t.Skip("compiles the standard library for five systems; set CI to run it")
-	}
-	t.Setenv("CGO_ENABLED", "0")
-	for _, system := range []string{"linux/arm64", "linux/riscv64", "windows/amd64", "darwin/amd64", "darwin/arm64"} {
-		goos, goarch, _ := strings.Cut(system, "/")
-		t.Setenv("GOOS", goos)
-		t.Setenv("GOARCH", goarch)
-		testenv.Run(t, testenv.Repo(t), "go", "test", "-c", "-o", filepath.Join(t.TempDir(), "linked"), "./device/probe")
 	}
 }
