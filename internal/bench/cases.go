@@ -164,7 +164,7 @@ func detect(l *lab, scale int) (*trial, error) {
 func spirv(l *lab, scale int) (*trial, error) {
 	read := func(name string, megabytes int) (*command, string, error) {
 		path, err := l.spirvModule(megabytes)
-		return l.gfxkit(name, answer{`"amdgpu-flat-work-group-size"="1,64"`, megabytes * kernelsPerMB}, "attrs", path), path, err
+		return l.gfxkit(name, answer{`"amdgpu-flat-work-group-size"="1,64"`, megabytes * kernelsPerMB}, "attrs", "--top", "0", path), path, err
 	}
 	whole, path, err := read("`attrs`", scale*100)
 	tenth, _, tenthErr := read("a tenth", scale*10)

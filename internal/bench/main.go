@@ -97,7 +97,7 @@ func run(opts options) error {
 	if !opts.prepare {
 		printHeading(os.Stdout)
 	}
-	var failures error
+	var failed []string
 	for _, c := range opts.cases {
 		var usual *trial
 		for _, scale := range opts.scales {
@@ -110,7 +110,8 @@ func run(opts options) error {
 				err = t.measure(work, opts.budget)
 			}
 			if err != nil {
-				failures = errors.Join(failures, fmt.Errorf("%s ×%d: %w", c.name, scale, err))
+				log.Print(err)
+				failed = append(failed, fmt.Sprintf("%s ×%d", c.name, scale))
 			} else if !opts.prepare {
 				if printRows(os.Stdout, t, scale); scale == 1 {
 					usual = t
@@ -119,7 +120,10 @@ func run(opts options) error {
 		}
 	}
 	log.Printf("took %s", time.Since(started).Round(time.Second))
-	return failures
+	if failed != nil {
+		return errors.New("failed: " + strings.Join(failed, ", "))
+	}
+	return nil
 }
 
 // lab is where the programs and inputs are.
