@@ -99,6 +99,11 @@ func PlanBuild(machines []device.Machine, opts PlanOptions) *Plan {
 		names[group] = append(names[group], machines[i].Name)
 	}
 	p.describe(plan, names)
+	for _, sub := range subjects {
+		if oldest := slices.Min(sub.runtime.candidates); opts.Generic && loadsGeneric.at(oldest, sub.runtime.Debian) != yes {
+			plan.Warnings = addNew(plan.Warnings, fmt.Sprintf("ROCm %s loads no generic target; they need ROCm %s.", oldest, loadsGeneric.history.since(oldest)))
+		}
+	}
 	if opts.Software != nil {
 		plan.Software = p.surplus(subjects)
 	}

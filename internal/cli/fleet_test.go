@@ -1,0 +1,149 @@
+package cli_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/render"
+)
+
+// writeNode writes a machine file from words that are target IDs or NAME=VALUE.
+func writeNode(t *testing.T, dir, name, words string) string {
+	var devices, env []string
+	for word := range strings.FieldsSeq(words) {
+		if variable, value, ok := strings.Cut(word, "="); ok {
+			env = append(env, fmt.Sprintf("%q: %q", variable, value))
+		} else {
+			devices = append(devices, fmt.Sprintf(`{"target": %q, "pci_address": "0000:%02x:00.0"}`, word, name[len(name)-1]))
+		}
+	}
+	text := fmt.Sprintf(`{"schema": 1, "os": "linux", "devices": [%s], "env": {%s}}`, strings.Join(devices, ","), strings.Join(env, ","))
+	return hiptest.Write(t, filepath.Join(dir, name+".json"), []byte(text))
+}
+
+func TestFleetIsFoldedAndABadFileIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	for i := range 5 {
+		writeNode(t, dir, fmt.Sprint("good", i), "gfx1100 gfx1100")
+	}
+	writeNode(t, dir, "blind&\u009b", "gfx1100 HIP_VISIBLE_DEVICES=5")
+	writeNode(t, dir, "mixed", "gfx1036 gfx1100")
+	hiptest.Write(t, filepath.Join(dir, "cut.json"), []byte(`{"schema": 1, "devices": [{`))
+	args := []string{"check", hiptest.Sample(t), "--rocm", "6.3", "--machine", dir}
+	clitest.Run(t, args...).Expect(t, 1, "It runs on 5 of 7 machines", "5  2 × gfx1100", "good0, good1 and 3 more",
+		"gfx1036 + gfx1100", "because of another GPU", "cut.json: the machine file is cut short")
+	clitest.Run(t, append(args, "-v")...).Expect(t, 1, "good0 good1 good2 good3 good4")
+
+	// A fleet's JSON is streamed, and must be the text that encoding it whole gives.
+	result := clitest.Run(t, append(args, "--json")...)
+	report := clitest.Decode[struct {
+		Schema int `json:"schema"`
+		compat.Report
+	}](t, result)
+	var whole bytes.Buffer
+	if err := render.JSON(&whole, report); err != nil || whole.String() != result.Stdout {
+		t.Errorf("%v; streamed:\n%s\nwhole:\n%s", err, result.Stdout, &whole)
+	}
+	if len(report.Machines) != 7 || len(report.GPUs) != 12 || report.GPUs[9].Machine != "good4" || report.Machines[0].Name != "blind&\u009b" {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestPlan(t *testing.T) {
+	for _, c := range []struct {
+		gpus, flags, want string
+		status            int
+		text              string
+	}{
+		{"gfx1103 gfx1100", "--rocm 6.1", "gfx1100,gfx1103", 0, "gfx1100,gfx1103 -mcode-object-version=5"},
+		{"gfx1103 gfx1100", "--rocm 6.3 --generic", "gfx1100,gfx1103", 0, "loads no generic target"},
+		{"gfx1103 gfx1100", "--rocm 6.4 --generic", "gfx11-generic", 0, "fewer registers than there are on gfx1100"},
+		{"gfx906 gfx900", "--rocm 6.4 --generic", "gfx9-generic", 0, "rocBLAS's and hipBLASLt's side files take no generic target"},
+		{"gfx906 gfx900", "--rocm 7.0 --generic", "gfx906,gfx9-generic", 0, `PYTORCH_ROCM_ARCH="gfx906;gfx9-generic"`},
+		{"gfx90a:sramecc+ gfx90a:sramecc-", "--rocm 6.3", "gfx90a:sramecc-,gfx90a:sramecc+", 0, "gfx90a is there twice"},
+		{"gfx90a:sramecc+ gfx90a:sramecc-", "--rocm 5.2", "gfx90a", 0, `-DCMAKE_HIP_ARCHITECTURES="gfx90a"`},
+		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0", "--rocm 6.3", "gfx1030", 0, "passes gfx1031 off as gfx1030"},
+		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0", "--rocm 6.3 --unset HSA_OVERRIDE_GFX_VERSION", "gfx1031", 0, ""},
+		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=11.0.0", "--rocm 6.3", "", 1, "instruction set differs"},
+		{"gfx1100 gfx1036 HIP_VISIBLE_DEVICES=0", "--rocm 6.3", "gfx1100", 0, "gfx1036 that HIP_VISIBLE_DEVICES hides"},
+		{"gfx942 gfx950", "--rocm 6.4 --generic", "gfx9-4-generic", 1, "ROCm 6.4 does not know gfx950"},
+		{"gfx1310", "--rocm 7.0", "", 2, "gfx1310"},
+	} {
+		t.Run(c.gpus+" "+c.flags, func(t *testing.T) {
+			args := append([]string{"plan", "--machine", writeNode(t, t.TempDir(), "node", c.gpus)}, strings.Fields(c.flags)...)
+			clitest.Run(t, args...).Expect(t, c.status, c.text)
+			plan := clitest.Decode[struct {
+				Archs []string `json:"offload_archs"`
+			}](t, clitest.Run(t, append(args, "--json")...))
+			if got := strings.Join(plan.Archs, ","); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestPlanNamesWhatTheFleetDoesNotNeed(t *testing.T) {
+	entries := hiptest.Entries(6, "gfx90a:xnack+", "gfx90a:xnack-", "gfx1030", "gfx1100", "gfx11-generic", "gfx12-generic")
+	bundle := hiptest.Bundle(entries...)
+	library := hiptest.Library{Bundles: [][]byte{bundle, bundle}}.Write(t, filepath.Join(t.TempDir(), "lib.so"))
+	args := []string{"plan", library, "--gpu", "gfx90a,gfx1100,gfx1201,gfx908", "--rocm", "6.4"}
+	got := clitest.Decode[compat.Plan](t, clitest.Run(t, append(args, "--json")...)).Software
+	size := int64(2 * len(hiptest.CodeObject("gfx1030", 6)))
+	if want := fmt.Sprintf("[{gfx90a:xnack+ %d} {gfx1030 %[1]d} {gfx11-generic %[1]d}]", size); fmt.Sprint(got.Unneeded) != want || got.UnneededBytes != 3*size {
+		t.Errorf("got %+v, want %s", got, want)
+	}
+	clitest.Run(t, args...).Expect(t, 0, "do not need 3 of the software's 6 targets", "It has no code for gfx908.")
+	clitest.Run(t, "plan", "absent.so", "--gpu", "gfx1100").Expect(t, 2, "absent.so", "--offload-arch=gfx1100")
+}
+
+func TestFeatureFileIsReplacedWhole(t *testing.T) {
+	nodes, out := t.TempDir(), filepath.Join(t.TempDir(), "gfxkit")
+	write := func(machine string) clitest.Result {
+		return clitest.Run(t, "detect", "--format", "nfd", "--output", out, "--machine", machine)
+	}
+	write(writeNode(t, nodes, "gpu", "gfx1100")).Expect(t, 0)
+	write(filepath.Join(nodes, "absent")).Expect(t, 2, "absent")
+	if text := hiptest.ReadFile(t, out); !bytes.Contains(text, []byte("/gfxkit-gpus=gfx1100\n")) {
+		t.Errorf("after a failed run the file holds %q", text)
+	}
+	write(writeNode(t, nodes, "cpu", "")).Expect(t, 0, "no AMD GPU")
+	if text := hiptest.ReadFile(t, out); bytes.Contains(text, []byte("=")) {
+		t.Errorf("a node without a GPU keeps labels: %q", text)
+	}
+	if files, err := os.ReadDir(filepath.Dir(out)); err != nil || len(files) != 1 {
+		t.Errorf("the folder holds %v, %v", files, err)
+	}
+}
+
+func TestARuleNeverAdmitsEverything(t *testing.T) {
+	dir := t.TempDir()
+	cpuOnly := hiptest.Library{}.Write(t, filepath.Join(dir, "libcpu.so"))
+	for _, args := range [][]string{
+		{cpuOnly}, {filepath.Join(dir, "absent.so")}, {hiptest.Sample(t), "--rocm", "six"}, {hiptest.Sample(t), "--gpu", "gfx1201"},
+		{hiptest.Sample(t), "--machine", writeNode(t, dir, "cpu", "")}, {hiptest.Sample(t), "--env", "HSA_OVERRIDE_GFX_VERSION_5=9.0.0"},
+	} {
+		args = append([]string{"check"}, args...)
+		plain, constraint := clitest.Run(t, args...), clitest.Run(t, append(args, "--format", "constraint")...)
+		if constraint.Stdout != "gfxkit_none\n" || constraint.Status != plain.Status || constraint.Stderr == "" {
+			t.Errorf("%v: got %+v; without the format the status is %d", args, constraint, plain.Status)
+		}
+		clitest.Run(t, append(args, "--format", "affinity")...).Expect(t, plain.Status, "gfxkit-gpus, operator: In, values: [none]")
+	}
+}
+
+func TestMachinesThatDifferOnlyInVariables(t *testing.T) {
+	dir := t.TempDir()
+	writeNode(t, dir, "helped", "gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0")
+	args := []string{"check", hiptest.Sample(t), "--rocm", "6.3", "--machine", dir, "--format", "constraint"}
+	clitest.Run(t, args...).Expect(t, 0, "gfxkit_gfx1031\n", "helped passed with HSA_OVERRIDE_GFX_VERSION=10.3.0")
+	writeNode(t, dir, "plain", "gfx1031")
+	clitest.Run(t, args...).Expect(t, 1, "gfxkit_none\n", "runs on helped, which the rule leaves out")
+	clitest.Run(t, append(args, "--env", "HSA_OVERRIDE_GFX_VERSION=10.3.0")...).Expect(t, 0, "gfxkit_gfx1031\n")
+}

@@ -1,0 +1,153 @@
+// Package fleet_test hands gfxkit's labels, rules and plans to the real schedulers, compiler and runtimes.
+package fleet_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testenv"
+)
+
+// madeUpNodes are the cases that the saved machines lack, as their GPUs' target IDs.
+var madeUpNodes = map[string]string{
+	"w7900":       "gfx1100",
+	"w6800":       "gfx1030",
+	"two-covered": "gfx1100 gfx1030",
+	"igpu-first":  "gfx1036 gfx1100",
+	"igpu-last":   "gfx1100 gfx1036",
+	"ecc-off":     "gfx90a:sramecc-:xnack-",
+	"ecc-both":    "gfx90a:sramecc+:xnack- gfx90a:sramecc-:xnack-",
+	"ecc-untold":  "gfx90a",
+	"xnack-on":    "gfx90a:sramecc+:xnack+",
+	"cdna-rdna":   "gfx90a:sramecc+:xnack- gfx1100",
+	"future":      "gfx1310",
+	"future-too":  "gfx1100 gfx1310",
+	"no-gpu":      "",
+}
+
+// newCluster returns a folder with a machine for each node, and the nodes' paths by name.
+func newCluster(t *testing.T) (dir string, nodes map[string]string) {
+	dir, nodes = t.TempDir(), map[string]string{}
+	saved, err := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "machines"), "*"))
+	must(t, err)
+	for _, path := range saved {
+		name := filepath.Base(path)
+		nodes[name] = filepath.Join(dir, name)
+		must(t, os.Symlink(path, nodes[name]))
+	}
+	for name, gpus := range madeUpNodes {
+		nodes[name] = writeMachine(t, dir, name, strings.Fields(gpus))
+	}
+	return dir, nodes
+}
+
+func writeMachine(t *testing.T, dir, name string, gpus []string) string {
+	devices := make([]string, len(gpus))
+	for i, id := range gpus {
+		devices[i] = fmt.Sprintf(`{"target": %q}`, id)
+	}
+	return hiptest.Write(t, filepath.Join(dir, name+".json"), fmt.Appendf(nil, `{"schema": 1, "devices": [%s]}`, strings.Join(devices, ",")))
+}
+
+// job is software, and the rule that check prints for it.
+type job struct {
+	name, rule string
+	// passes lists the nodes on which check exits 0, in order.
+	passes []string
+}
+
+// jobs returns each piece of software twice: with a rule for the fleet, and with one for any cluster.
+func jobs(t *testing.T, format, fleet string, nodes map[string]string) (all []job) {
+	for _, c := range []struct{ name, targets, flags, mustPass, mustFail string }{
+		{"common", "gfx90a gfx1030 gfx1100", "--rocm 6.3", "two-covered", "igpu-last"},
+		{"old-rocm", "gfx90a gfx900 gfx1100", "--rocm 5.2", "ecc-both", "w7900"},
+		{"sramecc", "gfx90a:sramecc+:xnack- gfx942:sramecc+", "--rocm 6.3", "mi210-x8", "ecc-off"},
+		{"twins", "gfx90a:sramecc+ gfx90a:sramecc- gfx1100", "--rocm 6.3", "ecc-both", "future-too"},
+		{"generic", "gfx906 gfx9-4-generic gfx10-3-generic gfx11-generic gfx12-generic", "--rocm 7.0", "composite-six-gpus", "thinkpad-p16s"},
+		{"override", "gfx1030", "--rocm 6.3 --env HSA_OVERRIDE_GFX_VERSION=10.3.0", "vangogh-steam-deck", "two-covered"},
+		{"nowhere", "gfx600", "--rocm 6.3", "", "no-gpu"},
+	} {
+		version := 4
+		if c.name == "generic" {
+			version = 6
+		}
+		bundle := hiptest.Bundle(hiptest.Entries(version, strings.Fields(c.targets)...)...)
+		library := hiptest.Library{Bundles: [][]byte{bundle}}.Write(t, filepath.Join(t.TempDir(), "lib.so"))
+		check := func(more ...string) clitest.Result {
+			return clitest.Run(t, slices.Concat([]string{"check", library}, strings.Fields(c.flags), more)...)
+		}
+		var passes []string
+		for name, path := range nodes {
+			if check("--machine", path).Status == 0 {
+				passes = append(passes, name)
+			}
+		}
+		slices.Sort(passes)
+		if slices.Contains(passes, c.mustPass) != (c.mustPass != "") || slices.Contains(passes, c.mustFail) {
+			t.Fatalf("%s passes on %v", c.name, passes)
+		}
+		all = append(all, job{c.name + "-fleet", check("--format", format, "--machine", fleet).Stdout, passes}, job{c.name + "-any", check("--format", format).Stdout, passes})
+	}
+	return all
+}
+
+func describe(t *testing.T, format, machine string) string {
+	result := clitest.Run(t, "detect", "--format", format, "--machine", machine)
+	result.Expect(t, 0)
+	return result.Stdout
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// freePorts returns distinct ports of the loopback address.
+func freePorts(t *testing.T, n int) (ports []int) {
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		defer io.Closer(listener).Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports
+}
+
+// serve runs a program until the test ends. It gets none of the user's settings, such as a proxy or a cluster.
+func serve(t *testing.T, env []string, name string, args ...string) *exec.Cmd {
+	var log bytes.Buffer
+	cmd := exec.Command(testenv.Tool(t, name), args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.TempDir(), append(env, "PATH="+os.Getenv("PATH")), &log, &log
+	cmd.WaitDelay = time.Second
+	must(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill() // it may have ended by itself, which the log then shows
+		_ = cmd.Wait()
+		if t.Failed() {
+			t.Logf("the end of %s's log:\n%s", name, log.Bytes()[max(0, log.Len()-2000):])
+		}
+	})
+	return cmd
+}
+
+func await(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}

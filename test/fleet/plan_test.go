@@ -1,0 +1,83 @@
+package fleet_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testenv"
+)
+
+// eachBuild compiles the plan's list with its flags, which must give ok on the whole fleet, and then
+// the list without each entry, which must not. It hands every library to visit.
+func eachBuild(t *testing.T, fleet, rocm string, flags []string, visit func(library string, whole bool)) {
+	testenv.Slow(t)
+	args := []string{"--machine", fleet, "--rocm", rocm}
+	result := clitest.Run(t, slices.Concat([]string{"plan", "--json"}, args, flags)...)
+	result.Expect(t, 0)
+	plan := clitest.Decode[struct {
+		Archs    []string `json:"offload_archs"`
+		Flags    []string `json:"compiler_flags"`
+		Settings struct{ Clang string }
+	}](t, result)
+	t.Log(plan.Settings.Clang)
+	try := func(build hiptest.Build, whole bool) {
+		library := build.Library(t)
+		report := clitest.Decode[compat.Report](t, clitest.Run(t, append([]string{"check", library, "--json"}, args...)...))
+		if (report.Verdict == compat.OK) != whole {
+			t.Errorf("a build with %v %v is %s", build.Targets, build.Flags, report.Verdict)
+		}
+		visit(library, whole)
+	}
+	try(hiptest.Build{Flags: strings.Fields(plan.Settings.Clang)}, true)
+	for i := range plan.Archs {
+		try(hiptest.Build{Targets: slices.Delete(slices.Clone(plan.Archs), i, i+1), Flags: plan.Flags}, false)
+	}
+}
+
+func TestPlanForTheSavedMachines(t *testing.T) {
+	fleet, nodes := newCluster(t)
+	// These have no GPU, or one whose processor is not known.
+	for _, name := range []string{"handmade-container-toolkit", "raven-fiji-2019", "no-gpu", "future", "future-too"} {
+		must(t, os.Remove(nodes[name]))
+	}
+	t.Run("exact", func(t *testing.T) { eachBuild(t, fleet, "7.0", nil, func(string, bool) {}) })
+	t.Run("generic", func(t *testing.T) { eachBuild(t, fleet, "7.0", []string{"--generic"}, func(string, bool) {}) })
+}
+
+func TestPlanOnRealRuntimes(t *testing.T) {
+	testenv.Slow(t)
+	testenv.Tool(t, "micromamba")
+	mock := testenv.Shared(t, "mockgpu", "mockgpu")
+	for runtime, machines := range map[string][]string{
+		"rocm-6.1":  {"gfx90a:sramecc+ gfx90a:sramecc-", "gfx1036 gfx1100"},
+		"rocm-6.3":  {"gfx90a:sramecc+ gfx90a:sramecc-", "gfx942:sramecc+", "gfx1201 gfx1103"},
+		"debian-13": {"gfx1031", "gfx1030 gfx1036", "gfx906:sramecc+"},
+	} {
+		t.Run(runtime, func(t *testing.T) {
+			fleet := t.TempDir()
+			gpuFlags := func(machine string) []string {
+				return strings.Fields("--gpu " + strings.ReplaceAll(machine, " ", " --gpu "))
+			}
+			for i, machine := range machines {
+				testenv.Run(t, "", mock, append([]string{"topology", filepath.Join(fleet, string(rune('a'+i)))}, gpuFlags(machine)...)...)
+			}
+			rocm := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", runtime))
+			eachBuild(t, fleet, rocm, []string{"--generic"}, func(library string, whole bool) {
+				failing := slices.IndexFunc(machines, func(machine string) bool {
+					args := slices.Concat([]string{"run", "--runtime", runtime}, gpuFlags(machine), []string{"--", "launch.c", library, "add"})
+					return exec.CommandContext(t.Context(), mock, args...).Run() != nil
+				})
+				if (failing < 0) != whole {
+					t.Errorf("the list is whole: %t; the first machine that does not launch: %d", whole, failing)
+				}
+			})
+		})
+	}
+}
