@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,7 +38,6 @@ func appendFacts(key []byte, m *device.Machine) []byte {
 	number := func(n int) { key = append(strconv.AppendInt(key, int64(n), 10), ' ') }
 	text := func(s string) { number(len(s)); key = append(key, s...) }
 	text(string(m.OS))
-	key = strconv.AppendBool(key, m.Device(0).Backend == device.Named)
 	number(len(m.Notes))
 	for _, note := range m.Notes {
 		text(note)
@@ -52,6 +52,7 @@ func appendFacts(key []byte, m *device.Machine) []byte {
 	}
 	for i := range m.Devices {
 		d := &m.Devices[i]
+		text(string(d.Backend))
 		text(d.Name)
 		text(string(d.Target.Processor))
 		text(string(d.Access))
@@ -64,6 +65,24 @@ func appendFacts(key []byte, m *device.Machine) []byte {
 		}
 	}
 	return key
+}
+
+// repeats reports whether a GPU has the same fixes as the one before it, because no fix could
+// treat them differently. The search costs much, and a partitioned machine has 64 such GPUs.
+func (s scenario) repeats(result outcome, i int) bool {
+	if i == 0 {
+		return false
+	}
+	place := slices.Index(result.view.Order, i)
+	staysNext := place > 0 && result.view.Order[place-1] == i-1
+	for name := range s.env {
+		reorders := name == device.EnvROCrVisible || name == device.EnvHIPVisible || name == device.EnvCUDAVisible
+		if reorders && !staysNext || strings.HasPrefix(name, device.EnvOverride+"_") {
+			return false
+		}
+	}
+	a, b := result.gpus[i-1], result.gpus[i]
+	return s.gpus[i-1].Target == s.gpus[i].Target && a.verdict == b.verdict && a.cause == b.cause
 }
 
 // addFleet judges one machine of each group, and adds every machine to the report.

@@ -15,13 +15,17 @@ func judgeMachine(subjects []*subject, machine device.Machine) Machine {
 		s := sub.on(machine)
 		result := s.judge()
 		visible := 0
+		var fixes []Fix
 		for i, gpu := range result.gpus {
 			if gpu.verdict == "" {
 				judged.Hidden = addNew(judged.Hidden, HiddenGPU{i, s.gpus[i].Name, s.gpus[i].Target, gpu.seen.HiddenBy})
 				continue
 			}
 			visible++
-			judged.GPUs = append(judged.GPUs, s.describeGPU(result, i))
+			if !s.repeats(result, i) {
+				fixes = s.fixes(result, i)
+			}
+			judged.GPUs = append(judged.GPUs, s.describeGPU(result, i, fixes))
 			judged.Verdict = worse(judged.Verdict, gpu.verdict)
 		}
 		if visible == 0 {
@@ -33,13 +37,13 @@ func judgeMachine(subjects []*subject, machine device.Machine) Machine {
 	return judged
 }
 
-func (s scenario) describeGPU(result outcome, i int) GPU {
+func (s scenario) describeGPU(result outcome, i int, fixes []Fix) GPU {
 	judged := result.gpus[i]
 	gpu := GPU{
 		Install: s.install.Root, Index: i, Name: cmp.Or(s.gpus[i].Name, string(s.gpus[i].Target.Processor), "an AMD GPU"),
 		Target: s.gpus[i].Target, SeenAs: judged.seen.Target,
 		Verdict: judged.verdict, Cause: judged.cause, Error: judged.symptom,
-		Parts: make([]Part, len(judged.parts)), Fixes: s.fixes(result, i), Warnings: s.warnings(result, i),
+		Parts: make([]Part, len(judged.parts)), Fixes: fixes, Warnings: s.warnings(result, i),
 	}
 	if s.gpus[i].Target.SRAMECC == target.Any && s.env[device.EnvSRAMECC] == "" {
 		gpu.SeenAs.SRAMECC = target.Any // the state in the run was a guess

@@ -101,7 +101,7 @@ func (s *scanner) loadRuntime(p *process, by *member, name string, search search
 	if p.linkedMajor == 0 {
 		p.linkedMajor = hipMajor(name)
 	}
-	if s.opts.AllFiles && s.opts.NoDeps {
+	if s.opts.AllFiles && s.opts.NoDeps && !s.opts.Runtime {
 		return // a listing does not depend on the runtime
 	}
 	found := s.findLibrary(by.item, name, search)

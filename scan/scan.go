@@ -28,6 +28,8 @@ type Options struct {
 	// AllFiles lists code and does not prepare a verdict: files that are never loaded become
 	// parts too, every file of a folder of kernels is read, and no index is checked.
 	AllFiles bool
+	// Runtime looks for the runtime even with both NoDeps and AllFiles, which otherwise leave it out.
+	Runtime bool
 	// Roles overrides the roles that the scan would give. The last rule that matches wins.
 	Roles []RoleRule
 	// Environ is the environment that the software would run in, in the form of os.Environ.

@@ -103,6 +103,14 @@ func TestPlanNamesWhatTheFleetDoesNotNeed(t *testing.T) {
 	clitest.Run(t, "plan", "absent.so", "--gpu", "gfx1100").Expect(t, 2, "absent.so", "--offload-arch=gfx1100")
 }
 
+func TestPlanTakesTheRuntimeOfTheSoftware(t *testing.T) {
+	library := hiptest.LibraryFor("gfx1100")
+	library.Needed = []string{"libamdhip64.so.6"}
+	dir := t.TempDir()
+	library.Write(t, filepath.Join(dir, "lib.so"))
+	clitest.Run(t, "plan", dir, "--gpu", "gfx1100").Expect(t, 0, "Planned for ROCm 6.")
+}
+
 func TestFeatureFileIsReplacedWhole(t *testing.T) {
 	nodes, out := t.TempDir(), filepath.Join(t.TempDir(), "gfxkit")
 	write := func(machine string) clitest.Result {

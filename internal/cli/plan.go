@@ -60,7 +60,7 @@ func (a *app) plan(ctx context.Context, paths []string, f *planFlags) error {
 	opts := compat.PlanOptions{Options: compat.Options{Runtime: runtime, Unset: f.unset}, Generic: f.generic}
 	if len(paths) > 0 {
 		read, done := a.scanOptions()
-		read.NoDeps, read.AllFiles = true, true
+		read.NoDeps, read.AllFiles, read.Runtime = true, true, true
 		opts.Software, err = scan.Scan(ctx, paths, read)
 		done()
 		if err != nil {

@@ -15,7 +15,8 @@ import (
 )
 
 // eachBuild compiles the plan's list with its flags, which must give ok on the whole fleet, and then
-// the list without each entry, which must not. It hands every library to visit.
+// the list without each entry, which must not. It hands every library to visit. With no visit nothing is
+// launched, so the shorter lists, which are many, are put together without the compiler.
 func eachBuild(t *testing.T, fleet, rocm string, flags []string, visit func(library string, whole bool)) {
 	testenv.Slow(t)
 	args := []string{"--machine", fleet, "--rocm", rocm}
@@ -28,12 +29,19 @@ func eachBuild(t *testing.T, fleet, rocm string, flags []string, visit func(libr
 	}](t, result)
 	t.Log(plan.Settings.Clang)
 	try := func(build hiptest.Build, whole bool) {
-		library := build.Library(t)
+		var library string
+		if whole || visit != nil {
+			library = build.Library(t)
+		} else {
+			library = hiptest.Library{Bundles: [][]byte{hiptest.Bundle(hiptest.Entries(6, build.Targets...)...)}}.Write(t, filepath.Join(t.TempDir(), "lib.so"))
+		}
 		report := clitest.Decode[compat.Report](t, clitest.Run(t, append([]string{"check", library, "--json"}, args...)...))
-		if (report.Verdict == compat.OK) != whole {
+		if whole && report.Verdict != compat.OK || !whole && !slices.Contains([]compat.Verdict{compat.Fails, compat.Unknown}, report.Verdict) {
 			t.Errorf("a build with %v %v is %s", build.Targets, build.Flags, report.Verdict)
 		}
-		visit(library, whole)
+		if visit != nil {
+			visit(library, whole)
+		}
 	}
 	try(hiptest.Build{Flags: strings.Fields(plan.Settings.Clang)}, true)
 	for i := range plan.Archs {
@@ -47,8 +55,8 @@ func TestPlanForTheSavedMachines(t *testing.T) {
 	for _, name := range []string{"handmade-container-toolkit", "raven-fiji-2019", "no-gpu", "future", "future-too"} {
 		must(t, os.Remove(nodes[name]))
 	}
-	t.Run("exact", func(t *testing.T) { eachBuild(t, fleet, "7.0", nil, func(string, bool) {}) })
-	t.Run("generic", func(t *testing.T) { eachBuild(t, fleet, "7.0", []string{"--generic"}, func(string, bool) {}) })
+	t.Run("exact", func(t *testing.T) { eachBuild(t, fleet, "7.0", nil, nil) })
+	t.Run("generic", func(t *testing.T) { eachBuild(t, fleet, "7.0", []string{"--generic"}, nil) })
 }
 
 func TestPlanOnRealRuntimes(t *testing.T) {

@@ -42,7 +42,8 @@ func TestConstraints(t *testing.T) {
 	}
 }
 
-// startSlurm starts a controller without compute nodes, and returns a function that asks it where a job could run.
+// startSlurm starts a controller without compute nodes, and returns a function that submits a job to one
+// node. Slurm queues a job that the node could run, and refuses any other.
 func startSlurm(t *testing.T, features map[string][]string) (admits func(node, constraint string) bool) {
 	dir := t.TempDir()
 	conf := fmt.Sprintf("ClusterName=test\nSlurmctldHost=%s(127.0.0.1)\nAuthType=auth/none\nCredType=cred/none\nSlurmUser=root\n"+
@@ -58,7 +59,8 @@ func startSlurm(t *testing.T, features map[string][]string) (admits func(node, c
 	env := []string{"SLURM_CONF=" + hiptest.Write(t, filepath.Join(dir, "slurm.conf"), []byte(conf))}
 
 	// slurmctld listens on every address, so it gets a network of its own that has only loopback.
-	controller := serve(t, env, "unshare", "--net", "sh", "-c", "ip link set lo up && : >"+dir+"/apart && exec slurmctld -D")
+	// It resolves no address unless there is a second one.
+	controller := serve(t, env, "unshare", "--net", "sh", "-c", "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && : >"+dir+"/apart && exec slurmctld -D")
 	await(t, "the controller's network", func() bool { _, err := os.Stat(dir + "/apart"); return err == nil })
 	ask := func(args ...string) (string, error) {
 		cmd := exec.Command(testenv.Tool(t, "nsenter"), append([]string{"--net", "--target", fmt.Sprint(controller.Process.Pid)}, args...)...)
@@ -68,7 +70,7 @@ func startSlurm(t *testing.T, features map[string][]string) (admits func(node, c
 	}
 	await(t, "slurmctld", func() bool { _, err := ask("sinfo"); return err == nil })
 	return func(node, constraint string) bool {
-		out, err := ask("sbatch", "--test-only", "--nodelist", node, "--constraint", constraint, "--wrap", "true")
+		out, err := ask("sbatch", "--nodelist", node, "--constraint", constraint, "--wrap", "true")
 		if err != nil && !strings.Contains(out, "Requested node configuration is not available") && !strings.Contains(out, "Invalid feature specification") {
 			t.Fatalf("sbatch on %s with %s: %v\n%s", node, constraint, err, out)
 		}
