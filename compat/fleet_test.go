@@ -36,7 +36,7 @@ func randomFleet(r *rand.Rand, size int) []device.Machine {
 		for gpu := range 1 + r.IntN(2) {
 			id, _ := target.ParseID(pool[(first+r.IntN(4))%len(pool)])
 			machines[i].Devices = append(machines[i].Devices, device.Device{
-				AMD: true, Target: id, Node: new(gpu + 1 + r.IntN(8)/7), PCIAddress: device.PCIAddress(0, r.IntN(256), 0, 0), UUID: fmt.Sprintf("GPU-%d0", r.IntN(2)),
+				AMD: true, Target: id, Node: new(gpu + 1 + r.IntN(8)/7), PCIAddress: fmt.Sprintf("0000:%02x:00.0", r.IntN(256)), UUID: fmt.Sprintf("GPU-%d0", r.IntN(2)),
 			})
 		}
 	}
