@@ -58,8 +58,8 @@ func (s *scanner) addSite(in *scope, dir string) {
 
 // scopeAround returns the scope that a named path lies in.
 func (s *scanner) scopeAround(r *root, name string) *scope {
-	for dir := path.Dir(name); dir != r.dir && dir != "/"; dir = path.Dir(dir) {
-		if isSiteName(dir) {
+	for child, dir := name, path.Dir(name); dir != r.dir && dir != "/"; child, dir = dir, path.Dir(dir) {
+		if isSiteName(dir) || r.isGPUPackage(dir, path.Base(child)) {
 			in := s.scopeFor(scopeKey{r, python, r.environmentOf(dir)})
 			s.addSite(in, dir)
 			return in
@@ -83,7 +83,7 @@ func (s *scanner) enter(at place, entries []tree.Entry) *scope {
 		in = s.scopeFor(scopeKey{root: r})
 	}
 	isSite := isSiteName(at.dir) || in.kind != python && slices.ContainsFunc(entries, func(e tree.Entry) bool {
-		return strings.HasSuffix(e.Name, ".dist-info")
+		return strings.HasSuffix(e.Name, ".dist-info") || r.isGPUPackage(at.dir, e.Name)
 	})
 	switch {
 	case has("pyvenv.cfg") || has("conda-meta"):
@@ -103,11 +103,25 @@ func isSiteName(dir string) bool {
 	return strings.HasSuffix(dir, "/site-packages") || strings.HasSuffix(dir, "/dist-packages")
 }
 
+// isGPUPackage reports whether an entry of dir is a Python package that brings a runtime. It marks
+// the folders of packages that have no telling name: an unpacked wheel, or the target of pip install.
+func (r *root) isGPUPackage(dir, name string) bool {
+	if name != "torch" {
+		return strings.HasPrefix(name, "_rocm_sdk_")
+	}
+	dir = path.Join(dir, name)
+	return !r.isEnvironment(dir) && (r.exists(dir+"/version.py") || len(r.glob(dir, "lib/*torch_*")) > 0)
+}
+
+func (r *root) isEnvironment(dir string) bool {
+	return r.exists(path.Join(dir, "pyvenv.cfg")) || r.exists(path.Join(dir, "conda-meta"))
+}
+
 // environmentOf returns the virtual or conda environment that a folder of packages belongs to, or else that folder.
 func (r *root) environmentOf(site string) string {
 	dir := site
 	for range 3 { // lib/python3.12/site-packages
-		if dir = path.Dir(dir); within(dir, r.dir) && (r.exists(path.Join(dir, "pyvenv.cfg")) || r.exists(path.Join(dir, "conda-meta"))) {
+		if dir = path.Dir(dir); within(dir, r.dir) && r.isEnvironment(dir) {
 			return dir
 		}
 	}
