@@ -36,8 +36,16 @@ func (t *trial) judgePart(p int, gpus []judgedGPU) {
 		}
 		gpus[i].parts[p] = found
 	}
-	if linked {
-		t.spreadGaps(p, gpus)
+	switch {
+	case linked:
+		t.spreadGaps(p, part.shapes, gpus, t.view.Order)
+	case part.Loading == inventory.Linked && len(t.view.Order) > 1:
+		// A library that is picked from a set is then loaded like any other, for every visible GPU.
+		for _, i := range t.view.Order {
+			if choice := t.picked(part.Side, gpus[i].seen.Target); choice != nil {
+				t.spreadGaps(p, shapesOf(choice.Bundles), gpus, []int{i})
+			}
+		}
 	}
 }
 
@@ -115,13 +123,13 @@ func (f finding) or(other finding) finding {
 	return f
 }
 
-// spreadGaps fails the GPUs that lose a bundle because another visible GPU has no code in it.
-func (t *trial) spreadGaps(p int, gpus []judgedGPU) {
+// spreadGaps fails those of the users that lose a bundle because another visible GPU has no code in it.
+func (t *trial) spreadGaps(p int, shapes []shape, gpus []judgedGPU, users []int) {
 	labels := t.visibleLabels()
 	if len(labels) < 2 {
 		return
 	}
-	for _, shape := range t.parts[p].shapes {
+	for _, shape := range shapes {
 		_, found := t.judgeBundle(shape.Bundle, labels)
 		place := slices.IndexFunc(t.view.Order, func(i int) bool { return !found[slices.Index(labels, gpus[i].seen.Target)] })
 		if place < 0 || !slices.Contains(found, true) {
@@ -129,7 +137,7 @@ func (t *trial) spreadGaps(p int, gpus []judgedGPU) {
 		}
 		victims, symptom := t.victims(shape.Bundle, place)
 		for _, i := range victims {
-			if part := &gpus[i].parts[p]; part.verdict != Fails {
+			if part := &gpus[i].parts[p]; part.verdict != Fails && slices.Contains(users, i) {
 				*part = finding{verdict: Fails, fault: faultNeighbour, symptom: symptom,
 					cause: "has code for it, but none for " + t.nameGPU(t.view.Order[place]) + ", and the runtime then gives up"}
 			}

@@ -202,9 +202,27 @@ func isCache(side *inventory.SideFiles) bool {
 	return side != nil && (side.Kind == inventory.MIOpen || side.Kind == inventory.RocFFT)
 }
 
+// picked returns the file of a set that the software would load for a GPU, or nil.
+func (t *trial) picked(side *inventory.SideFiles, gpu target.ID) *inventory.Choice {
+	switch side.Kind {
+	case inventory.PerGPU:
+		if suited := choicesFor(side, gpu); len(suited) > 0 {
+			return suited[0]
+		}
+	case inventory.PerROCm:
+		for i, choice := range side.Choices {
+			// Software that asks torch for the version gets HIP's.
+			if r := releaseOf(choice.ROCm); r == t.release || r == hipOf(t.release) {
+				return &side.Choices[i]
+			}
+		}
+	}
+	return nil
+}
+
 func (t *trial) judgePerGPU(part *inventory.Part, gpu target.ID) finding {
-	if suited := choicesFor(part.Side, gpu); len(suited) > 0 {
-		return t.judgeChoice(suited[0], gpu)
+	if choice := t.picked(part.Side, gpu); choice != nil {
+		return t.judgeChoice(choice, gpu)
 	}
 	// A file that could not be read, and whose name says nothing, may be this GPU's.
 	for _, choice := range part.Side.Choices {
@@ -216,16 +234,15 @@ func (t *trial) judgePerGPU(part *inventory.Part, gpu target.ID) finding {
 }
 
 func (t *trial) judgePerRelease(side *inventory.SideFiles, gpu target.ID) finding {
-	var releases []inventory.Version
-	for i, choice := range side.Choices {
-		// Software that asks torch for the version gets HIP's.
-		if r := releaseOf(choice.ROCm); r == t.release || r == hipOf(t.release) {
-			found := t.judgeChoice(&side.Choices[i], gpu)
-			if found.verdict != OK {
-				found.cause = "gives " + phrase.BaseName(choice.Path) + ", which " + found.cause
-			}
-			return found
+	if choice := t.picked(side, gpu); choice != nil {
+		found := t.judgeChoice(choice, gpu)
+		if found.verdict != OK {
+			found.cause = "gives " + phrase.BaseName(choice.Path) + ", which " + found.cause
 		}
+		return found
+	}
+	var releases []inventory.Version
+	for _, choice := range side.Choices {
 		releases = append(releases, choice.ROCm)
 	}
 	slices.SortFunc(releases, inventory.Version.Compare)
