@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
@@ -157,6 +158,8 @@ func (p *parser) readMachO(extent.Extent) error {
 	return nil
 }
 
+var errEmpty = errors.New("the file is empty")
+
 // ruinedBinary explains a file that has lost the bytes by which it would be recognised.
 // Its name is then the only sign that it may have held GPU code.
 func ruinedBinary(name string, head []byte) error {
@@ -168,7 +171,7 @@ func ruinedBinary(name string, head []byte) error {
 	case !namedLikeBinary(path.Base(name)):
 		return nil
 	case len(head) == 0:
-		return errors.New("the file is empty")
+		return errEmpty
 	case cutInside(elfMagic), cutInside(dosMagic), cutInside(offload.BundleMagic), cutInside(offload.CompressedMagic):
 		return errors.New("cut off: only its first bytes are there")
 	case len(bytes.TrimLeft(head, "\x00")) == 0:
@@ -177,8 +180,20 @@ func ruinedBinary(name string, head []byte) error {
 		return errors.New("a Git LFS pointer stands in place of the file; run 'git lfs pull'")
 	case len(head) >= 8 && differsInOneByte(head, elfMagic), len(head) >= len(offload.BundleMagic) && differsInOneByte(head, offload.BundleMagic):
 		return errors.New("damaged: its first bytes are garbled")
+	case path.Ext(name) != ".co" && isNoise(head): // other things end in .co too
+		return errors.New("damaged: it is named like a binary, and is in no known format")
 	}
 	return nil
+}
+
+// foreignMagics start the files for other systems that are named like libraries: WebAssembly,
+// universal and big-endian Mach-O, the ._ files of macOS, and XCOFF.
+var foreignMagics = [...]string{"\x00asm", "\xca\xfe\xba\xbe", "\xfe\xed\xfa", "\x00\x05\x16\x07", "\x01\xdf", "\x01\xf7"}
+
+// isNoise reports whether a head is neither text, such as a linker script, nor another system's binary.
+func isNoise(head []byte) bool {
+	return slices.ContainsFunc(head, func(b byte) bool { return b < '\a' }) &&
+		!slices.ContainsFunc(foreignMagics[:], func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
 }
 
 func differsInOneByte(head []byte, magic string) bool {
@@ -193,7 +208,7 @@ func differsInOneByte(head []byte, magic string) bool {
 
 func namedLikeBinary(base string) bool {
 	switch path.Ext(strings.TrimRight(base, ".0123456789")) {
-	case ".so", ".dll", ".hsaco", ".co":
+	case ".so", ".dll", ".hsaco", ".hipfb", ".co":
 		return true
 	}
 	return false

@@ -29,10 +29,10 @@ func isLooseCode(base string) bool {
 	if ext != ".zst" && ext != ".gz" && ext != ".xz" {
 		return false
 	}
-	switch path.Ext(strings.TrimSuffix(base, ext)) {
-	case ".fatbin", ".hipfb", ".hsaco", ".co":
+	switch inner := strings.TrimSuffix(base, ext); {
+	case path.Ext(inner) == ".fatbin", namedLikeBinary(inner):
 		return true
-	case ".tar":
+	case path.Ext(inner) == ".tar":
 		return false
 	}
 	_, _, _, named := TargetInName(base)
@@ -68,9 +68,13 @@ func readLoose(f *File, file sideFile) error {
 		return fmt.Errorf("cannot decompress: %w", err)
 	}
 	if !Matters("", data.Bytes()) {
-		return nil
+		if data.Len() == 0 && path.Ext(inner) == ".fatbin" {
+			return errEmpty
+		}
+		return ruinedBinary(inner, data.Bytes())
 	}
-	if id, _, _, named := TargetInName(path.Base(inner)); named && !file.wants(id.Processor) && !file.opts.AllFiles {
+	isLibrary := strings.Contains(path.Base(inner)+".", ".so.") || path.Ext(inner) == ".dll"
+	if id, _, _, named := TargetInName(path.Base(inner)); named && !isLibrary && !file.wants(id.Processor) && !file.opts.AllFiles {
 		entry := inventory.Entry{Target: id, Size: file.Size(), Unread: true}
 		f.Bundles, f.Loading = []inventory.Bundle{{Container: inventory.Bare, Entries: []inventory.Entry{entry}}}, inventory.Module
 		return nil
@@ -85,7 +89,7 @@ func readLoose(f *File, file sideFile) error {
 	}
 	// With no name, nothing inside is taken for another compressed file.
 	code := Read("", bytes.NewReader(data.Bytes()), int64(data.Len()), file.opts)
-	f.Bundles, f.Loading = code.Bundles, inventory.Module
+	f.Bundles, f.Loading, f.Host = code.Bundles, code.Loading, code.Host
 	return code.Err
 }
 

@@ -91,6 +91,8 @@ func (t *Tensile) readLazyIndex(r io.Reader, yaml bool) error {
 	data, err := io.ReadAll(io.LimitReader(r, maxLazyIndex+1))
 	switch {
 	case err != nil:
+	case len(data) == 0:
+		return errEmpty
 	case len(data) > maxLazyIndex:
 		err = errors.New("it is far larger than any real one")
 	case yaml:
