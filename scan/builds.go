@@ -11,6 +11,19 @@ import (
 
 // This file names the software that holds no AMD GPU code.
 
+const interpreters patterns = "python python[23]* pythonw.exe python.exe pypy*"
+
+// opaque says why a named file in which nothing was found may yet lead to GPU code, or returns "".
+func opaque(it *item) string {
+	switch ext := strings.ToLower(path.Ext(it.name)); {
+	case it.file.Script || patterns(".py .ipynb .sh .bat .cmd .ps1").match(ext):
+		return " is a script, and what it loads is out of sight: name the program that it starts, or the folder of its environment"
+	case patterns(".gz .zst .xz .bz2").match(ext):
+		return " is compressed, and is not named like GPU code: unpack it first"
+	}
+	return ""
+}
+
 // buildOf says what a binary without AMD GPU code is built for. The kind is "" for an ordinary one.
 func buildOf(it *item) inventory.Build {
 	host := it.file.Host
@@ -21,6 +34,8 @@ func buildOf(it *item) inventory.Build {
 		return inventory.Build{Kind: inventory.RunTimeBuild, Reason: path.Base(it.name) + reason}
 	}
 	switch key := it.key(); {
+	case it.named && host.Program && interpreters.match(key):
+		return runTime(" is an interpreter, which loads GPU code from its packages: name the folder of its environment")
 	case key == "miopen" || key == "rocfft" || it.needs("hiprtc"):
 		return runTime(" compiles its kernels for the GPU when it runs")
 	case it.needs(hipKey) && !it.needs(gpuLibraries) && !hostLibraries.match(key):
@@ -47,6 +62,10 @@ func (g *grouping) buildsOf(gr *group, hasParts bool) []inventory.Build {
 		}
 		build.Path = g.pathOf(m.item)
 		builds = append(builds, build)
+	}
+	if !hasParts && !foreign && len(g.opaque) > 0 {
+		it := slices.MinFunc(g.opaque, func(a, b *item) int { return strings.Compare(a.name, b.name) })
+		builds = append(builds, inventory.Build{Path: g.pathOf(it), Kind: inventory.RunTimeBuild, Reason: path.Base(it.name) + opaque(it)})
 	}
 	if hasParts || len(builds) > 0 || len(gr.missing) > 0 {
 		return builds
@@ -77,12 +96,13 @@ func (g *grouping) buildsOf(gr *group, hasParts bool) []inventory.Build {
 func (s *scanner) packageBuilds(in *scope) []inventory.Build {
 	torch := s.torchOf(in)
 	if torch.isForeign() && s.wasGiven(in, torch.dir) {
+		name := strings.TrimSpace("torch " + torch.version)
 		build := inventory.Build{
-			Path: s.display(torch.dir), Kind: inventory.CPUBuild, Reason: "torch " + torch.version + " is a CPU-only build",
+			Path: s.display(torch.dir), Kind: inventory.CPUBuild, Reason: name + " is a CPU-only build",
 			Advice: "uninstall it first (pip uninstall torch torchvision torchaudio), or pip will keep it; then install the ROCm build",
 		}
 		if torch.cuda {
-			build.Kind, build.Reason = inventory.NVIDIABuild, "torch "+torch.version+" is built for NVIDIA GPUs (CUDA)"
+			build.Kind, build.Reason = inventory.NVIDIABuild, name+" is built for NVIDIA GPUs (CUDA)"
 		}
 		return []inventory.Build{build}
 	}

@@ -132,7 +132,7 @@ func (s *scanner) markUnused() {
 		case it.file.Loading == inventory.LinkInput:
 			it.unused, lastResort = "link input, which nothing loads", append(lastResort, it)
 		default:
-			if _, it.unused = tableRole(it.below, true); it.unused != "" && it.scope.kind != python {
+			if it.unused = it.idle; it.unused != "" && it.scope.kind != python {
 				lastResort = append(lastResort, it)
 			}
 		}

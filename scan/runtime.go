@@ -53,7 +53,7 @@ func findRuntime(osPath string) (inventory.Runtime, error) {
 	it := s.open(s.scopeAround(r, name), path.Dir(name), path.Base(name), false)
 	switch {
 	case it != nil && it.file.Err != nil:
-		return inventory.Runtime{}, it.file.Err
+		return inventory.Runtime{}, fmt.Errorf("%s: %w", path.Base(it.real), it.file.Err)
 	case it == nil || it.file.Host == nil || it.key() != hipKey && libraryKey(it.real) != hipKey:
 		return inventory.Runtime{}, errors.New("is not a HIP runtime (libamdhip64.so or amdhip64.dll)")
 	}

@@ -31,6 +31,7 @@ type scanner struct {
 	walked     map[string]bool
 	scopes     map[scopeKey]*scope
 	items      []*item
+	opaque     []*item
 	folders    []*folder
 	links      []pendingLink
 	containers []string
@@ -48,6 +49,8 @@ type item struct {
 	below string
 	// named is set for a file that the user named, and given for any that the walk found.
 	named, given bool
+	// idle says why a file of this name is usually never loaded, by the table of roles.
+	idle string
 	// unused says why nothing is expected to load the file. Being needed by another overrules it.
 	unused string
 	// usual is the role from the table, once it has been looked up.

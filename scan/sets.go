@@ -18,6 +18,8 @@ type set struct {
 	items  []*item
 	labels []label
 	role   inventory.Role
+	// hasRole is set if a rule or the table gave the role.
+	hasRole bool
 }
 
 type setKey struct {
@@ -60,15 +62,22 @@ func (s *scanner) findSets() []*set {
 			continue
 		}
 		if byKey[key] == nil {
-			byKey[key] = &set{setKey: key, role: cmp.Or(byUser, byTable, inventory.Alternative)}
+			byKey[key] = &set{setKey: key, role: cmp.Or(byUser, byTable, inventory.Alternative), hasRole: cmp.Or(byUser, byTable) != ""}
 			sets = append(sets, byKey[key])
 		}
 		byKey[key].items, byKey[key].labels = append(byKey[key].items, it), append(byKey[key].labels, label)
 	}
-	// A lone file with a release in its name is more likely a build's label than a choice.
-	return slices.DeleteFunc(sets, func(s *set) bool {
-		return s.kind == inventory.PerROCm && len(s.items) == 1 && !strings.Contains(s.pattern, "bitsandbytes")
-	})
+	return slices.DeleteFunc(sets, s.isOnlyLabelled)
+}
+
+// isOnlyLabelled reports whether the release or the GPU in the files' names is more likely a build's label than a choice.
+func (s *scanner) isOnlyLabelled(set *set) bool {
+	if set.kind == inventory.PerROCm {
+		return len(set.items) == 1 && !strings.Contains(set.pattern, "bitsandbytes")
+	}
+	isBinary := func(it *item) bool { return it.file.Host != nil || isLibraryName(path.Base(it.name)) }
+	return !set.hasRole && slices.ContainsFunc(set.items, isBinary) &&
+		!slices.ContainsFunc(set.labels, func(l label) bool { return l.target.Processor != set.labels[0].target.Processor })
 }
 
 func setOf(it *item, role inventory.Role) (setKey, label, bool) {
@@ -76,16 +85,18 @@ func setOf(it *item, role inventory.Role) (setKey, label, bool) {
 	if version, before, after, ok := rocmInName(base); ok {
 		return setKey{it.scope, inventory.PerROCm, dir + before + "*" + after}, label{name: it.name, rocm: version}, true
 	}
-	// A library with a GPU in its name may as well be one of many that are all loaded, so it takes a role to make it a choice.
-	if it.file.Host == nil && !isLibraryName(base) || role != "" {
-		name := it.name
-		for range strings.Count(strings.Trim(it.below, "/"), "/") + 1 {
-			dir, base := path.Split(name)
-			if id, before, after, ok := content.TargetInName(base); ok && (after == "" || strings.ContainsAny(after[:1], "._-")) {
-				return setKey{it.scope, inventory.PerGPU, dir + before + "*" + after}, label{name: name, target: id}, true
-			}
-			name = path.Dir(name)
+	// A binary's folder counts only with a role: one named for a GPU is as often a whole build, with libraries of its own.
+	levels := strings.Count(strings.Trim(it.below, "/"), "/") + 1
+	if role == "" && (it.file.Host != nil || isLibraryName(base)) {
+		levels = 1
+	}
+	name := it.name
+	for range levels {
+		dir, base := path.Split(name)
+		if id, before, after, ok := content.TargetInName(base); ok && (after == "" || strings.ContainsAny(after[:1], "._-")) {
+			return setKey{it.scope, inventory.PerGPU, dir + before + "*" + after}, label{name: name, target: id}, true
 		}
+		name = path.Dir(name)
 	}
 	return setKey{it.scope, inventory.PerGPU, dir + "*"}, label{name: it.name}, role == inventory.Alternative
 }

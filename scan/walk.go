@@ -123,10 +123,18 @@ func (s *scanner) visitFile(it *item) {
 		return
 	}
 	it.file = s.read(it.real)
-	if it.file.Host != nil || it.file.Err != nil || it.hasCode() {
+	switch {
+	case it.file.Host != nil || it.file.Err != nil || it.hasCode():
+		if !it.named {
+			_, it.idle = tableRole(it.below, true)
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.items = append(s.items, it)
+	case it.named && opaque(it) != "":
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.opaque = append(s.opaque, it)
 	}
 }
 
@@ -182,10 +190,20 @@ func (s *scanner) settle() {
 		switch {
 		case it.named:
 			return 0
+		case it.idle != "" && it.name == it.real: // a file is in use if any of its names is
+			return 3
+		case it.idle != "":
+			return 4
 		case it.name == it.real:
 			return 1
 		}
 		return 2
+	}
+	idle := map[string]bool{}
+	for _, it := range s.items {
+		if it.idle != "" {
+			idle[it.name] = true
+		}
 	}
 	slices.SortFunc(s.items, func(a, b *item) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.name, b.name)) })
 	type identity struct {
@@ -196,7 +214,7 @@ func (s *scanner) settle() {
 	s.items = slices.DeleteFunc(s.items, func(it *item) bool {
 		it.scope.offer(it)
 		// A link to a file that the walk met anyway only lends it another name.
-		if !it.named && it.name != it.real && s.walked[path.Dir(it.real)] {
+		if !it.named && it.name != it.real && s.walked[path.Dir(it.real)] && (it.idle != "" || !idle[it.real]) {
 			return true
 		}
 		again := kept[identity{it.scope, it.file}]

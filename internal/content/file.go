@@ -16,6 +16,8 @@ type File struct {
 	Bundles []inventory.Bundle
 	Loading inventory.Loading
 	Side
+	// Script is set for a file of the disk that starts with #!.
+	Script bool
 	// Err says why reading stopped. What was read before that is kept.
 	Err error
 }

@@ -148,7 +148,7 @@ func (d *Disk) Content(name string) *content.File {
 	head := make([]byte, content.HeadSize)
 	n, err := readHead(DiskPath(name), head)
 	if err != nil || !content.Matters(name, head[:n]) {
-		return &content.File{Err: phrase.Pathless(err)}
+		return &content.File{Err: phrase.Pathless(err), Script: string(head[:2]) == "#!"}
 	}
 	file, err := os.OpenFile(DiskPath(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
