@@ -149,7 +149,7 @@ func (s scenario) countUnfit(gpu, as target.Processor) string {
 		s.wanted.Kernels = addNew(s.wanted.Kernels, as)
 		return ", and a kernel that needs them cannot start"
 	case unfit == 0 && complete:
-		return ", though 0 of " + phrase.Count(total, "kernel") + " here need them"
+		return ", though that stops 0 of " + phrase.Count(total, "kernel") + " here"
 	}
 	counted := fmt.Sprintf(", and %s of %s cannot fit at full block size", phrase.Number(unfit), phrase.Count(total, "kernel"))
 	if !complete {

@@ -20,7 +20,7 @@ func (f fixSearch) needsOtherCode() bool {
 // otherCode returns the fixes that replace the software, the runtime, or both.
 func (f fixSearch) otherCode() []Fix {
 	build := f.rebuild([]target.Processor{f.gpus[f.gpu].Target.Processor})
-	if f.judged.verdict == NoCode && len(f.judged.advice) > 0 {
+	if f.judged.verdict == NoCode && len(f.judged.advice) > 0 || f.isOnlyBroken() {
 		return nil
 	}
 	fixes := f.try(build)
@@ -39,6 +39,17 @@ func (f fixSearch) otherCode() []Fix {
 		}
 	}
 	return fixes
+}
+
+// isOnlyBroken reports whether the software was built for the GPU, and has since lost some of its files.
+func (f fixSearch) isOnlyBroken() bool {
+	gpu := f.gpus[f.gpu].Target
+	isBroken := func(p part) bool {
+		return p.Side != nil && p.Side.Kind != inventory.Kpack && p.Role != inventory.Optional &&
+			slices.ContainsFunc(choicesFor(p.Side, gpu), func(c *inventory.Choice) bool { return len(c.Missing) > 0 })
+	}
+	return f.judged.fault == faultOther && slices.ContainsFunc(f.parts, isBroken) &&
+		!slices.ContainsFunc(f.parts, func(p part) bool { return p.lacks(gpu.Processor) })
 }
 
 // otherReleases returns a change to each other release: the newer ones, then the older, the nearest first.

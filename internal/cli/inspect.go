@@ -63,14 +63,21 @@ func (a *app) showListing(l *listing.Listing, verbose bool) error {
 	return a.reportProblems(l.Problems)
 }
 
+// problemsOnScreen keeps a folder of damaged kernels from burying the answer.
+const problemsOnScreen = 20
+
 // reportProblems prints the problems, unless the JSON has them, and returns exitUnknown if there are any.
 func (a *app) reportProblems(problems []inventory.Problem) error {
 	if len(problems) == 0 {
 		return nil
 	}
 	if !a.json {
-		for _, problem := range problems {
+		shown := problems[:min(len(problems), problemsOnScreen)]
+		for _, problem := range shown {
 			a.warn(render.Safe(problem.Error()))
+		}
+		if more := len(problems) - len(shown); more > 0 {
+			a.warn("and " + phrase.Number(more) + " more; --json lists all")
 		}
 	}
 	return exitUnknown

@@ -50,7 +50,11 @@ func (p *Printer) Check(report *compat.Report, view CheckView) {
 		}
 	}
 	if slices.ContainsFunc(report.GPUs, func(gpu compat.GPU) bool { return gpu.Verdict.Runs() }) {
-		p.Line(Span{"The runtime would load this code. Nothing was run: the program's own checks and the driver are out of sight.", Faint})
+		claim := "The runtime would load this code."
+		if !report.Verdict.Runs() {
+			claim = "Where it passes, the runtime would load the code."
+		}
+		p.Line(Span{claim + " Nothing was run: the program's own checks and the driver are out of sight.", Faint})
 	}
 }
 

@@ -81,7 +81,8 @@ func (p *Printer) verdicts(report *compat.Report, install *compat.Install, view 
 	p.Table(&lines)
 
 	detailed := slices.DeleteFunc(slices.Clone(groups), func(g gpuGroup) bool {
-		return g.Verdict == compat.OK && len(g.Warnings) == 0 && !view.Verbose
+		shows := func(part compat.Part) bool { return part.Verdict != compat.OK || view.Verbose }
+		return !slices.ContainsFunc(g.Parts, shows) && len(g.Fixes)+len(g.Warnings) == 0 && (g.Error == "" || g.Verdict.Runs())
 	})
 	for i, g := range detailed {
 		p.Line()
