@@ -28,7 +28,7 @@ func hostOf(root fs.FS) Machine {
 	described := slices.DeleteFunc(slices.Clone(devices), func(d Device) bool { return d.Access == NotPassed })
 	if len(described) < len(devices) {
 		if cards := cardsOfDriver(root, described); len(cards) > 0 {
-			devices, status = append(described, cards...), BackendStatus{Name: KFD, Status: StatusOK}
+			devices, status = slices.Concat(described, cards), BackendStatus{Name: KFD, Status: StatusOK}
 			m.Notes = []string{"KFD does not describe GPUs to a process that may not open them, so they were told by their PCI ids, one for each card"}
 		}
 	} else {

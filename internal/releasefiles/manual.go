@@ -103,7 +103,9 @@ func (r *roff) item(name, text string) {
 	r.text(text)
 }
 
-func (r *roff) macro(format string, args ...any) { fmt.Fprintf(r, format+"\n", args...) }
+func (r *roff) macro(format string, args ...any) {
+	_, _ = fmt.Fprintf(r, format+"\n", args...) // it writes to memory
+}
 
 // text starts with a character of no width, lest a leading dot be taken for a macro.
 func (r *roff) text(line string) { r.macro(`\&%s`, escape(line)) }
