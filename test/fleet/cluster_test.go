@@ -130,7 +130,7 @@ func freePorts(t *testing.T, n int) (ports []int) {
 func serve(t *testing.T, env []string, name string, args ...string) *exec.Cmd {
 	var log bytes.Buffer
 	cmd := exec.Command(testenv.Tool(t, name), args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.TempDir(), append(env, "PATH="+os.Getenv("PATH")), &log, &log
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.TempDir(), slices.Concat(env, []string{"PATH=" + os.Getenv("PATH")}), &log, &log
 	cmd.WaitDelay = time.Second
 	must(t, cmd.Start())
 	t.Cleanup(func() {

@@ -64,7 +64,7 @@ func startSlurm(t *testing.T, features map[string][]string) (admits func(node, c
 	await(t, "the controller's network", func() bool { _, err := os.Stat(dir + "/apart"); return err == nil })
 	ask := func(args ...string) (string, error) {
 		cmd := exec.Command(testenv.Tool(t, "nsenter"), append([]string{"--net", "--target", fmt.Sprint(controller.Process.Pid)}, args...)...)
-		cmd.Dir, cmd.Env = dir, append(env, "PATH="+os.Getenv("PATH"))
+		cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{"PATH=" + os.Getenv("PATH")})
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}
