@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,9 +23,9 @@ func (t *trial) judgeBundle(b *inventory.Bundle, labels []target.ID) (findings [
 		}
 		return findings, found
 	}
-	// Where an entry serves one label only, the label that came last gets it.
 	var taken []*inventory.Entry
-	for i, label := range slices.Backward(labels) {
+	for _, i := range servingOrder(b, labels) {
+		label := labels[i]
 		entry := t.choose(b, label, taken)
 		if entry == nil {
 			findings[i] = t.explainGap(b, label)
@@ -36,6 +37,19 @@ func (t *trial) judgeBundle(b *inventory.Bundle, labels []target.ID) (findings [
 		}
 	}
 	return findings, found
+}
+
+// servingOrder says who gets an entry that serves one label only: the label that came
+// last or, in a compressed bundle, the one with sramecc off.
+func servingOrder(b *inventory.Bundle, labels []target.ID) []int {
+	order := make([]int, len(labels))
+	for i := range order {
+		order[i] = len(labels) - 1 - i
+	}
+	if b.Container == inventory.Compressed {
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(labels[i].SRAMECC, labels[j].SRAMECC) })
+	}
+	return order
 }
 
 func (t *trial) refusesContainer(b *inventory.Bundle) (finding, bool) {

@@ -82,7 +82,8 @@ func verdictsOf(report *compat.Report) string {
 }
 
 // These are the rules that the comparison with the real runtimes does not reach: other
-// releases, and bundles that no compiler makes. They follow HIP's and comgr's source.
+// releases, rare machines, and bundles that no compiler makes. They follow HIP's and comgr's
+// source, or single runs of those runtimes.
 func TestRules(t *testing.T) {
 	label := func(text string) func(*inventory.Bundle) {
 		return firstEntry(func(e *inventory.Entry) { e.Label = text })
@@ -109,6 +110,9 @@ func TestRules(t *testing.T) {
 		{"a feature that the processor lacks", "6.3", "gfx1030", "", bundleOf("gfx1030:xnack-"), "fails", ""},
 		{"sramecc decides", "6.3", "gfx906", "", bundleOf("gfx906:sramecc+"), "unknown", "sramecc"},
 		{"sramecc does not decide", "6.3", "gfx906", "", bundleOf("gfx906:sramecc+ gfx906:sramecc-"), "ok", ""},
+		{"one entry for two states", "6.3", "gfx90a:sramecc- gfx90a:sramecc+", "", bundleOf("gfx90a"), "fails fails", "sramecc differs"},
+		{"one compressed entry, off first", "6.3", "gfx90a:sramecc- gfx90a:sramecc+", "", bundleOf("gfx90a", compressed(2)), "ok fails", ""},
+		{"one compressed entry, on first", "6.3", "gfx90a:sramecc+ gfx90a:sramecc-", "", bundleOf("gfx90a", compressed(2)), "fails ok", ""},
 		{"xnack beside RDNA", "6.3", "gfx90a gfx1100", "HSA_XNACK=1 HIP_VISIBLE_DEVICES=0", bundleOf("gfx90a:xnack+"), "fails", "RDNA"},
 		{"an empty first match", "6.3", "gfx90a", "", bundleOf("gfx90a gfx90a:xnack-", firstEntry(func(e *inventory.Entry) { e.Size = 0 })), "fails", "empty"},
 		{"mislabelled", "6.3", "gfx1031", "", bundleOf("gfx1031", firstEntry(func(e *inventory.Entry) { e.Header.Target = mustID("gfx1030") })), "fails", "built for gfx1030"},
