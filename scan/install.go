@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -132,7 +133,7 @@ func (s *scanner) markUnused() {
 		case it.file.Loading == inventory.LinkInput:
 			it.unused, lastResort = "link input, which nothing loads", append(lastResort, it)
 		default:
-			if it.unused = it.idle; it.unused != "" && it.scope.kind != python {
+			if it.unused = idleReason(it); it.unused != "" && !s.torchOf(it.scope).isForeign() {
 				lastResort = append(lastResort, it)
 			}
 		}
@@ -145,6 +146,22 @@ func (s *scanner) markUnused() {
 			}
 		}
 	}
+}
+
+// idleReason is the table's word on a file, which the name of its Python package does not
+// count for: one that is installed as "sample" or "benchmark" is there to be imported.
+func idleReason(it *item) string {
+	site, top := it.scope.site(it.name)
+	if it.idle == "" || top == "" || strings.HasPrefix(top, "test") {
+		return it.idle
+	}
+	inner := strings.TrimPrefix(it.name, path.Join(site, top))
+	above, found := strings.CutSuffix(it.below, top+inner)
+	if !found || inner == "" {
+		return it.idle
+	}
+	_, reason := tableRole(above+"package"+inner, true)
+	return reason
 }
 
 func (s *scanner) skipItem(it *item) {

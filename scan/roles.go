@@ -51,7 +51,7 @@ var roleTable = [...]struct {
 	reason string
 }{
 	{"*.debug .debug .build-id lib/debug", inventory.Ignored, "a debug file"},
-	{"test tests testdata gtest test_* test-* *_test *-test *_tests *-tests *_test.exe *-test.exe *unittest* kfdtest rocrtst*", inventory.Ignored, "a test"},
+	{"test tests testdata gtest test_* test-* *_test *_test.so *-test *_tests *-tests *_test.exe *-test.exe *unittest* kfdtest rocrtst*", inventory.Ignored, "a test"},
 	{"benchmark benchmarks benchmark_* *-bench *_bench *-bench.exe rvs rocm-validation-suite rocm-bandwidth-test", inventory.Ignored, "a benchmark"},
 	{"example examples sample samples share/doc", inventory.Ignored, "an example"},
 	{".triton .cache/miopen .cache/comgr .cache/uv pkgs/*-*-* torchinductor_* cmakefiles", inventory.Ignored, "a cache or scratch file"},

@@ -23,6 +23,8 @@ type root struct {
 	// outer is set for an unpacked package, which has no C library of its own and so takes
 	// what it lacks from the system around it.
 	outer *root
+	// unpacked is set for any unpacked package, also one that was named as a whole.
+	unpacked bool
 	// around is set for a system that a named path lies in. Only a variable can lead there.
 	around *root
 
@@ -103,12 +105,22 @@ func (r *root) follow(at resolved, rest string) resolved {
 		case links == maxLinks:
 			return resolved{err: errLinkLoop}
 		case path.IsAbs(entry.Link):
-			at = resolved{name: r.dir, entry: folder}
+			at = resolved{name: r.topFor(next, entry.Link), entry: folder}
 		}
 		links++
 		rest = strings.TrimSuffix(entry.Link+"/"+rest, "/")
 	}
 	return at
+}
+
+// topFor returns the folder at which an absolute link starts. A package's own links lead to where
+// packages install. One that leads elsewhere was made on this machine, as by cp -s or a package store.
+func (r *root) topFor(link, target string) string {
+	top, _, _ := strings.Cut(strings.TrimLeft(target, "/"), "/")
+	if r.unpacked && !r.isVirtual(r.dir, top) && (!within(link, r.dir) || !packageFolders.match(top)) {
+		return "/"
+	}
+	return r.dir
 }
 
 // find returns the real name of a file or folder of the given type, or "".
@@ -174,24 +186,18 @@ func (r *root) isSystem(dir string) bool {
 		return false
 	}
 	inner := &root{tree: r.tree, dir: dir}
-	marks := []string{"etc/ld.so.conf", "etc/os-release", "usr/lib/os-release", "var/lib/dpkg/status",
+	marks := []string{"etc/ld.so.conf", "etc/ld.so.cache", "etc/passwd", "etc/os-release", "usr/lib/os-release", "var/lib/dpkg/status",
 		"lib64/ld-linux-x86-64.so.2", "usr/lib64/ld-linux-x86-64.so.2"}
-	return slices.ContainsFunc(marks, func(mark string) bool { return inner.exists(inner.abs(mark)) })
+	return slices.ContainsFunc(marks, func(mark string) bool { return inner.exists(inner.abs(mark)) }) ||
+		inner.exists(inner.abs("etc/ld.so.conf.d")) && !isPackage(inner.list(dir)) // a package can add a file there too
 }
+
+const packageFolders patterns = "usr opt bin sbin etc lib lib32 lib64 var DEBIAN"
 
 // isPackage reports whether a folder's entries are those of an unpacked system package.
 func isPackage(entries []tree.Entry) bool {
-	found := false
-	for _, entry := range entries {
-		switch entry.Name {
-		case "usr", "opt":
-			found = true
-		case "bin", "sbin", "etc", "lib", "lib32", "lib64", "var", "DEBIAN":
-		default:
-			return false
-		}
-	}
-	return found
+	return slices.ContainsFunc(entries, func(e tree.Entry) bool { return e.Name == "usr" || e.Name == "opt" }) &&
+		!slices.ContainsFunc(entries, func(e tree.Entry) bool { return !packageFolders.match(e.Name) })
 }
 
 // rootOf returns the file system that a named path lies in, and the path's name once
@@ -211,7 +217,7 @@ func (r *root) rootOf(name string) (*root, string) {
 		case current.isSystem(at):
 			current = &root{tree: r.tree, dir: at, around: current}
 		case (next == "usr" || next == "opt") && isPackage(current.list(at)):
-			current = &root{tree: r.tree, dir: at, outer: current}
+			current = &root{tree: r.tree, dir: at, outer: current, unpacked: true}
 		}
 	}
 	return current, path.Join(at, elements[len(elements)-1])

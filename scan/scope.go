@@ -79,7 +79,7 @@ func (s *scanner) enter(at place, entries []tree.Entry) *scope {
 	}
 	in, r := at.scope, at.scope.root
 	if at.dir != r.dir && (isPackage(entries) || has("usr") && r.isSystem(at.dir)) {
-		r = &root{tree: r.tree, dir: at.dir}
+		r = &root{tree: r.tree, dir: at.dir, unpacked: !r.isSystem(at.dir)}
 		in = s.scopeFor(scopeKey{root: r})
 	}
 	isSite := isSiteName(at.dir) || in.kind != python && slices.ContainsFunc(entries, func(e tree.Entry) bool {

@@ -113,3 +113,37 @@ func TestManyProblemsFitAScreen(t *testing.T) {
 		t.Errorf("two empty lines in a row:\n%s", got)
 	}
 }
+
+func TestCheckPackagesNamedLikeExamples(t *testing.T) {
+	stray := it.Beside("", nil, "gfx906")
+	for _, c := range []installCase{
+		{name: "a package", files: it.Venv(torchFiles, it.Files{"sample/_C.so": stray}), verdict: compat.Fails},
+		{name: "its tests", files: it.Venv(torchFiles, it.Files{"sample/tests/_C.so": stray, "torch/lib/libbind_test.so": stray}), verdict: compat.OK},
+		{name: "nothing but tests", files: it.Venv(it.Files{"tests/_C.so": stray}), verdict: compat.Fails},
+	} {
+		c.flags = "--gpu gfx1100"
+		c.run(t)
+	}
+	clitest.Run(t, "check", it.Venv(torchFiles, it.Files{"tests/_C.so": stray}).Write(t), "--gpu", "gfx1100").Expect(t, 0, "Skipped:   1 path")
+}
+
+func TestCheckAbsoluteLinks(t *testing.T) {
+	// The tree that cp -rs makes of an unpacked package.
+	store := it.Files{"libk.so": it.Beside("", nil, "gfx1100")}.Write(t)
+	if top, _, _ := strings.Cut(strings.TrimPrefix(store, "/"), "/"); top == "var" || top == "usr" || top == "opt" || !strings.HasPrefix(store, "/") {
+		t.Skipf("%s is a place where a package could install", store)
+	}
+	farm := it.Files{"usr/lib/libk.so": it.Link(store + "/libk.so")}
+	dir := farm.Write(t)
+	clitest.Run(t, "check", dir, "--gpu", "gfx1100").Expect(t, 0)
+	clitest.Run(t, "check", filepath.Join(dir, "usr/lib/libk.so"), "--gpu", "gfx1100").Expect(t, 0)
+	// No link leads out of an archive or a whole system.
+	clitest.Run(t, "check", farm.Tar(t), "--gpu", "gfx1100").Expect(t, 1, "NO CODE")
+	clitest.Run(t, "check", it.Merge(farm, it.Files{"etc/passwd": nil}).Write(t), "--gpu", "gfx1100").Expect(t, 1, "NO CODE")
+
+	system := it.Files{
+		"home/notes": nil, "etc/ld.so.conf.d/rocm.conf": []byte("/opt/rocm/lib\n"), "opt/rocm": it.Link("/opt/rocm-6.1.0"),
+		"opt/rocm-6.1.0/lib/librocrand.so.1": it.Beside("", nil, "gfx1030"), "usr/lib/libapp.so": it.Beside("", []string{"librocrand.so.1"}),
+	}.Write(t)
+	clitest.Run(t, "check", filepath.Join(system, "usr/lib/libapp.so"), "--gpu", "gfx1100").Expect(t, 1, "librocrand.so.1")
+}
