@@ -28,6 +28,9 @@ func (p *Printer) installNotes(install *compat.Install, view CheckView) {
 			p.labelled("Skipped:", Faint, below(install.Root, skipped.Path)+": "+skipped.Reason)
 		}
 	}
+	if n := len(install.Skipped); n > 0 && !view.Verbose {
+		p.labelled("Skipped:", Faint, phrase.Count(n, "path")+" that nothing is expected to load; -v says why")
+	}
 	for _, warning := range install.Warnings {
 		p.labelled("Note:", Caution, warning)
 	}
