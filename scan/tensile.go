@@ -42,9 +42,11 @@ func tensileChoices(sh *shelf) (choices []inventory.Choice) {
 	for _, p := range slices.SortedFunc(maps.Keys(flat), target.Processor.Compare) {
 		gpus = append(gpus, tensileGPU{sh, target.ID{Processor: p}, "", flat[p]})
 	}
+	// Shared kernels can name a GPU that has no index. With no index at all, the folder is broken.
+	anyIndex := slices.ContainsFunc(gpus, func(gpu tensileGPU) bool { return gpu.index() != "" })
 	for _, gpu := range gpus {
 		index := gpu.index()
-		if index == "" && gpu.prefix == "" {
+		if index == "" && gpu.prefix == "" && anyIndex {
 			continue
 		}
 		for _, gpu.id.XNACK = range gpu.settings() {
@@ -96,6 +98,9 @@ func (t tensileGPU) choose(index string) inventory.Choice {
 	if index == "" {
 		choice = t.choice(t.prefix, t.id)
 		choice.Missing = []string{t.prefix + "TensileLibrary_lazy_" + string(t.id.Processor) + ".dat"}
+		if t.code("TensileLibrary_"+string(t.id.Processor), ".co") != "" { // the layout with one index
+			choice.Missing = []string{t.prefix + "TensileLibrary.dat"}
+		}
 		return choice
 	}
 	if choice.Unread = !t.wanted(t.id.Processor); choice.Unread {

@@ -147,3 +147,9 @@ func TestCheckAbsoluteLinks(t *testing.T) {
 	}.Write(t)
 	clitest.Run(t, "check", filepath.Join(system, "usr/lib/libapp.so"), "--gpu", "gfx1100").Expect(t, 1, "librocrand.so.1")
 }
+
+func TestCheckTensileWithoutAnyIndex(t *testing.T) {
+	code := hiptest.CodeObject("gfx1030", 5)
+	files := it.Files{"TensileLibrary_gfx1030.co": code, "Kernels.so-000-gfx1030.hsaco": code}.In("rocblas/library")
+	installCase{name: "one index", files: files, flags: "--gpu gfx1030", verdict: compat.Fails, says: []string{"broken install", "missing: TensileLibrary.dat"}}.run(t)
+}
