@@ -118,7 +118,7 @@ func noneReadable(bad []*device.LoadError) error {
 	return errors.New(strings.Join(lines, "\n"))
 }
 
-const nameAGPU = `To judge software for a GPU that is not here, name it: gfxkit check PATH --gpu "RX 6700 XT"`
+const nameAGPU = `For a GPU that is not here, give --gpu, as in: gfxkit check PATH --gpu "RX 6700 XT"`
 
 func (f *gpuFlags) namedGPUs() ([]device.Machine, error) {
 	var machines []device.Machine
