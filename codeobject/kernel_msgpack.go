@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"unique"
 
 	"github.com/tinylib/msgp/msgp"
 )
@@ -44,7 +45,8 @@ func (m *msgpackReader) kernel() (k Kernel, symbol string) {
 	for keys := m.mapSize(); keys > 0 && m.err == nil; keys-- {
 		switch string(m.text()) {
 		case ".name":
-			k.Name = string(m.text())
+			// Every target has the same names, and they are most of a kernel's memory.
+			k.Name = unique.Make(string(m.text())).Value()
 		case ".symbol":
 			symbolBytes = bytes.TrimSuffix(m.text(), []byte(".kd"))
 		case ".vgpr_count":
