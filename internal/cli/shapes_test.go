@@ -153,3 +153,9 @@ func TestCheckTensileWithoutAnyIndex(t *testing.T) {
 	files := it.Files{"TensileLibrary_gfx1030.co": code, "Kernels.so-000-gfx1030.hsaco": code}.In("rocblas/library")
 	installCase{name: "one index", files: files, flags: "--gpu gfx1030", verdict: compat.Fails, says: []string{"broken install", "missing: TensileLibrary.dat"}}.run(t)
 }
+
+func TestMissingLibraryComesWithANextStep(t *testing.T) {
+	files := it.Files{"libapp.so": it.Beside("", []string{"librocblas.so.99"}, "gfx1100")}
+	installCase{name: "missing", files: files, flags: "--gpu gfx1100", verdict: compat.Unknown, says: []string{"librocblas.so.99", "--no-deps"}}.run(t)
+	installCase{name: "left out", files: files, flags: "--gpu gfx1100 --no-deps", verdict: compat.OK}.run(t)
+}

@@ -23,6 +23,9 @@ func (p *Printer) installNotes(install *compat.Install, view CheckView) {
 	if more := len(install.Missing) - shown; more > 0 {
 		p.labelled("", Normal, fmt.Sprintf("and %d more; -v lists all", more))
 	}
+	if slices.ContainsFunc(install.Missing, func(lib inventory.MissingLibrary) bool { return !strings.Contains(lib.Name, "amdhip64") }) {
+		p.labelled("", Normal, "Name the packages or folders that hold what is missing too, or leave it out with --no-deps.")
+	}
 	if view.Verbose {
 		for _, skipped := range install.Skipped {
 			p.labelled("Skipped:", Faint, below(install.Root, skipped.Path)+": "+skipped.Reason)
