@@ -113,7 +113,7 @@ func fleet(l *lab, scale int) (*trial, error) {
 	oneScan := l.checkSparse(original)
 	oneScan.name = "one scan"
 	return &trial{
-		input: "10,000 machine files", warm: []string{dir},
+		input: "10,000 machine files",
 		subjects: []*command{
 			l.gfxkit("`check --machine`", once(" of %s machines\n", phrase.Number(machines)), "check", original, "--machine", dir).exits(1).
 				with(within("2× (scan + floor)", func(t *trial) time.Duration { return 2 * (t.base.median() + t.floor.median()) }), under(200)),
@@ -125,7 +125,7 @@ func fleet(l *lab, scale int) (*trial, error) {
 func wheel(l *lab, scale int) (*trial, error) {
 	path, err := l.wheel(scale)
 	return &trial{
-		input: "librocsparse in a wheel", warm: []string{path},
+		input: "librocsparse in a wheel", warm: []string{path}, long: scale > 1,
 		subjects: []*command{l.checkSparse(path).with(faster(2), under(300))},
 		peers:    []*command{{name: "`unzip -t`", args: []string{"unzip", "-tq", path}, answer: once("No errors detected"), slow: true}},
 		floor:    l.bulk("inflate", "unzip", scale+1, path),
@@ -139,7 +139,7 @@ func deb(l *lab, scale int) (*trial, error) {
 		check.answer = once("FAILS  the worst of %d installs", scale)
 	}
 	return &trial{
-		input: "librocsparse's .deb", warm: []string{original, path},
+		input: "librocsparse's .deb", warm: []string{original, path}, long: scale > 1,
 		subjects: []*command{check},
 		peers:    []*command{shell("`dpkg-deb --fsys-tarfile`", answer{}, `for deb; do dpkg-deb --fsys-tarfile "$deb"; done`, repeat(original, scale)...).runOnce()},
 		floor:    shell("`xz -t -T0`", answer{}, `for deb; do ar p "$deb" data.tar.xz | xz -t -T0; done`, repeat(original, scale)...).runOnce(),
@@ -204,7 +204,7 @@ func rocBLAS(l *lab, scale int) (*trial, error) {
 	}
 	objects, err := codeObjects(filepath.Join(original, libraryDir, "librocblas.so.4"))
 	return &trial{
-		input: "rocBLAS, 3.9 GB", warm: []string{original},
+		input: "rocBLAS, 3.9 GB",
 		subjects: []*command{
 			l.gfxkit("`check`", answer{"gfx1030: all 2 parts have code", scale}, "check", dir, "--gpu", "gfx1030").with(faster(4), under(200)),
 		},

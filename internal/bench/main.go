@@ -49,7 +49,7 @@ func parseFlags(args []string) (opts options, err error) {
 	sizes := flags.String("sizes", "1,10", "the sizes to run, as multiples of the usual one")
 	flags.BoolVar(&opts.prepare, "prepare", false, "fetch and generate the inputs, and measure nothing")
 	flags.BoolVar(&opts.slowPeers, "slow-peers", false, "run the slow peers and floors at every size")
-	flags.DurationVar(&opts.budget, "time", 8*time.Second, "how long to repeat the commands of each case and size")
+	flags.DurationVar(&opts.budget, "time", 5*time.Second, "how long to repeat the commands of each case and size")
 	flags.StringVar(&opts.reference, "reference", filepath.Join("..", "shared"), "the reference `folder`, as the tests use it")
 	if err := flags.Parse(args); err != nil {
 		return opts, err

@@ -55,6 +55,8 @@ type trial struct {
 	floor           *command
 	// base is another run of gfxkit that a goal is stated against. It may be nil.
 	base *command
+	// long is set if every command takes so long that it runs only once.
+	long bool
 	// warm lists files and folders to read first, for the commands that run only once.
 	warm []string
 }
@@ -78,8 +80,6 @@ const (
 	mostRounds   = 30
 	shareOfRound = 200 * time.Millisecond
 	mostInRound  = 10
-	// longRun is a time beside which the cost of checking a run does not show.
-	longRun = 10 * time.Second
 )
 
 // measure checks each command's answer, and then times them all in shuffled rounds.
@@ -96,7 +96,7 @@ func (t *trial) measure(work string, budget time.Duration) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", c.name, err)
-		case c.slow || took > longRun && t.warm != nil:
+		case c.slow || t.long:
 			c.times = []time.Duration{took}
 		default:
 			// A quick command varies most, and costs little to repeat.
