@@ -3,9 +3,9 @@
 # mksquashfs, xz, zstd, bzip2 and apptainer.
 set -eu
 cd "$(dirname "$0")"
-out=$PWD work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+out=$PWD scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
 export SOURCE_DATE_EPOCH=1700000000
 rm -f "$out"/sample*
 
@@ -34,11 +34,11 @@ License: MIT
 AutoReqProv: no
 %description
 %install
-cp -a $work/root/opt %{buildroot}/
+cp -a $scratch/root/opt %{buildroot}/
 %files
 /opt
 SPEC
-rpmbuild --quiet -bb --define "_topdir $work/rpm" --define '_buildhost localhost' --define '__os_install_post %nil' \
+rpmbuild --quiet -bb --define "_topdir $scratch/rpm" --define '_buildhost localhost' --define '__os_install_post %nil' \
   --define '_build_id_links none' --define '_binary_payload w1.zstdio' sample.spec
 cp rpm/RPMS/*/*.rpm "$out/sample.rpm"
 
