@@ -137,7 +137,11 @@ func (t *trial) spreadGaps(p int, shapes []shape, gpus []judgedGPU, users []int)
 		}
 		victims, symptom := t.victims(shape.Bundle, place)
 		for _, i := range victims {
-			if part := &gpus[i].parts[p]; part.verdict != Fails && slices.Contains(users, i) {
+			switch part := &gpus[i].parts[p]; {
+			case !slices.Contains(users, i):
+			case part.verdict == Fails:
+				part.symptom = symptom // the gap comes before any refusal of its own code
+			default:
 				*part = finding{verdict: Fails, fault: faultNeighbour, symptom: symptom,
 					cause: "has code for it, but none for " + t.nameGPU(t.view.Order[place]) + ", and the runtime then gives up"}
 			}

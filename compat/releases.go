@@ -137,7 +137,7 @@ var debianMixed = struct{ hip, rocr release }{5_07, 6_01}
 
 // debianFallbacks says whose code Debian's patched HIP 5 also loads, and on which GPUs.
 var debianFallbacks = []struct{ code, gpus []target.Processor }{
-	{[]target.Processor{"gfx900", "gfx902", "gfx90c"}, []target.Processor{"gfx900", "gfx902", "gfx906", "gfx90c"}},
+	{[]target.Processor{"gfx900", "gfx902", "gfx909", "gfx90c"}, []target.Processor{"gfx900", "gfx902", "gfx906", "gfx90c"}},
 	{[]target.Processor{"gfx1010"}, []target.Processor{"gfx1011", "gfx1012", "gfx1013"}},
 	{gfx103x, gfx103x},
 }

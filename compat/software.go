@@ -37,6 +37,8 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 		return finding{verdict: Limited, cause: "the optional " + t.missing[0].Name + " is missing"}
 	case len(parts) == 1:
 		return finding{verdict: OK, cause: "it has code that this runtime loads"}
+	case len(parts) == 2:
+		return finding{verdict: OK, cause: "both parts have code that this runtime loads"}
 	}
 	return finding{verdict: OK, cause: "all " + phrase.Count(len(parts), "part") + " have code that this runtime loads"}
 }

@@ -206,7 +206,7 @@ func rocBLAS(l *lab, scale int) (*trial, error) {
 	return &trial{
 		input: "rocBLAS, 3.9 GB",
 		subjects: []*command{
-			l.gfxkit("`check`", answer{"gfx1030: all 2 parts have code", scale}, "check", dir, "--gpu", "gfx1030").with(faster(4), under(200)),
+			l.gfxkit("`check`", answer{"gfx1030: both parts have code", scale}, "check", dir, "--gpu", "gfx1030").with(faster(4), under(200)),
 		},
 		peers: []*command{shell("`cat`", answer{}, `find "$@" -type f -exec cat {} +`, repeat(original, scale)...)},
 		floor: l.bulk("headers and indexes", "tensile", scale*len(objects), dir),
