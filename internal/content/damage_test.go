@@ -199,3 +199,23 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// With this many bundles, most headers are read on another goroutine, and some in the walk because its queue is full.
+func TestHeadersReadInAnyOrderShowTheSameDamage(t *testing.T) {
+	entries := hiptest.Entries(5, "gfx1030", "gfx1100")
+	library := hiptest.Library{Bundles: slices.Repeat([][]byte{hiptest.Bundle(entries...)}, 200)}
+	entries[1].Code = bytes.Repeat([]byte("junk"), 64)
+	library.Bundles[150] = hiptest.Bundle(entries...)
+
+	f := readBytes("libmany.so", library.Bytes(), content.Options{AnyOrder: true})
+	if f.Err == nil || len(f.Bundles) != 200 {
+		t.Fatalf("%d bundles, and the error %v", len(f.Bundles), f.Err)
+	}
+	for b, bundle := range f.Bundles {
+		for e, entry := range bundle.Entries {
+			if damaged := b == 150 && e == 1; (entry.Damage != "") != damaged || (entry.Header.Version == 5) == damaged {
+				t.Errorf("entry %d of bundle %d: %+v", e, b, entry)
+			}
+		}
+	}
+}

@@ -61,4 +61,6 @@ type Options struct {
 	Kernels bool
 	// AllFiles asks for the code that only a listing needs, and for no index.
 	AllFiles bool
+	// AnyOrder is set for a file on disk, where going backwards costs nothing.
+	AnyOrder bool
 }

@@ -152,6 +152,12 @@ func (r *Reader) label(entry *inventory.Entry, text []byte) (on platform, err er
 	return label.on, nil
 }
 
+// code returns an entry's code in its bundle. Reading the table has checked the bounds.
+func (t table) code(bundle extent.Extent, entry int) extent.Extent {
+	code, _ := bundle.Part("its code", uint64(t.offsets[entry]), uint64(t.entries[entry].Size))
+	return code
+}
+
 // byOffset returns the indexes of the entries in the order of their code.
 func (t table) byOffset() []int {
 	order := make([]int, len(t.entries))
@@ -174,12 +180,12 @@ func (r *Reader) readPlain(area extent.Extent) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	for _, i := range t.byOffset() {
-		code, err := area.Part("its code", uint64(t.offsets[i]), uint64(t.entries[i].Size))
-		if err != nil {
-			return 0, err
+	if r.AnyOrder && len(r.bundles) >= bundlesReadAlone && !r.Kernels {
+		r.headers.add(area, t)
+	} else {
+		for _, i := range t.byOffset() {
+			r.readEntry(&t.entries[i], t.code(area, i))
 		}
-		r.readEntry(&t.entries[i], code)
 	}
 	r.add(inventory.Bundle{Offset: area.Start, Container: inventory.Plain}, t)
 	return t.end, nil

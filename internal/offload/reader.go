@@ -21,12 +21,15 @@ type Reader struct {
 	Wants func(target.Processor) bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
+	// AnyOrder says that reads cost the same in any order, so that a second core can share them.
+	AnyOrder bool
 	// NVIDIA is set once code for NVIDIA's GPUs has been met.
 	NVIDIA bool
 
 	bundles []inventory.Bundle
 	labels  map[string]parsedLabel
 	jobs    []func()
+	headers headerQueue
 }
 
 // Bundles returns what has been found so far. The entries are incomplete until [Reader.Finish].
@@ -34,6 +37,7 @@ func (r *Reader) Bundles() []inventory.Bundle { return r.bundles }
 
 // Finish does the costly reads and returns the bundles. The error names the first damaged entry.
 func (r *Reader) Finish() ([]inventory.Bundle, error) {
+	r.headers.finish()
 	var next atomic.Int64
 	work := func() {
 		for i := next.Add(1); i <= int64(len(r.jobs)); i = next.Add(1) {

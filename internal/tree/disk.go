@@ -34,6 +34,7 @@ type diskFile struct {
 
 // NewDisk returns the file system, whose files it reads with these options.
 func NewDisk(options content.Options) *Disk {
+	options.AnyOrder = true
 	return &Disk{options: options, typed: map[string]string{}, byName: map[string]*diskFile{}, alike: map[[2]int64][]*diskFile{}}
 }
 
