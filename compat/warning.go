@@ -18,7 +18,17 @@ func (s scenario) warnings(result outcome, i int) []string {
 	for _, part := range gpu.parts {
 		warnings = addNew(warnings, part.warning)
 	}
-	return warnings
+	return addNew(warnings, s.avoidance(result, i))
+}
+
+// avoidance says how to do without a GPU that fails, where another passes. It is no fix for this GPU.
+func (s scenario) avoidance(result outcome, i int) string {
+	passing := slices.IndexFunc(result.gpus, func(gpu judgedGPU) bool { return gpu.verdict.Runs() })
+	if passing < 0 || result.gpus[i].verdict != Fails || !isVisible(result.gpus[i]) {
+		return ""
+	}
+	hide, _ := fixSearch{scenario: s, gpu: passing}.hiding(result, func(other judgedGPU) bool { return other.verdict.Runs() })
+	return fmt.Sprintf("%s=%s keeps the program on what passes.", device.EnvHIPVisible, hide.env[device.EnvHIPVisible])
 }
 
 func (s scenario) overrideWarning(gpu judgedGPU, i int) string {

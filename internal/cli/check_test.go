@@ -83,6 +83,8 @@ func TestCheckUseCases(t *testing.T) {
 			settings: []string{"HIP_VISIBLE_DEVICES=1 " + override + "=10.3.0"}},
 		{name: "an integrated GPU first", args: []string{rdna, "--machine", machineWith(t, 1, "gfx90c", "gfx1100"), "--rocm", "6.3"}, status: 1, gpu: 1,
 			settings: []string{"HIP_VISIBLE_DEVICES=1"}, says: []string{"Best fix:  hide GPU 0 (gfx90c)"}},
+		{name: "an integrated GPU last", args: []string{rdna, "--machine", machineWith(t, 1, "gfx1100", "gfx90c"), "--rocm", "6.3"}, status: 1, gpu: 1,
+			says: []string{"OK     GPU 0", "HIP_VISIBLE_DEVICES=0 keeps the program"}},
 		{name: "xnack", args: []string{libraryWith(t, "gfx90a:xnack+"), "--gpu", "MI250X"}, status: 1, settings: []string{"HSA_XNACK=1"},
 			says: []string{"gfx90a:xnack+", "gfx90a:sramecc+:xnack-", "--offload-arch=gfx90a"}},
 		{name: "a new clang", args: []string{newClang, "--gpu", "gfx1100", "--rocm", "6.1"}, status: 1,
