@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/mikelolasagasti/xz"
 
+	"github.com/gfxkit/gfxkit/internal/offload"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -40,7 +41,8 @@ func isLooseCode(base string) bool {
 }
 
 func newZstdReader(r io.Reader) (*zstd.Decoder, error) {
-	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxMemory(maxInflated))
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
+		zstd.WithDecoderMaxMemory(maxInflated), zstd.WithDecoderMaxWindow(offload.MaxWindow))
 }
 
 func readLoose(f *File, file sideFile) error {

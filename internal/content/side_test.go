@@ -152,3 +152,10 @@ func FuzzSideFiles(f *testing.F) {
 		}
 	})
 }
+
+func TestAZstdHeaderCannotClaimAHugeWindow(t *testing.T) {
+	const claims448MiB = "(\xb5/\xfd\x10\x96\x02\x00\x00\xc9"
+	if f := readSideBytes("a_gfx1100.fatbin.zst", []byte(claims448MiB), Options{}); f.Err == nil || !strings.Contains(f.Err.Error(), "window") {
+		t.Errorf("want a refusal of the window, got %v", f.Err)
+	}
+}

@@ -20,8 +20,9 @@ import (
 const (
 	// zstdBlock is the most that one block of a zstd frame inflates to.
 	zstdBlock = 128 << 10
-	// maxWindow is four times the window of clang's highest level.
-	maxWindow = 512 << 20
+	// MaxWindow bounds what a zstd header can make the decoder allocate. It is the most that
+	// LLVM writes, and that the zstd command reads unasked.
+	MaxWindow = 128 << 20
 	// maxHeld is the most of one code object that is kept in memory.
 	maxHeld = 1 << 30
 	// Decoders with a window over smallWindow share windowBudget, so that memory does not grow with the cores.
@@ -69,7 +70,7 @@ func (c compressed) open(reach int64) *inflater {
 	}
 	in.takeDecoder()
 	if err == nil && in.zstd == nil {
-		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxWindow))
 	}
 	if err == nil {
 		err = in.zstd.Reset(frame)
