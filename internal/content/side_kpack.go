@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/tinylib/msgp/msgp"
 
 	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/internal/msgpack"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -38,25 +38,24 @@ const (
 // ParseKpackRef reads [Host.KpackRef].
 func ParseKpackRef(section []byte) (KpackRef, error) {
 	var ref KpackRef
-	_, err := eachField(section, func(key string, value []byte) (rest []byte, err error) {
-		switch key {
+	m := msgpack.NewReader(section)
+	for key := range m.Keys() {
+		switch string(key) {
 		case "kernel_name":
-			ref.KernelName, rest, err = msgp.ReadStringBytes(value)
-			return rest, err
+			ref.KernelName = string(m.Text())
 		case "kpack_search_paths":
-			return eachElement(value, func(element []byte) ([]byte, error) {
-				text, rest, err := msgp.ReadStringBytes(element)
-				ref.SearchPaths = append(ref.SearchPaths, text)
-				return rest, err
-			})
+			for range m.Times(m.ListSize()) {
+				ref.SearchPaths = append(ref.SearchPaths, string(m.Text()))
+			}
+		default:
+			m.Skip()
 		}
-		return msgp.Skip(value)
-	})
-	if err == nil && (ref.KernelName == "" || len(ref.SearchPaths) == 0) {
-		err = errors.New("it names no archive")
 	}
-	if err != nil {
-		return KpackRef{}, fmt.Errorf("damaged kpack reference: %w", msgpackCause(err))
+	if ref.KernelName == "" || len(ref.SearchPaths) == 0 {
+		m.Fail(errors.New("it names no archive"))
+	}
+	if err := m.Err(); err != nil {
+		return KpackRef{}, fmt.Errorf("damaged kpack reference: %w", err)
 	}
 	return ref, nil
 }
@@ -79,7 +78,7 @@ type kpackRow struct {
 func readKpack(f *File, file sideFile) error {
 	toc, err := readKpackTOC(file)
 	if err != nil {
-		return fmt.Errorf("damaged kpack archive: %w", msgpackCause(err))
+		return fmt.Errorf("damaged kpack archive: %w", err)
 	}
 	decoder, err := newZstdReader(nil)
 	if err != nil {
@@ -114,14 +113,14 @@ func readKpackTOC(file sideFile) (*kpackTOC, error) {
 	}
 	start := binary.LittleEndian.Uint64(head[8:])
 	if start >= uint64(file.Size()) {
-		return nil, msgp.ErrShortBytes
+		return nil, msgpack.ErrCutShort
 	}
 	data, err := io.ReadAll(io.NewSectionReader(file, int64(start), maxKpackTOC))
 	if err != nil {
 		return nil, err
 	}
 	toc := &kpackTOC{}
-	if _, err := eachField(data, toc.readField); err != nil {
+	if err := toc.parse(msgpack.NewReader(data)); err != nil {
 		return nil, err
 	}
 	switch toc.scheme {
@@ -144,46 +143,51 @@ func readKpackTOC(file sideFile) (*kpackTOC, error) {
 	return toc, nil
 }
 
-func (toc *kpackTOC) readField(key string, value []byte) (rest []byte, err error) {
-	switch key {
-	case "compression_scheme":
-		toc.scheme, rest, err = msgp.ReadStringBytes(value)
-		return rest, err
-	case "zstd_offset":
-		toc.zstdOffset, rest, err = msgp.ReadInt64Bytes(value)
-		return rest, err
-	case "blobs":
-		return eachElement(value, func(element []byte) ([]byte, error) {
-			var blob kpackBlob
-			rest, err := readNumbers(element, map[string]*int64{"offset": &blob.offset, "size": &blob.size})
-			toc.blobs = append(toc.blobs, blob)
-			return rest, err
-		})
-	case "toc":
-		return eachField(value, func(key string, targets []byte) ([]byte, error) {
-			return eachField(targets, func(name string, fields []byte) ([]byte, error) {
-				id, err := target.ParseID(name)
-				if err != nil {
-					return nil, err
-				}
-				row := kpackRow{key: key, target: id}
-				rest, err := readNumbers(fields, map[string]*int64{"ordinal": &row.ordinal, "original_size": &row.size})
-				toc.rows = append(toc.rows, row)
-				return rest, err
-			})
-		})
+func (toc *kpackTOC) parse(m *msgpack.Reader) error {
+	for key := range m.Keys() {
+		switch string(key) {
+		case "compression_scheme":
+			toc.scheme = string(m.Text())
+		case "zstd_offset":
+			toc.zstdOffset = m.Int64()
+		case "blobs":
+			for range m.Times(m.ListSize()) {
+				offset, size := readTwoNumbers(m, "offset", "size")
+				toc.blobs = append(toc.blobs, kpackBlob{offset, size})
+			}
+		case "toc":
+			for bundle := range m.Keys() {
+				toc.parseRows(m, string(bundle))
+			}
+		default:
+			m.Skip()
+		}
 	}
-	return msgp.Skip(value)
+	return m.Err()
 }
 
-func readNumbers(data []byte, into map[string]*int64) ([]byte, error) {
-	return eachField(data, func(key string, value []byte) (rest []byte, err error) {
-		if into[key] == nil {
-			return msgp.Skip(value)
+func (toc *kpackTOC) parseRows(m *msgpack.Reader, key string) {
+	for name := range m.Keys() {
+		id, err := target.ParseID(string(name))
+		m.Fail(err)
+		ordinal, size := readTwoNumbers(m, "ordinal", "original_size")
+		toc.rows = append(toc.rows, kpackRow{key, id, ordinal, size})
+	}
+}
+
+// readTwoNumbers reads a map, and returns the values of two of its keys.
+func readTwoNumbers(m *msgpack.Reader, firstKey, secondKey string) (first, second int64) {
+	for key := range m.Keys() {
+		switch string(key) {
+		case firstKey:
+			first = m.Int64()
+		case secondKey:
+			second = m.Int64()
+		default:
+			m.Skip()
 		}
-		*into[key], rest, err = msgp.ReadInt64Bytes(value)
-		return rest, err
-	})
+	}
+	return first, second
 }
 
 // findFrames walks the chain of lengths that stand before the frames.
@@ -192,7 +196,7 @@ func (toc *kpackTOC) findFrames(file sideFile) error {
 	next := func() (int64, error) {
 		var word [4]byte
 		if _, err := file.ReadAt(word[:], at); err != nil {
-			return 0, msgp.ErrShortBytes
+			return 0, msgpack.ErrCutShort
 		}
 		at += 4
 		return int64(binary.LittleEndian.Uint32(word[:])), nil

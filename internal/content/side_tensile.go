@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
-	"github.com/tinylib/msgp/msgp"
 
+	"github.com/gfxkit/gfxkit/internal/msgpack"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -89,7 +89,7 @@ func readTensile(f *File, file sideFile) error {
 
 func (t *Tensile) readLazyIndex(r io.Reader, yaml bool) error {
 	data, err := io.ReadAll(io.LimitReader(r, maxLazyIndex+1))
-	switch {
+	switch index := msgpack.NewReader(data); {
 	case err != nil:
 	case len(data) == 0:
 		return errEmpty
@@ -97,46 +97,53 @@ func (t *Tensile) readLazyIndex(r io.Reader, yaml bool) error {
 		err = errors.New("it is far larger than any real one")
 	case yaml:
 		err = t.collectYAML(data)
-	case msgp.NextType(data) != msgp.MapType:
+	case !index.IsMap():
 		err = errors.New("it does not start with a msgpack map")
 	default:
-		_, err = t.collect(data, 0)
+		t.collect(index, 0)
+		err = index.Err()
 	}
 	if err != nil {
-		return fmt.Errorf("damaged Tensile index: %w", msgpackCause(err))
+		return fmt.Errorf("damaged Tensile index: %w", err)
 	}
 	slices.Sort(t.Stems)
 	t.Stems = slices.Compact(t.Stems)
 	return nil
 }
 
-// collect notes the value of every map whose type is Placeholder, and returns the bytes after the object.
-func (t *Tensile) collect(data []byte, depth int) (rest []byte, err error) {
-	if depth > maxIndexDepth {
-		return nil, errors.New("it nests too deeply")
-	}
-	switch msgp.NextType(data) {
-	case msgp.ArrayType:
-		return eachElement(data, func(element []byte) ([]byte, error) { return t.collect(element, depth+1) })
-	case msgp.MapType:
+// collect reads one object, and notes the value of every map in it whose type is Placeholder.
+func (t *Tensile) collect(m *msgpack.Reader, depth int) {
+	switch {
+	case depth > maxIndexDepth:
+		m.Fail(errors.New("it nests too deeply"))
+	case m.IsList():
+		for range m.Times(m.ListSize()) {
+			t.collect(m, depth+1)
+		}
+	case m.IsMap():
 		var kind, stem []byte
-		rest, err = eachField(data, func(key string, value []byte) (rest []byte, err error) {
-			switch isText := msgp.NextType(value) == msgp.StrType; {
-			case isText && key == "type":
-				kind, rest, err = msgp.ReadStringZC(value)
-			case isText && key == "value":
-				stem, rest, err = msgp.ReadStringZC(value)
-			default:
-				rest, err = t.collect(value, depth+1)
+		for range m.Times(m.MapSize()) {
+			var key []byte
+			if m.IsText() {
+				key = m.Text()
+			} else {
+				m.Skip()
 			}
-			return rest, err
-		})
+			switch {
+			case string(key) == "type" && m.IsText():
+				kind = m.Text()
+			case string(key) == "value" && m.IsText():
+				stem = m.Text()
+			default:
+				t.collect(m, depth+1)
+			}
+		}
 		if string(kind) == "Placeholder" && len(stem) > 0 {
 			t.Stems = append(t.Stems, string(stem))
 		}
-		return rest, err
+	default:
+		m.Skip()
 	}
-	return msgp.Skip(data)
 }
 
 // collectYAML needs no parser, because only a placeholder's value starts with the files' prefix.
@@ -164,7 +171,7 @@ func (t *Tensile) readTable(r io.Reader) error {
 
 func (t *Tensile) readWholeIndex(r io.Reader) error {
 	return search(r, "\xa9Processor\xa5value", 32, func(value []byte) bool {
-		name, _, _ := msgp.ReadStringBytes(value)
+		name := string(msgpack.NewReader(value).Text())
 		if p, ok := target.Lookup(name); ok && !slices.Contains(t.Tuned, p) {
 			t.Tuned = append(t.Tuned, p)
 		}

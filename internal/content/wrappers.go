@@ -8,9 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tinylib/msgp/msgp"
-
 	"github.com/gfxkit/gfxkit/internal/extent"
+	"github.com/gfxkit/gfxkit/internal/msgpack"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -211,9 +210,9 @@ func readKpackRef(contents extent.Extent) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	rest, err := msgp.Skip(data)
-	if err != nil {
+	ref := msgpack.NewReader(data)
+	if ref.Skip(); ref.Err() != nil {
 		return nil, errors.New("damaged: the reference to its kpack archives cannot be read")
 	}
-	return bytes.Clone(data[:len(data)-len(rest)]), nil
+	return bytes.Clone(data[:ref.Offset()]), nil
 }
