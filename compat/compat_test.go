@@ -128,6 +128,8 @@ func TestRules(t *testing.T) {
 		{"a gap on 10.0", "10.0", "gfx1036 gfx1100", "", bundleOf("gfx1100"), "fails unknown", "skips a GPU"},
 		{"a gap on 10.1", "10.1", "gfx1036 gfx1100", "", bundleOf("gfx1100"), "fails ok", ""},
 		{"a gap without deferred loading", "6.3", "gfx1100 gfx1036", "HIP_ENABLE_DEFERRED_LOADING=0", bundleOf("gfx1100"), "fails fails", ""},
+		{"Hawaii alone", "6.0", "gfx701", "", bundleOf("gfx701"), "fails", ""},
+		{"Hawaii beside a newer GPU", "6.0", "gfx701 gfx900", "", bundleOf("gfx701 gfx900"), "ok ok", ""},
 		{"Polaris on 7.0", "7.0", "gfx1100 gfx803", "", bundleOf("gfx803 gfx1100"), "fails fails", "use ROCm 6.4"},
 		{"a GPU newer than the runtime", "6.1", "gfx1201", "", bundleOf("gfx1201"), "fails", "use ROCm 6.2 or later"},
 		{"a GPU and a build", "6.1", "gfx1201", "", bundleOf("gfx1100"), "fails", "use ROCm 6.2 or later, and use a build that has gfx1201"},

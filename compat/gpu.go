@@ -73,6 +73,9 @@ func (t *trial) judgeDevice(i int) (found finding, bad bool) {
 		return finding{verdict: Unknown, cause: "gfxkit does not know the processor " + string(hardware)}, true
 	case seen.State == device.Unrecognized:
 		return finding{verdict: Fails, fault: faultRuntime, symptom: errorNoDevice, cause: t.explainUnrecognized(seen.Target.Processor)}, true
+	case t.lacksAtomics(i):
+		return finding{verdict: Fails, symptom: errorNoDevice,
+			cause: fmt.Sprintf("HIP needs atomics on shared memory, which %s lacks, and no newer GPU is visible to lend them", hardware)}, true
 	}
 	for other, gpu := range t.gpus {
 		switch {
@@ -100,6 +103,22 @@ func (t *trial) stopsROCr(i int) bool {
 		return false
 	}
 	return t.view.GPUs[i].HiddenBy != device.EnvROCrVisible || t.settle(unsure, "fails on a GPU older than Vega that is hidden")
+}
+
+// lacksAtomics reports whether HIP drops a GPU because it cannot allocate the buffer that synchronises
+// GPUs. That takes one visible GPU of gfx8 or later, or an APU that shares memory through an IOMMU.
+func (t *trial) lacksAtomics(i int) bool {
+	gpus, order := t.view.GPUs, t.view.Order
+	if t.os == target.Windows || slices.ContainsFunc(order, func(o int) bool { return gpus[o].Target.Processor.ISA().Major != 7 }) {
+		return false
+	}
+	// The older releases allocate it as they set up the last GPU, unless they do not know that one.
+	isLater := func(o device.SeenGPU) bool { return o.State == device.Unrecognized && o.HIPIndex > gpus[i].HIPIndex }
+	if !t.follows(&losesAllWithoutAtomics) && (i != order[len(order)-1] || slices.ContainsFunc(gpus, isLater)) {
+		return false
+	}
+	hasAPU := slices.ContainsFunc(order, func(o int) bool { return t.gpus[o].Integrated })
+	return !hasAPU || t.settle(unsure, "lacks shared memory on this APU, which takes a kernel with IOMMUv2")
 }
 
 func (t *trial) abortsHIP(i int) bool {

@@ -93,12 +93,14 @@ var (
 var (
 	abortsOnHalfKnownGPU = rule{claim: "survives a GPU that HIP does not know", history: history{{0, yes}, {6_02, unsure}, {6_03, no}}}
 	failsBesidePreVega   = rule{claim: "starts on a machine with a GPU older than Vega", history: history{{7_00, yes}, {10_00, unsure}}}
-	takesNodeOverride    = rule{claim: "takes the override for one node", history: history{{6_02, unsure}, {6_03, yes}}}
-	takesSRAMECCVariable = rule{claim: "reads HSA_ENABLE_SRAMECC", history: history{{5_03, unsure}, {6_00, yes}}}
-	takesHIPUUID         = rule{history: history{{6_02, yes}}}
-	emptyListHidesAll    = rule{claim: "takes an empty list of visible devices for none", history: history{{5_03, unsure}, {5_07, yes}}}
-	ownUnbundlerIsBroken = rule{claim: "works with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_01, yes}, {6_04, no}, {7_00, unsure}}}
-	takesNewUnbundler    = rule{claim: "reads HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION", history: history{{6_02, unsure}, {6_03, yes}, {7_00, no}}}
+	// Releases that know gfx7 start only if a visible GPU has atomics on shared memory. Without one, they lose the last GPU or all.
+	losesAllWithoutAtomics = rule{history: history{{6_01, yes}}}
+	takesNodeOverride      = rule{claim: "takes the override for one node", history: history{{6_02, unsure}, {6_03, yes}}}
+	takesSRAMECCVariable   = rule{claim: "reads HSA_ENABLE_SRAMECC", history: history{{5_03, unsure}, {6_00, yes}}}
+	takesHIPUUID           = rule{history: history{{6_02, yes}}}
+	emptyListHidesAll      = rule{claim: "takes an empty list of visible devices for none", history: history{{5_03, unsure}, {5_07, yes}}}
+	ownUnbundlerIsBroken   = rule{claim: "works with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_01, yes}, {6_04, no}, {7_00, unsure}}}
+	takesNewUnbundler      = rule{claim: "reads HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION", history: history{{6_02, unsure}, {6_03, yes}, {7_00, no}}}
 )
 
 // knownProcessors says when HIP and ROCr know a processor. Both must; rocr is given only

@@ -71,7 +71,8 @@ var loads = finding{verdict: OK}
 func (s scenario) begin(g guesses) *trial {
 	t := &trial{scenario: s, guesses: g}
 	t.release = s.runtime.candidates[t.guesses.choose("which release of ROCm this is (name it with --rocm)", len(s.runtime.candidates))]
-	t.view = device.Machine{OS: s.os, Devices: t.withSRAMECC(), Env: s.env}.ViewWith(t.quirks())
+	machine := device.Machine{OS: s.os, Devices: t.withSRAMECC(), Env: s.env}
+	t.view = t.quirks().view(machine)
 	return t
 }
 
@@ -105,26 +106,6 @@ func (t *trial) withSRAMECC() []device.Device {
 		}
 	}
 	return gpus
-}
-
-// quirks consults a rule only if the variable that it is about is set, so as to raise no idle doubt.
-func (t *trial) quirks() device.Quirks {
-	quirks := device.Quirks{
-		ROCrLacks: func(p target.Processor) bool { _, rocr := t.knows(p); return !rocr },
-		HIPLacks:  func(p target.Processor) bool { hip, _ := t.knows(p); return !hip },
-		NoHIPUUID: !t.follows(&takesHIPUUID),
-	}
-	for _, name := range sortedNames(t.env) {
-		switch {
-		case strings.HasPrefix(name, device.EnvOverride+"_"):
-			quirks.NoNodeOverride = !t.follows(&takesNodeOverride)
-		case name == device.EnvSRAMECC:
-			quirks.NoSRAMECCVariable = !t.follows(&takesSRAMECCVariable)
-		case (name == device.EnvHIPVisible || name == device.EnvCUDAVisible) && t.env[name] == "":
-			quirks.EmptyHIPListIsUnset = !t.follows(&emptyListHidesAll)
-		}
-	}
-	return quirks
 }
 
 // flag reads one of HIP's switches, which are on for "true" or a number other than 0.

@@ -53,12 +53,8 @@ func (s scenario) overrideWarning(gpu judgedGPU, i int) string {
 	return ""
 }
 
-// Vega APUs can start in either xnack mode. The older discrete GPUs allow it only if the
-// driver was loaded with retries on.
-var (
-	xnackDefaultUnsure = []target.Processor{"gfx902", "gfx90c"}
-	xnackNeedsRetry    = []target.Processor{"gfx900", "gfx906", "gfx908"}
-)
+// The older discrete GPUs allow xnack only if the driver was loaded with retries on.
+var xnackNeedsRetry = []target.Processor{"gfx900", "gfx906", "gfx908"}
 
 const retryCaveat = "On this GPU the driver grants xnack only if it was loaded with amdgpu.noretry=0."
 
@@ -67,7 +63,7 @@ func xnackWarning(code, gpu target.ID, env device.Env) string {
 	switch {
 	case code.XNACK == target.On && env[device.EnvXNACK] == "1" && slices.Contains(xnackNeedsRetry, gpu.Processor):
 		return retryCaveat
-	case code.XNACK == target.Off && env[device.EnvXNACK] != "0" && slices.Contains(xnackDefaultUnsure, gpu.Processor):
+	case code.XNACK == target.Off && env[device.EnvXNACK] != "0" && gpu.Processor.Has(target.XNACKMayStartOn):
 		return "The code needs xnack off, and some kernels start this APU with it on. " + device.EnvXNACK + "=0 makes sure."
 	}
 	return ""

@@ -111,12 +111,11 @@ func unusableNodes(gpus []Device) (notes []string) {
 
 // predictXNACK sets the mode that the kernel gives a process by default, which the topology does not hold.
 func (t topology) predictXNACK(gpus []kfdGPU) {
-	forcedOff := slices.ContainsFunc(gpus, func(g kfdGPU) bool { return g.Target.Processor.Has(target.WGP) })
+	forcedOff := slices.ContainsFunc(gpus, kfdGPU.forcesXNACKOff)
 	retries := t.line("sys/module/amdgpu/parameters/noretry") == "0"
 	for i := range gpus {
 		id := &gpus[i].Target
-		vegaAPU := id.Processor == "gfx902" || id.Processor == "gfx909" || id.Processor == "gfx90c"
-		if id.Processor.Has(target.XNACK) && (forcedOff || !retries && !vegaAPU) {
+		if id.Processor.Has(target.XNACK) && (forcedOff || !retries && !id.Processor.Has(target.XNACKMayStartOn)) {
 			id.XNACK = target.Off
 		}
 	}

@@ -92,13 +92,11 @@ func (p *properties) field(name []byte) *uint64 {
 }
 
 func (p properties) device() Device {
-	// ROCm allows every GPU this many threads in a block, and in each of its dimensions.
-	const maxThreads = 1024
 	const sramECCBit = 1 << 26
 	d := Device{
 		Backend: KFD, AMD: true, Integrated: p.cpuCores > 0,
 		WarpSize: count(p.waveSize), MaxClockMHz: count(p.clockMHz), MaxSharedMemoryPerBlock: int64(count(p.ldsKiB)) << 10,
-		MaxThreadsPerBlock: maxThreads, MaxThreadDimensions: [3]int{maxThreads, maxThreads, maxThreads},
+		MaxThreadsPerBlock: target.MaxBlock, MaxThreadDimensions: [3]int{target.MaxBlock, target.MaxBlock, target.MaxBlock},
 	}
 	if p.simdPerCU > 0 {
 		d.ComputeUnits = count(p.simdCount / p.simdPerCU)

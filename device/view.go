@@ -2,6 +2,7 @@ package device
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,28 +43,14 @@ const (
 	Hidden Visibility = "hidden"
 	// Unreachable GPUs were not passed into the container.
 	Unreachable Visibility = "unreachable"
-	// Unrecognized GPUs have a processor that the runtime does not know.
+	// Unrecognized GPUs have a processor that a release of the runtime does not know. Only package compat can tell.
 	Unrecognized Visibility = "unrecognized"
 	// Blocked GPUs are lost because the runtime does not start: see [View.BadVariable] and [Denied].
 	Blocked Visibility = "blocked"
 )
 
-// Quirks says how an older runtime differs from the current one, which is the zero value.
-type Quirks struct {
-	// ROCrLacks and HIPLacks report the processors that each layer does not know. Nil knows all.
-	ROCrLacks, HIPLacks func(target.Processor) bool
-	// NoNodeOverride, NoSRAMECCVariable and NoHIPUUID are set where the per-node override,
-	// HSA_ENABLE_SRAMECC, and UUIDs in HIP_VISIBLE_DEVICES are not understood.
-	NoNodeOverride, NoSRAMECCVariable, NoHIPUUID bool
-	// EmptyHIPListIsUnset is set where an empty HIP_VISIBLE_DEVICES hides nothing.
-	EmptyHIPListIsUnset bool
-}
-
-// View applies m's variables as the current runtime does.
-func (m Machine) View() View { return m.ViewWith(Quirks{}) }
-
-// ViewWith applies m's variables as a runtime with the given quirks does.
-func (m Machine) ViewWith(quirks Quirks) View {
+// View applies m's variables as the current runtime does. Package compat knows how older ones differ.
+func (m Machine) View() View {
 	gpus, env := m.GPUs(), m.Env
 	if m.OS == target.Windows {
 		env = windowsEnv(env)
@@ -84,18 +71,19 @@ func (m Machine) ViewWith(quirks Quirks) View {
 		}
 		denied = denied || gpu.Access == Denied
 		v.Order = append(v.Order, i)
-		v.relabel(seen, env, quirks)
-		seen.Target = withFeatures(seen.Target.Processor, gpu.Target, xnack, requestedSRAMECC(env, quirks))
+		v.relabel(seen, env)
+		seen.Target = withFeatures(seen.Target.Processor, gpu.Target, xnack, switchValue(env[EnvSRAMECC]))
 	}
 
 	v.applyROCrList(env, gpus)
 	if denied || v.BadVariable != "" {
-		v.remove(Blocked, func(target.Processor) bool { return true })
+		for _, i := range v.Order {
+			v.GPUs[i].State = Blocked
+		}
+		v.Order = nil
 		return v
 	}
-	v.remove(Unrecognized, quirks.ROCrLacks)
-	v.applyHIPList(env, gpus, quirks, m.OS)
-	v.remove(Unrecognized, quirks.HIPLacks)
+	v.applyHIPList(env, gpus, m.OS)
 	return v
 }
 
@@ -110,25 +98,10 @@ func windowsEnv(env Env) Env {
 	return kept
 }
 
-func (v *View) remove(state Visibility, removes func(target.Processor) bool) {
-	if removes == nil {
-		return
-	}
-	kept := v.Order[:0]
-	for _, i := range v.Order {
-		if removes(v.GPUs[i].Target.Processor) {
-			v.GPUs[i].State = state
-		} else {
-			kept = append(kept, i)
-		}
-	}
-	v.Order = kept
-}
-
-func (v *View) relabel(seen *SeenGPU, env Env, quirks Quirks) {
+func (v *View) relabel(seen *SeenGPU, env Env) {
 	name := EnvNodeOverride(seen.Node)
 	value, set := env[name]
-	if !set || quirks.NoNodeOverride {
+	if !set {
 		name = EnvOverride
 		if value, set = env[name]; !set {
 			return
@@ -178,23 +151,19 @@ func withFeatures(label target.Processor, hardware target.ID, xnack, sramecc tar
 	return id
 }
 
-// requestedXNACK returns the mode that HSA_XNACK obtains. The mode is one for the whole
-// process, and the kernel refuses to turn it on while it can reach an RDNA GPU.
+// requestedXNACK returns the mode that HSA_XNACK obtains.
 func requestedXNACK(env Env, gpus []Device) target.Setting {
 	request := switchValue(env[EnvXNACK])
-	for _, gpu := range gpus {
-		if request == target.On && gpu.Access != NotPassed && gpu.Target.Processor.Has(target.WGP) {
-			return target.Any
-		}
+	if request == target.On && slices.ContainsFunc(gpus, Device.forcesXNACKOff) {
+		return target.Any
 	}
 	return request
 }
 
-func requestedSRAMECC(env Env, quirks Quirks) target.Setting {
-	if quirks.NoSRAMECCVariable {
-		return target.Any
-	}
-	return switchValue(env[EnvSRAMECC])
+// forcesXNACKOff follows the kernel, which has one mode for the whole process and
+// refuses to turn it on while it can reach an RDNA GPU.
+func (d Device) forcesXNACKOff() bool {
+	return d.Access != NotPassed && d.Target.Processor.Has(target.WGP)
 }
 
 func switchValue(value string) target.Setting {

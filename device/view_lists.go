@@ -50,18 +50,18 @@ func (v *View) rocrItem(item string, gpus []Device) (gpu int, ok bool) {
 	return gpu, matches == 1
 }
 
-func (v *View) applyHIPList(env Env, gpus []Device, quirks Quirks, os target.OS) {
+func (v *View) applyHIPList(env Env, gpus []Device, os target.OS) {
 	for n, i := range v.Order {
 		v.GPUs[i].HIPIndex = n
 	}
 	for _, name := range []string{EnvHIPVisible, EnvCUDAVisible} {
 		list, set := env[name]
-		if !set || list == "" && quirks.EmptyHIPListIsUnset {
+		if !set {
 			continue
 		}
 		var chosen []int
 		for _, item := range splitList(list) {
-			gpu, ok := v.hipItem(item, gpus, quirks)
+			gpu, ok := v.hipItem(item, gpus)
 			if !ok {
 				break
 			}
@@ -78,11 +78,11 @@ func (v *View) applyHIPList(env Env, gpus []Device, quirks Quirks, os target.OS)
 }
 
 // hipItem takes a plain decimal number, or a piece of a UUID, of which the first match wins.
-func (v *View) hipItem(item string, gpus []Device, quirks Quirks) (gpu int, ok bool) {
+func (v *View) hipItem(item string, gpus []Device) (gpu int, ok bool) {
 	if n, err := strconv.Atoi(item); err == nil && strconv.Itoa(n) == item {
 		return v.nth(n)
 	}
-	if quirks.NoHIPUUID || !strings.Contains(item, "GPU-") {
+	if !strings.Contains(item, "GPU-") {
 		return 0, false
 	}
 	return v.nth(slices.IndexFunc(v.Order, func(i int) bool { return strings.Contains(gpus[i].UUID, item) }))

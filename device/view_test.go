@@ -13,11 +13,9 @@ import (
 // where a simulated driver cannot show it (UUIDs, the kernel's xnack rule, Windows).
 func TestView(t *testing.T) {
 	const three = "gfx1036 gfx1100 gfx1031"
-	lacks1036 := func(p target.Processor) bool { return p == "gfx1036" }
 	for _, c := range []struct {
 		gpus, env, want string
 		os              target.OS
-		quirks          device.Quirks
 	}{
 		{gpus: three, want: three},
 		{gpus: three, env: "HIP_VISIBLE_DEVICES=2,0", want: "gfx1031 gfx1036"},
@@ -28,7 +26,6 @@ func TestView(t *testing.T) {
 		{gpus: three, env: "HIP_VISIBLE_DEVICES=01"},
 		{gpus: three, env: "HIP_VISIBLE_DEVICES=-1"},
 		{gpus: three, env: "HIP_VISIBLE_DEVICES=;CUDA_VISIBLE_DEVICES=1"},
-		{gpus: three, env: "HIP_VISIBLE_DEVICES=;CUDA_VISIBLE_DEVICES=1", quirks: device.Quirks{EmptyHIPListIsUnset: true}, want: "gfx1100"},
 		{gpus: three, env: "HIP_VISIBLE_DEVICES=GPU-1a", want: "gfx1100"},
 		{gpus: three, env: "HIP_VISIBLE_DEVICES=GPU-1A"},
 		{gpus: three, env: "ROCR_VISIBLE_DEVICES=gpu-1A, 0x2,1,0", want: "gfx1100 gfx1031"},
@@ -36,15 +33,11 @@ func TestView(t *testing.T) {
 		{gpus: three, env: "ROCR_VISIBLE_DEVICES=1,,0"},
 		{gpus: three, env: "ROCR_VISIBLE_DEVICES=1;HIP_VISIBLE_DEVICES=1"},
 		{gpus: three, env: "ROCR_VISIBLE_DEVICES=1", os: target.Windows, want: three},
-		{gpus: three, env: "ROCR_VISIBLE_DEVICES=1", quirks: device.Quirks{ROCrLacks: lacks1036}, want: "gfx1100"},
-		{gpus: three, env: "HIP_VISIBLE_DEVICES=1", quirks: device.Quirks{ROCrLacks: lacks1036}, want: "gfx1031"},
-		{gpus: three, env: "HIP_VISIBLE_DEVICES=1", quirks: device.Quirks{HIPLacks: lacks1036}, want: "gfx1100"},
 
 		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION=10.3.0", want: "gfx1030 gfx1030 gfx1030"},
 		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION=10.3.0", os: target.Windows, want: three},
 		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION=10.3.0;HSA_OVERRIDE_GFX_VERSION_2=11.0.2", want: "gfx1030 gfx1102 gfx1030"},
 		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION_0=10.3.0", want: three},
-		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION_1=10.3.0", quirks: device.Quirks{NoNodeOverride: true}, want: three},
 		{gpus: "-gfx1100 gfx1031", env: "HSA_OVERRIDE_GFX_VERSION_1=10.3.0", want: "gfx1030"},
 		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION="},
 		{gpus: three, env: "HSA_OVERRIDE_GFX_VERSION=10.3"},
@@ -71,7 +64,7 @@ func TestView(t *testing.T) {
 			}
 			machine.Devices = append(machine.Devices, gpu)
 		}
-		view := machine.ViewWith(c.quirks)
+		view := machine.View()
 		var got []string
 		for _, i := range view.Order {
 			got = append(got, view.GPUs[i].Target.String())

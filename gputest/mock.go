@@ -68,13 +68,12 @@ func New(name string) (device.Device, error) {
 
 // mock adds what follows from the processor. Clock and memory do not, and stay unreported.
 func mock(d device.Device) device.Device {
-	const maxThreads = 1024
 	p := d.Target.Processor
 	d.Backend = Mock
 	d.Name = cmp.Or(d.Name, string(p))
 	d.ComputeVersion = fmt.Sprintf("%d.%d", p.ISA().Major, p.ISA().Minor)
 	d.WarpSize = p.WaveSize()
-	d.MaxThreadsPerBlock, d.MaxThreadDimensions = maxThreads, [3]int{maxThreads, maxThreads, maxThreads}
+	d.MaxThreadsPerBlock, d.MaxThreadDimensions = target.MaxBlock, [3]int{target.MaxBlock, target.MaxBlock, target.MaxBlock}
 	d.MaxSharedMemoryPerBlock = int64(p.Limits().LDSBytes)
 	d.MaxAllocationBytes, d.CooperativeLaunch = device.NoLimit, new(false)
 	return d.Identify()

@@ -8,7 +8,7 @@ import (
 )
 
 // largestBlock is the most work-items that a block has on any processor.
-const largestBlock = 1024
+const largestBlock = target.MaxBlock
 
 // computeUnit is the hardware that the waves of one block must share: a compute unit,
 // or a pair of them in WGP mode.

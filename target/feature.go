@@ -5,18 +5,22 @@ type Feature uint16
 
 // The features. The first eight are those of LLVM's target parser.
 const (
-	FMA           Feature = 1 << iota // single-precision fused multiply-add
-	LDEXP                             // single-precision ldexp
-	FP64                              // double precision
-	FastFMA                           // single-precision FMA at full rate
-	FastDenormals                     // single-precision denormals at full rate
-	Wave32                            // waves of 32 work-items
-	XNACK                             // can replay a memory access after a page fault
-	SRAMECC                           // can protect its on-chip memory with ECC
-	Wave64                            // waves of 64 work-items
-	WGP                               // pairs its compute units into work-group processors
-	AGPRs                             // has accumulation registers for matrix instructions
+	FMA             Feature = 1 << iota // single-precision fused multiply-add
+	LDEXP                               // single-precision ldexp
+	FP64                                // double precision
+	FastFMA                             // single-precision FMA at full rate
+	FastDenormals                       // single-precision denormals at full rate
+	Wave32                              // waves of 32 work-items
+	XNACK                               // can replay a memory access after a page fault
+	SRAMECC                             // can protect its on-chip memory with ECC
+	Wave64                              // waves of 64 work-items
+	WGP                                 // pairs its compute units into work-group processors
+	AGPRs                               // has accumulation registers for matrix instructions
+	XNACKMayStartOn                     // some kernels start a process with xnack on, as on the Vega APUs
 )
+
+// MaxBlock is the most work-items in a block, and in each of its dimensions, on every processor from GCN on.
+const MaxBlock = 1024
 
 // Limits are the resources that the waves on one SIMD or compute unit share.
 type Limits struct {

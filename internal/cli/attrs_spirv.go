@@ -113,11 +113,10 @@ func (a *app) showWritten(f *attrsFlags, maxima map[string]uint32) error {
 			continue
 		}
 		r.addKernel(f.output, codeobject.Header{Format: codeobject.SPIRV}, target.ID{Processor: target.SPIRV}, k)
-		const largestBlock = 1024
 		if shape := k.RequiredBlock; float64(shape[0])*float64(shape[1])*float64(shape[2]) > float64(k.MaxBlock) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s requires blocks of %d x %d x %d, which is above its maximum", k.Name, shape[0], shape[1], shape[2]))
-		} else if k.MaxBlock > largestBlock {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("the maximum of %s is above %d, so the back end will drop it", k.Name, largestBlock))
+		} else if k.MaxBlock > target.MaxBlock {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("the maximum of %s is above %d, so the back end will drop it", k.Name, target.MaxBlock))
 		}
 	}
 	return a.answerReadBack(r)

@@ -24,7 +24,7 @@ var (
 		"gfx803", "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx90a", "gfx90a", "gfx90c", "gfx942", "gfx1010", "gfx1011", "gfx1012",
 		"gfx1030", "gfx1031", "gfx1032", "gfx1035", "gfx1036", "gfx1100", "gfx1101", "gfx1102", "gfx1103",
 	}
-	rare = []target.Processor{"gfx909", "gfx950", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201"}
+	rare = []target.Processor{"gfx701", "gfx909", "gfx950", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201"}
 )
 
 type dice struct{ *rand.Rand }

@@ -17,6 +17,7 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/clitest"
+	"github.com/gfxkit/gfxkit/internal/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testenv"
 )
 
@@ -68,6 +69,34 @@ func TestCheckAgreesWithTheRuntime(t *testing.T) {
 	t.Logf("%d cases, of which %d launch on every GPU; %d fixes applied", ran.Load(), launching.Load(), fixes.Load())
 	if n := ran.Load(); n == int64(*cases) && (3*launching.Load() < n || 3*(n-launching.Load()) < n || fixes.Load() == 0) {
 		t.Error("a third of the cases must launch, a third must fail, and some must have a fix")
+	}
+}
+
+// HIP drops a gfx7 card unless a newer GPU is visible. Random cases seldom have two of them.
+func TestGFX7NeedsANewerNeighbour(t *testing.T) {
+	testenv.Slow(t)
+	mock := testenv.Shared(t, "mockgpu", "mockgpu")
+	testenv.Tool(t, "micromamba")
+	library := hiptest.Build{Targets: []string{"gfx701", "gfx900"}, Flags: []string{"-mcode-object-version=4"}}.Library(t)
+	for name := range strings.SplitSeq(*runtimes, ",") {
+		runtime := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", name))
+		for _, c := range []testCase{
+			{gpus: []string{"gfx701"}},
+			{gpus: []string{"gfx701", "gfx701"}},
+			{gpus: []string{"gfx701", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1,0"}},
+			{gpus: []string{"gfx900", "gfx701"}},
+			{gpus: []string{"gfx900", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1"}},
+			{gpus: []string{"gfx701", "gfx909"}},
+		} {
+			c.runtime = name
+			t.Run(fmt.Sprint(name, c.gpus, c.env), func(t *testing.T) {
+				t.Parallel()
+				gpus := c.check(t, mock, library, runtime)
+				results, _ := c.launch(t, mock, library, c.env)
+				compare(t, gpus, results)
+				c.applyFixes(t, mock, library, gpus)
+			})
+		}
 	}
 }
 
