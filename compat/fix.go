@@ -9,7 +9,6 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -41,7 +40,10 @@ func (s scenario) fixes(result outcome, gpu int) []Fix {
 	}
 	search := fixSearch{s, gpu, judged, s.tidying(result, gpu)}
 	if judged.verdict == Limited {
-		offer(search.partAdvice()...)
+		if steps, _ := search.repairSteps(); len(steps) > 0 {
+			offer(search.tryAlone(steps...)...)
+		}
+		offer(search.avoiding()...)
 		return fixes
 	}
 
@@ -53,10 +55,13 @@ func (s scenario) fixes(result outcome, gpu int) []Fix {
 		}
 		return fixes
 	}
-	offer(judged.advice...)
-	offer(search.partAdvice()...)
+	if judged.advice != "" {
+		offer(Fix{Summary: judged.advice, Risk: riskNone, RiskLevel: NoRisk})
+	}
+	repairs, onlyLost := search.repairs()
+	offer(repairs...)
 	offer(search.xnack()...)
-	if search.needsOtherCode() {
+	if search.needsOtherCode() && !onlyLost {
 		offer(search.otherCode()...)
 	}
 	offer(search.overrides()...)
@@ -65,17 +70,6 @@ func (s scenario) fixes(result outcome, gpu int) []Fix {
 			Risk: "It does not go through ROCm, and was not checked.", RiskLevel: LowRisk})
 	}
 	return fixes
-}
-
-// partAdvice returns the advice of the parts that decide the verdict.
-func (f fixSearch) partAdvice() []Fix {
-	var advice []Fix
-	for p, found := range f.judged.parts {
-		if found.verdict != OK && (f.judged.verdict == Limited || f.parts[p].Role != inventory.Optional) {
-			advice = append(advice, found.advice...)
-		}
-	}
-	return advice
 }
 
 func (s scenario) tidying(result outcome, gpu int) []change {
@@ -123,11 +117,11 @@ func (f fixSearch) try(remedy ...change) []Fix {
 }
 
 // tryAlone is try without any tidying or hiding.
-func (f fixSearch) tryAlone(remedy change) []Fix {
-	if !f.passes(f.with(remedy).judge()) {
+func (f fixSearch) tryAlone(remedy ...change) []Fix {
+	if !f.passes(f.with(remedy...).judge()) {
 		return nil
 	}
-	return []Fix{fixOf([]change{remedy})}
+	return []Fix{fixOf(remedy)}
 }
 
 func (f fixSearch) passes(result outcome) bool { return result.gpus[f.gpu].verdict.Runs() }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -182,20 +181,6 @@ func (p *planner) covers(ids []target.ID) bool {
 func (p *planner) build(s site, ids []target.ID) scenario {
 	s.become(ids, p.version)
 	return s.scenario
-}
-
-// become replaces the software with one library that was built for the targets.
-func (s *scenario) become(ids []target.ID, version int) {
-	bundle := &inventory.Bundle{Container: inventory.Plain}
-	for _, id := range ids {
-		header := codeobject.Header{Format: codeobject.ELF, Target: id, Version: version, HSA: true}
-		if id.Processor.IsGeneric() {
-			header.GenericVersion = 1
-		}
-		bundle.Entries = append(bundle.Entries, inventory.Entry{Target: id, Size: 1, Header: header})
-	}
-	s.parts = []part{{Part: &inventory.Part{Role: inventory.Required, Loading: inventory.Linked}, shapes: []shape{{bundle, 1}}}}
-	s.missing, s.unreadable = nil, nil
 }
 
 // describe says what each entry serves, and what none does. names has each group's machines.

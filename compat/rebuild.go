@@ -12,17 +12,14 @@ import (
 )
 
 // needsOtherCode reports whether another build or runtime could help. It cannot where
-// the trouble is a file that could not be read or found.
+// the trouble is a file that could not be read or found, and advice on the build has said it all.
 func (f fixSearch) needsOtherCode() bool {
-	return f.judged.verdict != Unknown || f.judged.fault != faultOther
+	return f.judged.advice == "" && (f.judged.verdict != Unknown || f.judged.fault != faultOther)
 }
 
 // otherCode returns the fixes that replace the software, the runtime, or both.
 func (f fixSearch) otherCode() []Fix {
 	build := f.rebuild([]target.Processor{f.gpus[f.gpu].Target.Processor})
-	if f.judged.verdict == NoCode && len(f.judged.advice) > 0 || f.isOnlyBroken() {
-		return nil
-	}
 	fixes := f.try(build)
 	others := f.otherReleases()
 	if f.judged.fault == faultRuntime {
@@ -39,17 +36,6 @@ func (f fixSearch) otherCode() []Fix {
 		}
 	}
 	return fixes
-}
-
-// isOnlyBroken reports whether the software was built for the GPU, and has since lost some of its files.
-func (f fixSearch) isOnlyBroken() bool {
-	gpu := f.gpus[f.gpu].Target
-	isBroken := func(p part) bool {
-		return p.Side != nil && p.Side.Kind != inventory.Kpack && p.Role != inventory.Optional &&
-			slices.ContainsFunc(choicesFor(p.Side, gpu), func(c *inventory.Choice) bool { return len(c.Missing) > 0 })
-	}
-	return f.judged.fault == faultOther && slices.ContainsFunc(f.parts, isBroken) &&
-		!slices.ContainsFunc(f.parts, func(p part) bool { return p.lacks(gpu.Processor) })
 }
 
 // otherReleases returns a change to each other release: the newer ones, then the older, the nearest first.
@@ -98,6 +84,26 @@ func (f fixSearch) rebuild(processors []target.Processor) change {
 	}
 	c.apply = func(s *scenario) { s.become(ids, version) }
 	return c
+}
+
+// become replaces the software with one library that was built for the targets.
+func (s *scenario) become(ids []target.ID, version int) {
+	bundle := soundBundle(ids, version)
+	s.parts = []part{{Part: &inventory.Part{Role: inventory.Required, Loading: inventory.Linked}, shapes: []shape{{&bundle, 1}}}}
+	s.missing, s.unreadable = nil, nil
+}
+
+// soundBundle returns what a compiler makes for the targets, in one version of code object.
+func soundBundle(ids []target.ID, version int) inventory.Bundle {
+	bundle := inventory.Bundle{Container: inventory.Plain}
+	for _, id := range ids {
+		header := codeobject.Header{Format: codeobject.ELF, Target: id, Version: version, HSA: true}
+		if id.Processor.IsGeneric() {
+			header.GenericVersion = 1
+		}
+		bundle.Entries = append(bundle.Entries, inventory.Entry{Target: id, Size: 1, Header: header})
+	}
+	return bundle
 }
 
 // lacks reports whether a required part has a bundle without an entry for the processor itself.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -21,7 +20,7 @@ func (t *trial) judgeSide(part *inventory.Part, gpu target.ID) finding {
 	case isCache(side):
 		return t.judgeCache(side, gpu)
 	case side.Kind == inventory.Kpack:
-		return t.judgeKpack(part, gpu)
+		found = t.judgeKpack(part, gpu)
 	case side.Kind == inventory.PerROCm:
 		return t.judgePerRelease(side, gpu)
 	case side.Kind == inventory.PerGPU:
@@ -31,30 +30,19 @@ func (t *trial) judgeSide(part *inventory.Part, gpu target.ID) finding {
 	default:
 		found = t.judgeFolder(part, gpu)
 	}
-	if found.verdict == OK {
-		return found
+	// The fix names it too, but only where nothing else is wrong.
+	if name, _, _ := strings.Cut(found.repair.devicePackage, "=="); name != "" {
+		found.cause += " (the GPU's files come with " + name + ")"
 	}
 	for _, library := range sideLibraries {
-		if library.kind != part.Side.Kind {
+		if library.kind != part.Side.Kind || found.verdict != Fails {
 			continue
 		}
-		if found.symptom == "" && found.verdict == Fails && (found.fault == faultNoCode || part.Side.Absent) {
+		if found.symptom == "" && (found.fault == faultNoCode || part.Side.Absent) {
 			found.symptom = forGPU(library.symptom, gpu)
 		}
-		if part.Role != inventory.Optional {
-			break
-		}
-		if library.feature != "" && found.verdict == Fails {
+		if part.Role == inventory.Optional && library.feature != "" {
 			found.cause += ", so " + library.feature
-		}
-		if avoid := library.avoid; avoid.Summary != "" {
-			avoid.Env = device.Env{}
-			for _, variable := range avoidingVariables {
-				if variable.kind == library.kind {
-					avoid.Env[variable.name] = "0"
-				}
-			}
-			found.advice = append(found.advice, avoid)
 		}
 	}
 	return found
@@ -64,33 +52,11 @@ func forGPU(text string, gpu target.ID) string {
 	return strings.ReplaceAll(text, placeholder, string(gpu.Processor))
 }
 
-// packageAdvice returns the fix that adds a GPU's files, if a package is known to hold them.
-func packageAdvice(side *inventory.SideFiles, gpu target.ID) []Fix {
-	if side.Package == "" {
-		return nil
-	}
-	return []Fix{{
-		Summary: "install the device package: pip install " + forGPU(side.Package, gpu), RiskLevel: NoRisk,
-		Risk: "It must come from the index of the package that it completes, in the same version. Not every GPU has one.",
-	}}
-}
-
-var reinstall = Fix{Summary: "reinstall the package that these files belong to", Risk: riskNone, RiskLevel: NoRisk}
-
 func judgeAbsent(side *inventory.SideFiles, gpu target.ID) finding {
 	if side.Variable != "" {
-		return finding{verdict: Fails, cause: "is not there, though " + side.Variable + " names it", advice: []Fix{unsetting(side.Variable)}}
+		return finding{verdict: Fails, cause: "is not there, though " + side.Variable + " names it", repair: repair{variable: side.Variable}}
 	}
-	found := finding{verdict: Fails, cause: "is not there, and " + string(side.Kind) + " keeps its kernels in it", advice: packageAdvice(side, gpu)}
-	if found.advice == nil {
-		found.advice = []Fix{reinstall}
-	}
-	return found
-}
-
-func unsetting(variable string) Fix {
-	return Fix{Summary: "unset " + variable + " and check again", RiskLevel: LowRisk,
-		Risk: "The files that the library would then use were not checked."}
+	return finding{verdict: Fails, cause: "is not there, and " + string(side.Kind) + " keeps its kernels in it", repair: restoring(side, gpu)}
 }
 
 // specificity ranks a name that suits a GPU: its own processor before its generic target,
@@ -134,9 +100,9 @@ func noChoice(part *inventory.Part, gpu target.ID) finding {
 			}
 		}
 	}
-	found := finding{verdict: Fails, fault: faultNoCode, cause: has(held, gpu.Processor), advice: packageAdvice(part.Side, gpu)}
+	found := finding{verdict: Fails, fault: faultNoCode, cause: has(held, gpu.Processor), repair: repair{devicePackage: forGPU(part.Side.Package, gpu)}}
 	if len(sameProcessor) > 0 {
-		found.cause, found.advice = fmt.Sprintf("has %s, and the GPU is %s", phrase.List(sameProcessor, 0), gpu), nil
+		found.cause, found.repair = fmt.Sprintf("has %s, and the GPU is %s", phrase.List(sameProcessor, 0), gpu), repair{}
 	}
 	if part.Damage != "" { // what could not be listed may be this GPU's
 		return finding{verdict: Unknown}
@@ -175,7 +141,7 @@ func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {
 	const listed = 8
 	switch n := len(choice.Missing); {
 	case n > 0:
-		return finding{verdict: Fails, advice: []Fix{reinstall}, cause: fmt.Sprintf("is a broken install: %s that %s needs %s missing: %s",
+		return finding{verdict: Fails, repair: repair{reinstall: true}, cause: fmt.Sprintf("is a broken install: %s that %s needs %s missing: %s",
 			phrase.Count(n, "file"), gpu.Processor, phrase.Plural(n, "is", "are"), phrase.List(choice.Missing, listed))}
 	case choice.Unread:
 		return t.unread(choice.Targets[0].Processor)

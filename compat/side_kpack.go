@@ -22,7 +22,7 @@ func (t *trial) judgeKpack(part *inventory.Part, gpu target.ID) finding {
 	side := part.Side
 	if side.Absent {
 		return finding{verdict: Fails, symptom: errorNoArchive, cause: "keeps its code in kpack archives, which " + side.Variable + " turns off",
-			advice: []Fix{unsetting(side.Variable)}}
+			repair: repair{variable: side.Variable}}
 	}
 	archives := choicesFor(side, gpu)
 	if len(archives) == 0 {
@@ -57,7 +57,7 @@ func missingArchive(part *inventory.Part, gpu target.ID) finding {
 		found.cause = "has no kpack archive for it; it " + found.cause
 	}
 	if side.Variable != "" {
-		found.advice = append([]Fix{unsetting(side.Variable)}, found.advice...)
+		found.repair = repair{variable: side.Variable}
 	}
 	return found
 }
@@ -95,10 +95,6 @@ func (t *trial) judgeArchives(side *inventory.SideFiles, archives []*inventory.C
 		}
 	}
 	first := archives[0]
-	found := finding{verdict: Fails, fault: faultNoCode, symptom: errorNoArchive, cause: fmt.Sprintf("has %d of its %s missing from %s: %s",
+	return finding{verdict: Fails, fault: faultNoCode, symptom: errorNoArchive, repair: restoring(side, gpu), cause: fmt.Sprintf("has %d of its %s missing from %s: %s",
 		len(lacking), phrase.Count(len(first.Missing)+len(first.Bundles), "bundle"), phrase.BaseName(first.Path), phrase.List(lacking, 3))}
-	if found.advice = packageAdvice(side, gpu); found.advice == nil {
-		found.advice = []Fix{reinstall}
-	}
-	return found
 }

@@ -12,35 +12,28 @@ var sideLibraries = []struct {
 	symptom string
 	// feature is what is lost while the rest of the software works.
 	feature string
-	// avoid keeps the software away from the library.
-	avoid Fix
+	// The variables of avoidWith, set to 0, keep the software away from the library.
+	avoidWith        []string
+	avoid, avoidRisk string
 }{
 	{kind: inventory.RocBLAS, symptom: "rocBLAS error: Cannot read TensileLibrary.dat: ... for GPU arch : " + placeholder},
 	{
 		kind: inventory.HipBLASLt, symptom: "rocblaslt error: Cannot read TensileLibrary_lazy_" + placeholder + ".dat",
-		feature: "matrix products through hipBLASLt fail",
-		avoid: Fix{Summary: "keep PyTorch and rocBLAS away from hipBLASLt", RiskLevel: LowRisk,
-			Risk: "Matrix products can be slower, and those in FP8 still need hipBLASLt."},
+		feature:   "matrix products through hipBLASLt fail",
+		avoidWith: []string{"TORCH_BLAS_PREFER_HIPBLASLT", "ROCBLAS_USE_HIPBLASLT"},
+		avoid:     "keep PyTorch and rocBLAS away from hipBLASLt",
+		avoidRisk: "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
 	},
 	{kind: inventory.HipSPARSELt, feature: "products of 2:4 sparse matrices fail"},
 	{
 		kind: inventory.AOTriton, symptom: errorNoImage, feature: "flash and memory-efficient attention are not available",
-		avoid: Fix{Summary: "keep PyTorch from trying AOTriton; if attention still fails, select SDPBackend.MATH", RiskLevel: LowRisk,
-			Risk: "Attention is slower and takes more memory."},
+		avoidWith: []string{envAOTritonExperimental},
+		avoid:     "keep PyTorch from trying AOTriton",
+		avoidRisk: "Attention is slower and takes more memory; if it still fails, select SDPBackend.MATH.",
 	},
 	{kind: inventory.Aiter, symptom: "failed to open", feature: "aiter's assembly kernels are not available"},
 }
 
 const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
-
-// avoidingVariables are set to 0 to keep software away from a library.
-var avoidingVariables = []struct {
-	kind inventory.SideKind
-	name string
-}{
-	{inventory.HipBLASLt, "TORCH_BLAS_PREFER_HIPBLASLT"},
-	{inventory.HipBLASLt, "ROCBLAS_USE_HIPBLASLT"},
-	{inventory.AOTriton, envAOTritonExperimental},
-}
 
 var aotritonExperimental = []target.Processor{"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1200"}

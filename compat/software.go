@@ -53,11 +53,7 @@ func (t *trial) judgeBuilds() finding {
 	if i := slices.IndexFunc(builds, func(b inventory.Build) bool { return b.Kind == inventory.RunTimeBuild }); i >= 0 {
 		verdict, build = Unknown, builds[i]
 	}
-	found := finding{verdict: verdict, cause: build.Reason}
-	if build.Advice != "" {
-		found.advice = []Fix{{Summary: build.Advice, Risk: riskNone, RiskLevel: NoRisk}}
-	}
-	return found
+	return finding{verdict: verdict, cause: build.Reason, advice: build.Advice}
 }
 
 // tally counts the parts of one role that have the worst verdict among them.

@@ -49,8 +49,10 @@ type finding struct {
 	symptom string
 	// warning is a sentence that holds even though the code loads.
 	warning string
-	// advice holds fixes that only the part's own rules know, such as a package to install.
-	advice []Fix
+	// repair is set for a part that lacks side files which can be had.
+	repair repair
+	// advice is what to do about software that is built for something else.
+	advice string
 }
 
 // fault sorts the failures by what cures them.
