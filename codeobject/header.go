@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -27,7 +28,9 @@ const (
 // checks that the code is not cut off. It reads 64 bytes, and for code object v2 the notes.
 // A processor that is newer than package target's table is named like "unknown-0xeb".
 func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
-	head := make([]byte, max(0, min(size, 64)))
+	buffer := headerBuffers.Get().(*[64]byte)
+	defer headerBuffers.Put(buffer)
+	head := buffer[:max(0, min(size, 64))]
 	if n, err := r.ReadAt(head, 0); n < len(head) {
 		return Header{}, err
 	}
@@ -45,6 +48,9 @@ func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
 	}
 	return Header{}, ErrNotGPUCode
 }
+
+// headerBuffers spares a library of a thousand code objects as many allocations.
+var headerBuffers = sync.Pool{New: func() any { return new([64]byte) }}
 
 // headerFields are the parts of an ELF header that say what the code is and where it ends.
 type headerFields struct {

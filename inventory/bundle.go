@@ -41,7 +41,7 @@ type Entry struct {
 	// Some runtimes read only the start of a table.
 	TableEnd int64
 	// Unread is set when the scan skipped the code's own header, because it lies deep in
-	// a compressed bundle and the target was not of interest.
+	// a compressed bundle or a large library, and the target was not of interest.
 	Unread bool
 	// Header is the code's own header. It is zero if the entry is unread, empty or damaged.
 	Header codeobject.Header

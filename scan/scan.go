@@ -18,7 +18,8 @@ import (
 // leaves the costly facts unread.
 type Options struct {
 	// Targets are the processors whose costly facts are read: headers deep in compressed
-	// bundles, Tensile indexes, kernels. AllTargets reads them for every processor.
+	// bundles, Tensile indexes, kernels. If there are any, the headers of other families' code in a
+	// large library may go unread too. AllTargets reads all for every processor.
 	Targets    []target.Processor
 	AllTargets bool
 	// Kernels reads the kernels of the code for those processors.
@@ -63,6 +64,7 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 		}
 	}
 	read := content.Options{Wants: opts.wants, Kernels: opts.Kernels, AllFiles: opts.AllFiles}
+	read.Skim = len(opts.Targets) > 0 && !opts.AllFiles
 	result := &inventory.Inventory{}
 	unopened := eachSource(ctx, paths, opts, read, tree.NewDisk(read), func(src source) ([]string, bool) {
 		s := newScanner(ctx, src, opts)

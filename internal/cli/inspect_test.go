@@ -124,3 +124,22 @@ func TestInspectWithoutCode(t *testing.T) {
 	clitest.Run(t, "inspect", split.Write(t, filepath.Join(dir, "libx.so"))).Expect(t, 0, "kpack", "kept in other files")
 	clitest.Run(t, "inspect").Expect(t, 2, "needs a path")
 }
+
+func TestCheckPassesOverOnlyTheHeadersThatCannotMatter(t *testing.T) {
+	var library hiptest.Library
+	for range 20 {
+		library.Bundles = append(library.Bundles, hiptest.BundleFor("gfx90a", "gfx1030", "gfx1100"))
+	}
+	last := hiptest.Entries(5, "gfx90a", "gfx1030", "gfx1100")
+	clear(last[1].Code)
+	library.Bundles = append(library.Bundles, hiptest.Bundle(last...))
+	path := library.Write(t, filepath.Join(t.TempDir(), "libbig.so"))
+
+	const damage = "the gfx1030 entry of the bundle"
+	clitest.Run(t, "inspect", path).Expect(t, 2, damage)
+	for gpu, status := range map[string]int{"gfx1030": 2, "gfx1031": 1} {
+		clitest.Run(t, "check", path, "--gpu", gpu, "--rocm", "6.3", "--json").Expect(t, status, damage)
+	}
+	clitest.Run(t, "check", path, "--gpu", "gfx1100", "--rocm", "6.3").Expect(t, 0)
+	clitest.Run(t, "check", path, "--gpu", "gfx1102", "--rocm", "6.3").Expect(t, 1, "HSA_OVERRIDE_GFX_VERSION=11.0.0")
+}

@@ -57,6 +57,8 @@ type Options struct {
 	// Wants reports whether code for this processor is of interest. Other entries of
 	// a compressed bundle are marked unread. Nil wants none.
 	Wants func(target.Processor) bool
+	// Skim marks them unread in a large file's plain bundles too, unless they are for a relative of a wanted processor.
+	Skim bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
 	// AllFiles asks for the code that only a listing needs, and for no index.

@@ -37,8 +37,9 @@ type file struct {
 	size    int64
 	block   []byte
 	blockAt int64
-	// padding is the buffer that SkipZeros reuses.
-	padding []byte
+	// padding is the buffer that SkipZeros reuses. While borrowed is set, block is a part of it.
+	padding  []byte
+	borrowed bool
 }
 
 // File returns the whole of a file.
@@ -66,6 +67,11 @@ func (e Extent) From(offset uint64) Extent {
 
 // Bytes returns size bytes from offset. They stay valid, and must not be changed.
 func (e Extent) Bytes(name string, offset, size uint64) ([]byte, error) {
+	return e.file.kept(e.Peek(name, offset, size))
+}
+
+// Peek is [Extent.Bytes] for bytes that are no longer needed at the file's next SkipZeros.
+func (e Extent) Peek(name string, offset, size uint64) ([]byte, error) {
 	part, err := e.Part(name, offset, size)
 	if err != nil {
 		return nil, err
@@ -81,7 +87,7 @@ func (e Extent) All() ([]byte, error) { return e.Bytes(e.name, 0, uint64(e.Size)
 
 // Head returns the first size bytes, or all if there are fewer.
 func (e Extent) Head(size int) ([]byte, error) {
-	return e.file.bytes(e.Start, min(int64(size), e.Size))
+	return e.file.kept(e.file.bytes(e.Start, min(int64(size), e.Size)))
 }
 
 // Text returns the NUL-terminated string at offset.
@@ -113,7 +119,7 @@ func (e Extent) Chunks(overlap int, visit func(offset int64, data []byte) bool) 
 }
 
 // SkipZeros returns the rest of the range from its first byte that is not zero, and leaves that
-// byte and those after it in the cache. It keeps no zeros: fresh memory costs more than the reads.
+// byte and those after it in the cache. It reuses one buffer: fresh memory costs more than the reads.
 func (e Extent) SkipZeros() (Extent, error) {
 	f := e.file
 	if e.Size > 0 && f.holds(e.Start, 1) && f.block[e.Start-f.blockAt] != 0 {
@@ -124,13 +130,16 @@ func (e Extent) SkipZeros() (Extent, error) {
 		if len(f.padding) < size {
 			f.padding = make([]byte, max(size, page+readAhead))
 		}
+		if f.borrowed {
+			f.block = nil
+		}
 		data := f.padding[:min(int64(size), e.Size)]
 		if err := f.fill(data, e.Start); err != nil {
 			return Extent{}, err
 		}
 		zeros := leadingZeros(data)
 		if e = e.From(uint64(zeros)); zeros < len(data) {
-			f.block, f.blockAt = bytes.Clone(data[zeros:min(zeros+readAhead, len(data))]), e.Start
+			f.block, f.blockAt, f.borrowed = data[zeros:], e.Start, true
 			break
 		}
 	}
@@ -164,15 +173,16 @@ func (e Extent) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // Cached returns the range as a reader that uses the cache, and so is for one goroutine.
-func (e Extent) Cached() io.ReaderAt { return cached(e) }
+// The reader follows changes to *e.
+func (e *Extent) Cached() io.ReaderAt { return (*cached)(e) }
 
 type cached Extent
 
-func (c cached) ReadAt(p []byte, offset int64) (int, error) {
+func (c *cached) ReadAt(p []byte, offset int64) (int, error) {
 	if at := c.Start + offset; offset >= 0 && int64(len(p)) <= c.Size-offset && c.file.holds(at, int64(len(p))) {
 		return copy(p, c.file.block[at-c.file.blockAt:]), nil
 	}
-	return Extent(c).ReadAt(p, offset)
+	return Extent(*c).ReadAt(p, offset)
 }
 
 func (f *file) holds(offset, size int64) bool {
@@ -193,10 +203,18 @@ func (f *file) bytes(offset, size int64) ([]byte, error) {
 				return nil, err
 			}
 		}
-		f.block, f.blockAt = block, offset
+		f.block, f.blockAt, f.borrowed = block, offset, false
 	}
 	from := offset - f.blockAt
 	return f.block[from : from+size : from+size], nil
+}
+
+// kept makes the result of a read outlast the buffer of SkipZeros.
+func (f *file) kept(data []byte, err error) ([]byte, error) {
+	if f.borrowed {
+		data = bytes.Clone(data)
+	}
+	return data, err
 }
 
 var errShrunk = errors.New("cut off: the file ended early while it was being read")

@@ -56,10 +56,11 @@ func TestSkipZerosStopsAtTheFirstOtherByte(t *testing.T) {
 			data := slices.Concat(bytes.Repeat([]byte{1}, start), make([]byte, zeros), []byte(text), make([]byte, 6000), []byte("!"), make([]byte, 9))
 			rest, err := extent.File(bytes.NewReader(data), int64(len(data))).From(uint64(start)).SkipZeros()
 			first, _ := rest.Head(len(text))
+			second, _ := rest.Bytes("it", 0, uint64(len(text)))
 			// What was handed out must outlast the next search.
 			last, lastErr := rest.From(uint64(len(text))).SkipZeros()
 			end, endErr := last.From(1).SkipZeros()
-			if err := cmp.Or(err, lastErr, endErr); err != nil || string(first) != text || last.Size != 10 || end.Size != 0 {
+			if err := cmp.Or(err, lastErr, endErr); err != nil || string(first) != text || string(second) != text || last.Size != 10 || end.Size != 0 {
 				t.Errorf("%d zeros at %d: got %q, then %d and %d bytes left: %v", zeros, start, first, last.Size, end.Size, err)
 			}
 		}

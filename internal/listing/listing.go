@@ -130,19 +130,19 @@ func describe(part *inventory.Part) File {
 // CodeOf adds up a part's code, in the order of the targets. A target that only
 // the name of a file stands for has no code objects.
 func CodeOf(part *inventory.Part) []Code {
-	var code []Code
+	var sum totals
 	for _, bundle := range part.Bundles {
 		for i := range bundle.Entries {
-			code = append(code, Code{Target: bundle.Entries[i].Target, CodeObjects: 1, Bytes: bundle.Entries[i].Size})
+			sum.add(Code{Target: bundle.Entries[i].Target, CodeObjects: 1, Bytes: bundle.Entries[i].Size})
 		}
 	}
 	// The names of side files need not spell a target as the code in them does.
 	for _, id := range part.Targets() {
-		if !slices.ContainsFunc(code, func(c Code) bool { return c.Target.Processor == id.Processor }) {
-			code = append(code, Code{Target: id})
+		if !slices.ContainsFunc(sum.code, func(c Code) bool { return c.Target.Processor == id.Processor }) {
+			sum.add(Code{Target: id})
 		}
 	}
-	code = Sum(code)
+	code := sum.sorted()
 	for i := range code {
 		code[i].Incomplete = incomplete(part, code[i].Target)
 	}
@@ -181,20 +181,36 @@ func Overlap(a, b target.ID) bool {
 
 // Sum merges the code of equal targets, and puts the targets in order.
 func Sum(all []Code) []Code {
-	totals := []Code{}
-	index := map[target.ID]int{}
+	var sum totals
 	for _, code := range all {
-		i, ok := index[code.Target]
-		if !ok {
-			i, totals = len(totals), append(totals, Code{Target: code.Target})
-			index[code.Target] = i
-		}
-		totals[i].CodeObjects += code.CodeObjects
-		totals[i].Bytes += code.Bytes
-		totals[i].Incomplete = totals[i].Incomplete || code.Incomplete
+		sum.add(code)
 	}
-	slices.SortFunc(totals, func(a, b Code) int { return a.Target.Compare(b.Target) })
-	return totals
+	return sum.sorted()
+}
+
+type totals struct {
+	code  []Code
+	index map[target.ID]int
+}
+
+func (t *totals) add(code Code) {
+	i, ok := t.index[code.Target]
+	if !ok {
+		if t.index == nil {
+			t.index = map[target.ID]int{}
+		}
+		t.index[code.Target], t.code = len(t.code), append(t.code, code)
+		return
+	}
+	t.code[i].CodeObjects += code.CodeObjects
+	t.code[i].Bytes += code.Bytes
+	t.code[i].Incomplete = t.code[i].Incomplete || code.Incomplete
+}
+
+func (t *totals) sorted() []Code {
+	code := append([]Code{}, t.code...)
+	slices.SortFunc(code, func(a, b Code) int { return a.Target.Compare(b.Target) })
+	return code
 }
 
 // Total returns the number and size of all the code objects.

@@ -80,7 +80,7 @@ type table struct {
 
 func (r *Reader) readTable(bundle extent.Extent) (table, error) {
 	const headerSize, rowSize = 32, 24
-	header, err := bundle.Bytes("its header", 0, headerSize)
+	header, err := bundle.Peek("its header", 0, headerSize)
 	if err != nil {
 		return table{}, err
 	}
@@ -91,10 +91,11 @@ func (r *Reader) readTable(bundle extent.Extent) (table, error) {
 	if count == 0 || count > maxEntries {
 		return table{}, fmt.Errorf("damaged: its table claims %d entries", count)
 	}
-	t := table{entries: make([]inventory.Entry, 0, min(count-1, 64))}
+	room := min(count-1, 64) // one entry is the host's
+	t := table{entries: make([]inventory.Entry, 0, room), offsets: make([]int64, 0, room)}
 	at := uint64(headerSize)
 	for range count {
-		row, err := bundle.Bytes("its table", at, rowSize)
+		row, err := bundle.Peek("its table", at, rowSize)
 		if err != nil {
 			return table{}, err
 		}
@@ -102,7 +103,7 @@ func (r *Reader) readTable(bundle extent.Extent) (table, error) {
 		if labelSize == 0 || labelSize > maxLabelSize || at > maxTableSize {
 			return table{}, fmt.Errorf("damaged: its table has an entry ID of %d bytes at byte %d", labelSize, at)
 		}
-		label, err := bundle.Bytes("its table", at+rowSize, labelSize)
+		label, err := bundle.Peek("its table", at+rowSize, labelSize)
 		if err != nil {
 			return table{}, err
 		}
@@ -175,16 +176,30 @@ func (r *Reader) add(bundle inventory.Bundle, t table) {
 	}
 }
 
+// fewBundles is how many bundles of a file are read in full and on one core, as that costs next to nothing.
+const fewBundles = 8
+
+// isUnrelated spares the relatives of a wanted processor, which a search for fixes would come back for.
+func (r *Reader) isUnrelated(entry *inventory.Entry) bool {
+	p := entry.Target.Processor
+	return p != "" && !r.Wants(p) && (p.Generic() == "" || !r.Wants(p.Generic()))
+}
+
 func (r *Reader) readPlain(area extent.Extent) (int64, error) {
 	t, err := r.readTable(area)
 	if err != nil {
 		return 0, err
 	}
-	if r.AnyOrder && len(r.bundles) >= bundlesReadAlone && !r.Kernels {
+	large := len(r.bundles) >= fewBundles
+	if large && r.AnyOrder && !r.Skim && !r.Kernels {
 		r.headers.add(area, t)
 	} else {
 		for _, i := range t.byOffset() {
-			r.readEntry(&t.entries[i], t.code(area, i))
+			if entry := &t.entries[i]; large && r.Skim && r.isUnrelated(entry) {
+				entry.Unread = entry.Size > 0
+			} else {
+				r.readEntry(entry, t.code(area, i))
+			}
 		}
 	}
 	r.add(inventory.Bundle{Offset: area.Start, Container: inventory.Plain}, t)

@@ -6,9 +6,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/extent"
 )
 
-// bundlesReadAlone is how many bundles a file must have before a second core is worth waking.
-const bundlesReadAlone = 4
-
 // headerQueue reads the headers of plain bundles' code on another core, while the walk goes
 // on to the next tables. In a large library those are most of the reads.
 type headerQueue struct {
@@ -50,7 +47,9 @@ func (q *headerQueue) finish() {
 }
 
 func (b queuedBundle) readHeaders() {
+	var code extent.Extent // one allocation for all
 	for i := range b.table.entries {
-		readHeader(&b.table.entries[i], b.table.code(b.area, i))
+		code = b.table.code(b.area, i)
+		readHeader(&b.table.entries[i], &code)
 	}
 }

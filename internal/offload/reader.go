@@ -21,6 +21,8 @@ type Reader struct {
 	Wants func(target.Processor) bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
+	// Skim lets the headers of unwanted code go unread in a large file's plain bundles too. It needs Wants.
+	Skim bool
 	// AnyOrder says that reads cost the same in any order, so that a second core can share them.
 	AnyOrder bool
 	// NVIDIA is set once code for NVIDIA's GPUs has been met.
@@ -30,6 +32,8 @@ type Reader struct {
 	labels  map[string]parsedLabel
 	jobs    []func()
 	headers headerQueue
+	// current is the code whose header is being read. A variable for each would be allocated.
+	current extent.Extent
 }
 
 // Bundles returns what has been found so far. The entries are incomplete until [Reader.Finish].
@@ -91,7 +95,8 @@ func (r *Reader) Images(code []extent.Extent) {
 
 // readEntry fills in an entry whose code lies uncompressed in the file.
 func (r *Reader) readEntry(entry *inventory.Entry, code extent.Extent) {
-	readHeader(entry, code.Cached())
+	r.current = code
+	readHeader(entry, r.current.Cached())
 	r.queueKernels(entry, code)
 }
 
