@@ -3,7 +3,6 @@ package target
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -58,19 +57,31 @@ type keyed struct {
 	product *Product
 }
 
-var productKeys = sync.OnceValue(func() []keyed {
+// productKeys returns the keys of the products' names that pass a test.
+func productKeys(pass func(name string) bool) (keys []keyed) {
 	rows := productRows()
-	keys := make([]keyed, 0, len(rows)+len(rows)/8)
 	for i := range rows {
-		keys = append(keys, keyed{productKey(rows[i].Name), &rows[i].Product})
+		if pass(rows[i].Name) {
+			keys = append(keys, keyed{productKey(rows[i].Name), &rows[i].Product})
+		}
 		for name := range strings.SplitSeq(rows[i].otherNames, "; ") {
-			if name != "" {
+			if name != "" && pass(name) {
 				keys = append(keys, keyed{productKey(name), &rows[i].Product})
 			}
 		}
 	}
 	return keys
-})
+}
+
+// digitsOf returns the number that all of a name's digits make. It rules out most products at little cost.
+func digitsOf(name string) (number uint64) {
+	for i := range len(name) {
+		if digit := name[i] - '0'; digit < 10 {
+			number = 10*number + uint64(digit)
+		}
+	}
+	return number
+}
 
 // fitting returns one product for each processor that a lower-case name may mean.
 func fitting(name string) []Product {
@@ -142,13 +153,14 @@ func unnamedAPUs() []Product {
 // exactly returns what a whole name means, as a product or as a code name.
 func exactly(name string) []Product {
 	var fits []Product
-	key := productKey(name)
+	key, digits := productKey(name), digitsOf(name)
+	candidates := productKeys(func(known string) bool { return digitsOf(known) == digits })
 	for _, matches := range []func(known string) bool{
 		func(known string) bool { return known == key },
 		// A product line may be left out, and RX added, but none exchanged: an HD 6800 is no RX 6800.
 		func(known string) bool { return shortKey(known) == key || "rx"+known == key },
 	} {
-		for _, k := range productKeys() {
+		for _, k := range candidates {
 			if matches(k.key) {
 				fits = append(fits, *k.product)
 			}

@@ -141,8 +141,10 @@ func (p Processor) Compare(q Processor) int {
 }
 
 func (p Processor) rank() int {
-	if i := slices.IndexFunc(table, func(r row) bool { return r.name == p }); i >= 0 {
-		return i
+	for i := range table {
+		if table[i].name == p {
+			return i
+		}
 	}
 	return len(table)
 }

@@ -36,7 +36,7 @@ func suggest(name string) []string {
 			}
 		}
 	}
-	for _, k := range slices.Backward(productKeys()) {
+	for _, k := range slices.Backward(productKeys(func(string) bool { return true })) {
 		consider(k.key, k.product.Name)
 		consider(shortKey(k.key), k.product.Name)
 	}
