@@ -143,13 +143,22 @@ func (l *lab) buildPrograms() error {
 		{"headers", "internal/bench/floor/headers", true},
 		{"bulk", "internal/bench/floor/bulk", true},
 	} {
-		build := exec.Command("go", "build", "-o", l.program(p.name))
+		build := exec.Command("go", "build", "-o", l.program("built-"+p.name))
 		if p.release {
 			build.Args = append(build.Args, "-trimpath", "-ldflags=-s -w")
 			build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		}
 		build.Args = append(build.Args, module+p.pkg)
 		if _, err := output(build); err != nil {
+			return err
+		}
+		// Go's linker writes through a mapping, which leaves the file in the page cache in single
+		// pages. Until it is copied or read from disk again, a program then starts up to 1 ms slower.
+		program, err := os.ReadFile(l.program("built-" + p.name))
+		if err == nil {
+			err = os.WriteFile(l.program(p.name), program, 0o755)
+		}
+		if err != nil {
 			return err
 		}
 	}
