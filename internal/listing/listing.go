@@ -176,7 +176,7 @@ func incomplete(part *inventory.Part, id target.ID) bool {
 func Overlap(a, b target.ID) bool {
 	agree := func(x, y target.Setting) bool { return x == y || x == target.Any || y == target.Any }
 	p, q := a.Processor, b.Processor
-	return (p == q || p.Generic() == q || q.Generic() == p) && agree(a.SRAMECC, b.SRAMECC) && agree(a.XNACK, b.XNACK)
+	return (p == q || q.IsGeneric() && p.Generic() == q || p.IsGeneric() && q.Generic() == p) && agree(a.SRAMECC, b.SRAMECC) && agree(a.XNACK, b.XNACK)
 }
 
 // Sum merges the code of equal targets, and puts the targets in order.

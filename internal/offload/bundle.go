@@ -182,7 +182,15 @@ const fewBundles = 8
 // isUnrelated spares the relatives of a wanted processor, which a search for fixes would come back for.
 func (r *Reader) isUnrelated(entry *inventory.Entry) bool {
 	p := entry.Target.Processor
-	return p != "" && !r.Wants(p) && (p.Generic() == "" || !r.Wants(p.Generic()))
+	unrelated, known := r.unrelated[p]
+	if !known {
+		unrelated = p != "" && !r.Wants(p) && (p.Generic() == "" || !r.Wants(p.Generic()))
+		if r.unrelated == nil {
+			r.unrelated = map[target.Processor]bool{}
+		}
+		r.unrelated[p] = unrelated
+	}
+	return unrelated
 }
 
 func (r *Reader) readPlain(area extent.Extent) (int64, error) {

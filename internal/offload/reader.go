@@ -28,10 +28,11 @@ type Reader struct {
 	// NVIDIA is set once code for NVIDIA's GPUs has been met.
 	NVIDIA bool
 
-	bundles []inventory.Bundle
-	labels  map[string]parsedLabel
-	jobs    []func()
-	headers headerQueue
+	bundles   []inventory.Bundle
+	labels    map[string]parsedLabel
+	unrelated map[target.Processor]bool
+	jobs      []func()
+	headers   headerQueue
 	// current is the code whose header is being read. A variable for each would be allocated.
 	current extent.Extent
 }
