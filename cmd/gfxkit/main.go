@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 
 	"github.com/gfxkit/gfxkit/device/probe"
@@ -13,11 +14,18 @@ import (
 
 func main() {
 	probe.Init()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
 	// The first signal lets the command clean up; a second one ends it at once.
-	context.AfterFunc(ctx, stop)
+	catchSignals := sync.OnceFunc(func() {
+		signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		context.AfterFunc(signalled, func() {
+			stop()
+			cancel()
+		})
+	})
 	os.Exit(cli.Run(ctx, cli.Process{
 		Args: os.Args[1:], Environ: os.Environ(),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		CatchSignals: catchSignals,
 	}))
 }

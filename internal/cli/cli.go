@@ -22,6 +22,8 @@ type Process struct {
 	Environ        []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// CatchSignals, if set, makes signals cancel the context from then on. Before, they end the process.
+	CatchSignals func()
 }
 
 // exitStatus ends a command that has already printed its answer.

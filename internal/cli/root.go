@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -21,9 +22,10 @@ It reads files and needs no ROCm install.`,
   gfxkit check libfoo.so --gpu "RX 6700 XT"
   gfxkit inspect libfoo.so                 which targets it holds
   gfxkit targets 780M                      which processor a product has`,
-		Version:       buildVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Version:          buildVersion(),
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.prepareForSignals(cmd) },
 	}
 	root.SetArgs(withClangSpellings(a.Args))
 	root.SetIn(a.Stdin)
@@ -43,6 +45,19 @@ It reads files and needs no ROCm install.`,
 		root.AddCommand(command)
 	}
 	return root
+}
+
+// prepareForSignals catches signals only once there may be something to clean up. That takes
+// two more threads, and most commands end before they have a progress line or a temporary file.
+func (a *app) prepareForSignals(cmd *cobra.Command) {
+	const shortRun = 20 * time.Millisecond
+	switch writesFile := cmd.Flags().Changed("html") || cmd.Flags().Changed("output"); {
+	case a.CatchSignals == nil:
+	case writesFile:
+		a.CatchSignals()
+	default:
+		time.AfterFunc(shortRun, a.CatchSignals)
+	}
 }
 
 type subcommand struct {
