@@ -6,6 +6,7 @@
 package gfxkit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,6 +34,7 @@ type Options struct {
 func Check(ctx context.Context, paths []string, machines []device.Machine, opts Options) (*compat.Report, error) {
 	read := opts.Scan
 	read.Targets = slices.Concat(read.Targets, compat.TargetsToScan(machines))
+	read.Cache = cmp.Or(read.Cache, &scan.Cache{})
 	for {
 		inv, err := scan.Scan(ctx, paths, read)
 		if err != nil {

@@ -46,6 +46,9 @@ func TargetsToScan(machines []device.Machine) []target.Processor {
 		for _, seen := range machine.View().GPUs {
 			processors = addNew(processors, seen.Target.Processor, seen.Target.Processor.Generic(), target.SPIRV)
 		}
+		for _, gpu := range machine.GPUs() { // a fix may remove an override
+			processors = addNew(processors, gpu.Target.Processor)
+		}
 	}
 	return processors
 }

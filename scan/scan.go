@@ -7,9 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/content"
 	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/tree"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -39,6 +37,8 @@ type Options struct {
 	// Fetch opens a path of the form SCHEME://…, and keeps credentials out of its errors.
 	// Without it such a path is a problem, and no network is touched.
 	Fetch Fetcher
+	// Cache, if set, keeps archives, images and downloads from being read again by a later scan.
+	Cache *Cache
 	// Progress, if set, is called from any goroutine as work gets done.
 	Progress func(Progress)
 }
@@ -63,10 +63,8 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 			return nil, err
 		}
 	}
-	read := content.Options{Wants: opts.wants, Kernels: opts.Kernels, AllFiles: opts.AllFiles}
-	read.Skim = len(opts.Targets) > 0 && !opts.AllFiles
 	result := &inventory.Inventory{}
-	unopened := eachSource(ctx, paths, opts, read, tree.NewDisk(read), func(src source) ([]string, bool) {
+	unopened := eachSource(ctx, paths, opts, func(src source) ([]string, bool) {
 		s := newScanner(ctx, src, opts)
 		s.walkAll()
 		installs := s.installs()

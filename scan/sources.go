@@ -1,12 +1,12 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -15,7 +15,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/phrase"
 	"github.com/gfxkit/gfxkit/internal/tree"
 	"github.com/gfxkit/gfxkit/inventory"
-	"github.com/gfxkit/gfxkit/target"
 )
 
 // source is one tree to scan, and where to start in it.
@@ -44,57 +43,77 @@ func (s source) env() map[string]string {
 	return env
 }
 
-// diskTree is this machine's disk.
-type diskTree interface {
-	tree.Tree
-	Name(osPath string) (string, error)
-}
-
 // visitor scans one source. It returns the containers that it met, and whether it found GPU code.
 type visitor func(source) (containers []string, hasCode bool)
 
 // opener turns paths into sources.
 type opener struct {
-	ctx      context.Context
-	opts     Options
-	facts    content.Options
-	visit    visitor
+	ctx   context.Context
+	opts  Options
+	disk  *tree.Disk
+	cache *Cache
+	visit visitor
+	// asked holds the arguments' paths inside containers.
+	asked    []string
 	problems []inventory.Problem
-	// opened keeps a container that is reached twice from counting twice.
-	opened    []fs.FileInfo
-	addresses []string
 }
 
 // eachSource turns arguments into trees and visits each. It returns what could not be opened.
-func eachSource(ctx context.Context, args []string, opts Options, facts content.Options, disk diskTree, visit visitor) []inventory.Problem {
-	o := &opener{ctx: ctx, opts: opts, facts: facts, visit: visit}
-	host := source{tree: disk, host: true, environ: opts.Environ}
-	if !facts.Kernels {
-		// A search for fixes asks about a processor's relatives, and a second pass over a
-		// container would cost far more than reading their headers in the first.
-		o.facts.Wants = func(p target.Processor) bool {
-			return facts.Wants(p) || p.Generic() != "" && facts.Wants(p.Generic())
-		}
+func eachSource(ctx context.Context, args []string, opts Options, visit visitor) []inventory.Problem {
+	o := &opener{ctx: ctx, opts: opts, disk: tree.NewDisk(opts.facts()), cache: cmp.Or(opts.Cache, &Cache{}), visit: visit}
+	o.disk.IsContainer = archive.Recognised
+	outers := make([]string, len(args))
+	o.asked = make([]string, len(args))
+	for i, arg := range args {
+		outers[i], o.asked[i] = splitArgument(arg)
 	}
 	var containers []*archive.Tree
-	for _, arg := range args {
-		trees, err := o.argument(arg)
+	var names []string
+	for i, arg := range args {
+		shown := outers[i]
+		trees, err := o.argument(outers[i])
 		if errors.Is(err, errNoContainer) {
 			var name string
-			if name, err = disk.Name(arg); err == nil {
-				host.paths = append(host.paths, name)
+			if name, err = o.disk.Name(arg); err == nil {
+				names = append(names, name)
 			}
+		} else if err == nil {
+			shown = arg
+			trees, err = archive.Inside(trees, o.asked[i])
 		}
-		containers = append(containers, o.keep(phrase.Argument(arg), trees, err)...)
+		containers = append(containers, o.keep(phrase.Argument(shown), trees, err)...)
 	}
-	if len(host.paths) > 0 {
-		for _, name := range o.scan(host, archive.Plain) {
-			trees, err := o.local(tree.DiskPath(name), disk.Display(name))
-			containers = append(containers, o.keep(disk.Display(name), trees, err)...)
+	if len(args) > 1 {
+		containers, names = o.joinUnpacked(containers, names)
+	}
+	if len(names) > 0 {
+		for _, name := range o.scan(source{tree: o.disk, paths: names, host: true, environ: opts.Environ}, archive.Plain) {
+			trees, err := o.found(name)
+			containers = append(containers, o.keep(o.disk.Display(name), trees, err)...)
 		}
 	}
 	o.install(containers)
 	return o.problems
+}
+
+// splitArgument parts a path as reports show it into the outermost container and the rest, such
+// as "!inner/path" or ":tag". A file that has the whole for its name is not split.
+func splitArgument(arg string) (outer, rest string) {
+	if phrase.IsAddress(arg) {
+		shown := phrase.Argument(arg) // a password may hold a "!", and so may a wheel's version
+		for i, c := range shown {
+			if c == '!' && strings.HasSuffix(arg, shown[i:]) && (archive.Named(shown[:i]) || strings.HasPrefix(shown, "docker://")) {
+				return strings.TrimSuffix(arg, shown[i:]), shown[i:]
+			}
+		}
+		return arg, ""
+	}
+	for end := len(arg); end > 0 && strings.ContainsAny(arg, "!:"); end = strings.LastIndexAny(arg[:end], "!:") {
+		if _, err := os.Lstat(arg[:end]); err == nil {
+			return arg[:end], arg[end:]
+		}
+	}
+	return arg, ""
 }
 
 // errNoContainer is for a path that the scan of the disk deals with.
@@ -102,10 +121,6 @@ var errNoContainer = errors.New("not a container")
 
 func (o *opener) argument(arg string) ([]*archive.Tree, error) {
 	if phrase.IsAddress(arg) {
-		if slices.Contains(o.addresses, arg) {
-			return nil, nil
-		}
-		o.addresses = append(o.addresses, arg)
 		return o.remote(arg)
 	}
 	info, err := os.Stat(arg)
@@ -128,6 +143,15 @@ func (o *opener) argument(arg string) ([]*archive.Tree, error) {
 	return trees, err
 }
 
+// found opens a container that a walk of the disk has met. A compressed file may turn out to be none.
+func (o *opener) found(name string) ([]*archive.Tree, error) {
+	trees, err := o.local(tree.DiskPath(name), o.disk.Display(name))
+	if errors.Is(err, archive.ErrNotContainer) && !archive.Named(name) {
+		return nil, nil
+	}
+	return trees, err
+}
+
 var errMisnamed = errors.New("a binary with the name of an archive; name it on its own to have it read")
 
 // local opens a container on the disk, or the layout that a marker stands in.
@@ -139,29 +163,27 @@ func (o *opener) local(osPath, label string) ([]*archive.Tree, error) {
 	}
 	defer file.Close() //nolint:errcheck // opened for reading
 	info, err := file.Stat()
-	if err != nil || slices.ContainsFunc(o.opened, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+	if err != nil {
 		return nil, err
 	}
-	var trees []*archive.Tree
-	if filepath.Base(osPath) == archive.LayoutMarker {
-		label = filepath.Dir(label)
-		trees, err = archive.OpenImages(o.ctx, label, archive.Layout(filepath.Dir(osPath)), o.archiveOptions(label))
-	} else {
-		trees, err = archive.Open(o.ctx, label, file, info.Size(), o.archiveOptions(label))
-	}
+	trees, err := o.cache.once(o.ctx, "", info, func() ([]*archive.Tree, error) {
+		if filepath.Base(osPath) == archive.LayoutMarker {
+			label = filepath.Dir(label)
+			return archive.OpenImages(o.ctx, label, archive.Layout(filepath.Dir(osPath)), o.archiveOptions(label))
+		}
+		return archive.Open(o.ctx, label, file, info.Size(), o.archiveOptions(label))
+	})
 	if errors.Is(err, archive.ErrNotContainer) {
 		head := make([]byte, content.HeadSize)
 		if n, _ := file.ReadAt(head, 0); content.Matters("", head[:n]) {
 			return nil, errMisnamed
 		}
-		return nil, err
 	}
-	o.opened = append(o.opened, info)
 	return trees, err
 }
 
 func (o *opener) archiveOptions(label string) archive.Options {
-	options := archive.Options{Content: o.facts}
+	options := archive.Options{Content: o.opts.packedFacts(), Asked: o.asked}
 	if o.opts.Progress != nil {
 		options.Progress = func(done, total int64) { o.opts.Progress(Progress{Path: label, Done: done, Total: total}) }
 	}
@@ -196,7 +218,7 @@ func (o *opener) install(containers []*archive.Tree) {
 			continue
 		}
 		var nested []*archive.Tree
-		for _, name := range o.scan(source{tree: t, paths: []string{t.Start}, environ: t.Env}, t.Kind) {
+		for _, name := range o.scan(source{tree: t, paths: t.Starts, environ: t.Env}, t.Kind) {
 			trees, err := t.Nested(name)
 			nested = append(nested, o.keep(t.Display(name), trees, err)...)
 		}

@@ -30,10 +30,7 @@ func (o *opener) scan(src source, kind archive.Kind) []string {
 // isStray looks at the folders from a container up to the path that was named. Those above it
 // do not count, so that naming a folder of wheels works wherever it is.
 func isStray(src source, name string, hasCode bool) bool {
-	has := func(dir, base string) bool {
-		_, err := src.tree.Lstat(path.Join(dir, base))
-		return err == nil
-	}
+	has := func(dir, base string) bool { return tree.Has(src.tree, dir, base) }
 	named := startOf(src, name)
 	below := strings.TrimPrefix(name, strings.TrimSuffix(named, "/"))
 	if archive.IsData(below) || strings.Contains(name, "/site-packages/") || strings.Contains(name, "/dist-packages/") {
@@ -42,6 +39,8 @@ func isStray(src source, name string, hasCode bool) bool {
 	for dir := path.Dir(name); ; dir = path.Dir(dir) {
 		switch {
 		case has(dir, "pyvenv.cfg"), has(dir, "conda-meta"):
+			return true
+		case path.Base(dir) == "blobs" && has(path.Dir(dir), archive.LayoutMarker): // layers are read with their image
 			return true
 		case hasCode && has(dir, "etc") && has(dir, "usr"): // a root file system
 			return true

@@ -29,6 +29,10 @@ type Remote struct {
 }
 
 func (o *opener) remote(address string) ([]*archive.Tree, error) {
+	return o.cache.once(o.ctx, address, nil, func() ([]*archive.Tree, error) { return o.fetch(address) })
+}
+
+func (o *opener) fetch(address string) ([]*archive.Tree, error) {
 	if o.opts.Fetch == nil {
 		return nil, errors.New("this program does not read addresses; download the file first")
 	}

@@ -116,14 +116,14 @@ func (s *scanner) walk(at place) {
 }
 
 func (s *scanner) visitFile(it *item) {
-	if !it.named && archive.Named(it.name) {
+	if it.named || !archive.Named(it.name) {
+		it.file = s.read(it.real)
+	}
+	switch {
+	case !it.named && (it.file == nil || it.file.Container):
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.containers = append(s.containers, it.real)
-		return
-	}
-	it.file = s.read(it.real)
-	switch {
 	case it.file.Host != nil || it.file.Err != nil || it.hasCode():
 		if !it.named {
 			_, it.idle = tableRole(it.below, true)

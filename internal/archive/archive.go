@@ -16,6 +16,8 @@ import (
 // Options steers the reading of one container, with all that is nested in it.
 type Options struct {
 	Content content.Options
+	// Asked holds what will be given to [Inside]. Containers on those paths are opened even where they are data.
+	Asked []string
 	// Progress, if set, gets the bytes of input that are done, and their total or 0.
 	Progress func(done, total int64)
 }
@@ -54,6 +56,7 @@ func formatOf(head []byte) (format, bool) {
 type reader struct {
 	ctx   context.Context
 	facts content.Options
+	asked []string
 	*budget
 	depth int
 	// flat is set where archives among the members are data, and stay closed.
@@ -63,7 +66,7 @@ type reader struct {
 }
 
 func newReader(ctx context.Context, opts Options) reader {
-	return reader{ctx: ctx, facts: opts.Content, budget: &budget{limits: stated(), progress: opts.Progress}}
+	return reader{ctx: ctx, facts: opts.Content, asked: opts.Asked, budget: &budget{limits: stated(), progress: opts.Progress}}
 }
 
 // Open reads a container on this machine. label is the path to show for it. There is one
@@ -150,7 +153,7 @@ func (r reader) looseFile(in input) ([]*Tree, error) {
 		return nil, errors.New("the server sent neither a library nor an archive, package or image")
 	}
 	file.details = &details{shown: in.name}
-	t.Start = name
+	t.Starts = []string{name}
 	return []*Tree{t}, r.readFacts(file, name, in)
 }
 
@@ -170,10 +173,10 @@ func (r reader) container(in input) ([]*Tree, error) {
 		return r.imagesIn(t, "/")
 	case isCondaV2(t):
 		t, err = condaPayload(t)
-	case isConda(t):
-		t.Kind = Conda
-	case r.flat || isWheel(t):
+	case r.flat:
 		t.Kind = Wheel
+	default:
+		t.Kind = KindOf(t, "/")
 	}
 	if err != nil {
 		return nil, err

@@ -3,11 +3,13 @@ package archive
 import (
 	"path"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/tree"
 )
 
 // isConda knows the first format, a tarball of the files with an info folder.
-func isConda(t *Tree) bool {
-	return t.find("/info/index.json") != nil && (t.find("/info/files") != nil || t.find("/info/paths.json") != nil)
+func isConda(t tree.Tree, dir string) bool {
+	return tree.Has(t, dir, "info/index.json") && (tree.Has(t, dir, "info/files") || tree.Has(t, dir, "info/paths.json"))
 }
 
 // isCondaV2 knows the second, a zip of two tarballs: the files, and the info folder.

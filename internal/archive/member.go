@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +24,12 @@ type inner struct {
 	layer    *layer
 	document []byte
 	err      error
+	// open stands for trees where the member lies on a disk, and has not been read.
+	open func() ([]*Tree, error)
+}
+
+func (i *inner) isContainer() bool {
+	return i != nil && (i.trees != nil || i.err != nil || i.open != nil)
 }
 
 // examine learns what there is to know of a regular member. It may leave part of a stream unread.
@@ -35,10 +43,14 @@ func (r reader) examine(file *node, name string, in input) error {
 		}
 	case !r.flat && isLayer(name, in.head):
 		found.layer, found.err = r.layer(in.sequential(), blobDigest(name))
-	case isContainer && r.opens(name):
+	case isContainer && r.opens(name) && Named(name):
 		found.trees, found.err = r.container(in)
 	case content.Matters(name, in.contentHead()):
 		return r.readFacts(file, name, in)
+	case isContainer && (r.isAsked(name) || r.opens(name) && Recognised(name, in.head)):
+		if found.trees, found.err = r.container(in); errors.Is(found.err, ErrNotContainer) {
+			return nil
+		}
 	default:
 		return nil
 	}
@@ -50,7 +62,12 @@ func (r reader) examine(file *node, name string, in input) error {
 	return nil
 }
 
-func (r reader) opens(name string) bool { return !r.flat && Named(name) && !IsData(name) }
+// opens reports whether a container of this name would be software, and not data.
+func (r reader) opens(name string) bool { return !r.flat && !IsData(name) }
+
+func (r reader) isAsked(name string) bool {
+	return slices.ContainsFunc(r.asked, func(shown string) bool { return strings.Contains(shown, "!"+name[1:]) })
+}
 
 func (r reader) examineStream(file *node, name string, stream io.Reader, size int64) error {
 	in, err := inputStream(name, stream, size)

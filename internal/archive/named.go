@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -15,12 +16,48 @@ var suffixes = [...]string{
 	".7z", ".rar", ".tar.lz4", ".tar.lz",
 }
 
-// Named reports whether a file met in a walk is taken for a container. There the name
-// decides, since model weights, Java classes and office documents are zip files too.
+// Named reports whether a name promises a container, so that a file which is none is at fault.
 func Named(name string) bool {
 	return path.Base(name) == LayoutMarker ||
 		slices.ContainsFunc(suffixes[:], func(suffix string) bool { return hasSuffixFold(name, suffix) })
 }
+
+// Recognised reports whether the first bytes of a file that was met in a walk, and whose name
+// promises nothing, make it worth opening. It leaves out what is large or many, and never software.
+func Recognised(name string, head []byte) bool {
+	switch _, ok := formatOf(head); {
+	case !ok:
+		return false
+	case isZip(head):
+		return !holdsArrays(head)
+	case isCompressed(head) && !isTar(head):
+		return !isCompressedData(path.Base(name))
+	}
+	return !isUnsupported(head) || path.Ext(name) == ""
+}
+
+// holdsArrays knows the zip files of PyTorch and NumPy by their first member.
+func holdsArrays(head []byte) bool {
+	if len(head) < zipLocalSize {
+		return false
+	}
+	name := head[zipLocalSize:]
+	name = name[:min(len(name), int(le.Uint16(head[26:])))]
+	return bytes.HasSuffix(name, []byte(".pkl")) || bytes.HasSuffix(name, []byte(".npy"))
+}
+
+// isCompressedData knows names that say what is inside, as "rows.json.gz" and "ls.1.gz" do.
+func isCompressedData(base string) bool {
+	if !slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, path.Ext(base)) {
+		return false
+	}
+	inner := strings.TrimSuffix(base, path.Ext(base))
+	kind := strings.TrimPrefix(path.Ext(inner), ".")
+	isVersion := strings.ContainsAny(kind, "-_") || isDigits(kind) && strings.ContainsAny(strings.TrimSuffix(inner, kind), "0123456789")
+	return kind != "" && !isVersion && !Named(inner)
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // dataFolders hold archives that are some program's data or cache, not software to judge.
 var dataFolders = [...]string{

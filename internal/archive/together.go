@@ -1,8 +1,10 @@
 package archive
 
 import (
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/tree"
 )
@@ -13,6 +15,7 @@ import (
 // packages that clash with none. Any other container is a set of its own.
 func Together(trees []*Tree) [][]*Tree {
 	var sets [][]*Tree
+	trees = distinct(trees)
 	for i, t := range trees {
 		sameKind := func(other *Tree) bool { return other.Kind == t.Kind }
 		switch {
@@ -23,6 +26,19 @@ func Together(trees []*Tree) [][]*Tree {
 		}
 	}
 	return sets
+}
+
+// distinct makes one of a container that was reached twice, or by several paths inside it.
+func distinct(trees []*Tree) (kept []*Tree) {
+	places := map[*node]int{}
+	for _, t := range trees {
+		if at, seen := places[t.root]; seen {
+			kept[at] = kept[at].startingAt(slices.Concat(kept[at].Starts, t.Starts)...)
+		} else {
+			places[t.root], kept = len(kept), append(kept, t)
+		}
+	}
+	return kept
 }
 
 func apart(packages []*Tree) [][]*Tree {
@@ -82,9 +98,9 @@ func Install(set []*Tree) (*Tree, error) {
 	if len(set) == 1 && first.Kind != Wheel {
 		return first, nil
 	}
-	merged := &Tree{Kind: first.Kind, Start: "/", root: newDir(), label: first.label, budget: first.budget}
+	merged := &Tree{Kind: first.Kind, root: newDir(), label: first.label, budget: first.budget}
 	for _, p := range set {
-		grafts := []graft{{"/", p.root, p.label + "!"}}
+		grafts := []graft{{"/", p.root, p.top()}}
 		if p.Kind == Wheel {
 			grafts = wheelGrafts(p, merged)
 		}
@@ -93,6 +109,23 @@ func Install(set []*Tree) (*Tree, error) {
 				return nil, err
 			}
 		}
+		for _, start := range p.Starts {
+			merged.Starts = append(merged.Starts, installedAt(p, start, grafts))
+		}
 	}
-	return merged, nil
+	return merged.startingAt(merged.Starts...), nil
+}
+
+// installedAt returns the name that a member of a package has once its grafts are laid.
+func installedAt(p *Tree, name string, grafts []graft) string {
+	if name == "/" {
+		return name
+	}
+	shown := joinShown(p.top(), name[1:]) + "/"
+	for _, g := range slices.Backward(grafts[1:]) {
+		if rest, ok := strings.CutPrefix(shown, g.shown+"/"); ok {
+			return path.Join(g.name, rest)
+		}
+	}
+	return path.Join(grafts[0].name, name)
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -25,11 +26,22 @@ const (
 	Image              // is a root of its own
 )
 
+// KindOf tells a wheel and a conda package by their files, packed or not. Any other folder is Plain.
+func KindOf(t tree.Tree, dir string) Kind {
+	switch {
+	case isConda(t, dir):
+		return Conda
+	case isWheel(t, dir):
+		return Wheel
+	}
+	return Plain
+}
+
 // Tree is the members of a container. It does not change once it has been read.
 type Tree struct {
 	Kind Kind
-	// Start is the name at which a scan begins.
-	Start string
+	// Starts are the names at which a scan begins.
+	Starts []string
 	// Env is an image's environment, in the form of os.Environ.
 	Env []string
 	// doubts holds what the container as a whole leaves open.
@@ -61,7 +73,9 @@ type details struct {
 	inner *inner
 }
 
-func (r reader) newTree() *Tree { return &Tree{Start: "/", root: newDir(), budget: r.budget} }
+func (r reader) newTree() *Tree {
+	return &Tree{Starts: []string{"/"}, root: newDir(), budget: r.budget}
+}
 
 func newDir() *node {
 	return &node{kind: tree.Dir, details: &details{children: map[string]*node{}}}
@@ -144,7 +158,7 @@ func (t *Tree) Content(name string) *content.File {
 	case n == nil:
 		return &content.File{Err: fs.ErrNotExist}
 	case n.facts == nil:
-		return &content.File{}
+		return &content.File{Container: n.kept().isContainer()}
 	default:
 		return n.facts
 	}
@@ -164,6 +178,9 @@ func (t *Tree) Display(name string) string {
 	return strings.TrimSuffix(joinShown(shown, strings.TrimPrefix(rest, "/")), "!")
 }
 
+// top is what the path of a member starts with when it is shown.
+func (t *Tree) top() string { return cmp.Or(t.root.shown, t.label+"!") }
+
 func joinShown(dir, rest string) string {
 	if rest == "" || strings.HasSuffix(dir, "!") {
 		return dir + rest
@@ -178,8 +195,10 @@ func (t *Tree) Nested(name string) ([]*Tree, error) {
 	switch {
 	case n != nil && n.corrupt:
 		return nil, nil // it is among the problems
-	case found == nil || found.trees == nil && found.err == nil:
+	case !found.isContainer():
 		return nil, ErrNotContainer
+	case found.open != nil:
+		return found.open()
 	case path.Base(name) == LayoutMarker:
 		name = path.Dir(name)
 	}

@@ -22,14 +22,13 @@ var wheelSchemes = [...]struct{ folder, goesTo string }{
 	{"headers", wheelPrefix + "/include"}, {"data", wheelPrefix},
 }
 
-func isWheel(t *Tree) bool {
-	found := 0
-	for base, n := range t.root.children {
-		if strings.HasSuffix(base, ".dist-info") && n.child("WHEEL") != nil {
-			found++
-		}
-	}
-	return found == 1 // several are a packed site-packages
+// isWheel is false for a folder that pip has installed into, which has several records or an INSTALLER file.
+func isWheel(t tree.Tree, dir string) bool {
+	entries, _ := t.ReadDir(dir)
+	records := slices.DeleteFunc(entries, func(e tree.Entry) bool {
+		return !strings.HasSuffix(e.Name, ".dist-info") || !tree.Has(t, dir, e.Name+"/WHEEL")
+	})
+	return len(records) == 1 && !tree.Has(t, dir, records[0].Name+"/INSTALLER")
 }
 
 // wheelGrafts says where a wheel's files go in env, and prepares env for the first wheel.
@@ -40,12 +39,12 @@ func wheelGrafts(wheel, env *Tree) []graft {
 				if old == nil {
 					old = newDir()
 				}
-				return old.showing(wheel.label + "!")
+				return old.showing(wheel.top())
 			})
 		}
 	}
 	top := wheel.root.copyDir()
-	grafts := []graft{{sitePackages, top, wheel.label + "!"}}
+	grafts := []graft{{sitePackages, top, wheel.top()}}
 	for _, base := range slices.Sorted(maps.Keys(top.children)) {
 		data := top.children[base]
 		if !strings.HasSuffix(base, ".data") || data.kind != tree.Dir {
@@ -55,7 +54,7 @@ func wheelGrafts(wheel, env *Tree) []graft {
 		top.children[base] = rest
 		for _, scheme := range wheelSchemes {
 			if dir := data.child(scheme.folder); dir != nil && dir.kind == tree.Dir {
-				grafts = append(grafts, graft{scheme.goesTo, dir, wheel.label + "!" + base + "/" + scheme.folder})
+				grafts = append(grafts, graft{scheme.goesTo, dir, joinShown(wheel.top(), base+"/"+scheme.folder)})
 				delete(rest.children, scheme.folder)
 			}
 		}

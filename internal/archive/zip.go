@@ -155,7 +155,7 @@ func (r reader) placeZipEntry(t *Tree, e zipEntry, in input, open rangeFunc) (jo
 		return job, err
 	}
 	switch {
-	case content.Matters(e.name, nil) || r.opens(e.name) || !r.flat && mayBeImagePart(e.name):
+	case content.Matters(e.name, nil) || r.opens(e.name) && Named(e.name) || !r.flat && mayBeImagePart(e.name):
 	case e.size == 0 || slices.Contains(textSuffixes[:], strings.ToLower(path.Ext(e.name))):
 		job.node = nil
 		r.advance(e.packed)

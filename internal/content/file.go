@@ -18,6 +18,8 @@ type File struct {
 	Side
 	// Script is set for a file of the disk that starts with #!.
 	Script bool
+	// Container is set for what may be an archive, package or image. Nothing else is read of it.
+	Container bool
 	// Err says why reading stopped. What was read before that is kept.
 	Err error
 }
@@ -61,6 +63,8 @@ type Options struct {
 	Skim bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
+	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
+	KernelsOf func(target.Processor) bool
 	// AllFiles asks for the code that only a listing needs, and for no index.
 	AllFiles bool
 	// AnyOrder is set for a file on disk, where going backwards costs nothing.

@@ -44,7 +44,7 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	}
 	switch {
 	case read != nil:
-		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, Skim: opts.Skim, AnyOrder: opts.AnyOrder}}
+		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, KernelsOf: opts.KernelsOf, Skim: opts.Skim, AnyOrder: opts.AnyOrder}}
 		p.finish(read(&p, whole))
 		f.SeeksTensile = f.Host != nil && !opts.AllFiles && seeksTensile(f, name, r, size)
 	case sideMatters(name, head):

@@ -230,7 +230,8 @@ func (toc *kpackTOC) readEntry(entry *inventory.Entry, stored *io.SectionReader,
 // readStreamedCode fills an entry from a stream, of which it takes only the start unless kernels are wanted.
 func readStreamedCode(entry *inventory.Entry, code io.Reader, opts Options) error {
 	want := int64(HeadSize)
-	if opts.Kernels {
+	kernels := opts.Kernels && (opts.KernelsOf == nil || opts.KernelsOf(entry.Target.Processor))
+	if kernels {
 		want = maxInflated
 	}
 	data, err := io.ReadAll(io.LimitReader(code, min(want, entry.Size)))
@@ -240,7 +241,7 @@ func readStreamedCode(entry *inventory.Entry, code io.Reader, opts Options) erro
 	if entry.Header, err = codeobject.ReadHeader(bytes.NewReader(data), entry.Size); err != nil {
 		return err
 	}
-	if opts.Kernels {
+	if kernels {
 		if entry.Kernels, err = codeobject.ReadKernels(bytes.NewReader(data), int64(len(data))); err != nil {
 			entry.KernelDamage = err.Error()
 		}

@@ -106,7 +106,7 @@ func (r *Reader) readWanted(c compressed, in *inflater, t table) {
 			code := in.skipTo(t.offsets[i], entry.Size)
 			readHeader(&entry, code)
 			switch {
-			case !r.Kernels || !r.wants(&entry):
+			case !r.wantsKernels(&entry):
 			case thrifty && entry.Header.Format == codeobject.ELF:
 				readKernels(&entry, metadataOf(in, code))
 			default:

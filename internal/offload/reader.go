@@ -23,6 +23,8 @@ type Reader struct {
 	Kernels bool
 	// Skim lets the headers of unwanted code go unread in a large file's plain bundles too. It needs Wants.
 	Skim bool
+	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
+	KernelsOf func(target.Processor) bool
 	// AnyOrder says that reads cost the same in any order, so that a second core can share them.
 	AnyOrder bool
 	// NVIDIA is set once code for NVIDIA's GPUs has been met.
@@ -73,6 +75,10 @@ func (r *Reader) wants(entry *inventory.Entry) bool {
 	return r.Wants != nil && r.Wants(entry.Target.Processor)
 }
 
+func (r *Reader) wantsKernels(entry *inventory.Entry) bool {
+	return r.Kernels && r.wants(entry) && (r.KernelsOf == nil || r.KernelsOf(entry.Target.Processor))
+}
+
 // Bare reads a code object that is in no container.
 func (r *Reader) Bare(code extent.Extent) error {
 	header, err := codeobject.ReadHeader(code.Cached(), code.Size)
@@ -102,7 +108,7 @@ func (r *Reader) readEntry(entry *inventory.Entry, code extent.Extent) {
 }
 
 func (r *Reader) queueKernels(entry *inventory.Entry, code extent.Extent) {
-	if r.Kernels && r.wants(entry) {
+	if r.wantsKernels(entry) {
 		r.later(func() { readKernels(entry, code) })
 	}
 }

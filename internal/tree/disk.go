@@ -16,6 +16,9 @@ import (
 
 // Disk is this machine's file system. On Windows its names start with the drive: "/C:/Users".
 type Disk struct {
+	// IsContainer, if set, tells from a file's name and first bytes whether to report it as a container.
+	IsContainer func(name string, head []byte) bool
+
 	options content.Options
 
 	mu sync.Mutex
@@ -149,7 +152,8 @@ func (d *Disk) Content(name string) *content.File {
 	head := make([]byte, content.HeadSize)
 	n, err := readHead(DiskPath(name), head)
 	if err != nil || !content.Matters(name, head[:n]) {
-		return &content.File{Err: phrase.Pathless(err), Script: string(head[:2]) == "#!"}
+		container := d.IsContainer != nil && d.IsContainer(name, head[:n])
+		return &content.File{Err: phrase.Pathless(err), Script: string(head[:2]) == "#!", Container: container}
 	}
 	file, err := os.OpenFile(DiskPath(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

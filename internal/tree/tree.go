@@ -2,7 +2,11 @@
 // files whose facts can be asked for. A scan written against it gives one answer for all.
 package tree
 
-import "github.com/gfxkit/gfxkit/internal/content"
+import (
+	"path"
+
+	"github.com/gfxkit/gfxkit/internal/content"
+)
 
 // Tree is a read-only file system, safe for concurrent use. Names are absolute,
 // clean and slash-separated. The caller resolves symbolic links, so that none leads out.
@@ -16,6 +20,12 @@ type Tree interface {
 	Content(name string) *content.File
 	// Display returns the path to show to people, such as "outer.whl!inner/path".
 	Display(name string) string
+}
+
+// Has reports whether there is something of that name below dir.
+func Has(t Tree, dir, name string) bool {
+	_, err := t.Lstat(path.Join(dir, name))
+	return err == nil
 }
 
 // Type is the kind of an entry.
