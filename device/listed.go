@@ -180,7 +180,7 @@ func isAMDGPU(tool *pasted.Tool, e *pasted.Entry, g listedGPU) bool {
 func (g *listedGPU) settle(tool *pasted.Tool, e *pasted.Entry) {
 	// The runtime counted multiprocessors by the processor that it believed in.
 	g.Device = g.withCounts()
-	possible, witness := g.witness()
+	possible, witness := g.witness(tool)
 	switch {
 	case g.printed == "" && len(possible) == 1:
 		g.Target.Processor = possible[0]
@@ -202,11 +202,13 @@ func (g *listedGPU) settle(tool *pasted.Tool, e *pasted.Entry) {
 }
 
 // witness returns the processors that the GPU may have by something that no override changes.
-func (g *listedGPU) witness() (possible []target.Processor, what string) {
+func (g *listedGPU) witness(tool *pasted.Tool) (possible []target.Processor, what string) {
 	if product, ok := g.PCIID.Product(g.ComputeUnits); ok {
 		possible = []target.Processor{product.Processor}
 		if pinned, ok := g.PCIID.RuntimeProcessor(); ok && pinned == g.printed {
-			possible = []target.Processor{g.printed}
+			possible[0] = pinned
+		} else if tool.LinuxOnly {
+			possible[0] = processorOnLinux(g.PCIID, product)
 		}
 		return possible, fmt.Sprintf("chip id (0x%04x)", g.PCIID.Device)
 	}

@@ -48,6 +48,14 @@ func (d Device) Identify() Device {
 	return d.withProduct()
 }
 
+// processorOnLinux returns what ROCm's own table, which it consults up to gfx10, makes of a product.
+func processorOnLinux(id target.PCIID, product target.Product) target.Processor {
+	if pinned, ok := id.RuntimeProcessor(); ok && product.Processor.ISA().Major <= 10 {
+		return pinned
+	}
+	return product.Processor
+}
+
 func isHardware(p target.Processor) bool { return p != "" && p != target.SPIRV && !p.IsGeneric() }
 
 // withProduct fills in what the tables say of a device whose processor is settled.
@@ -55,7 +63,8 @@ func (d Device) withProduct() Device {
 	d = d.withCounts()
 	d.Integrated = d.Integrated || d.Target.Processor.Integrated()
 	if d.Name == "" {
-		if product, ok := d.PCIID.Product(d.ComputeUnits); ok && product.Processor == d.Target.Processor {
+		product, ok := d.PCIID.Product(d.ComputeUnits)
+		if ok && (product.Processor == d.Target.Processor || processorOnLinux(d.PCIID, product) == d.Target.Processor) {
 			d.Name = product.Name
 		}
 	}

@@ -87,6 +87,10 @@ NULL platform behavior
 		"a grep before and after the whole output",
 		"Name: gfx1100\nName: gfx1036\nAgent 1\nName: AMD Ryzen\nAgent 2\nName: gfx1100\nAgent 3\nName: gfx1036\nCompute Unit: 2\n72: Name: gfx1100\n", "gfx1100/0 gfx1036/2",
 	},
+	{"a card that ROCm knows by its chip id, in lspci", "03:00.0 0300: 1002:73ff (rev df)\n", "gfx1032/0"},
+	{"and in amd-smi, which prints the kernel's version", "GPU: 0\nDEVICE_ID: 0x73ff\nREV_ID: 0xdf\nTARGET_GRAPHICS_VERSION: gfx1031\n", "gfx1032/0"},
+	{"and on Windows", "device# 0\nName: AMD Radeon RX 6750 GRE 10GB\ngcnArchName: gfx1031\n", "gfx1031/0"},
+	{"JSON's escapes and null", `{"gpu": 0, "market_name": null, "market_name": "AMD Radeon\u2122 RX 6700 XT"}`, "gfx1031/0"},
 	{"a tool that failed, and one that did not", "ROCk module is NOT loaded, possibly no GPU devices\n03:00.0 0300: 1002:73df (rev c1)\n", "gfx1031/0"},
 }
 

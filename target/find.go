@@ -41,10 +41,18 @@ func Find(name string) (ID, Product, error) {
 	case 0:
 		return ID{}, Product{}, &UnknownError{name, suggest(processor)}
 	case 1:
-		return fits[0].target(), fits[0], nil
+		return found(name, fits[0])
 	default:
 		return ID{}, Product{}, &AmbiguousError{name, fits}
 	}
+}
+
+// found refuses a product whose processor depends on the system.
+func found(name string, product Product) (ID, Product, error) {
+	if onLinux := product.onLinux(); onLinux != product {
+		return ID{}, Product{}, &AmbiguousError{name, []Product{product, onLinux}}
+	}
+	return product.target(), product, nil
 }
 
 // wellFormed reports whether hardware that is newer than the table could have this name.
@@ -81,7 +89,7 @@ func findPCI(id PCIID) (ID, Product, error) {
 	case !ok:
 		return ID{}, Product{}, fmt.Errorf("%s is not the PCI id of a known AMD GPU; %s", id, howToFindOut)
 	}
-	return product.target(), product, nil
+	return found(id.String(), product)
 }
 
 func (p Product) target() ID {
@@ -95,7 +103,8 @@ func (p Product) target() ID {
 
 const howToFindOut = "to find out its processor, run 'gfxkit detect' on that machine, or 'rocminfo | grep gfx' (on Windows, hipInfo)"
 
-// AmbiguousError is the error for a name that GPUs of several processors have.
+// AmbiguousError is the error for a name that GPUs of several processors have, or a card
+// that ROCm takes for one processor on Windows and for another on Linux.
 type AmbiguousError struct {
 	Name string
 	// Candidates has one product for each processor.
@@ -103,6 +112,10 @@ type AmbiguousError struct {
 }
 
 func (e *AmbiguousError) Error() string {
+	if c := e.Candidates; len(c) == 2 && c[0].onLinux() == c[1] {
+		return fmt.Sprintf("%q is ambiguous: the %s is %s on Windows, but ROCm on Linux takes it for %s; %s",
+			e.Name, c[0].Name, c[0].Processor, c[1].Processor, howToFindOut)
+	}
 	candidates := make([]string, len(e.Candidates))
 	for i, c := range e.Candidates {
 		candidates[i] = string(c.Processor)

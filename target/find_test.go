@@ -17,7 +17,7 @@ func TestFindTakesNamesAsPeopleTypeThem(t *testing.T) {
 			"rx6700xt", "AMD Radeon RX 6700 XT", "6700XT", " rx-6700-xt ", "radeonrx6700xt", "AMD Radeon™ RX\u00a06700 XT", "GFX1031",
 			"Sapphire Pulse Radeon RX 6700 XT 12GB OC", "RX 6700 XT 12 GB", "1002:73df", "[1002:73DF] (rev c1)", "0x1002:0x73df", "0x73df",
 			`PCI\VEN_1002&DEV_73DF&SUBSYS_0E361002`, "Navi 22", "Navi 22 [Radeon RX 6700/6700 XT / 6800M]", "RX 6800M",
-			"AMD Radeon Graphics (RADV NAVI22)", "1002:73ff:df", "RX 6750 GRE",
+			"AMD Radeon Graphics (RADV NAVI22)", "RX 6750 GRE 12GB", "Sapphire RX 6750 GRE 12G", "1002:73df:e5",
 		},
 		"gfx1032":                {"1002:73ff", "RX 6800S"},
 		"gfx1033":                {"Steam Deck", "steamdeck", "Steam Deck OLED", "AMD Custom GPU 0405 (RADV VANGOGH)"},
@@ -51,6 +51,11 @@ func TestFindRefusesWhatItCannotTell(t *testing.T) {
 		"AMD Radeon Graphics":     {"ambiguous", "gfx90c", "gfx1036", "gfx1151", "gfxkit detect"},
 		"AMD Radeon(TM) Graphics": {"ambiguous"},
 		"Radeon 840M":             {"gfx1152 or gfx1153"},
+		"RX 6750 GRE 10GB":        {"gfx1031 on Windows", "takes it for gfx1032", "gfxkit detect"},
+		"RX 6750 GRE 10G":         {"gfx1031 on Windows"},
+		"RX 6750 GRE":             {"the Radeon RX 6750 GRE 10GB is gfx1031 on Windows"},
+		"1002:73ff:df":            {"gfx1031 on Windows"},
+		"AMD Radeon RX 6750 GRE 10GB (RADV NAVI22)": {"takes it for gfx1032"},
 		"Vega 8":                  {"gfx902", "gfx90c"},
 		"5600M":                   {"gfx1010 (Radeon RX 5600M)", "gfx1011 (Radeon PRO 5600M)"},
 		"RX 6700 TX":              {"did you mean", "Radeon RX 6700 XT"},
@@ -85,6 +90,9 @@ func TestProductsAgreeWithTheReference(t *testing.T) {
 		name, want := row["product_name"], target.Processor(row["processor"])
 		if want == "" {
 			continue
+		}
+		if name == "AMD Radeon RX 6750 GRE 10GB" {
+			continue // the reference has the silicon alone: see TestFindRefusesWhatItCannotTell
 		}
 		if device := row["pci_device_id"]; device != "" {
 			text := strings.TrimSuffix("1002:"+device+":"+row["pci_revision"], ":")

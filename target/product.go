@@ -113,10 +113,22 @@ func (c chipRow) product() Product {
 }
 
 // RuntimeProcessor returns the processor that ROCm's own table gives this chip. Up to
-// gfx10, the runtime trusts that table over the version that the kernel reports.
+// gfx10, the runtime on Linux trusts that table over the version that the kernel reports.
 func (id PCIID) RuntimeProcessor() (Processor, bool) {
 	chip, ok := id.chip(func(c chipRow) string { return c.runtimeDevices })
 	return chip.processor, ok
+}
+
+// onLinux returns the product as ROCm on Linux has it, where [PCIID.RuntimeProcessor] outranks the silicon.
+func (p Product) onLinux() Product {
+	rows := productRows()
+	if i := slices.IndexFunc(rows, func(row productRow) bool { return row.Product == p }); i >= 0 && rows[i].devices != "" {
+		device, _ := strconv.ParseUint(rows[i].devices[:4], 16, 16) // a test checks the table
+		if pinned, ok := (PCIID{Vendor: VendorAMD, Device: uint16(device)}).RuntimeProcessor(); ok {
+			p.Processor = pinned
+		}
+	}
+	return p
 }
 
 func (id PCIID) chip(devices func(chipRow) string) (chipRow, bool) {

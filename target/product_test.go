@@ -2,6 +2,7 @@ package target
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,5 +29,30 @@ func TestTablesAreWellFormed(t *testing.T) {
 				t.Errorf("chips.tsv lacks %s, of the %s", device[:4], cells[1])
 			}
 		}
+	}
+}
+
+// A name or a PCI id must never give a processor other than the one that ROCm's table makes of the card.
+func TestProductsAgreeWithTheirChips(t *testing.T) {
+	var disputed []string
+	for _, row := range productRows() {
+		for _, device := range strings.Fields(row.devices) {
+			var id PCIID
+			if err := id.UnmarshalText([]byte("1002:" + device[:4])); err != nil {
+				t.Fatal(err)
+			}
+			chip, _ := id.Product(0)
+			pinned, isPinned := id.RuntimeProcessor()
+			if chip.Processor == row.Processor && (!isPinned || pinned == row.Processor) {
+				continue
+			}
+			disputed = append(disputed, row.Name)
+			if got, _, err := Find(row.Name); err == nil {
+				t.Errorf("%q gives %s, and its chip %s is %s", row.Name, got, id, chip.Processor)
+			}
+		}
+	}
+	if want := []string{"Radeon RX 6750 GRE 10GB"}; !slices.Equal(disputed, want) {
+		t.Errorf("the products that disagree with their chips are %q, want %q", disputed, want)
 	}
 }

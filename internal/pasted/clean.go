@@ -3,6 +3,7 @@ package pasted
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"regexp"
 	"strings"
@@ -67,10 +68,19 @@ func flatten(text string) []string {
 			continue
 		}
 		for _, pair := range jsonPair().FindAllStringSubmatch(line, -1) {
-			lines = append(lines, strings.TrimSpace(pair[1]+": "+strings.ReplaceAll(pair[2], `\/`, "/")+pair[3]))
+			lines = append(lines, strings.TrimSpace(pair[1]+": "+jsonText(pair[2]+pair[3], pair[3] == "")))
 		}
 	}
 	return lines
+}
+
+func jsonText(value string, quoted bool) string {
+	if quoted {
+		_ = json.Unmarshal([]byte(`"`+value+`"`), &value) // a damaged string stays as it is
+	} else if value == "null" {
+		return ""
+	}
+	return value
 }
 
 type csvTable struct {
