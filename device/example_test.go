@@ -40,3 +40,17 @@ func ExampleQuery() {
 	// false <nil>
 	// true
 }
+
+func ExampleMachine_View() {
+	m, err := device.ForGPU("RX 6700 XT")
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	m.Env = device.Env{device.EnvOverride: "10.3.0"}
+	fmt.Println(m.Targets())
+	fmt.Println(m.View().GPUs[0].Target)
+	// Output:
+	// [gfx1031] <nil>
+	// gfx1030
+}

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode/utf8"
 
@@ -80,8 +81,8 @@ type sourceParser struct {
 	count     int
 	// stray is a kernel's [[clang::…]] attribute that does not follow the function's name.
 	stray cexpr.Token
-	// sawVoid and sawName follow the declaration: after its type comes the function's name.
-	sawVoid, sawName, sawParameters, sawKernel bool
+	// sawType and sawName follow the declaration: after its type comes the function's name.
+	sawType, sawName, sawParameters, sawKernel bool
 }
 
 func (p *sourceParser) declaration() {
@@ -99,10 +100,15 @@ func (p *sourceParser) declaration() {
 		case token.Text == "(" && p.sawName && !p.sawParameters:
 			p.sawParameters = true
 			p.skipBrackets("(", ")")
+		case p.sawParameters && p.Accept("-"): // a trailing return type
+			p.Expect(">")
 		case token.Text == "{" && p.sawName:
-			if p.skipBrackets("{", "}"); p.Token.Kind != cexpr.End {
+			p.skipBrackets("{", "}")
+			if p.Accept(";"); p.Token.Kind != cexpr.End {
 				p.Fail(p.Token, "the function has ended; give one declaration at a time")
 			}
+		case token.Text == "#":
+			p.Fail(token, "the preprocessor's lines are not followed; leave them out, and bind a macro's name to its value")
 		case token.Kind == cexpr.Word:
 			p.bareWord(p.QualifiedName())
 		default:
@@ -124,8 +130,12 @@ func (p *sourceParser) bareWord(word cexpr.Token) {
 	switch {
 	case known:
 		p.known(word, name)
+	case name == "noexcept", name == "__declspec":
+		p.skipArguments(word)
 	case p.specifier(name):
-	case p.sawVoid && !p.sawName && likelyMeant(name) == "" && (p.Token.Text == "(" || p.Token.Text == "[" || p.Token.Kind == cexpr.End):
+	case p.Token.Text == "=":
+		p.Fail(word, "the definition of %s is not read; leave it out, and bind the name to its value", word)
+	case p.sawType && !p.sawName && likelyMeant(name) == "" && (p.Token.Text == "(" || p.Token.Text == "[" || p.Token.Kind == cexpr.End):
 		p.sawName = true
 	case p.sawName:
 		p.Fail(word, "found %s after the function's name; expand macros, and give one declaration at a time", word)
@@ -147,9 +157,9 @@ func (p *sourceParser) specifier(name string) bool {
 		p.sawKernel, p.DeviceFunction = true, false
 	case "device":
 		p.DeviceFunction = !p.sawKernel
-	case "void":
-		p.sawVoid = true
-	case "host", "static", "inline", "forceinline", "noinline", "noexcept":
+	case "void", "auto", "bool", "char", "short", "int", "long", "unsigned", "size_t", "float", "double":
+		p.sawType = true
+	case "host", "static", "inline", "forceinline", "noinline", "const", "constexpr":
 	default:
 		return false
 	}
@@ -340,6 +350,9 @@ func (p *sourceParser) argument(rule attributeRule, index int) uint32 {
 	case value.Negative() && rule.name == nvidiaBoundsName:
 		p.warn("%s: argument %d is ignored, as it is negative", p.attribute, index+1)
 		return 0
+	case value.Negative() && n <= math.MaxInt32 && !rule.noParameters:
+		// Clang takes a negative char or short, checks it as one number and lowers it as another.
+		p.Fail(start, "%s is negative", value)
 	}
 	return n
 }

@@ -60,6 +60,8 @@ var spellings = []string{
 	"\ufeff__attribute__((amdgpu_num_vgpr(\u00a048 /* 64 spilled */))) \\\r\n // why\r\n",
 	`template <int N, class T = V<V<int>>> extern "C" static __global__ void __attribute__((amdgpu_num_vgpr(48))) ns::k(float *p, int n = f(1)) { p[0] = '}'; }`,
 	"__global__ void k [[clang::amdgpu_num_vgpr(48)]] ();",
+	"__global__ auto __declspec(noinline) amdgpu_num_vgpr(48) k() noexcept(true) -> void { int größe = 1; };",
+	"amdgpu_num_vgpr(unsigned{12} * alignof(int) + int{})",
 }
 
 func TestSpellings(t *testing.T) {
@@ -94,6 +96,11 @@ func TestFaultsHaveAPlace(t *testing.T) {
 		"amdgpu_waves_per_eu(2":                             `column 22: amdgpu_waves_per_eu: expected ")", found the end`,
 		"amdgpu_waves_per_eu(Tile::size / (a - 8))":         `column 32: amdgpu_waves_per_eu: the divisor is zero`,
 		"amdgpu_waves_per_eu(b)":                            `column 21: amdgpu_waves_per_eu: the name "b" is not bound`,
+		"amdgpu_waves_per_eu(sizeof(half))":                 `column 28: amdgpu_waves_per_eu: the size of "half" is not known`,
+		"amdgpu_waves_per_eu(char{300})":                    `column 21: amdgpu_waves_per_eu: braces do not narrow`,
+		"#define N 8\namdgpu_waves_per_eu(N)":               `column 1: the preprocessor's lines are not followed`,
+		"constexpr int N = 8; amdgpu_waves_per_eu(N)":       `column 15: the definition of "N" is not read`,
+		"amdgpu_waves_per_eu((char)200)":                    `column 21: amdgpu_waves_per_eu: -56 is negative`,
 		"amdgpu_waves_per_eu(08)":                           `column 21: amdgpu_waves_per_eu: "08" is not a well-formed`,
 		"amdgpu_waves_per_eu(99999999999999999999)":         `column 21: amdgpu_waves_per_eu: the number "99999999999999999999" needs more than 64`,
 		"amdgpu_num_sgpr(8)\n/* é */ amdgpu_num_vgpr(1|a)":  `line 2, column 25: amdgpu_num_vgpr: Clang takes no template parameter`,

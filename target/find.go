@@ -138,7 +138,9 @@ type UnknownError struct {
 
 func (e *UnknownError) Error() string {
 	advice := "'gfxkit targets --products' lists them"
-	if len(e.Suggestions) > 0 {
+	if isCPU(e.Name) {
+		advice = "name the CPU's graphics, such as 780M; " + howToFindOut
+	} else if len(e.Suggestions) > 0 {
 		advice = "did you mean " + alternatives(e.Suggestions) + "?"
 	}
 	return fmt.Sprintf("%.80q is not a known AMD GPU or processor; %s", e.Name, advice)

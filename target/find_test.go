@@ -68,6 +68,7 @@ func TestFindRefusesWhatItCannotTell(t *testing.T) {
 		"gfx103":                  {"did you mean"},
 		"90a":                     {"did you mean gfx90a?"},
 		"gfx1030 gfx1100":         {"not a known"},
+		"Ryzen AI 7 360":          {"name the CPU's graphics"},
 		"HD 6800":                 {"not a known"},
 		"NVIDIA GeForce GTX 780M": {"not a known", "--products"},
 		"10de:2684":               {"not an AMD GPU"},

@@ -9,7 +9,7 @@ import (
 func suggest(name string) []string {
 	const most, longestKey = 4, 40
 	key := productKey(name)
-	if len(key) < 3 || len(key) > longestKey {
+	if len(key) < 3 || len(key) > longestKey || isCPU(name) {
 		return nil
 	}
 	var nearest []string
@@ -45,6 +45,9 @@ func suggest(name string) []string {
 	}
 	return nearest[:min(len(nearest), most)]
 }
+
+// isCPU picks the names that get no suggestion: CPUs whose numbers are one apart often have different graphics.
+func isCPU(name string) bool { return strings.Contains(strings.ToLower(name), "ryzen") }
 
 // editDistance counts the letters to add, drop, change or swap to turn a into b.
 func editDistance(a, b string) int {

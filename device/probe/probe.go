@@ -97,7 +97,7 @@ func Detect(ctx context.Context, opts Options) (device.Machine, error) {
 	}
 	m := device.Machine{OS: thisOS(), Env: device.RuntimeEnv(opts.Environ), Devices: merge(answers)}
 	for _, a := range answers {
-		m.Backends = append(m.Backends, a.status)
+		m.Backends, m.Notes = append(m.Backends, a.status), append(m.Notes, a.notes...)
 	}
 	return m, nil
 }
@@ -119,6 +119,7 @@ func ROCmBackend() device.Backend {
 type answer struct {
 	status    device.BackendStatus
 	sightings []sighting
+	notes     []string
 }
 
 func ask(ctx context.Context, backend device.Backend, opts Options) answer {
@@ -137,7 +138,7 @@ func ask(ctx context.Context, backend device.Backend, opts Options) answer {
 }
 
 func kfdAnswer(local device.Machine) answer {
-	a := answer{status: local.Backends[0]}
+	a := answer{status: local.Backends[0], notes: local.Notes}
 	for _, d := range local.Devices {
 		a.sightings = append(a.sightings, sighting{Device: d, address: driver.ParseAddress(d.PCIAddress)})
 	}

@@ -60,6 +60,9 @@ func (p *Parser) conditional() Value {
 	if !p.Accept("?") {
 		return condition
 	}
+	if condition.floating && p.dialect.OpenCL {
+		p.Fail(question, "in OpenCL, a floating-point number is no condition")
+	}
 	p.checkOperand(question, condition)
 	chosen := condition
 	if p.Token.Text != ":" { // GNU's a ?: b
@@ -140,7 +143,7 @@ func (p *Parser) unary() Value {
 	case "+", "-", "~", "!":
 		p.Take()
 		return p.applyUnary(op, p.nested(true, p.unary))
-	case "sizeof":
+	case "sizeof", "alignof", "__alignof__": // every type that is known here is aligned to its size
 		p.Take()
 		return p.sizeof()
 	case "(":
@@ -157,7 +160,7 @@ func (p *Parser) unary() Value {
 func (p *Parser) bracketedType() (ctype, bool) {
 	before := *p
 	t, isType := p.typeName()
-	if isType && p.Token.Text != "(" {
+	if isType && p.Token.Text != "(" && p.Token.Text != "{" {
 		p.Expect(")")
 		return t, true
 	}
@@ -224,12 +227,31 @@ func (p *Parser) word(name Token) Value {
 		p.Expect(">")
 		fallthrough
 	case isType && p.dialect.CPlusPlus:
+		if name.Text != "static_cast" && p.Accept("{") {
+			return p.braced(name, t)
+		}
 		p.Expect("(")
 		return p.cast(name, t, p.restOfBrackets())
 	case p.Token.Text == "(":
 		p.Fail(name, "%s is a function or macro, which cannot be evaluated here; write its result", name)
+	case p.inSizeof > 0:
+		p.Fail(name, "the size of %s is not known here; write the number", name)
 	default:
 		p.Fail(name, "the name %s is not bound to a value", name)
 	}
 	return zero()
+}
+
+// braced reads the rest of int{64}, which unlike a cast may not change the number.
+func (p *Parser) braced(at Token, t ctype) Value {
+	v := zero()
+	if p.Token.Text != "}" {
+		v = p.nested(true, p.conditional)
+	}
+	p.Expect("}")
+	converted := p.cast(at, t, v)
+	if !t.floating && (v.floating || converted.integer.Cmp(v.integer) != 0) {
+		p.Fail(at, "braces do not narrow a number to %s; use a cast", at)
+	}
+	return converted
 }

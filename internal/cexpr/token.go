@@ -161,12 +161,8 @@ func (p *Parser) measure(text string) (Kind, int) {
 		return End, 0
 	case isDigit(text[0]), text[0] == '.' && len(text) > 1 && isDigit(text[1]):
 		return Number, p.numberLength(text)
-	case isWordByte(text[0]):
-		n := 1
-		for n < len(text) && isWordByte(text[n]) {
-			n++
-		}
-		return Word, n
+	case isWordByte(text[0]), startsWithLetter(text):
+		return Word, len(text) - len(strings.TrimLeftFunc(text, isWordRune))
 	case text[0] == '"':
 		return quoted(String, text)
 	case text[0] == '\'':
@@ -210,6 +206,13 @@ func quoted(kind Kind, text string) (Kind, int) {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func startsWithLetter(text string) bool {
+	r, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsLetter(r)
+}
+
+func isWordRune(r rune) bool { return r < utf8.RuneSelf && isWordByte(byte(r)) || unicode.IsLetter(r) }
 
 func isWordByte(c byte) bool {
 	return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$'

@@ -138,6 +138,8 @@ func withExcerpt(err error, source string) error {
 	hint := ""
 	if strings.HasSuffix(fault.Cause, "is not bound to a value") {
 		hint = "; give it one with -D NAME=VALUE"
+	} else if strings.HasSuffix(fault.Cause, "to its value") {
+		hint = " with -D NAME=VALUE"
 	}
 	return fmt.Errorf("%w%s\n  %s%s\n  %s^", err, hint, before, after, strings.Repeat(" ", len([]rune(before))))
 }

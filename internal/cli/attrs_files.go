@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -202,7 +203,11 @@ func (r *readBack) addInventory(inv *inventory.Inventory, paths []string) {
 	}
 	if len(parts) == 0 && len(inv.Problems) == 0 {
 		for _, path := range paths {
-			r.fail(path, errNoKernelFormat)
+			if slices.Contains([]string{".hip", ".cu", ".cl", ".cpp", ".cc", ".h", ".hpp", ".cuh"}, filepath.Ext(path)) {
+				r.fail(path, errors.New("source files are not read; give one declaration as an argument or on standard input, or the output of clang -S -emit-llvm"))
+			} else {
+				r.fail(path, errNoKernelFormat)
+			}
 		}
 	}
 }

@@ -158,6 +158,8 @@ func (f *attrsFlags) parse(cmd *cobra.Command) (err error) {
 		switch {
 		case id.Processor == target.SPIRV:
 			f.options.Triple, f.sourceFlag = cmp.Or(f.options.Triple, launch.SPIRV), "offload-arch=amdgcnspirv"
+		case !id.Processor.Known():
+			return fmt.Errorf("--gpu: %s is not a known processor; if it is a new one, use a newer gfxkit", id)
 		case id.Processor.Arch() != target.AMDGCN:
 			return fmt.Errorf("--gpu: %s has no budgets; they are known from gfx600 on", id)
 		case !slices.Contains(f.gpus, id):

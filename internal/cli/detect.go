@@ -161,6 +161,9 @@ func (a *app) machineToShow(ctx context.Context, f *detectFlags) (device.Machine
 		m, err = a.detectLocal(ctx, backends, f.timeout)
 	case 1:
 		m, err = a.loadMachine(ctx, f.machines[0])
+		if len(backends) > 0 && slices.ContainsFunc(m.Devices, func(d device.Device) bool { return !slices.Contains(backends, d.Backend) }) {
+			a.warn("--backend chooses among this machine's drivers; a saved machine is shown whole")
+		}
 	default:
 		err = errors.New("detect shows one machine at a time; check and plan take a fleet")
 	}

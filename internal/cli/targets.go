@@ -77,6 +77,8 @@ func findTargets(names []string) (found []render.FoundTarget, errs []error) {
 			continue
 		}
 		switch id, product, err := target.Find(name); {
+		case err != nil && target.ISAOf(name) != target.ISA{}: // generic and generic-hsa
+			found = append(found, render.FoundTarget{Asked: name, Processor: target.Processor(name)})
 		case err != nil:
 			errs = append(errs, err)
 		case id.Processor == target.SPIRV:

@@ -54,7 +54,7 @@ func TargetsJSON(found []FoundTarget, products bool) TargetList {
 	for i, f := range found {
 		p := f.Processor
 		list.Processors[i] = processorRecord{
-			Name: p, Aliases: append([]string{}, p.Aliases()...), Arch: p.Arch(), ISA: p.ISA(), ELFMachine: p.ELFMachine(),
+			Name: p, Aliases: append([]string{}, p.Aliases()...), Arch: cmp.Or(p.Arch(), target.AMDGCN), ISA: target.ISAOf(string(p)), ELFMachine: p.ELFMachine(),
 			Family: p.Family(), Generic: p.Generic(), Members: append([]target.Processor{}, p.Members()...), Retired: p.Retired(),
 			XNACK: p.Has(target.XNACK), SRAMECC: p.Has(target.SRAMECC), Wave32: p.Has(target.Wave32),
 			FMA: p.Has(target.FMA), LDEXP: p.Has(target.LDEXP), FP64: p.Has(target.FP64),
@@ -121,8 +121,8 @@ func processorTable(found []FoundTarget) *Table {
 	t.Header("Processor", "Family", "ISA", "Generic target", "Features", "Also")
 	for _, f := range found {
 		p, isa := f.Processor, ""
-		if p.Arch() == target.AMDGCN {
-			isa = p.ISA().String()
+		if p.Arch() != target.R600 {
+			isa = target.ISAOf(string(p)).String()
 		}
 		also := strings.Join(p.Aliases(), ", ")
 		if p.Retired() {
@@ -153,12 +153,18 @@ func featureNames(p target.Processor, among target.Feature) string {
 
 func (p *Printer) processor(f FoundTarget) {
 	processor, title := f.Processor, []Span{{string(f.Processor), Strong}}
+	if !processor.Known() {
+		p.Line(title[0], Plain(" is LLVM's name for no processor in particular, with ISA version "+target.ISAOf(string(processor)).String()))
+		return
+	}
 	if f.Product.Name != "" {
 		title = []Span{Plain(f.Product.Name + " is "), title[0]}
 		if cus := f.Product.ComputeUnits; cus > 0 && processor.Has(target.WGP) {
 			title = append(title, Plain(fmt.Sprintf(", with %s (%s)", phrase.Count(cus, "CU"), phrase.Count(cus/2, "WGP"))))
-		} else if cus > 0 {
+		} else if cus > 0 && processor.Has(target.AGPRs) { // such a card can be several devices
 			title = append(title, Plain(", with "+phrase.Count(cus, "CU")+" a device"))
+		} else if cus > 0 {
+			title = append(title, Plain(", with "+phrase.Count(cus, "CU")))
 		}
 	}
 	p.Line(title...)

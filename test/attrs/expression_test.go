@@ -21,7 +21,7 @@ func randomExpression(r *rand.Rand, depth int) string {
 			return strconv.Itoa(r.IntN(34))
 		}
 		return pick(`0 1u 31 32 63 017 0x10 0b101 255L 7ul 3LL 5ULL 65536 2147483647 2147483648 0x80000000 4294967295 0xffffffffu
-			0x7fffffffffffffff 18446744073709551615 'a' '\n' '\377' '\0' true false 1.5 2e3f 1'024 sizeof(long) sizeof(short)`)
+			0x7fffffffffffffff 18446744073709551615 'a' '\n' '\377' '\0' true false 1.5 2e3f 1'024 sizeof(long) sizeof(short) __alignof__(long) int{7} char{300}`)
 	}
 	switch r.IntN(12) {
 	case 0:
