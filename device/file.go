@@ -170,7 +170,7 @@ func (f machineFile) machine() (Machine, error) {
 func (r deviceRecord) device() (Device, error) {
 	d := r.Device
 	if r.Processor != "" {
-		id, err := target.ParseID(string(r.Processor))
+		id, err := target.ParseID(strings.ToLower(string(r.Processor)))
 		if err != nil {
 			return Device{}, err
 		}
@@ -189,6 +189,8 @@ func (r deviceRecord) device() (Device, error) {
 		return Device{}, fmt.Errorf(`"access" is %q; it must be %s, %s, %s or left out`, d.Access, NotPassed, Denied, OutsideROCm)
 	case d.ComputeUnits < 0 || d.Multiprocessors < 0 || d.MemoryBytes < 0 || d.Node != nil && *d.Node < 0:
 		return Device{}, errors.New("a count is negative")
+	case !d.AMD && d.Backend == "" && (d.Name == "" || len(processorsNamed(d.Name)) > 0):
+		return Device{}, errors.New(`it has no "processor", such as gfx1100; 'gfxkit targets NAME' gives a product's`)
 	}
 	return d, nil
 }

@@ -17,11 +17,16 @@ func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+const (
+	composeMargin = `[\w.-]+[-_]\d+\s+\|\s`
+	syslogMargin  = `[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+:\s`
+)
+
 var (
 	// Pagers, consoles and logs each spell the escape byte in their own way, or lose it.
 	colourCode = lazy(`(?:\x1b|ESC|\^\[|←|␛|\x{FFFD}|\\e|\\033|#033|\\x1[bB]|\\u001[bB])\[[0-9;?]*[A-Za-z]|\[[0-9;]+m`)
 	// The margin is what mail, Markdown, a comment or a log puts before each line.
-	margin   = lazy(`^(?:[\s>]|&gt;|(?:#+|//|[-*+•]|\d+:)\s|\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\s|\[[^\]]*\]\s)*`)
+	margin   = lazy(`^(?:[\s>]|&gt;|(?:#+|//|[-*+•]|\d+:)\s|\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\s|\[[^\]]*\]\s|` + composeMargin + `|` + syslogMargin + `)*`)
 	jsonPair = lazy(`"([^"]+)"\s*:\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,{}\[\]"]*))`)
 )
 
@@ -34,7 +39,7 @@ func Clean(data []byte) (string, error) {
 	}
 	// Single zero bytes are what remains of UTF-16 once its byte order mark is lost.
 	text := strings.NewReplacer("\x00", "", "\r\n", "\n", "\r", "\n", "\u00a0", " ", "&nbsp;", " ", "\ufeff", "", "\u200b", "",
-		"`", "", "**", "", "“", `"`, "”", `"`, "&quot;", `"`).Replace(string(data))
+		"`", "", "**", "", "“", `"`, "”", `"`, "&quot;", `"`, "<br>", "\n", "<pre>", "\n", "</pre>", "\n").Replace(string(data))
 	var clean strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.Contains(line, "[") {

@@ -209,6 +209,10 @@ func (l *Listing) set(fact Fact, value string) {
 	switch {
 	case value == "" && fact != platform, strings.EqualFold(value, "N/A"), fact == nothing:
 		return
+	case fact <= ISA && strings.Contains(value, "Name:"):
+		// Reading on would lose every device but the first.
+		l.Err = fmt.Errorf("this %s output has lost its line ends; paste it again, inside a code fence", l.Name)
+		return
 	case fact == platform:
 		l.platform, l.open = l.platform+1, nil
 		return
