@@ -4,17 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -25,31 +22,16 @@ const (
 	MaxWindow = 128 << 20
 	// maxHeld is the most of one code object that is kept in memory.
 	maxHeld = 1 << 30
-	// Decoders with a window over smallWindow share windowBudget, so that memory does not grow with the cores.
-	smallWindow  = 4 << 20
-	windowBudget = 128 << 20
 )
-
-var windows = sync.OnceValue(func() *semaphore.Weighted { return semaphore.NewWeighted(windowBudget) })
-
-// decoder is the reusable part of an inflater.
-type decoder struct {
-	zstd *zstd.Decoder
-	held []byte
-}
-
-// Small and large decoders are pooled apart, or every one would in time own a large window.
-var smallDecoders, largeDecoders sync.Pool
 
 // inflater reads a compressed bundle forwards, and no further than it is asked to.
 // It holds the bytes from the last skipTo on, so reads within them may go in any order.
 type inflater struct {
 	*decoder
-	pool     *sync.Pool
-	reserved int64
-	stream   io.Reader
-	heldAt   int64
-	err      error
+	release func()
+	stream  io.Reader
+	heldAt  int64
+	err     error
 	// reach is how far it can read, and overreached is set once it was asked for more, or for what it has dropped.
 	reach       int64
 	overreached bool
@@ -57,18 +39,14 @@ type inflater struct {
 
 // open prepares to read the first reach bytes. Failures surface in reads.
 func (c compressed) open(reach int64) *inflater {
-	in := &inflater{pool: &smallDecoders, reach: reach}
+	in := &inflater{reach: reach}
 	if c.method == methodZlib {
-		in.takeDecoder()
+		in.decoder, in.release = takeDecoder(0)
 		in.stream, in.err = zlib.NewReader(io.NewSectionReader(c.stream, 0, c.stream.Size))
 		return in
 	}
 	frame, window, err := c.narrowedFrame(reach)
-	if window > smallWindow {
-		in.pool, in.reserved = &largeDecoders, min(window, windowBudget)
-		_ = windows().Acquire(context.Background(), in.reserved) // it fails only when the context ends
-	}
-	in.takeDecoder()
+	in.decoder, in.release = takeDecoder(window)
 	if err == nil && in.zstd == nil {
 		in.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxWindow))
 	}
@@ -79,12 +57,6 @@ func (c compressed) open(reach int64) *inflater {
 	return in
 }
 
-func (in *inflater) takeDecoder() {
-	if in.decoder, _ = in.pool.Get().(*decoder); in.decoder == nil {
-		in.decoder = &decoder{}
-	}
-}
-
 // close may be called twice.
 func (in *inflater) close() {
 	if in.decoder == nil {
@@ -93,12 +65,12 @@ func (in *inflater) close() {
 	if in.zstd != nil {
 		_ = in.zstd.Reset(nil) // lets go of the file
 	}
-	in.held = in.held[:0]
-	in.pool.Put(in.decoder)
-	in.decoder = nil
-	if in.reserved > 0 {
-		windows().Release(in.reserved)
+	if cap(in.front) > cap(in.held) { // so that only one of the two grows large
+		in.held, in.front = in.front, in.held
 	}
+	in.held = in.held[:0]
+	in.release()
+	in.decoder = nil
 }
 
 func (c compressed) frameHeader() (header zstd.Header, err error) {
@@ -154,6 +126,13 @@ func (in *inflater) skipTo(offset, size int64) *io.SectionReader {
 	return io.NewSectionReader(in, offset, size)
 }
 
+// detach takes the first bytes out of those held. They are valid until the next detach or close.
+func (in *inflater) detach(size int) []byte {
+	in.front, in.held = in.held[:size], append(in.front[:0], in.held[size:]...)
+	in.heldAt += int64(size)
+	return in.front
+}
+
 // ReadAt inflates as far as the read reaches.
 func (in *inflater) ReadAt(p []byte, offset int64) (int, error) {
 	from := offset - in.heldAt
@@ -168,7 +147,9 @@ func (in *inflater) ReadAt(p []byte, offset int64) (int, error) {
 	for int64(len(in.held)) < end && in.err == nil {
 		have := len(in.held)
 		more := int(min(end-int64(have), zstdBlock))
-		in.held = slices.Grow(in.held, more)
+		if cap(in.held) < have+more { // append's own steps would leave four times as much garbage
+			in.held = slices.Grow(in.held, max(more, min(int(end)-have, 3*have)))
+		}
 		var n int
 		n, in.err = io.ReadFull(in.stream, in.held[have:have+more])
 		in.held = in.held[:have+n]

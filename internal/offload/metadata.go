@@ -41,7 +41,8 @@ func metadataOf(in *inflater, code *io.SectionReader) io.ReaderAt {
 		if _, err := code.ReadAt(head[:1], int64(offset)-1); err != nil {
 			break
 		}
-		return &metadataView{in, in.heldAt, slices.Clone(in.held[:offset])}
+		start := in.heldAt
+		return &metadataView{in, start, in.detach(int(offset))}
 	}
 	return code
 }
@@ -50,7 +51,7 @@ func (v *metadataView) ReadAt(p []byte, offset int64) (int, error) {
 	if offset+int64(len(p)) <= int64(len(v.front)) {
 		return copy(p, v.front[offset:]), nil
 	}
-	if offset >= int64(len(v.front)) && v.in.heldAt == v.start {
+	if offset >= int64(len(v.front)) && v.in.heldAt == v.start+int64(len(v.front)) {
 		v.in.skipTo(v.start+offset, 0)
 	}
 	return v.in.ReadAt(p, v.start+offset)
