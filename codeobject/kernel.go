@@ -60,7 +60,7 @@ func ReadKernels(r io.ReaderAt, size int64) ([]Kernel, error) {
 }
 
 // kernelReaders keeps the buffers: a large library has hundreds of megabytes of notes.
-var kernelReaders = sync.Pool{New: func() any { return new(kernelReader) }}
+var kernelReaders = sync.Pool{New: func() any { return &kernelReader{firstUse: map[string]int{}} }}
 
 // kernelList is what the metadata says.
 type kernelList struct {

@@ -71,11 +71,13 @@ func (o *kernelReader) findDescriptors(table elfSection, wanted []string) (offse
 	if err != nil {
 		return nil, 0, err
 	}
-	firstUse := make(map[string]int, len(wanted))
+	firstUse := o.firstUse
+	defer clear(firstUse)
 	for i, symbol := range slices.Backward(wanted) {
 		firstUse[symbol] = i
 	}
-	offsets = make([]uint64, len(wanted))
+	o.offsets = append(o.offsets[:0], make([]uint64, len(wanted))...)
+	offsets = o.offsets
 	// Names may share their ends, but only a forged table does so this often.
 	budget := 64 * (len(names) + len(symbols))
 	le := binary.LittleEndian

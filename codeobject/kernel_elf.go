@@ -20,8 +20,11 @@ type kernelReader struct {
 	processor target.Processor
 	v2        bool
 	sections  []elfSection
-	// first and second are buffers that outlive the object.
+	// The rest is working memory that outlives the object.
 	first, second []byte
+	symbols       []string
+	offsets       []uint64
+	firstUse      map[string]int
 }
 
 type elfSection struct {
@@ -32,6 +35,7 @@ type elfSection struct {
 
 func (o *kernelReader) release() {
 	const keep = 16 << 20
+	clear(o.symbols)
 	if o.r = nil; cap(o.first)+cap(o.second) <= keep {
 		kernelReaders.Put(o)
 	}
@@ -102,7 +106,8 @@ func (o *kernelReader) open(r io.ReaderAt, size int64) error {
 // readMetadata reads every metadata note: linking several objects leaves one for each.
 func (o *kernelReader) readMetadata() (*kernelList, error) {
 	const yamlNote, msgpackNote, noteHead = 10, 32, 12
-	list := &kernelList{}
+	list := &kernelList{symbols: o.symbols[:0]}
+	defer func() { o.symbols = list.symbols }()
 	var total uint64
 	for _, section := range o.sections {
 		if section.kind != elf.SHT_NOTE {

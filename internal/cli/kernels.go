@@ -140,7 +140,11 @@ func (a *app) readKernels(ctx context.Context, paths []string, filter kernels.Fi
 	if err != nil {
 		return nil, err
 	}
-	return kernels.New(inv, filter), nil
+	table := kernels.New(inv, filter)
+	if table.Total > manyKernels {
+		a.setGC(frugalGC)
+	}
+	return table, nil
 }
 
 // filterFlags are the flags that pick kernels.

@@ -12,19 +12,26 @@ import (
 	"github.com/gfxkit/gfxkit/scan"
 )
 
-// thriftyGC is the growth of the heap between collections, in percent.
-const thriftyGC = 35
+// Go lets the heap grow to twice what is in use. These allow less, in percent.
+const (
+	// thriftyGC is for a long scan, which holds large buffers or many names.
+	thriftyGC = 35
+	// frugalGC is for a table of over manyKernels, which stays to the end and dwarfs all else.
+	frugalGC    = 10
+	manyKernels = 400_000
+)
+
+func (a *app) setGC(percent int) {
+	if a.getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
+}
 
 // scanOptions returns the options that every command which reads software starts from.
 // done erases the progress line: call it before printing anything. It may be called twice.
 func (a *app) scanOptions() (opts scan.Options, done func()) {
 	opts = scan.Options{Environ: a.Environ, Fetch: remote.Fetch}
-	thrift := time.AfterFunc(time.Second, func() {
-		// A long scan holds large buffers or many names, and Go would let the heap grow to twice that.
-		if a.getenv("GOGC") == "" {
-			debug.SetGCPercent(thriftyGC)
-		}
-	})
+	thrift := time.AfterFunc(time.Second, func() { a.setGC(thriftyGC) })
 	progress := a.startProgress("reading")
 	if progress == nil {
 		return opts, func() { thrift.Stop() }

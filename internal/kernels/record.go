@@ -86,7 +86,11 @@ func (r *Row) Figures() *Figures {
 	if !r.Compiled() {
 		return nil
 	}
-	return &Figures{
+	return new(r.figures())
+}
+
+func (r *Row) figures() Figures {
+	return Figures{
 		VGPRs: r.VGPRs, ReservedVGPRs: r.ReservedVGPRs, AGPRs: r.AGPRs, SGPRs: r.SGPRs, LDSBytes: r.LDSBytes,
 		ScratchBytes: r.ScratchBytes, DynamicStack: r.DynamicStack, VGPRSpills: r.VGPRSpills, SGPRSpills: r.SGPRSpills,
 		WaveSize: r.WaveSize, CUMode: r.CUMode,
@@ -94,20 +98,28 @@ func (r *Row) Figures() *Figures {
 	}
 }
 
-// Record returns the JSON form of a row whose name has been demangled.
-func (r *Row) Record(block Block) Record {
-	return Record{r.File.Path, r.Target, r.Name, r.Demangled, r.Figures(), r.MaxBlock, r.RequiredBlock, r.MaxGrid, r.Launch(block)}
+// Set makes rec the JSON form of a row whose name has been demangled. It reuses the figures'
+// memory, so that a long list leaves no garbage.
+func (rec *Record) Set(r *Row, block Block) {
+	var figures *Figures
+	if r.Compiled() {
+		if figures = rec.Figures; figures == nil {
+			figures = new(Figures)
+		}
+		*figures = r.figures()
+	}
+	*rec = Record{r.File.Path, r.Target, r.Name, r.Demangled, figures, r.MaxBlock, r.RequiredBlock, r.MaxGrid, r.Launch(block)}
 }
 
-func (rec *Record) row(file *File) Row {
+func (rec *Record) row(file *File, rows rowMaker) Row {
 	k := &codeobject.Kernel{Name: rec.Name, MaxGrid: rec.MaxGrid}
 	k.MaxBlock, k.RequiredBlock = rec.MaxBlock, rec.RequiredBlock
-	row := Row{Kernel: k, File: file, Target: rec.Target}
+	shared := Shared{File: file, Target: rec.Target}
 	if f := rec.Figures; f != nil {
-		row.Compiler = launch.Occupancy{WavesPerSIMD: f.WavesPerSIMD, LimitedBy: f.LimitedBy, ToGain: f.ToGain}
+		shared.Compiler = launch.Occupancy{WavesPerSIMD: f.WavesPerSIMD, LimitedBy: f.LimitedBy, ToGain: f.ToGain}
 		k.VGPRs, k.ReservedVGPRs, k.AGPRs, k.SGPRs, k.LDSBytes = f.VGPRs, f.ReservedVGPRs, f.AGPRs, f.SGPRs, f.LDSBytes
 		k.ScratchBytes, k.DynamicStack, k.VGPRSpills, k.SGPRSpills = f.ScratchBytes, f.DynamicStack, f.VGPRSpills, f.SGPRSpills
 		k.WaveSize, k.CUMode = f.WaveSize, f.CUMode
 	}
-	return row
+	return rows.row(k, shared)
 }

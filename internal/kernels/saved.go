@@ -82,17 +82,17 @@ func readRows(decoder *json.Decoder) ([]Row, error) {
 	if err := expect(decoder, '['); err != nil {
 		return nil, err
 	}
-	rows, file := []Row{}, &File{}
+	rows, maker, files := []Row{}, rowMaker{}, map[string]*File{}
 	for decoder.More() {
 		var rec Record
 		if err := decoder.Decode(&rec); err != nil {
 			return nil, err
 		}
-		if rec.Path != file.Path {
-			file = &File{Path: rec.Path}
+		if files[rec.Path] == nil { // it stands in for the one in the head, which may come later
+			files[rec.Path] = &File{Path: rec.Path}
 		}
 		rec.Name = unique.Make(rec.Name).Value() // each name comes once for every target
-		row := rec.row(file)
+		row := rec.row(files[rec.Path], maker)
 		if rec.Name == "" || rec.Target.Processor == "" || row.Compiled() && rec.Figures == nil {
 			return nil, fmt.Errorf("%w: kernel %d lacks its name, target or figures", errNotSaved, len(rows)+1)
 		}

@@ -11,14 +11,14 @@ import (
 // Suppose returns the row of a kernel that a user describes, or says why no compiler could
 // make it. Its VGPRs do not yet include its AGPRs. With no MaxBlock it is built for block.
 func Suppose(p target.Processor, described *codeobject.Kernel, block int) (*Row, error) {
-	const largestBlock, mostSGPRs, mostOfOneKind, agprAlignment = 1024, 128, 256, 4
+	const mostSGPRs, mostOfOneKind, agprAlignment = 128, 256, 4
 	k := *described
 	if _, err := k.Occupancy(p); err != nil {
 		return nil, err
 	}
 	k.WaveSize = cmp.Or(k.WaveSize, p.WaveSize())
 	k.CUMode = k.CUMode && p.Has(target.WGP)
-	k.MaxBlock = cmp.Or(k.MaxBlock, min(block, largestBlock), largestBlock)
+	k.MaxBlock = cmp.Or(k.MaxBlock, min(block, target.MaxBlock), target.MaxBlock)
 	limits := p.Limits()
 	mostVGPRs := limits.VGPRs(k.WaveSize).PerWave
 	if k.AGPRs > 0 && mostVGPRs > mostOfOneKind { // both kinds share one file
@@ -37,10 +37,10 @@ func Suppose(p target.Processor, described *codeobject.Kernel, block int) (*Row,
 	}
 	if err := cmp.Or(
 		tooMany(k.AGPRs, mostOfOneKind, "AGPRs"), tooMany(k.VGPRs, mostVGPRs, "vector registers"), tooMany(k.SGPRs, mostSGPRs, "SGPRs"),
-		tooMany(k.LDSBytes, limits.LDSBytes, "bytes of LDS"), tooMany(k.MaxBlock, largestBlock, "work-items in a block"),
+		tooMany(k.LDSBytes, limits.LDSBytes, "bytes of LDS"), tooMany(k.MaxBlock, target.MaxBlock, "work-items in a block"),
 	); err != nil {
 		return nil, err
 	}
-	row := newRow(nil, target.ID{Processor: p}, &k)
+	row := rowMaker{}.newRow(nil, target.ID{Processor: p}, &k)
 	return &row, nil
 }

@@ -38,12 +38,29 @@ type File struct {
 // Row is one kernel of one code object.
 type Row struct {
 	*codeobject.Kernel
+	*Shared
+	// Demangled is "" until [Demangle] has seen the row.
+	Demangled string
+}
+
+// Shared is what many rows have in common. A copy in each would take half as much as the kernels do.
+type Shared struct {
 	File   *File
 	Target target.ID
 	// Compiler is the compiler's occupancy. It is zero if that cannot be told.
 	Compiler launch.Occupancy
-	// Demangled is "" until [Demangle] has seen the row.
-	Demangled string
+}
+
+// rowMaker gives rows that are alike the same [Shared].
+type rowMaker map[Shared]*Shared
+
+func (m rowMaker) row(kernel *codeobject.Kernel, shared Shared) Row {
+	known := m[shared]
+	if known == nil {
+		known = new(shared)
+		m[shared] = known
+	}
+	return Row{Kernel: kernel, Shared: known}
 }
 
 // Compiled reports whether the kernel is machine code, and so has registers.
@@ -82,6 +99,7 @@ func (t *Table) add(part *inventory.Part, filter Filter) {
 	if len(file.Targets) > 0 {
 		t.Files = append(t.Files, file)
 	}
+	rows := rowMaker{}
 	eachEntry(part, func(bundle *inventory.Bundle, entry *inventory.Entry) {
 		if entry.KernelDamage != "" && filter.WantsTarget(entry.Target) {
 			t.Problems = append(t.Problems, inventory.Problem{Path: part.Path, Message: describeDamage(bundle, entry)})
@@ -91,7 +109,7 @@ func (t *Table) add(part *inventory.Part, filter Filter) {
 		}
 		for i := range entry.Kernels {
 			if kernel := &entry.Kernels[i]; filter.Spills.wants(kernel) { // few do, and Keep would drop the rest
-				t.Rows = append(t.Rows, newRow(file, entry.Target, kernel))
+				t.Rows = append(t.Rows, rows.newRow(file, entry.Target, kernel))
 			}
 		}
 	})
@@ -104,12 +122,13 @@ func describeDamage(bundle *inventory.Bundle, entry *inventory.Entry) string {
 	return fmt.Sprintf("the code for %s in the bundle at byte %d: %s", entry.Target, bundle.Offset, entry.KernelDamage)
 }
 
-func newRow(file *File, id target.ID, kernel *codeobject.Kernel) Row {
-	row := Row{Kernel: kernel, File: file, Target: id}
-	if row.Compiled() {
-		row.Compiler, _ = kernel.Occupancy(id.Processor) // the other figures of an unknown processor still hold
+// newRow returns the row of a kernel, with its occupancy worked out.
+func (m rowMaker) newRow(file *File, id target.ID, kernel *codeobject.Kernel) Row {
+	shared := Shared{File: file, Target: id}
+	if id.Processor != target.SPIRV {
+		shared.Compiler, _ = kernel.Occupancy(id.Processor) // the other figures of an unknown processor still hold
 	}
-	return row
+	return m.row(kernel, shared)
 }
 
 // Targets adds up the code of all files, in the order of the targets.

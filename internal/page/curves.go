@@ -60,7 +60,7 @@ func compilerWaves(p target.Processor, r launch.Resources) int {
 }
 
 func (k curveKey) trace(dynamicLDS int) curve {
-	const largestBlock, smallestWave = 1024, 32
+	const smallestWave = 32
 	var c curve
 	add := func(x int, waves float64) {
 		if last := len(c) - 1; last >= 0 && c[last][1] == waves {
@@ -70,7 +70,7 @@ func (k curveKey) trace(dynamicLDS int) curve {
 	}
 	r, limits := k.resources, k.processor.Limits()
 	if k.axis == blockAxis {
-		for block := smallestWave; block <= largestBlock; block += smallestWave {
+		for block := smallestWave; block <= target.MaxBlock; block += smallestWave {
 			res, _ := r.Residency(k.processor, block, dynamicLDS)
 			add(block, res.WavesPerSIMD)
 		}

@@ -57,7 +57,7 @@ func (l *KernelListing) encode(text *bytes.Buffer, from, to int) error {
 			text.WriteByte(',')
 		}
 		text.WriteString("\n    ")
-		record = l.Rows[i].Record(l.Block)
+		record.Set(&l.Rows[i], l.Block)
 		if err := encoder.Encode(&record); err != nil {
 			return err
 		}
