@@ -130,11 +130,15 @@ func (t *trial) judgeFolder(part *inventory.Part, gpu target.ID) finding {
 		return found
 	case side.Kind != inventory.AOTriton:
 		return t.judgeChoice(suited[0], gpu)
-	case slices.Contains(aotritonExperimental, gpu.Processor):
-		return finding{verdict: OK, warning: fmt.Sprintf("AOTriton's folder for its family may leave out %s, and PyTorch uses it there only with %s=1.",
-			gpu.Processor, envAOTritonExperimental)}
 	}
-	return loads
+	var caveats []string
+	if suited[0].Family {
+		caveats = append(caveats, fmt.Sprintf("AOTriton's folder is for a family, and does not tell whether %s was built.", gpu.Processor))
+	}
+	if slices.Contains(aotritonExperimental, gpu.Processor) {
+		caveats = append(caveats, fmt.Sprintf("PyTorch uses AOTriton on %s only with %s=1.", gpu.Processor, envAOTritonExperimental))
+	}
+	return finding{verdict: OK, warning: strings.Join(caveats, " ")}
 }
 
 func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {

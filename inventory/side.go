@@ -48,6 +48,8 @@ type Choice struct {
 	Path string
 	// Targets are the GPUs that the name stands for.
 	Targets []target.ID
+	// Family is set if the name is a family's, and the files do not tell which of those Targets were built.
+	Family bool
 	// ROCm is the release that the name stands for, in a [PerROCm] set.
 	ROCm Version
 	// Unread is set when only the names were looked at, because the GPU was not of interest.

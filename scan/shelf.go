@@ -180,15 +180,30 @@ func aotritonChoices(sh *shelf) (choices []inventory.Choice) {
 			continue
 		}
 		pattern := "gfx" + strings.ReplaceAll(strings.TrimPrefix(pack, "gfx"), "x", "?")
-		choice := sh.choice(dir)
+		choice, built := sh.choice(dir), sh.builtMembers(dir)
+		choice.Family = strings.Contains(pattern, "?") && len(built) == 0
 		for _, p := range target.Processors() {
-			if ok, _ := path.Match(pattern, string(p)); ok {
+			if ok, _ := path.Match(pattern, string(p)); ok && (len(built) == 0 || slices.Contains(built, p)) {
 				choice.Targets = append(choice.Targets, target.ID{Processor: p})
 			}
 		}
-		choices = append(choices, choice)
+		if len(choice.Targets) > 0 {
+			choices = append(choices, choice)
+		}
 	}
 	return choices
+}
+
+// builtMembers returns the processors that a family's pack has images for, or none if it does not
+// tell. It reads several archives, because a build can leave a member out of one variant.
+func (sh *shelf) builtMembers(pack string) (members []target.Processor) {
+	const samples = 8
+	names := slices.DeleteFunc(slices.Clone(sh.under(pack+"/")), func(name string) bool { return !content.TellsMembers(name) })
+	for i := 0; i < len(names); i += max(1, len(names)/samples) {
+		sh.readAll(names[i : i+1])
+		members = append(members, sh.facts[names[i]].Members...)
+	}
+	return members
 }
 
 // cacheChoices lists the processors that a library has ready-made kernels or tuning data for.

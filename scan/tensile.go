@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -61,6 +62,11 @@ func (t tensileGPU) data(stem string) string {
 	return t.first(stem+".dat", stem+".dat.zlib", stem+".yaml")
 }
 
+// shared returns a data file that serves all GPUs, from the GPU's subfolder or from the top.
+func (t tensileGPU) shared(stem string) string {
+	return cmp.Or(t.data(stem), tensileGPU{shelf: t.shelf}.data(stem))
+}
+
 func (t tensileGPU) index() string {
 	for _, stem := range []string{"TensileLibrary_lazy_" + string(t.id.Processor), "TensileLibrary_" + string(t.id.Processor), "TensileLibrary"} {
 		if name := t.data(stem); name != "" {
@@ -112,6 +118,7 @@ func (t tensileGPU) choose(index string) inventory.Choice {
 	} else {
 		list.addWhole(index)
 	}
+	list.addExtras()
 	t.fill(&choice, list.code)
 	slices.Sort(choice.Missing)
 	return choice
@@ -181,6 +188,30 @@ func (l *codeList) addLazy(index string) {
 		l.take(stem, ".co", kinds.Assembly || !hasSource && !kinds.Source)
 	}
 	l.takeShared(described)
+	const mapping = "TensileLiteLibrary_lazy_"
+	if l.needsMapping && l.data(mapping+string(l.id.Processor)+"_Mapping") == "" && l.shared(mapping+"Mapping") == "" {
+		l.choice.Missing = append(l.choice.Missing, l.prefix+mapping+"Mapping.dat")
+	}
+}
+
+// addExtras adds the code of hipBLASLt's extra operations, if their index names any for the GPU.
+func (l *codeList) addExtras() {
+	index := l.shared(content.ExtrasIndex)
+	if index == "" {
+		return
+	}
+	l.readAll([]string{index})
+	l.noteDamage(l.choice, index)
+	stem := "extop_" + string(l.id.Processor)
+	if facts := l.facts[index].Tensile; facts == nil || !slices.Contains(facts.Extras, l.id.Processor) {
+		return
+	}
+	// The index names its files from its own folder.
+	if name := l.first(l.prefix+stem+".co", stem+".co"); name != "" {
+		l.code = append(l.code, name)
+	} else {
+		l.choice.Missing = append(l.choice.Missing, path.Join(path.Dir(index), stem+".co"))
+	}
 }
 
 // addWhole handles an index that lists every kernel itself. The library then loads all code files that name the GPU.

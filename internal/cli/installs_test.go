@@ -56,6 +56,9 @@ const torchTensile = "torch/lib/rocblas/library/"
 func TestCheckTorchEnvironments(t *testing.T) {
 	hipblaslt := it.Merge(it.Files{"torch/lib/libhipblaslt.so": it.Beside("libhipblaslt.so.0", []string{"libamdhip64.so"})},
 		it.Tensile("gfx1100").In("torch/lib/hipblaslt/library"))
+	const lite = "torch/lib/hipblaslt/library/"
+	extras := it.Files{lite + "hipblasltExtOpLibrary.dat": it.TensileIndex("extop_gfx1100.co"), lite + "extop_gfx1100.co": hiptest.CodeObject("gfx1100", 4)}
+	mapped := it.Files{"torch/lib/libhipblaslt.so": append(it.Beside("libhipblaslt.so.1", nil), "HIPBLASLT_TENSILE_LIBPATH\x00lazy_Mapping.dat\x00"...)}
 	aotriton := it.Files{"torch/lib/aotriton.images/amd-gfx11xx/flash/attn_fwd/FONLY__a.aks2": []byte("AKS2")}
 	foreign := func(version, cuda string) it.Files {
 		return it.Files{
@@ -100,7 +103,16 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		{"hipBLASLt is ignored", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030 --role libhipblaslt*=ignored --role hipblaslt=ignored", compat.OK, nil, nil},
 		{"rocBLAS is made optional", it.Venv(it.Torch(rdna23, []string{"gfx1100"})), "--gpu gfx1030 --role librocblas*=optional", compat.Limited, nil, nil},
 		{"AOTriton lacks it", it.Venv(torchFiles, aotriton), "--gpu gfx1030", compat.Limited, []string{"attention", "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=0"}, nil},
-		{"AOTriton has its family", it.Venv(torchFiles, aotriton), "--gpu gfx1100", compat.OK, nil, nil},
+		{"AOTriton has its family", it.Venv(torchFiles, aotriton), "--gpu gfx1100", compat.OK, []string{"does not tell whether gfx1100 was built"}, nil},
+		{"hipBLASLt has its extra operations", it.Venv(torchFiles, hipblaslt, extras), "--gpu gfx1100", compat.OK, nil, nil},
+		{"it has lost them", it.Venv(torchFiles, hipblaslt, extras.Without(t, lite+"extop_gfx1100.co")), "--gpu gfx1100", compat.Limited,
+			[]string{"extop_gfx1100.co", "reinstall"}, nil},
+		{"it has none for this GPU", it.Venv(torchFiles, hipblaslt, it.Files{lite + "hipblasltExtOpLibrary.dat": it.TensileIndex("extop_gfx942.co")}),
+			"--gpu gfx1100", compat.OK, nil, nil},
+		{"hipBLASLt has lost its mapping", it.Venv(torchFiles, hipblaslt, mapped), "--gpu gfx1100", compat.Limited, []string{"lazy_Mapping.dat"}, nil},
+		{"it has the shared one", it.Venv(torchFiles, hipblaslt, mapped, it.Files{lite + "TensileLiteLibrary_lazy_Mapping.dat": {0x80}}), "--gpu gfx1100", compat.OK, nil, nil},
+		{"it has the GPU's", it.Venv(torchFiles, hipblaslt, mapped, it.Files{lite + "TensileLiteLibrary_lazy_gfx1100_Mapping.dat.zlib": it.Zlib([]byte{0x80})}),
+			"--gpu gfx1100", compat.OK, nil, nil},
 		{"MIOpen has no database", it.Venv(torchFiles, it.Files{"torch/share/miopen/db/gfx1030_36.db": nil}), "--gpu gfx1100", compat.OK, []string{"first run is slow"}, nil},
 		{"rocFFT has no cache", it.Venv(torchFiles, it.Files{"torch/lib/rocfft/rocfft_kernel_cache_gfx1030.db": nil}), "--gpu gfx1100", compat.OK, []string{"rocFFT has no"}, nil},
 		{"aiter lacks it", it.Venv(torchFiles, it.Files{"aiter_meta/hsa/gfx942/a.co": hiptest.CodeObject("gfx942", 5)}), "--gpu gfx1100", compat.Limited, []string{"aiter's"}, nil},
@@ -124,6 +136,18 @@ func TestCheckTorchEnvironments(t *testing.T) {
 	} {
 		c.run(t)
 	}
+}
+
+func TestCheckReadsWhichMembersAOTritonHas(t *testing.T) {
+	const pack = "torch/lib/aotriton.images/amd-gfx11xx/flash/attn_fwd/"
+	image := []byte("code")
+	rdna3 := []string{"gfx1100", "gfx1103", "gfx1151"}
+	files := it.Venv(it.Torch(rdna3, rdna3), it.Files{
+		pack + "a.aks2": it.AKS2(t, map[string][]byte{"a--Arch_gfx1100": image}),
+		pack + "b.aks2": it.AKS2(t, map[string][]byte{"b--Arch_gfx1100": image, "b--Arch_gfx1151": image, "b--Arch_gfx1103": nil}),
+	})
+	installCase{"built", files, "--gpu gfx1151", compat.OK, nil, []string{"does not tell"}}.run(t)
+	installCase{"not built", files, "--gpu gfx1103", compat.Limited, []string{"has gfx1100 and gfx1151", "attention"}, nil}.run(t)
 }
 
 func TestCheckSplitWheels(t *testing.T) {

@@ -2,8 +2,6 @@ package content
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -93,57 +91,4 @@ func readLoose(f *File, file sideFile) error {
 	code := Read("", bytes.NewReader(data.Bytes()), int64(data.Len()), file.opts)
 	f.Bundles, f.Loading, f.Host = code.Bundles, code.Loading, code.Host
 	return code.Err
-}
-
-const aks2Magic = "AKS2"
-
-// readAKS2 reads the images of one of AOTriton's kernels. They are costly to inflate and
-// no verdict needs them, so they are read for listings alone.
-func readAKS2(f *File, file sideFile) error {
-	if !file.opts.AllFiles {
-		return nil
-	}
-	if err := readAKS2Images(f, file); err != nil {
-		return fmt.Errorf("damaged AKS2 archive: %w", err)
-	}
-	return nil
-}
-
-func readAKS2Images(f *File, file sideFile) error {
-	var head struct{ Magic, Size, Count, DirectorySize uint32 }
-	if err := binary.Read(file, binary.LittleEndian, &head); err != nil {
-		return err
-	}
-	stream, err := xz.NewReader(file, 0)
-	if err != nil {
-		return err
-	}
-	data, err := io.ReadAll(io.LimitReader(stream, min(int64(head.Size), maxInflated)))
-	if err != nil {
-		return err
-	}
-	errShort := errors.New("it is cut short")
-	if int64(head.DirectorySize) > int64(len(data)) {
-		return errShort
-	}
-	directory, images := data[:head.DirectorySize], data[head.DirectorySize:]
-	f.Loading = inventory.Module
-	for range head.Count {
-		var row struct{ SharedMemory, Threads, Offset, Size, NameLength uint32 }
-		n, err := binary.Decode(directory, binary.LittleEndian, &row)
-		if err != nil || int64(row.NameLength) > int64(len(directory)-n) || int64(row.Offset)+int64(row.Size) > int64(len(images)) {
-			return errShort
-		}
-		directory = directory[n+int(row.NameLength):]
-		if row.Size == 0 { // a variant that did not compile
-			continue
-		}
-		entry := inventory.Entry{Size: int64(row.Size)}
-		if err := readStreamedCode(&entry, bytes.NewReader(images[row.Offset:]), file.opts); err != nil {
-			return err
-		}
-		entry.Target = entry.Header.Target
-		f.Bundles = append(f.Bundles, inventory.Bundle{Container: inventory.Bare, Entries: []inventory.Entry{entry}})
-	}
-	return nil
 }

@@ -24,6 +24,8 @@ type Tensile struct {
 	Source, Assembly bool
 	// Tuned are the processors for which an index that is not lazy has assembly kernels.
 	Tuned []target.Processor
+	// Extras are the processors for which hipBLASLt's index of extra operations names a code file.
+	Extras []target.Processor
 }
 
 const (
@@ -42,9 +44,16 @@ const (
 	wholeIndex
 	// Only rocBLAS's tables are read. hipBLASLt's are named otherwise, and list assembly kernels alone.
 	rocblasTable
+	extrasIndex
 )
 
+// ExtrasIndex is the name of hipBLASLt's index of the operations that are not matrix products.
+const ExtrasIndex = "hipblasltExtOpLibrary"
+
 func tensileKind(base string) tensileFile {
+	if strings.HasPrefix(base, ExtrasIndex+".dat") {
+		return extrasIndex
+	}
 	rest, ok := strings.CutPrefix(base, "TensileLibrary")
 	if !ok {
 		return notTensile
@@ -83,6 +92,8 @@ func readTensile(f *File, file sideFile) error {
 		return f.Tensile.readLazyIndex(r, strings.Contains(base, ".yaml"))
 	case wholeIndex:
 		return f.Tensile.readWholeIndex(r)
+	case extrasIndex:
+		return f.Tensile.readExtrasIndex(r)
 	}
 	return f.Tensile.readTable(r)
 }
@@ -179,24 +190,36 @@ func (t *Tensile) readWholeIndex(r io.Reader) error {
 	})
 }
 
-// seeksTensile reports whether a library names the variable that points to Tensile's folder.
+func (t *Tensile) readExtrasIndex(r io.Reader) error {
+	return search(r, "extop_", len("gfx1100.co"), func(value []byte) bool {
+		if id, before, _, ok := TargetInName(string(value)); ok && before == "" && !slices.Contains(t.Extras, id.Processor) {
+			t.Extras = append(t.Extras, id.Processor)
+		}
+		return true
+	})
+}
+
+// readTensileUse goes by a library's strings for what it wants of Tensile's files.
 // rocBLAS can be built without Tensile, and then it needs no folder.
-func seeksTensile(f *File, name string, r io.ReaderAt, size int64) bool {
+func readTensileUse(f *File, name string, r io.ReaderAt, size int64) {
 	names := strings.ToLower(path.Base(name) + " " + f.Host.Soname)
-	if !slices.ContainsFunc([]string{"rocblas", "hipblaslt", "hipsparselt"}, func(library string) bool { return strings.Contains(names, library) }) {
-		return false
+	isLite := strings.Contains(names, "hipblaslt") || strings.Contains(names, "hipsparselt")
+	if !isLite && !strings.Contains(names, "rocblas") {
+		return
 	}
 	spans := [][2]int64{{0, size}}
 	if n := len(f.Bundles); n > 0 { // the bundles are most of the file
 		spans = [][2]int64{{0, f.Bundles[0].Offset}, {f.Bundles[n-1].Offset, size}}
 	}
-	found := false
-	for i := 0; i < len(spans) && !found; i++ {
-		err := search(io.NewSectionReader(r, spans[i][0], spans[i][1]-spans[i][0]), "LIBPATH\x00", 0, func([]byte) bool {
-			found = true
-			return false
+	mayHold := func(text string) bool {
+		return slices.ContainsFunc(spans, func(span [2]int64) (found bool) {
+			err := search(io.NewSectionReader(r, span[0], span[1]-span[0]), text, 0, func([]byte) bool {
+				found = true
+				return false
+			})
+			return found || err != nil
 		})
-		found = found || err != nil
 	}
-	return found
+	f.SeeksTensile = mayHold("LIBPATH\x00")
+	f.NeedsMapping = f.SeeksTensile && isLite && mayHold("_Mapping.dat\x00")
 }

@@ -2,7 +2,6 @@ package content
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"os/exec"
@@ -111,18 +110,18 @@ func TestLooseCodeFromRealTools(t *testing.T) {
 }
 
 func TestAKS2(t *testing.T) {
-	words := func(values ...int) (data []byte) {
-		for _, v := range values {
-			data = binary.LittleEndian.AppendUint32(data, uint32(v))
-		}
-		return data
-	}
-	code := hiptest.CodeObject("gfx1151", 5)
-	directory := slices.Concat(words(0, 256, 0, 0, 2), []byte("a\x00"), words(0, 256, 0, len(code), 2), []byte("b\x00"))
-	data := slices.Concat([]byte(aks2Magic), words(len(directory)+len(code), 2, len(directory)), compressWith(t, "xz", slices.Concat(directory, code)))
-	file := readSideBytes("a.aks2", data, Options{AllFiles: true})
-	if file.Err != nil || len(file.Bundles) != 1 || file.Bundles[0].Entries[0].Target.Processor != "gfx1151" {
+	const name = "amd-gfx11xx/flash/attn_fwd/a.aks2"
+	data := installtest.AKS2(t, map[string][]byte{
+		"attn_fwd-Sig-F__a--Arch_gfx1150": nil, // it did not compile
+		"attn_fwd-Sig-F__a--Arch_gfx1151": hiptest.CodeObject("gfx1151", 5),
+		"attn_fwd-Sig-F__a-Gpu-Navi32":    hiptest.CodeObject("gfx1101", 5),
+	})
+	file := readSideBytes(name, data, Options{AllFiles: true})
+	if file.Err != nil || len(file.Bundles) != 2 || file.Bundles[0].Entries[0].Target.Processor != "gfx1151" {
 		t.Errorf("%+v, %v", file.Bundles, file.Err)
+	}
+	if file = readSideBytes(name, data, Options{}); !slices.Equal(file.Members, []target.Processor{"gfx1151", "gfx1101"}) || file.Bundles != nil {
+		t.Errorf("for a verdict: %v, %+v", file.Members, file.Bundles)
 	}
 }
 
@@ -130,6 +129,7 @@ func FuzzSideFiles(f *testing.F) {
 	names := []string{
 		"TensileLibrary_lazy_gfx1100.dat", "TensileLibrary_lazy_gfx1100.dat.zlib", "TensileLibrary_Type_SS_gfx1100.dat", "TensileLibrary.dat",
 		"a.kpack", "a_gfx1100.fatbin.zst", "a.aks2", "/var/lib/dpkg/status", "TensileLibrary_lazy_gfx1100.yaml", "a.co.gz", "a.co.xz",
+		"amd-gfx11xx/flash/attn_fwd/a.aks2", "hipblasltExtOpLibrary.dat",
 	}
 	index := installtest.TensileIndex("a", "b")
 	for i, seed := range [][]byte{

@@ -5,7 +5,9 @@ import (
 	"compress/zlib"
 	"encoding/binary"
 	"maps"
+	"os/exec"
 	"slices"
+	"testing"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tinylib/msgp/msgp"
@@ -102,6 +104,25 @@ func Kpack(targetsByKey map[string][]string) []byte {
 	return append(data, pack(object{
 		"format_version": 1, "toc": toc, "compression_scheme": "zstd-per-kernel", "zstd_offset": dataStart, "zstd_size": len(data) - dataStart,
 	})...)
+}
+
+// AKS2 returns one of AOTriton's archives, with the images by their names. It needs the xz program.
+func AKS2(t testing.TB, images map[string][]byte) []byte {
+	t.Helper()
+	words := func(to []byte, values ...int) []byte {
+		for _, v := range values {
+			to = binary.LittleEndian.AppendUint32(to, uint32(v))
+		}
+		return to
+	}
+	var directory, code []byte
+	for _, name := range slices.Sorted(maps.Keys(images)) {
+		directory = append(words(directory, 0, 256, len(code), len(images[name]), len(name)+1), name+"\x00"...)
+		code = append(code, images[name]...)
+	}
+	xz := exec.Command(testenv.Tool(t, "xz"), "-c")
+	xz.Stdin = bytes.NewReader(slices.Concat(directory, code))
+	return append(words([]byte("AKS2"), len(directory)+len(code), len(images), len(directory)), testenv.Must(xz.Output())...)
 }
 
 // Site is the folder of packages in [Venv].
