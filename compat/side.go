@@ -124,21 +124,35 @@ func (t *trial) judgeFolder(part *inventory.Part, gpu target.ID) finding {
 	switch {
 	case len(suited) == 0:
 		found := noChoice(part, gpu)
-		if side.Kind == inventory.RocBLAS && len(side.Choices) > 0 && strings.HasPrefix(phrase.BaseName(side.Choices[0].Path), "TensileLibrary.") {
+		if side.Kind == inventory.RocBLAS && hasOneIndex(side) {
 			found.symptom = forGPU("rocBLAS warning: No paths matched *"+placeholder+"*co", gpu)
 		}
 		return found
-	case side.Kind != inventory.AOTriton:
-		return t.judgeChoice(suited[0], gpu)
+	case side.Kind == inventory.AOTriton:
+		return finding{verdict: OK, warning: aotritonWarning(suited[0], gpu)}
 	}
+	found := t.judgeChoice(suited[0], gpu)
+	isOtherKind := func(label target.ID) bool { return label.Processor != gpu.Processor }
+	if found.verdict == OK && side.Kind == inventory.RocBLAS && !hasOneIndex(side) &&
+		rocBLASIndexIsPerGPU.at(t.release) != yes && slices.ContainsFunc(t.visibleLabels(), isOtherKind) {
+		found.warning = strings.TrimSpace(found.warning + " " + oneIndexCaveat)
+	}
+	return found
+}
+
+func hasOneIndex(side *inventory.SideFiles) bool {
+	return len(side.Choices) > 0 && strings.HasPrefix(phrase.BaseName(side.Choices[0].Path), "TensileLibrary.")
+}
+
+func aotritonWarning(pack *inventory.Choice, gpu target.ID) string {
 	var caveats []string
-	if suited[0].Family {
+	if pack.Family {
 		caveats = append(caveats, fmt.Sprintf("AOTriton's folder is for a family, and does not tell whether %s was built.", gpu.Processor))
 	}
 	if slices.Contains(aotritonExperimental, gpu.Processor) {
 		caveats = append(caveats, fmt.Sprintf("PyTorch uses AOTriton on %s only with %s=1.", gpu.Processor, envAOTritonExperimental))
 	}
-	return finding{verdict: OK, warning: strings.Join(caveats, " ")}
+	return strings.Join(caveats, " ")
 }
 
 func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {

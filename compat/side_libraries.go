@@ -34,6 +34,12 @@ var sideLibraries = []struct {
 	{kind: inventory.Aiter, symptom: "failed to open", feature: "aiter's assembly kernels are not available"},
 }
 
+// rocBLASIndexIsPerGPU follows a change of February 2026. Before it, the first GPU's index served the whole process.
+var rocBLASIndexIsPerGPU = history{{7_12, unsure}, {10_00, yes}}
+
+const oneIndexCaveat = "Give each process one kind of GPU: this rocBLAS can use the first one's index for all, " +
+	"which is slower on the others and is reported to crash."
+
 const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
 
 var aotritonExperimental = []target.Processor{"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1200"}

@@ -36,7 +36,29 @@ func check(t *testing.T, environ []string, args ...string) compat.Report {
 	return clitest.Decode[compat.Report](t, clitest.Command{Args: append([]string{"check", "--json"}, args...), Environ: environ}.Run(t))
 }
 
+func buildGEMM(t *testing.T) string {
+	program := filepath.Join(t.TempDir(), "gemm")
+	testenv.Run(t, "", "gcc", "-o", program, "testdata/gemm.c")
+	return program
+}
+
+// multiplies reports whether the real library starts and then launches a kernel for a matrix product.
+// Its status does not tell: with one index for all, it reports success on a GPU that it has nothing for.
+func (r rocBLAS) multiplies(t *testing.T, gemm, gpu string, environ ...string) (launched bool, output string) {
+	cmd := exec.Command(testenv.Shared(t, "mockgpu", "mockgpu"), "run", "--runtime", r.runtime, "--package", r.pkg, "--gpu", gpu, "--", gemm, r.soname)
+	cmd.Env = append(append(os.Environ(), "AMD_LOG_LEVEL=3"), environ...)
+	out, err := cmd.CombinedOutput()
+	var lines []string
+	for line := range strings.Lines(string(out)) {
+		if launched = launched || strings.Contains(line, "ShaderName : Cijk"); !strings.HasPrefix(line, ":") {
+			lines = append(lines, line)
+		}
+	}
+	return launched && err == nil, strings.Join(lines, "")
+}
+
 func TestVerdictsEqualRocBLAS(t *testing.T) {
+	gemm := buildGEMM(t)
 	for _, r := range []rocBLAS{trixie, sid} {
 		t.Run(r.suite, func(t *testing.T) {
 			library := filepath.Join(root(t, r.suite, r.pkg), multiarch, r.soname)
@@ -45,18 +67,15 @@ func TestVerdictsEqualRocBLAS(t *testing.T) {
 				{"gfx1030", ""}, {"gfx1010", ""}, {"gfx90a:sramecc+", ""}, {"gfx1031", ""}, {"gfx1012", ""}, {"gfx1103", ""}, {"gfx942:sramecc+", ""},
 				{"gfx1031", "10.3.0"}, {"gfx1103", "11.0.2"}, {"gfx1102", "11.0.3"},
 			} {
-				cmd := exec.Command(testenv.Shared(t, "mockgpu", "mockgpu"),
-					"run", "--runtime", r.runtime, "--package", r.pkg, "--gpu", c.gpu, "--", "call.c", r.soname, "rocblas_initialize")
+				var environ []string
 				args := []string{library, "--gpu", c.gpu}
 				if c.override != "" {
-					setting := "HSA_OVERRIDE_GFX_VERSION=" + c.override
-					cmd.Env, args = append(os.Environ(), setting), append(args, "--env", setting)
+					environ = []string{"HSA_OVERRIDE_GFX_VERSION=" + c.override}
+					args = append(args, "--env", environ[0])
 				}
-				out, err := cmd.CombinedOutput()
-				// With one index for all, rocBLAS only warns here, and fails at the first product.
-				works := err == nil && !strings.Contains(string(out), "No paths matched")
-				if !works && !strings.Contains(string(out), "rocBLAS") {
-					t.Fatalf("%v: the mock failed: %v\n%s", c, err, out)
+				works, out := r.multiplies(t, gemm, c.gpu, environ...)
+				if !works && !strings.Contains(out, "rocBLAS") {
+					t.Fatalf("%v: the mock failed:\n%s", c, out)
 				}
 				outcomes[works]++
 				want := map[bool]compat.Verdict{true: compat.OK, false: compat.Fails}[works]
@@ -73,6 +92,7 @@ func TestVerdictsEqualRocBLAS(t *testing.T) {
 }
 
 func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
+	gemm := buildGEMM(t)
 	for _, r := range []rocBLAS{trixie, sid} {
 		t.Run(r.suite, func(t *testing.T) {
 			lib := filepath.Join(root(t, r.suite, r.pkg), multiarch)
@@ -99,6 +119,13 @@ func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
 			if got := verdict(); got != compat.OK || len(needed) < 3 {
 				t.Fatalf("whole, with %d files for the GPU: %s", len(needed), got)
 			}
+			multiplies := func() bool {
+				launched, _ := r.multiplies(t, gemm, "gfx900", "ROCBLAS_TENSILE_LIBPATH="+dir)
+				return launched
+			}
+			if !multiplies() {
+				t.Error("the real library does not work on the whole folder")
+			}
 			for _, file := range needed {
 				if err := os.Remove(filepath.Join(dir, filepath.Base(file))); err != nil {
 					t.Fatal(err)
@@ -107,6 +134,14 @@ func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
 					t.Errorf("without %s: %s", filepath.Base(file), got)
 				}
 				link(file)
+			}
+			for _, file := range needed {
+				if ext := filepath.Ext(file); ext == ".co" || ext == ".hsaco" {
+					testenv.Check(os.Remove(filepath.Join(dir, filepath.Base(file))))
+				}
+			}
+			if multiplies() {
+				t.Error("the real library works without the GPU's code")
 			}
 		})
 	}
