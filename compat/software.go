@@ -19,7 +19,12 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 			required.add(found)
 		}
 	}
-	missing := slices.IndexFunc(t.missing, func(lib inventory.MissingLibrary) bool { return lib.Role != inventory.Optional })
+	var missing []string
+	for _, lib := range t.missing {
+		if lib.Role != inventory.Optional {
+			missing = append(missing, lib.Name)
+		}
+	}
 	switch {
 	case required.worst.verdict == Fails:
 		return required.sum(Fails, "required")
@@ -27,8 +32,8 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 		return finding{verdict: Unknown, cause: phrase.Count(len(t.unreadable), "path") + " could not be read"}
 	case required.worst.verdict == Unknown:
 		return required.sum(Unknown, "required")
-	case missing >= 0:
-		return finding{verdict: Unknown, cause: t.missing[missing].Name + " is missing, so its GPU code could not be judged"}
+	case len(missing) > 0:
+		return finding{verdict: Unknown, cause: explainMissing(missing, required.total)}
 	case len(parts) == 0:
 		return t.judgeBuilds()
 	case optional.bad > 0:
@@ -41,6 +46,17 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 		return finding{verdict: OK, cause: "both parts have code that this runtime loads"}
 	}
 	return finding{verdict: OK, cause: "all " + phrase.Count(len(parts), "part") + " have code that this runtime loads"}
+}
+
+func explainMissing(names []string, passing int) string {
+	cause := names[0] + " is missing"
+	if len(names) > 1 {
+		cause = phrase.Number(len(names)) + " libraries are missing"
+	}
+	if passing == 0 {
+		return cause + ", and may hold GPU code"
+	}
+	return cause + "; the " + phrase.Plural(passing, "required part that is here passes", phrase.Number(passing)+" required parts that are here pass")
 }
 
 // judgeBuilds names software that holds no AMD GPU code.

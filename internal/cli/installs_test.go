@@ -74,10 +74,13 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		"bitsandbytes/libbitsandbytes_rocm70.so":  it.Beside("", []string{"libhipblas.so.3", "libamdhip64.so.7"}, "gfx1201"),
 		"bitsandbytes/libbitsandbytes_cuda124.so": hiptest.Library{NVIDIA: true, Needed: []string{"libcudart.so.12"}}.Bytes(),
 	}
+	mixed := hiptest.Write(t, filepath.Join(t.TempDir(), "agents.txt"), []byte("gfx000\ngfx1030\ngfx1100\n"))
 	stray := it.Library("", hip6, "gfx906")
 	stray.Program = true
 	for _, c := range []installCase{
 		{"covered", it.Venv(torchFiles), "--gpu gfx1100", compat.OK, []string{"all 3 parts", "ROCm 6.2", "torch/lib/libamdhip64.so", "torch's version"}, nil},
+		{"two kinds of GPU", it.Venv(torchFiles), "--machine " + mixed, compat.OK, []string{"Give each process one kind of GPU"}, nil},
+		{"one of them hidden", it.Venv(torchFiles), "--env HIP_VISIBLE_DEVICES=1 --machine " + mixed, compat.OK, nil, []string{"one kind"}},
 		{"a relative in every part", it.Venv(torchFiles), "--gpu gfx1031", compat.Fails, []string{"3 of 3 required", "HSA_OVERRIDE_GFX_VERSION=10.3.0"}, nil},
 		{"under that override", it.Venv(torchFiles), "--gpu gfx1031 --env HSA_OVERRIDE_GFX_VERSION=10.3.0", compat.OK, nil, nil},
 		{"rocBLAS lacks it", it.Venv(it.Torch([]string{"gfx1101"}, []string{"gfx1100"})), "--gpu gfx1101", compat.Fails,
@@ -235,7 +238,9 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 		{"MIOpen's databases alone", it.Files{"share/miopen/db/gfx90a68.db": nil}, "--gpu gfx90a", compat.Unknown, []string{"compiles its kernels"}, nil},
 		{"a folder of tests", it.Files{"tests/test_add": it.Beside("", nil, "gfx1030")}, "--gpu gfx1100", compat.Fails, nil, nil},
 		{"a missing library", it.Files{"server": program("libkernels.so", "librocblas.so.4"), "libkernels.so": it.Beside("", nil, "gfx1100")},
-			"--gpu gfx1100", compat.Unknown, []string{"librocblas.so.4 is missing"}, nil},
+			"--gpu gfx1100", compat.Unknown, []string{"librocblas.so.4 is missing; the required part that is here passes"}, nil},
+		{"two missing libraries", it.Files{"server": program("libhipblas.so.2", "librocblas.so.4")},
+			"--gpu gfx1100", compat.Unknown, []string{"2 libraries are missing", "libhipblas.so.2 and librocblas.so.4, which server needs"}, nil},
 		{"not followed", it.Files{"server": program("libkernels.so", "librocblas.so.4"), "libkernels.so": it.Beside("", nil, "gfx1100")},
 			"--gpu gfx1100 --no-deps", compat.OK, nil, nil},
 		{"a failure outranks it", it.Files{"libkernels.so": it.Beside("", []string{"librocblas.so.4"}, "gfx1100")}, "--gpu gfx1030", compat.Fails, []string{"librocblas.so.4"}, nil},

@@ -12,20 +12,7 @@ import (
 
 // installNotes prints what holds for an install whatever the GPU.
 func (p *Printer) installNotes(install *compat.Install, view CheckView) {
-	shown := rowsToShow(len(install.Missing), view.Verbose)
-	for _, lib := range install.Missing[:shown] {
-		text := fmt.Sprintf("%s, which %s needs; its GPU code was not judged", lib.Name, below(install.Root, lib.NeededBy))
-		if lib.Found != "" {
-			text += " (" + lib.Found + " is another major version)"
-		}
-		p.labelled("Missing:", Caution, text)
-	}
-	if more := len(install.Missing) - shown; more > 0 {
-		p.labelled("", Normal, fmt.Sprintf("and %d more; -v lists all", more))
-	}
-	if slices.ContainsFunc(install.Missing, func(lib inventory.MissingLibrary) bool { return !strings.Contains(lib.Name, "amdhip64") }) {
-		p.labelled("", Normal, "Name the packages or folders that hold what is missing too, or leave it out with --no-deps.")
-	}
+	p.missing(install, view)
 	if view.Verbose {
 		for _, skipped := range install.Skipped {
 			p.labelled("Skipped:", Faint, below(install.Root, skipped.Path)+": "+skipped.Reason)
@@ -36,6 +23,34 @@ func (p *Printer) installNotes(install *compat.Install, view CheckView) {
 	}
 	for _, warning := range install.Warnings {
 		p.labelled("Note:", Caution, warning)
+	}
+}
+
+// missing prints the libraries that were not found, on one line for each binary that needs some.
+func (p *Printer) missing(install *compat.Install, view CheckView) {
+	var binaries []string
+	names := map[string][]string{}
+	for _, lib := range install.Missing {
+		if names[lib.NeededBy] == nil {
+			binaries = append(binaries, lib.NeededBy)
+		}
+		name := lib.Name
+		if lib.Found != "" {
+			name += " (" + lib.Found + " is another major version)"
+		}
+		names[lib.NeededBy] = append(names[lib.NeededBy], name)
+	}
+	label, shown := "Missing:", rowsToShow(len(binaries), view.Verbose)
+	for _, binary := range binaries[:shown] {
+		listed := phrase.List(names[binary], rowsToShow(len(names[binary]), view.Verbose))
+		p.labelled(label, Caution, listed+", which "+below(install.Root, binary)+" needs")
+		label = ""
+	}
+	if more := len(binaries) - shown; more > 0 {
+		p.labelled("", Normal, fmt.Sprintf("and more for %s; -v lists all", phrase.Count(more, "other file")))
+	}
+	if slices.ContainsFunc(install.Missing, func(lib inventory.MissingLibrary) bool { return !strings.Contains(lib.Name, "amdhip64") }) {
+		p.labelled("", Normal, "GPU code in what is missing was not judged. Name its package or folder too, or leave it out with --no-deps.")
 	}
 }
 
