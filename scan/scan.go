@@ -25,7 +25,7 @@ type Options struct {
 	// NoDeps reads only what was named, and follows no dependency.
 	NoDeps bool
 	// AllFiles lists code and does not prepare a verdict: files that are never loaded become
-	// parts too, every file of a folder of kernels is read, and no index is checked.
+	// parts too, every file of a folder of kernels is read, and an index is checked only with Kernels.
 	AllFiles bool
 	// Runtime looks for the runtime even with both NoDeps and AllFiles, which otherwise leave it out.
 	Runtime bool

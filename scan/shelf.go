@@ -41,7 +41,7 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 	sh.list(f.dir, "")
 	sh.names = slices.Sorted(maps.Keys(sh.files))
 	if s.opts.AllFiles {
-		sh.readAll(slices.DeleteFunc(slices.Clone(sh.names), sh.isForOthers))
+		sh.readAll(slices.DeleteFunc(slices.Clone(sh.names), sh.isUnlisted))
 	}
 	side.Choices = f.choices(sh)
 	slices.SortStableFunc(side.Choices, func(a, b inventory.Choice) int { return slices.CompareFunc(a.Targets, b.Targets, target.ID.Compare) })
@@ -57,10 +57,11 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 	return part
 }
 
-// isForOthers reports whether a file can be left out of a listing of some processors' kernels.
-func (sh *shelf) isForOthers(name string) bool {
+// isUnlisted reports whether a listing can pass over a file: it is for other processors than
+// those of interest, or is Tensile's data, of which a choice reads what it needs.
+func (sh *shelf) isUnlisted(name string) bool {
 	id, _, _, named := content.TargetInName(name)
-	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor)
+	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor) || content.IsTensileData(path.Base(name))
 }
 
 // list follows links to folders only at the top, where one GPU's may stand for another's. So none can loop.
@@ -136,8 +137,11 @@ func (sh *shelf) noteDamage(choice *inventory.Choice, name string) {
 	}
 }
 
-// wanted reports whether a choice has to be read for a verdict.
-func (sh *shelf) wanted(p target.Processor) bool { return !sh.opts.AllFiles && sh.opts.wants(p) }
+// wanted reports whether a choice has to be read. A listing reads it only with the kernels,
+// which take longer anyway, and without which no two builds are compared.
+func (sh *shelf) wanted(p target.Processor) bool {
+	return (!sh.opts.AllFiles || sh.opts.Kernels) && sh.opts.wants(p)
+}
 
 func (sh *shelf) choice(name string, ids ...target.ID) inventory.Choice {
 	return inventory.Choice{Path: sh.display(path.Join(sh.dir, name)), Targets: ids}

@@ -18,6 +18,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/archivetest"
 	"github.com/gfxkit/gfxkit/internal/clitest"
 	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/installtest"
 	"github.com/gfxkit/gfxkit/internal/testenv"
 )
 
@@ -232,6 +233,24 @@ func TestPagesHoldNoCredentials(t *testing.T) {
 		page := string(hiptest.ReadFile(t, path))
 		if strings.Contains(page+result.Stdout+result.Stderr, "hunter2") || !strings.Contains(page, "_Z4blurIdEvPVKT_PS0_") {
 			t.Errorf("%s shows the password, or its page has no kernels: %+v", args[0], result)
+		}
+	}
+}
+
+func TestDiffFollowsTensileIndexes(t *testing.T) {
+	const folder = "rocblas/library"
+	whole := installtest.Tensile("gfx1030", "gfx1100")
+	older := whole.In(folder).Write(t)
+	baseline := hiptest.Write(t, filepath.Join(t.TempDir(), "old.json"), []byte(clitest.Run(t, "kernels", older, "--json").Stdout))
+	clitest.Run(t, "diff", baseline, whole.In(folder).Tar(t)).Expect(t, 0)
+	for name := range whole {
+		if !strings.Contains(name, "gfx1030") {
+			continue
+		}
+		newer := whole.Without(t, name).In(folder)
+		for _, sides := range [][]string{{older, newer.Write(t)}, {baseline, newer.Tar(t)}} {
+			clitest.Run(t, "diff", sides[0], sides[1]).Expect(t, 1, "1 target lost", "lost  gfx1030")
+			clitest.Run(t, "diff", sides[0], sides[1], "--gpu", "gfx1100").Expect(t, 0)
 		}
 	}
 }

@@ -65,7 +65,7 @@ type Options struct {
 	Kernels bool
 	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
 	KernelsOf func(target.Processor) bool
-	// AllFiles asks for the code that only a listing needs, and for no index.
+	// AllFiles asks for the code that only a listing needs, and without Kernels for no index.
 	AllFiles bool
 	// AnyOrder is set for a file on disk, where going backwards costs nothing.
 	AnyOrder bool

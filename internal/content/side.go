@@ -37,7 +37,7 @@ func sideReader(name string, head []byte) func(*File, sideFile) error {
 		return readKpack
 	case bytes.HasPrefix(head, []byte(aks2Magic)):
 		return readAKS2
-	case isTensileData(base):
+	case IsTensileData(base):
 		return readTensile
 	case isLooseCode(base):
 		return readLoose

@@ -71,11 +71,12 @@ func tensileKind(base string) tensileFile {
 	return notTensile
 }
 
-func isTensileData(base string) bool { return tensileKind(base) != notTensile }
+// IsTensileData reports whether a file is named like an index or table of Tensile's.
+func IsTensileData(base string) bool { return tensileKind(base) != notTensile }
 
 func readTensile(f *File, file sideFile) error {
 	base := path.Base(file.name)
-	if id, _, _, named := TargetInName(base); file.opts.AllFiles || named && !file.wants(id.Processor) {
+	if id, _, _, named := TargetInName(base); file.opts.AllFiles && !file.opts.Kernels || named && !file.wants(id.Processor) {
 		return nil
 	}
 	var r io.Reader = file
