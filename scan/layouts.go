@@ -126,8 +126,6 @@ type folder struct {
 	// absent is set if a library looks for the folder in vain, and setBy if a variable named it.
 	absent bool
 	setBy  string
-	// needsMapping is the word of the library that reads it.
-	needsMapping bool
 }
 
 // addFolders gives each library its folder, and then finds a home for those that the walk met and no library claims.
@@ -193,7 +191,7 @@ func (g *grouping) folderOf(m *member) (f *folder, passedOver string) {
 	if i < 0 || m.file.Host == nil || m.file.Host.DebugOnly || m.file.Loading == inventory.LinkInput {
 		return nil, ""
 	}
-	f = &folder{layout: &layouts[i], scope: m.scope, needsMapping: m.file.NeedsMapping}
+	f = &folder{layout: &layouts[i], scope: m.scope}
 	r := m.scope.root.holding(m.real)
 	// Libraries differ on whether they resolve their own path first.
 	for _, from := range slices.Compact([]string{path.Dir(m.name), path.Dir(m.real)}) {

@@ -62,11 +62,6 @@ func (t tensileGPU) data(stem string) string {
 	return t.first(stem+".dat", stem+".dat.zlib", stem+".yaml")
 }
 
-// shared returns a data file that serves all GPUs, from the GPU's subfolder or from the top.
-func (t tensileGPU) shared(stem string) string {
-	return cmp.Or(t.data(stem), tensileGPU{shelf: t.shelf}.data(stem))
-}
-
 func (t tensileGPU) index() string {
 	for _, stem := range []string{"TensileLibrary_lazy_" + string(t.id.Processor), "TensileLibrary_" + string(t.id.Processor), "TensileLibrary"} {
 		if name := t.data(stem); name != "" {
@@ -188,15 +183,11 @@ func (l *codeList) addLazy(index string) {
 		l.take(stem, ".co", kinds.Assembly || !hasSource && !kinds.Source)
 	}
 	l.takeShared(described)
-	const mapping = "TensileLiteLibrary_lazy_"
-	if l.needsMapping && l.data(mapping+string(l.id.Processor)+"_Mapping") == "" && l.shared(mapping+"Mapping") == "" {
-		l.choice.Missing = append(l.choice.Missing, l.prefix+mapping+"Mapping.dat")
-	}
 }
 
 // addExtras adds the code of hipBLASLt's extra operations, if their index names any for the GPU.
 func (l *codeList) addExtras() {
-	index := l.shared(content.ExtrasIndex)
+	index := cmp.Or(l.data(content.ExtrasIndex), tensileGPU{shelf: l.shelf}.data(content.ExtrasIndex))
 	if index == "" {
 		return
 	}

@@ -58,7 +58,6 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		it.Tensile("gfx1100").In("torch/lib/hipblaslt/library"))
 	const lite = "torch/lib/hipblaslt/library/"
 	extras := it.Files{lite + "hipblasltExtOpLibrary.dat": it.TensileIndex("extop_gfx1100.co"), lite + "extop_gfx1100.co": hiptest.CodeObject("gfx1100", 4)}
-	mapped := it.Files{"torch/lib/libhipblaslt.so": append(it.Beside("libhipblaslt.so.1", nil), "HIPBLASLT_TENSILE_LIBPATH\x00lazy_Mapping.dat\x00"...)}
 	aotriton := it.Files{"torch/lib/aotriton.images/amd-gfx11xx/flash/attn_fwd/FONLY__a.aks2": []byte("AKS2")}
 	foreign := func(version, cuda string) it.Files {
 		return it.Files{
@@ -111,10 +110,6 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		{"it has lost them", it.Venv(torchFiles, hipblaslt, extras.Without(t, lite+"extop_gfx1100.co")), "--gpu gfx1100", compat.Limited,
 			[]string{"extop_gfx1100.co", "reinstall"}, nil},
 		{"it has none for this GPU", it.Venv(torchFiles, hipblaslt, it.Files{lite + "hipblasltExtOpLibrary.dat": it.TensileIndex("extop_gfx942.co")}),
-			"--gpu gfx1100", compat.OK, nil, nil},
-		{"hipBLASLt has lost its mapping", it.Venv(torchFiles, hipblaslt, mapped), "--gpu gfx1100", compat.Limited, []string{"lazy_Mapping.dat"}, nil},
-		{"it has the shared one", it.Venv(torchFiles, hipblaslt, mapped, it.Files{lite + "TensileLiteLibrary_lazy_Mapping.dat": {0x80}}), "--gpu gfx1100", compat.OK, nil, nil},
-		{"it has the GPU's", it.Venv(torchFiles, hipblaslt, mapped, it.Files{lite + "TensileLiteLibrary_lazy_gfx1100_Mapping.dat.zlib": it.Zlib([]byte{0x80})}),
 			"--gpu gfx1100", compat.OK, nil, nil},
 		{"MIOpen has no database", it.Venv(torchFiles, it.Files{"torch/share/miopen/db/gfx1030_36.db": nil}), "--gpu gfx1100", compat.OK, []string{"first run is slow"}, nil},
 		{"rocFFT has no cache", it.Venv(torchFiles, it.Files{"torch/lib/rocfft/rocfft_kernel_cache_gfx1030.db": nil}), "--gpu gfx1100", compat.OK, []string{"rocFFT has no"}, nil},

@@ -46,9 +46,7 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	case read != nil:
 		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, KernelsOf: opts.KernelsOf, Skim: opts.Skim, AnyOrder: opts.AnyOrder}}
 		p.finish(read(&p, whole))
-		if f.Host != nil && !opts.AllFiles {
-			readTensileUse(f, name, r, size)
-		}
+		f.SeeksTensile = f.Host != nil && !opts.AllFiles && seeksTensile(f, name, r, size)
 	case sideMatters(name, head):
 		readSide(f, name, r, size, head, opts)
 	default:

@@ -21,8 +21,6 @@ type Side struct {
 	Kpack *Kpack
 	// SeeksTensile is set for a library that looks for a folder of Tensile's files.
 	SeeksTensile bool
-	// NeedsMapping is set for one that does not start without the file that maps solutions to tables.
-	NeedsMapping bool
 	// Members are the processors that an archive of AOTriton's has images for, where its names tell.
 	Members []target.Processor
 }

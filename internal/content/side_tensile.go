@@ -200,27 +200,24 @@ func (t *Tensile) readExtrasIndex(r io.Reader) error {
 	})
 }
 
-// readTensileUse goes by a library's strings for what it wants of Tensile's files.
+// seeksTensile reports whether a library names the variable that points to Tensile's folder.
 // rocBLAS can be built without Tensile, and then it needs no folder.
-func readTensileUse(f *File, name string, r io.ReaderAt, size int64) {
+func seeksTensile(f *File, name string, r io.ReaderAt, size int64) bool {
 	names := strings.ToLower(path.Base(name) + " " + f.Host.Soname)
-	isLite := strings.Contains(names, "hipblaslt") || strings.Contains(names, "hipsparselt")
-	if !isLite && !strings.Contains(names, "rocblas") {
-		return
+	if !slices.ContainsFunc([]string{"rocblas", "hipblaslt", "hipsparselt"}, func(library string) bool { return strings.Contains(names, library) }) {
+		return false
 	}
 	spans := [][2]int64{{0, size}}
 	if n := len(f.Bundles); n > 0 { // the bundles are most of the file
 		spans = [][2]int64{{0, f.Bundles[0].Offset}, {f.Bundles[n-1].Offset, size}}
 	}
-	mayHold := func(text string) bool {
-		return slices.ContainsFunc(spans, func(span [2]int64) (found bool) {
-			err := search(io.NewSectionReader(r, span[0], span[1]-span[0]), text, 0, func([]byte) bool {
-				found = true
-				return false
-			})
-			return found || err != nil
+	found := false
+	for i := 0; i < len(spans) && !found; i++ {
+		err := search(io.NewSectionReader(r, spans[i][0], spans[i][1]-spans[i][0]), "LIBPATH\x00", 0, func([]byte) bool {
+			found = true
+			return false
 		})
+		found = found || err != nil
 	}
-	f.SeeksTensile = mayHold("LIBPATH\x00")
-	f.NeedsMapping = f.SeeksTensile && isLite && mayHold("_Mapping.dat\x00")
+	return found
 }
