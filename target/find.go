@@ -43,14 +43,14 @@ func Find(name string) (ID, Product, error) {
 	case 1:
 		return found(name, fits[0])
 	default:
-		return ID{}, Product{}, &AmbiguousError{name, fits}
+		return ID{}, Product{}, &AmbiguousError{Name: name, Candidates: fits}
 	}
 }
 
 // found refuses a product whose processor depends on the system.
 func found(name string, product Product) (ID, Product, error) {
 	if onLinux := product.onLinux(); onLinux != product {
-		return ID{}, Product{}, &AmbiguousError{name, []Product{product, onLinux}}
+		return ID{}, Product{}, &AmbiguousError{Name: name, Candidates: []Product{product, onLinux}, BySystem: true}
 	}
 	return product.target(), product, nil
 }
@@ -103,16 +103,17 @@ func (p Product) target() ID {
 
 const howToFindOut = "to find out its processor, run 'gfxkit detect' on that machine, or 'rocminfo | grep gfx' (on Windows, hipInfo)"
 
-// AmbiguousError is the error for a name that GPUs of several processors have, or a card
-// that ROCm takes for one processor on Windows and for another on Linux.
+// AmbiguousError is the error for a name that does not settle the processor.
 type AmbiguousError struct {
 	Name string
 	// Candidates has one product for each processor.
 	Candidates []Product
+	// BySystem is set if the two candidates are one card: as it is, and as ROCm on Linux takes it.
+	BySystem bool
 }
 
 func (e *AmbiguousError) Error() string {
-	if c := e.Candidates; len(c) == 2 && c[0].onLinux() == c[1] {
+	if c := e.Candidates; e.BySystem && len(c) == 2 {
 		return fmt.Sprintf("%q is ambiguous: the %s is %s on Windows, but ROCm on Linux takes it for %s; %s",
 			e.Name, c[0].Name, c[0].Processor, c[1].Processor, howToFindOut)
 	}

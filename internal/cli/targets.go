@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,7 +77,14 @@ func findTargets(names []string) (found []render.FoundTarget, errs []error) {
 			found = append(found, members...)
 			continue
 		}
-		switch id, product, err := target.Find(name); {
+		id, product, err := target.Find(name)
+		// Which processor a product has is no doubt, even where ROCm takes it for another.
+		var onLinux target.Processor
+		if doubt, ok := errors.AsType[*target.AmbiguousError](err); ok && doubt.BySystem {
+			product, onLinux = doubt.Candidates[0], doubt.Candidates[1].Processor
+			id, err = target.ID{Processor: product.Processor}, nil
+		}
+		switch {
 		case err != nil && target.ISAOf(name) != target.ISA{}: // generic and generic-hsa
 			found = append(found, render.FoundTarget{Asked: name, Processor: target.Processor(name)})
 		case err != nil:
@@ -86,7 +94,7 @@ func findTargets(names []string) (found []render.FoundTarget, errs []error) {
 		case !id.Processor.Known():
 			errs = append(errs, fmt.Errorf("%s is not a known processor; if it is a new one, use a newer gfxkit", id.Processor))
 		default:
-			found = append(found, render.FoundTarget{Asked: name, Processor: id.Processor, Product: product})
+			found = append(found, render.FoundTarget{Asked: name, Processor: id.Processor, Product: product, OnLinux: onLinux})
 		}
 	}
 	return found, errs

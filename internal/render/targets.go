@@ -18,6 +18,8 @@ type FoundTarget struct {
 	Processor target.Processor
 	// Product is what Asked named, if it named one.
 	Product target.Product
+	// OnLinux is set if ROCm there takes the product for another processor.
+	OnLinux target.Processor
 }
 
 // TargetList is the JSON of the targets command.
@@ -45,6 +47,7 @@ type processorRecord struct {
 	FastFMA       bool               `json:"fast_fma"`
 	FastDenormals bool               `json:"fast_denormals"`
 	Product       target.Product     `json:"product,omitzero"`
+	OnLinux       target.Processor   `json:"on_linux,omitzero"`
 	Products      []target.Product   `json:"products,omitzero"`
 }
 
@@ -58,7 +61,7 @@ func TargetsJSON(found []FoundTarget, products bool) TargetList {
 			Family: p.Family(), Generic: p.Generic(), Members: append([]target.Processor{}, p.Members()...), Retired: p.Retired(),
 			XNACK: p.Has(target.XNACK), SRAMECC: p.Has(target.SRAMECC), Wave32: p.Has(target.Wave32),
 			FMA: p.Has(target.FMA), LDEXP: p.Has(target.LDEXP), FP64: p.Has(target.FP64),
-			FastFMA: p.Has(target.FastFMA), FastDenormals: p.Has(target.FastDenormals), Product: f.Product,
+			FastFMA: p.Has(target.FastFMA), FastDenormals: p.Has(target.FastDenormals), Product: f.Product, OnLinux: f.OnLinux,
 		}
 		if products {
 			list.Processors[i].Products = append([]target.Product{}, productsUnder(p)...)
@@ -173,6 +176,9 @@ func (p *Printer) processor(f FoundTarget) {
 		if text != "" {
 			t.Spans(Span{title, Faint}, Plain(text))
 		}
+	}
+	if f.OnLinux != "" {
+		row("On Linux", "ROCm goes by its PCI id, and takes it for "+string(f.OnLinux))
 	}
 	row("Family", fmt.Sprintf("%s (%s)", processor.Family(), processor.Arch()))
 	if processor.Arch() == target.AMDGCN {
