@@ -8,5 +8,5 @@ RUN CGO_ENABLED=0 go build -tags static -trimpath -buildvcs=false -ldflags=-s -o
 # gfxkit runs once and exits; the shell is there to repeat it.
 FROM busybox:1.37
 COPY --from=build /gfxkit /usr/local/bin/gfxkit
-USER 65534:65534
+USER 65532:65532
 ENTRYPOINT ["gfxkit"]

@@ -1,5 +1,5 @@
 # Writes each node's AMD GPUs to a feature file, which Node Feature Discovery turns into labels.
-# Build the image from Dockerfile, push it where the nodes can pull it, and put its name below.
+# Build the image from Dockerfile, push it where the nodes can pull it, and put its name below, twice.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -23,6 +23,31 @@ spec:
       tolerations:
       - operator: Exists
         effect: NoSchedule
+      securityContext:
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      # The kubelet makes features.d for root alone. Its owner needs no capability to let the
+      # pod's group add a file, and the sticky bit keeps that group from other programs' files.
+      initContainers:
+      - name: share-folder
+        image: gfxkit:local
+        command: [sh, -c, 'chgrp 65532 . && chmod 1775 .']
+        workingDir: /features.d
+        resources:
+          requests: {cpu: 1m, memory: 16Mi}
+          limits: {memory: 64Mi}
+        securityContext:
+          runAsUser: 0
+          privileged: false
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities:
+            drop: [ALL]
+        volumeMounts:
+        - name: features
+          mountPath: /features.d
       containers:
       - name: gfxkit
         image: gfxkit:local
@@ -43,16 +68,12 @@ spec:
           requests: {cpu: 1m, memory: 16Mi}
           limits: {memory: 64Mi}
         securityContext:
-          # The kubelet makes features.d for root alone. With no capability, this user can
-          # write there and nowhere else. Any user that owns the folder will do.
-          runAsUser: 0
+          runAsNonRoot: true
           privileged: false
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true
           capabilities:
             drop: [ALL]
-          seccompProfile:
-            type: RuntimeDefault
         volumeMounts:
         # Not all of /sys, as the file systems that are mounted inside it would stay writable.
         - name: sys

@@ -146,6 +146,17 @@ func TestARuleNeverAdmitsEverything(t *testing.T) {
 	}
 }
 
+// An RDNA card keeps xnack off for the whole process, so it spoils a gfx90a that needs it on.
+func TestOneBadPairLeavesTheOtherMixedNodes(t *testing.T) {
+	library := hiptest.LibraryFor("gfx90a:xnack+", "gfx1030", "gfx1100").Write(t, filepath.Join(t.TempDir(), "lib.so"))
+	args := []string{"check", library, "--rocm", "6.3", "--env", "HSA_XNACK=1", "--gpu", "gfx90a,gfx1030,gfx1100", "--format"}
+	affinity := clitest.Run(t, append(args, "affinity")...)
+	if affinity.Expect(t, 0, "mixed-1, operator: In, values: [gfx1030, gfx1100, none]"); strings.Count(affinity.Stdout, "mixed-1") != 1 || affinity.Stderr != "" {
+		t.Errorf("got %+v", affinity)
+	}
+	clitest.Run(t, append(args, "constraint")...).Expect(t, 0, "&no-gfx-mixed&", "no node with two processors is admitted")
+}
+
 func TestMachinesThatDifferOnlyInVariables(t *testing.T) {
 	dir := t.TempDir()
 	writeNode(t, dir, "helped", "gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0")

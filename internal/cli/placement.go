@@ -76,6 +76,9 @@ func (a *app) writeRule(f *checkFlags, machines []device.Machine, report *compat
 		}
 		rule = scheduler.ForAnyCluster(software, only)
 	}
+	if f.format == constraintFormat {
+		rule = rule.ForSlurm()
+	}
 	for _, problem := range report.Problems {
 		a.warn(render.Safe(problem.Error()))
 	}

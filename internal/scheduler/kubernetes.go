@@ -55,32 +55,21 @@ func (r Rule) Affinity() string {
 	case r.Empty():
 		term("No node has this label: the software is not known to run anywhere.")
 		in("gpus", []string{noNode})
-	case len(r.names) > 0:
+	case !r.anyCluster:
 		term("The node has the GPUs of a machine that passed.")
 		in("gpus", r.names)
 	default:
 		term("The node has one processor, and the software runs on it.")
-		in("gpus", r.singleNames())
+		in("gpus", r.names)
 	}
-	if r.mixed {
-		term("Or it has several, and the software runs on each.")
+	for _, mix := range r.mixes {
+		term("Or it has several of these, on which the software runs together.")
 		for slot := range slots {
-			in(slotName(slot), append(kindNames(r.kinds), noNode))
+			in(slotName(slot), append(kindNames(mix), noNode))
 		}
 		if !r.xnack {
 			fmt.Fprintf(&text, "        - {key: %sxnack, operator: DoesNotExist}\n", labelPrefix)
 		}
 	}
 	return text.String()
-}
-
-// singleNames returns the names of the admitted nodes that have one kind.
-func (r Rule) singleNames() (names []string) {
-	for _, kind := range r.kinds {
-		names = append(names, Node{Kinds: []Kind{kind}}.name())
-		if r.xnack && kind.gpus(true)[0].Target != kind.gpus(false)[0].Target {
-			names = append(names, Node{[]Kind{kind}, true}.name())
-		}
-	}
-	return names
 }

@@ -14,18 +14,22 @@ import (
 
 // Rule says which nodes may run some software. The zero Rule admits none.
 type Rule struct {
-	// names is set in a rule for a fleet, and lists the nodes' names for their GPUs.
+	// names lists the admitted nodes by their names for their GPUs: a fleet's, or all that have one kind.
 	names []string
-	// kinds is set in a rule for any cluster. A node must have no other kind.
-	kinds []Kind
-	// mixed admits nodes with several kinds, and xnack those that start with xnack on.
-	mixed, xnack bool
+	// The rest is set only in a rule for any cluster. kinds pass alone, and any of one mix pass together.
+	anyCluster bool
+	kinds      []Kind
+	mixes      [][]Kind
+	// xnack is set if every kind also passes on a node that starts with xnack on.
+	xnack bool
+	// clash is two kinds that pass alone and not together, if there are such.
+	clash []Kind
 	// Warnings tell the user where the rule is narrower than the verdicts, or rests on more than the labels.
 	Warnings []string
 }
 
 // Empty reports whether the rule admits no node.
-func (r Rule) Empty() bool { return len(r.names)+len(r.kinds) == 0 }
+func (r Rule) Empty() bool { return len(r.names) == 0 }
 
 // ForFleet admits the nodes that have the GPUs of a machine on which the software runs.
 // The report is that of the machines, and jobEnv holds the variables that the job will have.
@@ -94,35 +98,82 @@ func ForAnyCluster(s Software, only []target.ID) Rule {
 	if name := s.nodeOverride(); name != "" {
 		return Rule{Warnings: []string{name + " acts on a GPU by its place in a machine, which labels do not tell; give the machines with --machine"}}
 	}
-	var alone []Node
+	rule := Rule{anyCluster: true, xnack: true}
 	for _, kind := range allKinds() {
-		if len(only) == 0 || slices.ContainsFunc(only, kind.isOf) {
-			alone = append(alone, Node{Kinds: []Kind{kind}})
+		if len(only) > 0 && !slices.ContainsFunc(only, kind.isOf) {
+			continue
+		}
+		nodes := []Node{{Kinds: []Kind{kind}}}
+		if kind.Processor.Has(target.XNACK) {
+			nodes = append(nodes, Node{[]Kind{kind}, true})
+		}
+		verdicts := s.judge(nodes)
+		for i, node := range nodes {
+			if verdicts[i].Runs() {
+				rule.names = append(rule.names, node.name())
+			}
+		}
+		if verdicts[0].Runs() {
+			rule.kinds, rule.xnack = append(rule.kinds, kind), rule.xnack && verdicts[len(nodes)-1].Runs()
 		}
 	}
-	var rule Rule
-	for i, verdict := range s.judge(alone) {
-		if verdict.Runs() {
-			rule.kinds = append(rule.kinds, alone[i].Kinds[0])
-		}
-	}
-	// One GPU spoils another by its own fault, so larger sets hold nothing that pairs do not show.
-	var pairs, withXNACK []Node
-	for _, a := range rule.kinds {
-		withXNACK = append(withXNACK, Node{[]Kind{a}, true})
-		for _, b := range rule.kinds {
+	rule.findMixes(s)
+	return rule
+}
+
+// findMixes judges pairs. One GPU spoils another by its own fault, so larger sets hold nothing that pairs do not show.
+func (r *Rule) findMixes(s Software) {
+	var pairs []Node
+	for _, a := range r.kinds {
+		for _, b := range r.kinds {
 			if a.Processor != b.Processor {
 				pairs = append(pairs, Node{Kinds: []Kind{a, b}})
 			}
 		}
 	}
-	rule.xnack = s.firstFailure(withXNACK) < 0
-	bad := s.firstFailure(pairs)
-	if rule.mixed = bad < 0 && len(pairs) > 0; bad >= 0 {
-		rule.Warnings = append(rule.Warnings, fmt.Sprintf("the software may not run on %s beside %s, so no node with two processors is admitted; --machine judges each such node",
-			pairs[bad].Kinds[0].Processor, pairs[bad].Kinds[1].Processor))
+	const mostMixes = 16
+	r.mixes = [][]Kind{r.kinds}
+	for i, verdict := range s.judge(pairs) {
+		if verdict.Runs() {
+			continue
+		}
+		r.clash = pairs[i].Kinds
+		if r.mixes = keepApart(r.mixes, r.clash[0], r.clash[1]); len(r.mixes) > mostMixes {
+			r.mixes, r.Warnings = nil, append(r.Warnings, r.clashWarning())
+			return
+		}
 	}
-	return rule
+	r.mixes = slices.DeleteFunc(r.mixes, func(mix []Kind) bool {
+		return !slices.ContainsFunc(mix, func(k Kind) bool { return k.Processor != mix[0].Processor })
+	})
+}
+
+// keepApart returns the largest parts of the mixes that do not hold both kinds.
+func keepApart(mixes [][]Kind, a, b Kind) (kept [][]Kind) {
+	var halves [][]Kind
+	for _, mix := range mixes {
+		if !slices.Contains(mix, a) || !slices.Contains(mix, b) {
+			kept = append(kept, mix)
+			continue
+		}
+		for _, dropped := range [...]Kind{a, b} {
+			halves = append(halves, slices.DeleteFunc(slices.Clone(mix), func(k Kind) bool { return k == dropped }))
+		}
+	}
+	for _, half := range halves {
+		holdsHalf := func(mix []Kind) bool {
+			return !slices.ContainsFunc(half, func(k Kind) bool { return !slices.Contains(mix, k) })
+		}
+		if !slices.ContainsFunc(kept, holdsHalf) {
+			kept = append(kept, half)
+		}
+	}
+	return kept
+}
+
+func (r Rule) clashWarning() string {
+	return fmt.Sprintf("the software may not run on %s beside %s, so no node with two processors is admitted; --machine judges each such node",
+		r.clash[0].Processor, r.clash[1].Processor)
 }
 
 func (k Kind) isOf(id target.ID) bool {
@@ -153,8 +204,4 @@ func (s Software) judge(nodes []Node) []compat.Verdict {
 		}
 	}
 	return compat.Verdicts(s.Inventory, machines, s.Options)
-}
-
-func (s Software) firstFailure(nodes []Node) int {
-	return slices.IndexFunc(s.judge(nodes), func(v compat.Verdict) bool { return !v.Runs() })
 }

@@ -57,16 +57,27 @@ func (n Node) Features() string {
 	return strings.Join(features, ",")
 }
 
+// ForSlurm returns the rule as far as a conjunction can say it, with a warning where that is narrower.
+func (r Rule) ForSlurm() Rule {
+	if r.anyCluster && len(r.kinds) == 0 {
+		r.names = nil
+	}
+	if r.clash != nil && len(r.mixes) > 0 {
+		r.Warnings = append(slices.Clip(r.Warnings), r.clashWarning())
+	}
+	return r
+}
+
 // Constraint returns the value of sbatch's and srun's --constraint. It is never empty, which would admit every node.
 func (r Rule) Constraint() string {
 	switch {
 	case r.Empty():
 		return namePrefix + noNode
-	case len(r.names) > 0:
+	case !r.anyCluster:
 		return namePrefix + strings.Join(r.names, "|"+namePrefix)
 	}
 	features := []string{vocabulary()}
-	if !r.mixed {
+	if r.clash != nil || len(r.mixes) == 0 {
 		features = append(features, noMixed)
 	}
 	if !r.xnack {

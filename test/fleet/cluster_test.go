@@ -77,6 +77,8 @@ func jobs(t *testing.T, format, fleet string, nodes map[string]string) (all []jo
 		{"generic", "gfx906 gfx9-4-generic gfx10-3-generic gfx11-generic gfx12-generic", "--rocm 7.0", "composite-six-gpus", "thinkpad-p16s"},
 		{"override", "gfx1030", "--rocm 6.3 --env HSA_OVERRIDE_GFX_VERSION=10.3.0", "vangogh-steam-deck", "two-covered"},
 		{"nowhere", "gfx600", "--rocm 6.3", "", "no-gpu"},
+		{"xnack-job", "gfx90a:xnack+ gfx1030 gfx1100", "--rocm 6.3 --env HSA_XNACK=1", "two-covered", "cdna-rdna"},
+		{"xnack-node", "gfx90a:xnack+ gfx1100", "--rocm 6.3", "xnack-on", "mi210-x8"},
 	} {
 		version := 4
 		if c.name == "generic" {
@@ -98,6 +100,9 @@ func jobs(t *testing.T, format, fleet string, nodes map[string]string) (all []jo
 			t.Fatalf("%s passes on %v", c.name, passes)
 		}
 		all = append(all, job{c.name + "-fleet", check("--format", format, "--machine", fleet).Stdout, passes}, job{c.name + "-any", check("--format", format).Stdout, passes})
+		if format == "constraint" && strings.HasPrefix(c.name, "xnack") { // a conjunction cannot admit that node
+			all[len(all)-1].passes = slices.DeleteFunc(slices.Clone(passes), func(node string) bool { return node == c.mustPass })
+		}
 	}
 	return all
 }

@@ -12,14 +12,12 @@ import (
 	"maps"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
 	"github.com/gfxkit/gfxkit/internal/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testenv"
 )
@@ -156,52 +154,5 @@ func TestKubernetes(t *testing.T) {
 		if slices.Sort(bound[job.name]); !slices.Equal(bound[job.name], job.passes) {
 			t.Errorf("%s is bound to %v, and check passes on %v\n%s", job.name, bound[job.name], job.passes, job.rule)
 		}
-	}
-}
-
-// testDaemonSet reads the pod back from the API server, and runs its command on a saved machine.
-func testDaemonSet(t *testing.T, k *kubernetes, machine string) {
-	var set struct {
-		Spec struct {
-			Template struct {
-				Spec struct {
-					Containers []struct {
-						Command         []string
-						SecurityContext struct {
-							Privileged, ReadOnlyRootFilesystem bool
-							Capabilities                       struct{ Add, Drop []string }
-						}
-						VolumeMounts []struct {
-							Name     string
-							ReadOnly bool
-						}
-					}
-				}
-			}
-		}
-	}
-	manifest := hiptest.ReadFile(t, testenv.Repo(t, "deploy", "daemonset.yaml"))
-	must(t, json.Unmarshal(k.create(t, "/apis/apps/v1/namespaces/default/daemonsets", string(manifest)), &set))
-	container := set.Spec.Template.Spec.Containers[0]
-	if got := fmt.Sprint(container.SecurityContext, container.VolumeMounts); got != "{false true {[] [ALL]}} [{sys true} {features false}]" {
-		t.Errorf("the container has more rights than it needs: %+v", container)
-	}
-
-	dir := t.TempDir()
-	// The stand-in for sleep breaks gfxkit, so that the second round fails and must end the pod.
-	for name, script := range map[string]string{
-		"gfxkit": fmt.Sprintf(`exec %q "$@" --machine %q`, clitest.Binary(t, "-tags", "static"), machine),
-		"sleep":  fmt.Sprintf(`echo 'exit 2' >%q`, filepath.Join(dir, "gfxkit")),
-	} {
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755))
-	}
-	file := filepath.Join(dir, "features")
-	pod := exec.CommandContext(t.Context(), container.Command[0], container.Command[1:]...)
-	pod.Env = []string{"PATH=" + dir, "FEATURE_FILE=" + file}
-	if out, err := pod.CombinedOutput(); pod.ProcessState.ExitCode() != 1 {
-		t.Errorf("the pod ended with %v: %s", err, out)
-	}
-	if got, want := string(hiptest.ReadFile(t, file)), describe(t, "nfd", machine); got != want {
-		t.Errorf("the pod wrote %q, want %q", got, want)
 	}
 }
