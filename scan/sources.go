@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -125,8 +126,12 @@ func (o *opener) argument(arg string) ([]*archive.Tree, error) {
 	}
 	info, err := os.Stat(arg)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && strings.Contains(filepath.Base(arg), ":"):
+		return nil, fmt.Errorf("%w; an image is given by its path, or as docker://NAME", phrase.Pathless(err))
 	case err != nil:
 		return nil, errNoContainer
+	case info.Mode()&fs.ModeNamedPipe != 0 && isDescriptor(arg):
+		return o.cache.once(o.ctx, arg, nil, func() ([]*archive.Tree, error) { return o.pipe(arg) })
 	case info.IsDir():
 		marker := filepath.Join(arg, archive.LayoutMarker)
 		if _, err := os.Lstat(marker); err != nil {

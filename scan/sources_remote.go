@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/archive"
 	"github.com/gfxkit/gfxkit/internal/phrase"
@@ -51,4 +53,27 @@ func (o *opener) fetch(address string) ([]*archive.Tree, error) {
 		return archive.OpenImages(ctx, label, archive.Store{Manifest: remote.Manifest, Blob: remote.Blob}, options)
 	}
 	return archive.OpenDownload(ctx, label, archive.Download{Size: remote.Size, Ranges: remote.Ranges, Read: remote.Read}, options)
+}
+
+// isDescriptor knows the names of what this process was handed open. Opening any other pipe could wait for ever.
+func isDescriptor(arg string) bool {
+	return arg == "/dev/stdin" || strings.HasPrefix(arg, "/dev/fd/") || strings.HasPrefix(arg, "/proc/self/fd/")
+}
+
+// pipe reads a pipe as it would a download without ranges.
+func (o *opener) pipe(arg string) ([]*archive.Tree, error) {
+	file, err := os.Open(arg)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()                                            //nolint:errcheck // opened for reading
+	defer context.AfterFunc(o.ctx, func() { _ = file.Close() })() // ends a read that waits
+	started := false
+	return archive.OpenDownload(o.ctx, arg, archive.Download{Size: -1, Read: func(_, _ int64) (io.ReadCloser, error) {
+		if started {
+			return nil, archive.ErrNotContainer
+		}
+		started = true
+		return io.NopCloser(file), nil
+	}}, o.archiveOptions(arg))
 }

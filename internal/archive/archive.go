@@ -102,8 +102,13 @@ type Download struct {
 func OpenDownload(ctx context.Context, label string, file Download, opts Options) ([]*Tree, error) {
 	r := newReader(ctx, opts)
 	r.expect(file.Size)
-	trees, err := r.download(label, file, r.container)
-	if errors.Is(err, ErrNotContainer) && !Named(label) {
+	trees, err := r.download(label, file, func(in input) ([]*Tree, error) {
+		if _, ok := formatOf(in.head); !ok && !Named(label) {
+			return r.looseFile(in)
+		}
+		return r.container(in)
+	})
+	if errors.Is(err, ErrNotContainer) && !Named(label) { // one compressed file, whose start has gone by
 		trees, err = r.download(label, file, r.looseFile)
 	}
 	return labelled(label, trees), plain(err)
@@ -150,7 +155,7 @@ func (r reader) looseFile(in input) ([]*Tree, error) {
 		return nil, err
 	}
 	if !content.Matters(name, in.contentHead()) {
-		return nil, errors.New("the server sent neither a library nor an archive, package or image")
+		return nil, errors.New("what arrived is neither a library nor an archive, package or image")
 	}
 	file.details = &details{shown: in.name}
 	t.Starts = []string{name}

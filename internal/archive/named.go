@@ -13,7 +13,7 @@ const LayoutMarker = "oci-layout"
 var suffixes = [...]string{
 	".whl", ".zip", ".conda", ".deb", ".udeb", ".rpm", ".sif", ".squashfs", ".sqfs", ".sqsh",
 	".tar", ".tar.gz", ".tgz", ".tar.zst", ".tzst", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tbz",
-	".7z", ".rar", ".tar.lz4", ".tar.lz",
+	".7z", ".rar", ".tar.lz4", ".tar.lz", ".appimage",
 }
 
 // Named reports whether a name promises a container, so that a file which is none is at fault.

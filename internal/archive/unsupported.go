@@ -16,6 +16,9 @@ func unsupportedName(head []byte) string {
 			return f.name
 		}
 	}
+	if bytes.HasPrefix(head, []byte("\x7fELF")) && len(head) > 11 && string(head[8:11]) == "AI\x02" {
+		return "AppImage" // it would pass for the small program that mounts it
+	}
 	return ""
 }
 

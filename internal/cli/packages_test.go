@@ -158,6 +158,7 @@ func TestDamagedContainersAreUnknown(t *testing.T) {
 		"sum.whl":   {bytes.Replace(wheel, []byte("torch"), []byte("torcH"), 1), "b.py: damaged: its checksum"},
 		"sum.tgz":   {tarball, "sum.tgz: damaged: the gzip checksum"},
 		"app":       {[]byte("7z\xbc\xaf\x27\x1c\x00\x04"), "app: the 7z format is not supported"},
+		"tool":      {[]byte("\x7fELF\x02\x01\x01\x00AI\x02\x00"), "tool: the AppImage format is not supported"},
 		"empty.deb": {nil, "empty.deb: not an archive"},
 		"page.whl":  {[]byte("<html>Log in</html>"), "page.whl: not an archive"},
 	} {

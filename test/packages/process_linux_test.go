@@ -107,3 +107,18 @@ func TestProgressShowsAndCtrlCLeavesNothing(t *testing.T) {
 		t.Errorf("a file got %q", logged)
 	}
 }
+
+func TestAPipeIsReadAsAStream(t *testing.T) {
+	library := pack.File("liba.so", hiptest.ReadFile(t, hiptest.Sample(t)))
+	binary := clitest.Binary(t)
+	for want, data := range map[string][]byte{
+		"HSA_OVERRIDE_GFX_VERSION=11.0.0": pack.Tar(pack.Image(nil, pack.Tar(library))...), "has no code for it": library.Data,
+		"/dev/stdin: cut off": pack.Zip(library)[:2000], "/dev/stdin: not an archive": pack.Gzip([]byte("text")), "/dev/stdin: what arrived": nil,
+	} {
+		cmd := exec.CommandContext(t.Context(), binary, "check", "/dev/stdin", "--gpu", "gfx1103")
+		cmd.Stdin = bytes.NewReader(data)
+		if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("%v, want %q in\n%s", err, want, out)
+		}
+	}
+}
