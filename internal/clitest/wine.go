@@ -29,8 +29,8 @@ func Wine(t *testing.T, exe string) func(environ []string, args ...string) Resul
 	wine, linker, dir := testenv.Tool(t, "wine"), testenv.Tool(t, "lld-link-22"), t.TempDir()
 	prefix := filepath.Join(dir, "prefix")
 
-	// The overrides keep Wine from offering downloads, and from writing menu entries.
-	base := append(os.Environ(), "WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
+	// The overrides keep Wine from offering downloads, and from writing menu entries. Its server leaves a folder in TMPDIR.
+	base := append(os.Environ(), "TMPDIR="+dir, "WINEPREFIX="+prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=")
 	run := func(environ []string, program string, args ...string) Result {
 		var stdout, stderr strings.Builder
 		cmd := exec.Command(program, args...)

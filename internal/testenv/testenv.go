@@ -90,7 +90,10 @@ func Run(t testing.TB, dir, name string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.Command(Tool(t, name), args...)
+	temporary := Must(os.MkdirTemp("", "tool")) // clang, for one, leaves folders there
+	defer func() { _ = os.RemoveAll(temporary) }()
 	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+temporary)
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s %s: %v\n%s%s", name, strings.Join(args, " "), err, out, &stderr)
