@@ -188,7 +188,7 @@ func (o *opener) local(osPath, label string) ([]*archive.Tree, error) {
 }
 
 func (o *opener) archiveOptions(label string) archive.Options {
-	options := archive.Options{Content: o.opts.packedFacts(), Asked: o.asked}
+	options := archive.Options{Content: o.opts.packedFacts(), Nameless: !o.opts.Kernels, Asked: o.asked}
 	if o.opts.Progress != nil {
 		options.Progress = func(done, total int64) { o.opts.Progress(Progress{Path: label, Done: done, Total: total}) }
 	}

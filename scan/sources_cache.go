@@ -13,8 +13,9 @@ import (
 )
 
 // Cache lets several scans of the same paths share one reading of each archive, image and download.
-// That reading also takes in what a search for fixes can ask about the first scan's targets. What a
-// later scan wants beyond that stays unread. The zero Cache is empty. It serves one scan at a time.
+// That reading also takes in what a search for fixes can ask about the first scan's targets, with
+// kernels' names only if that scan asked for kernels. What a later scan wants beyond that stays unread.
+// The zero Cache is empty. It serves one scan at a time.
 type Cache struct {
 	readings map[readingKey][]reading
 }

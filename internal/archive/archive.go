@@ -16,6 +16,8 @@ import (
 // Options steers the reading of one container, with all that is nested in it.
 type Options struct {
 	Content content.Options
+	// Nameless drops the names of kernels that are only to be counted. They are most of their memory.
+	Nameless bool
 	// Asked holds what will be given to [Inside]. Containers on those paths are opened even where they are data.
 	Asked []string
 	// Progress, if set, gets the bytes of input that are done, and their total or 0.
@@ -54,9 +56,8 @@ func formatOf(head []byte) (format, bool) {
 
 // reader is the state of one container. Its budget is shared with those nested in it.
 type reader struct {
-	ctx   context.Context
-	facts content.Options
-	asked []string
+	ctx  context.Context
+	opts Options
 	*budget
 	depth int
 	// flat is set where archives among the members are data, and stay closed.
@@ -66,7 +67,7 @@ type reader struct {
 }
 
 func newReader(ctx context.Context, opts Options) reader {
-	return reader{ctx: ctx, facts: opts.Content, asked: opts.Asked, budget: &budget{limits: stated(), progress: opts.Progress}}
+	return reader{ctx: ctx, opts: opts, budget: &budget{limits: stated(), progress: opts.Progress}}
 }
 
 // Open reads a container on this machine. label is the path to show for it. There is one

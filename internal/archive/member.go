@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // maxWorkers bounds the members that are read at once, and so memory and temporary disk.
@@ -66,7 +67,7 @@ func (r reader) examine(file *node, name string, in input) error {
 func (r reader) opens(name string) bool { return !r.flat && !IsData(name) }
 
 func (r reader) isAsked(name string) bool {
-	return slices.ContainsFunc(r.asked, func(shown string) bool { return strings.Contains(shown, "!"+name[1:]) })
+	return slices.ContainsFunc(r.opts.Asked, func(shown string) bool { return strings.Contains(shown, "!"+name[1:]) })
 }
 
 func (r reader) examineStream(file *node, name string, stream io.Reader, size int64) error {
@@ -87,9 +88,27 @@ func (r reader) examineAt(file *node, name string, at io.ReaderAt) error {
 
 func (r reader) readFacts(file *node, name string, in input) error {
 	return r.seekable(in, func(at io.ReaderAt, size int64) error {
-		file.size, file.facts = size, content.Read(name, at, size, r.facts)
+		file.size, file.facts = size, content.Read(name, at, size, r.opts.Content)
+		if r.opts.Nameless {
+			for _, bundle := range file.facts.Bundles {
+				dropKernelNames(bundle)
+			}
+			if kpack := file.facts.Kpack; kpack != nil {
+				for _, bundle := range kpack.Bundles {
+					dropKernelNames(bundle)
+				}
+			}
+		}
 		return r.ctx.Err()
 	})
+}
+
+func dropKernelNames(bundle inventory.Bundle) {
+	for e := range bundle.Entries {
+		for k := range bundle.Entries[e].Kernels {
+			bundle.Entries[e].Kernels[k].Name = ""
+		}
+	}
 }
 
 // isFatal tells the errors that end all reading from those of one member.

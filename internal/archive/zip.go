@@ -55,7 +55,8 @@ func (r reader) zip(in input) (*Tree, error) {
 	if in.at != nil {
 		workers = cores()
 		open = func(offset, length int64) (io.ReadCloser, error) {
-			return io.NopCloser(io.NewSectionReader(in.at, offset, length)), nil
+			// Without a buffer, each small member would cost three system calls.
+			return io.NopCloser(bufio.NewReaderSize(io.NewSectionReader(in.at, offset, length), int(min(length, runGap)))), nil
 		}
 	}
 	dir, err := findZipDirectory(open, in.size)

@@ -8,8 +8,7 @@ import (
 	"strings"
 )
 
-// archive/zip keeps about 300 bytes for each member, and hides the offsets that a
-// download by ranges needs. This file reads the central directory as a stream instead.
+// This file reads the central directory as a stream. docs/packages.md says why archive/zip is not used.
 
 const (
 	zipLocalMagic      = "PK\x03\x04"
