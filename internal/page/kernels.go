@@ -36,8 +36,16 @@ type kernelData struct {
 }
 
 type kernelName struct {
-	Symbol    string `json:"symbol"`
-	Demangled string `json:"demangled"`
+	Symbol string `json:"symbol"`
+	// Demangled is left out if it is the symbol, as Tensile's long names are.
+	Demangled string `json:"demangled,omitzero"`
+}
+
+func nameOf(row *kernels.Row) kernelName {
+	if row.Demangled == row.Name {
+		return kernelName{Symbol: row.Name}
+	}
+	return kernelName{row.Name, row.Demangled}
 }
 
 // profile is all the figures of a kernel.
@@ -76,7 +84,7 @@ func placeOf[K comparable, V any](known *places[K], list *[]V, key K, value func
 }
 
 func (d *kernelData) add(row *kernels.Row) {
-	d.Name = append(d.Name, placeOf(&d.namePlaces, &d.Names, row.Name, func() kernelName { return kernelName{row.Name, row.Demangled} }))
+	d.Name = append(d.Name, placeOf(&d.namePlaces, &d.Names, row.Name, func() kernelName { return nameOf(row) }))
 	d.Path = append(d.Path, placeOf(&d.pathPlaces, &d.Paths, row.File.Path, func() string { return row.File.Path }))
 	d.Profile = append(d.Profile, d.profileOf(row))
 }
@@ -162,7 +170,7 @@ func targetColumn(id target.ID) mark {
 func codeCell(code listing.Code) mark {
 	switch {
 	case code.Incomplete:
-		return mark{"partial", caution, "Only part of the code is there for this target"}
+		return mark{"incomplete", caution, "Only part of the code is there for this target"}
 	case code.CodeObjects == 0:
 		return mark{"yes", held, "Files that are not code objects"}
 	}

@@ -101,6 +101,9 @@ func TestPages(t *testing.T) {
 		b.expect("#summary", "REGRESSION", "1 target lost")
 		b.expect("#grid tbody", "lost kept kept gained")
 		b.expect(chosenRow, "worse", "blur<double>", "0 → ")
+		if got := b.eval(`[...document.querySelectorAll("#table td.number")].filter((cell) => cell.scrollWidth > cell.clientWidth).length`); got != "0" {
+			t.Errorf("%s figures are cut off", got)
+		}
 	})
 	run("nothing", func(t *testing.T) {
 		b.show(2, "kernels", filepath.Join(t.TempDir(), "missing.so"))

@@ -23,10 +23,11 @@ function kernelColumns(data) {
   const figure = (title, width, field, { tone, compared, format = (profile) => number(profile[field]), first = -1 } = {}) => {
     const cell = (profile) => (field in profile ? format(profile) : "–");
     const changed = (row) => compared && oldOf(row) && cell(oldOf(row)) !== cell(profileOf(row));
+    const text = (row) => (changed(row) ? `${cell(oldOf(row))} → ` : "") + cell(profileOf(row));
+    const longest = compared && data.old ? data.old.reduce((most, _, row) => Math.max(most, text(row).length), 0) : 0;
     return {
-      title, first, className: "number", width: width + (compared && data.old ? width * 0.8 : 0),
+      title, first, text, className: "number", width: Math.max(width, 20 + 8.4 * longest),
       key: (row) => profileOf(row)[field] ?? first * 2 ** 32,
-      text: (row) => (changed(row) ? `${cell(oldOf(row))} → ` : "") + cell(profileOf(row)),
       tone: (row) => {
         if (changed(row)) return (profileOf(row)[field] - oldOf(row)[field]) * first < 0 ? "bad" : "good";
         return profileOf(row)[field] && !oldOf(row) ? tone : "";
@@ -38,7 +39,7 @@ function kernelColumns(data) {
   const longestTarget = data.profiles.reduce((most, profile) => Math.max(most, profile.target.length), 7);
   const scratch = (profile) => number(profile.scratch_bytes) + (profile.dynamic_stack ? "+" : "");
   const block = (profile) => profile.required?.join("×") ?? String(profile.max_block || "–");
-  const waves = figure("Waves", data.old ? 56 : 104, "waves_per_simd", {
+  const waves = figure("Waves", data.old ? 64 : 104, "waves_per_simd", {
     first: 1, compared: true, format: (profile) => profile.waves_per_simd + (data.old ? "" : `/${profile.most_waves}`),
   });
   if (!data.old) waves.share = (row) => profileOf(row).waves_per_simd / profileOf(row).most_waves;
@@ -68,6 +69,7 @@ class KernelTable {
 
   constructor(data) {
     this.data = data;
+    for (const name of data.names) name.demangled ??= name.symbol;
     this.columns = kernelColumns(data);
     this.order = Uint32Array.from(data.name.keys()); // every row, sorted
     this.rows = this.order; // those that pass the filters
@@ -89,6 +91,8 @@ class KernelTable {
       column.header = Object.assign(make("th", column.className === "number" ? "number" : "", button), { scope: "col" });
       table.tHead.rows[0].append(column.header);
     }
+    const leastForNames = 160; // their column takes what the others leave
+    table.style.minWidth = `${this.columns.reduce((sum, column) => sum + column.width, leastForNames)}px`;
     this.lines = Array.from({ length: this.inView }, (_, i) => {
       const line = make("tr", "", ...this.columns.map(() => make("td")));
       line.addEventListener("click", () => this.top + i < this.rows.length && this.choose(this.top + i));
