@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/cli"
@@ -21,6 +22,8 @@ func main() {
 		context.AfterFunc(signalled, func() {
 			stop()
 			cancel()
+			// A read of standard input, or a write to a pipe that nobody empties, does not see ctx.
+			time.AfterFunc(time.Second, func() { os.Exit(cli.Interrupted) })
 		})
 	})
 	os.Exit(cli.Run(ctx, cli.Process{

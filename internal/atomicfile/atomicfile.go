@@ -3,6 +3,7 @@ package atomicfile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,6 +53,8 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(temporary) //nolint:errcheck // after the rename there is nothing to remove
+	// An interrupted process may exit before fill returns.
+	defer context.AfterFunc(ctx, func() { _, _ = file.Close(), os.Remove(temporary) })()
 	if statErr == nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
@@ -59,7 +62,7 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		err = file.Sync()
 	}
 	if err := errors.Join(err, file.Close(), ctx.Err()); err != nil {
-		return err
+		return cmp.Or(ctx.Err(), err)
 	}
 	return os.Rename(temporary, path)
 }

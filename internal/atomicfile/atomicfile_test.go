@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gfxkit/gfxkit/internal/atomicfile"
 )
@@ -43,6 +44,24 @@ func TestFailureKeepsTheOldFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, path, "old", 1)
+}
+
+func TestAnInterruptionDoesNotWaitForTheWriter(t *testing.T) {
+	dir := t.TempDir()
+	ctx, cancel := context.WithCancel(t.Context())
+	err := atomicfile.Write(ctx, filepath.Join(dir, "page.html"), func(io.Writer) error {
+		cancel()
+		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+			if left, _ := os.ReadDir(dir); len(left) == 0 {
+				return nil
+			}
+		}
+		t.Error("the temporary file stays")
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
 }
 
 func TestErrorNamesThePath(t *testing.T) {

@@ -30,10 +30,12 @@ type Process struct {
 type exitStatus int
 
 const (
-	exitNo          exitStatus = 1 // the answer is no
-	exitUnknown     exitStatus = 2 // no answer: misuse, or something could not be read
-	exitInterrupted exitStatus = 130
+	exitNo      exitStatus = 1 // the answer is no
+	exitUnknown exitStatus = 2 // no answer: misuse, or something could not be read
 )
+
+// Interrupted is the exit status after Ctrl-C.
+const Interrupted = 130
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
@@ -52,7 +54,7 @@ func Run(ctx context.Context, process Process) int {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		return int(exitInterrupted)
+		return Interrupted
 	case errors.As(err, &status):
 		return int(status)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	pack "github.com/gfxkit/gfxkit/internal/archivetest"
 	"github.com/gfxkit/gfxkit/internal/clitest"
@@ -83,6 +84,21 @@ func TestBadEndings(t *testing.T) {
 				t.Errorf("%v: %v\n%s", args, state, stderr)
 			}
 		}
+	})
+
+	// The page makes the command catch signals from its start, and the answer is more than the pipe holds.
+	t.Run("Ctrl-C while nobody reads the output", func(t *testing.T) {
+		dir := t.TempDir()
+		cmd := exec.CommandContext(t.Context(), binary, "check", sample, "--gpu", strings.Repeat("gfx1031,", 500)+"gfx1030", "--json", "--html", filepath.Join(dir, "out.html"))
+		output := testenv.Must(cmd.StdoutPipe())
+		testenv.Check(cmd.Start())
+		testenv.Must(output.Read(make([]byte, 1)))
+		testenv.Check(cmd.Process.Signal(os.Interrupt))
+		defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+			t.Error(err)
+		}
+		expectEmpty(t, dir)
 	})
 
 	t.Run("Ctrl-C during a download", func(t *testing.T) {
