@@ -1,12 +1,12 @@
 package codeobject
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -28,14 +28,14 @@ const (
 // checks that the code is not cut off. It reads 64 bytes, and for code object v2 the notes.
 // A processor that is newer than package target's table is named like "unknown-0xeb".
 func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
-	buffer := headerBuffers.Get().(*[64]byte)
+	buffer := headerBuffers.Get().(*[elflayout.HeaderSize]byte)
 	defer headerBuffers.Put(buffer)
-	head := buffer[:max(0, min(size, 64))]
+	head := buffer[:max(0, min(size, elflayout.HeaderSize))]
 	if n, err := r.ReadAt(head, 0); n < len(head) {
 		return Header{}, err
 	}
 	switch string(head[:min(4, len(head))]) {
-	case "\x7fELF":
+	case elflayout.Magic:
 		return readELFHeader(r, size, head)
 	case "\x03\x02\x23\x07", "\x07\x23\x02\x03":
 		const spirvHeaderSize = 20
@@ -50,106 +50,82 @@ func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
 }
 
 // headerBuffers spares a library of a thousand code objects as many allocations.
-var headerBuffers = sync.Pool{New: func() any { return new([64]byte) }}
-
-// headerFields are the parts of an ELF header that say what the code is and where it ends.
-type headerFields struct {
-	flags              uint32
-	sections, segments headerTable
-}
-
-type headerTable struct{ offset, entrySize, count uint64 }
-
-func (t headerTable) within(size int64) bool {
-	return t.offset <= uint64(size) && t.entrySize*t.count <= uint64(size)-t.offset
-}
-
-// parseHeaderFields also reads ELF32, which R600 code uses.
-func parseHeaderFields(head []byte) (headerFields, error) {
-	le := binary.LittleEndian
-	var segmentsAt, sectionsAt uint64
-	var rest []byte
-	switch {
-	case len(head) >= 52 && head[4] == 1:
-		segmentsAt, sectionsAt, rest = uint64(le.Uint32(head[28:])), uint64(le.Uint32(head[32:])), head[36:]
-	case len(head) >= 64 && head[4] == 2:
-		segmentsAt, sectionsAt, rest = le.Uint64(head[32:]), le.Uint64(head[40:]), head[48:]
-	default:
-		return headerFields{}, errors.New("cut off or damaged: the ELF header is incomplete")
-	}
-	field := func(offset int) uint64 { return uint64(le.Uint16(rest[offset:])) }
-	return headerFields{le.Uint32(rest), headerTable{sectionsAt, field(10), field(12)}, headerTable{segmentsAt, field(6), field(8)}}, nil
-}
+var headerBuffers = sync.Pool{New: func() any { return new([elflayout.HeaderSize]byte) }}
 
 func readELFHeader(r io.ReaderAt, size int64, head []byte) (Header, error) {
-	const machineAMDGPU, abiHSA, typeRelocatable = 224, 64, 1
-	if len(head) >= 20 && (head[5] != 1 || binary.LittleEndian.Uint16(head[18:]) != machineAMDGPU) {
+	const abiHSA, littleEndian = 64, 1
+	if len(head) >= 20 && (head[5] != littleEndian || !elflayout.IsAMDGPU(head)) {
 		return Header{}, ErrNotGPUCode
 	}
-	fields, err := parseHeaderFields(head)
+	elf, err := elflayout.ParseHeader(head)
 	if err != nil {
 		return Header{}, err
 	}
-	if err := fields.checkComplete(r, size); err != nil {
+	if err := checkComplete(r, size, &elf); err != nil {
 		return Header{}, err
 	}
-	h := Header{Format: ELF, HSA: head[7] == abiHSA, Relocatable: head[16] == typeRelocatable}
-	h.Target.Processor = processorFor(uint8(fields.flags & flagProcessor))
+	h := Header{Format: ELF, HSA: elf.ABI == abiHSA, Relocatable: elf.Type == elflayout.TypeRelocatable}
+	h.Target.Processor = processorFor(uint8(elf.Flags & flagProcessor))
 	if h.HSA {
-		h.Version = int(head[8]) + 2
+		h.Version = int(elf.ABIVersion) + 2
 	}
 	switch {
 	case h.Version == 2:
-		h.Target, err = targetOfV2(r, size, fields)
+		h.Target, err = targetOfV2(r, size, &elf)
 		if err != nil {
 			return Header{}, err
 		}
 	case h.Version <= 3: // code for PAL and Mesa has no version, and the flags of v3
-		h.Target = withFeatures(h.Target.Processor, fields.flags&flagSRAMECCV3 != 0, fields.flags&flagXNACKV3 != 0)
+		h.Target = withFeatures(h.Target.Processor, elf.Flags&flagSRAMECCV3 != 0, elf.Flags&flagXNACKV3 != 0)
 	default:
 		settings := [...]target.Setting{target.Any, target.Any, target.Off, target.On}
-		h.Target.XNACK = settings[fields.flags>>flagXNACKShift&3]
-		h.Target.SRAMECC = settings[fields.flags>>flagSRAMECCShift&3]
+		h.Target.XNACK = settings[elf.Flags>>flagXNACKShift&3]
+		h.Target.SRAMECC = settings[elf.Flags>>flagSRAMECCShift&3]
 		if h.Version >= 6 {
-			h.GenericVersion = int(fields.flags >> flagGenericVersion)
+			h.GenericVersion = int(elf.Flags >> flagGenericVersion)
 		}
 	}
 	return h, nil
 }
 
+func within(size int64, offset, length uint64) bool {
+	return offset <= uint64(size) && length <= uint64(size)-offset
+}
+
 // checkComplete needs no read for what linkers write, which ends with its section table.
-func (f headerFields) checkComplete(r io.ReaderAt, size int64) error {
+func checkComplete(r io.ReaderAt, size int64, elf *elflayout.Header) error {
 	cutOff := func() error {
 		return fmt.Errorf("cut off or damaged: the code object does not end within its %d bytes", size)
 	}
-	if !f.sections.within(size) || !f.segments.within(size) {
-		return cutOff()
+	for _, t := range [...]elflayout.Table{elf.Sections, elf.Segments} {
+		if !within(size, t.Offset, t.EntrySize*t.Count) {
+			return cutOff()
+		}
 	}
-	if f.sections.offset != 0 {
+	if elf.Sections.Offset != 0 {
 		return nil
 	}
-	if f.segments.count == 0 {
+	if elf.Segments.Count == 0 {
 		return errors.New("damaged: the code object has neither sections nor segments")
 	}
-	return f.segments.each(r, 56, func(segment []byte) error {
-		if !(headerTable{binary.LittleEndian.Uint64(segment[8:]), 1, binary.LittleEndian.Uint64(segment[32:])}).within(size) {
+	return eachRow(r, elf.Segments, elf.SegmentSize(), func(row []byte) error {
+		if segment := elf.Segment(row); !within(size, segment.Offset, segment.Size) {
 			return cutOff()
 		}
 		return nil
 	})
 }
 
-// each visits the entries of an ELF64 table.
-func (t headerTable) each(r io.ReaderAt, entrySize uint64, visit func([]byte) error) error {
-	if t.count > 0 && t.entrySize != entrySize {
-		return fmt.Errorf("damaged: a table of the code object has entries of %d bytes, not %d", t.entrySize, entrySize)
+func eachRow(r io.ReaderAt, t elflayout.Table, rowSize int, visit func([]byte) error) error {
+	if t.Count > 0 && t.EntrySize != uint64(rowSize) {
+		return fmt.Errorf("damaged: a table of the code object has entries of %d bytes, not %d", t.EntrySize, rowSize)
 	}
-	entry := make([]byte, entrySize)
-	for i := range t.count {
-		if n, err := r.ReadAt(entry, int64(t.offset+i*entrySize)); n < len(entry) {
+	row := make([]byte, rowSize)
+	for i := range t.Count {
+		if n, err := r.ReadAt(row, int64(t.Offset+i*t.EntrySize)); n < len(row) {
 			return err
 		}
-		if err := visit(entry); err != nil {
+		if err := visit(row); err != nil {
 			return err
 		}
 	}

@@ -1,17 +1,16 @@
 package codeobject
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 // targetOfV2 goes by the ISA version note, as the runtime does: the oldest compilers left e_flags empty.
-func targetOfV2(r io.ReaderAt, size int64, fields headerFields) (target.ID, error) {
-	isa, fromHSAIL, err := notesOfV2(r, size, fields)
+func targetOfV2(r io.ReaderAt, size int64, elf *elflayout.Header) (target.ID, error) {
+	isa, fromHSAIL, err := notesOfV2(r, size, elf)
 	if err != nil {
 		return target.ID{}, err
 	}
@@ -29,7 +28,7 @@ func targetOfV2(r io.ReaderAt, size int64, fields headerFields) (target.ID, erro
 		isa.Stepping, xnack = isa.Stepping-1, true
 	}
 	if fromHSAIL {
-		xnack = fields.flags&flagXNACKV2 != 0
+		xnack = elf.Flags&flagXNACKV2 != 0
 	}
 	if isa.Processor() == "" {
 		return target.ID{}, errors.New("damaged: the v2 code object does not name its processor")
@@ -38,29 +37,26 @@ func targetOfV2(r io.ReaderAt, size int64, fields headerFields) (target.ID, erro
 }
 
 // notesOfV2 returns the zero ISA if no note has one.
-func notesOfV2(r io.ReaderAt, size int64, fields headerFields) (isa target.ISA, fromHSAIL bool, err error) {
-	const sectionNote, noteHSAIL, noteISAVersion = 7, 2, 3
-	const searched = 4096 // these notes come before the metadata
-	le := binary.LittleEndian
-	err = fields.sections.each(r, 64, func(section []byte) error {
-		offset, length := le.Uint64(section[24:]), le.Uint64(section[32:])
-		if le.Uint32(section[4:]) != sectionNote || !(headerTable{offset, 1, length}).within(size) {
+func notesOfV2(r io.ReaderAt, size int64, elf *elflayout.Header) (isa target.ISA, fromHSAIL bool, err error) {
+	const noteHSAIL, noteISAVersion = 2, 3
+	const searched = 4096 // these notes come before the metadata, which this may cut off
+	err = eachRow(r, elf.Sections, elf.SectionSize(), func(row []byte) error {
+		section := elf.Section(row)
+		if section.Type != elflayout.SectionNote || !within(size, section.Offset, section.Size) {
 			return nil
 		}
-		notes := make([]byte, min(length, searched))
-		if n, err := r.ReadAt(notes, int64(offset)); n < len(notes) {
+		notes := make([]byte, min(section.Size, searched))
+		if n, err := r.ReadAt(notes, int64(section.Offset)); n < len(notes) {
 			return err
 		}
-		for len(notes) >= 32 {
-			nameSize, bodySize := uint64(le.Uint32(notes)), uint64(le.Uint32(notes[4:]))
-			switch kind := le.Uint32(notes[8:]); {
-			case nameSize != 4 || !bytes.HasPrefix(notes[12:], []byte("AMD\x00")):
-			case kind == noteHSAIL:
+		for note := range elf.Notes(notes) {
+			switch {
+			case string(note.Owner) != "AMD":
+			case note.Type == noteHSAIL:
 				fromHSAIL = true
-			case kind == noteISAVersion:
-				isa = target.ISA{Major: int(le.Uint32(notes[20:])), Minor: int(le.Uint32(notes[24:])), Stepping: int(le.Uint32(notes[28:]))}
+			case note.Type == noteISAVersion && len(note.Body) >= 16:
+				isa = target.ISA{Major: int(elf.Uint32(note.Body[4:])), Minor: int(elf.Uint32(note.Body[8:])), Stepping: int(elf.Uint32(note.Body[12:]))}
 			}
-			notes = notes[min(uint64(len(notes)), 12+(nameSize+3)&^3+(bodySize+3)&^3):]
 		}
 		return nil
 	})

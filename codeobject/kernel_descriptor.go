@@ -2,12 +2,12 @@ package codeobject
 
 import (
 	"bytes"
-	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -22,9 +22,9 @@ const (
 // readDescriptors completes the kernels with what the metadata leaves out or gets wrong,
 // and returns the number of descriptors in the file.
 func (o *kernelReader) readDescriptors(list *kernelList) (int, error) {
-	table := slices.IndexFunc(o.sections, func(s elfSection) bool { return s.kind == elf.SHT_DYNSYM })
+	table := slices.IndexFunc(o.sections, func(s elflayout.Section) bool { return s.Type == elflayout.SectionDynamicSymbols })
 	if table < 0 {
-		table = slices.IndexFunc(o.sections, func(s elfSection) bool { return s.kind == elf.SHT_SYMTAB })
+		table = slices.IndexFunc(o.sections, func(s elflayout.Section) bool { return s.Type == elflayout.SectionSymbols })
 	}
 	if table < 0 {
 		return 0, nil
@@ -58,16 +58,16 @@ func (o *kernelReader) readDescriptors(list *kernelList) (int, error) {
 
 // findDescriptors returns the file offset of rsrc1 for each wanted symbol, or 0, and
 // the number of all descriptors.
-func (o *kernelReader) findDescriptors(table elfSection, wanted []string) (offsets []uint64, count int, err error) {
-	const symbolSize, v2Kernel = 24, elf.STT_LOOS
-	if uint64(table.link) >= uint64(len(o.sections)) {
+func (o *kernelReader) findDescriptors(table elflayout.Section, wanted []string) (offsets []uint64, count int, err error) {
+	const symbolSize, function, v2Kernel = 24, 2, 10
+	if uint64(table.Link) >= uint64(len(o.sections)) {
 		return nil, 0, errors.New("the symbol table has no string table")
 	}
-	symbols, err := o.read(&o.first, "symbol table", table.offset, table.size/symbolSize*symbolSize)
+	symbols, err := o.read(&o.first, "symbol table", table.Offset, table.Size/symbolSize*symbolSize)
 	if err != nil {
 		return nil, 0, err
 	}
-	names, err := o.read(&o.second, "string table", o.sections[table.link].offset, o.sections[table.link].size)
+	names, err := o.read(&o.second, "string table", o.sections[table.Link].Offset, o.sections[table.Link].Size)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -82,8 +82,8 @@ func (o *kernelReader) findDescriptors(table elfSection, wanted []string) (offse
 	budget := 64 * (len(names) + len(symbols))
 	le := binary.LittleEndian
 	for symbol := range slices.Chunk(symbols, symbolSize) {
-		kind, index := elf.ST_TYPE(symbol[4]), int(le.Uint16(symbol[6:]))
-		if kind == elf.STT_FUNC || index == 0 || index >= len(o.sections) {
+		kind, index := symbol[4]&0xf, int(le.Uint16(symbol[6:]))
+		if kind == function || index == 0 || index >= len(o.sections) {
 			continue
 		}
 		name, _, _ := bytes.Cut(names[min(uint64(le.Uint32(symbol)), uint64(len(names))):], []byte{0})
@@ -91,17 +91,17 @@ func (o *kernelReader) findDescriptors(table elfSection, wanted []string) (offse
 			return nil, 0, errors.New("the names of the symbols overlap")
 		}
 		name, isDescriptor := bytes.CutSuffix(name, []byte(".kd"))
-		if !isDescriptor && (!o.v2 || kind != v2Kernel) {
+		if !isDescriptor && (o.elf.ABIVersion != 0 || kind != v2Kernel) {
 			continue
 		}
 		count++
 		if i, ok := firstUse[string(name)]; ok {
 			section := o.sections[index]
-			within, size := le.Uint64(symbol[8:])-section.address, uint64(o.size)
-			if within >= section.size || within > size || section.offset > size || section.offset+within+rsrc1Offset+rsrc1Size > size {
+			within, size := le.Uint64(symbol[8:])-section.Address, uint64(o.size)
+			if within >= section.Size || within > size || section.Offset > size || section.Offset+within+rsrc1Offset+rsrc1Size > size {
 				return nil, 0, fmt.Errorf("that of %.200q lies outside its section", name)
 			}
-			offsets[i] = section.offset + within + rsrc1Offset
+			offsets[i] = section.Offset + within + rsrc1Offset
 		}
 	}
 	for i, offset := range offsets {

@@ -2,35 +2,28 @@ package codeobject
 
 import (
 	"bytes"
-	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// kernelReader reads the few parts of an ELF file that describe kernels. debug/elf
-// would copy every symbol's name, which costs more than all the rest.
+// kernelReader reads the few parts of an ELF file that describe kernels.
 type kernelReader struct {
 	r         io.ReaderAt
 	size      int64
 	processor target.Processor
-	v2        bool
-	sections  []elfSection
+	elf       elflayout.Header
+	sections  []elflayout.Section
 	// The rest is working memory that outlives the object.
 	first, second []byte
 	symbols       []string
 	offsets       []uint64
 	firstUse      map[string]int
-}
-
-type elfSection struct {
-	kind                  elf.SectionType
-	link                  uint32
-	address, offset, size uint64
 }
 
 func (o *kernelReader) release() {
@@ -64,79 +57,72 @@ func (o *kernelReader) read(buffer *[]byte, what string, offset, length uint64) 
 
 func (o *kernelReader) open(r io.ReaderAt, size int64) error {
 	o.r, o.size, o.sections = r, size, o.sections[:0]
-	le := binary.LittleEndian
-	head, err := o.read(&o.first, "ELF header", 0, 64)
+	head, err := o.read(&o.first, "ELF header", 0, elflayout.HeaderSize)
 	if err != nil {
 		return err
 	}
-	if !bytes.HasPrefix(head, []byte(elf.ELFMAG)) || elf.Class(head[elf.EI_CLASS]) != elf.ELFCLASS64 ||
-		elf.Machine(le.Uint16(head[18:])) != elf.EM_AMDGPU {
+	o.elf, err = elflayout.ParseHeader(head)
+	if err != nil || !bytes.HasPrefix(head, []byte(elflayout.Magic)) || o.elf.WordSize != 8 || o.elf.Machine != elflayout.MachineAMDGPU {
 		return errors.New("not a 64-bit AMDGPU ELF file")
 	}
-	o.processor, _ = target.ForELFMachine(head[48])
-	o.v2 = head[elf.EI_ABIVERSION] == 0
-	const sectionSize, segmentSize = 64, 56
-	if count := uint64(le.Uint16(head[60:])); count > 0 || le.Uint64(head[40:]) != 0 {
-		offset := le.Uint64(head[40:])
-		if count == 0 { // the count is too large for the header, and stands in the first section
-			first, err := o.read(&o.second, "section table", offset, sectionSize)
-			if err != nil {
-				return err
-			}
-			count = uint64(le.Uint32(first[32:]))
-		}
-		table, err := o.read(&o.second, "section table", offset, count*sectionSize)
-		for row := range slices.Chunk(table, sectionSize) {
-			o.sections = append(o.sections, elfSection{
-				elf.SectionType(le.Uint32(row[4:])), le.Uint32(row[40:]), le.Uint64(row[16:]), le.Uint64(row[24:]), le.Uint64(row[32:]),
-			})
-		}
-		return err
+	o.processor, _ = target.ForELFMachine(uint8(o.elf.Flags & flagProcessor))
+	if t := o.elf.Sections; t.Count > 0 || t.Offset != 0 {
+		return o.readSections(t)
 	}
 	// A file stripped of its sections still has its notes.
-	table, err := o.read(&o.second, "segment table", le.Uint64(head[32:]), uint64(le.Uint16(head[56:]))*segmentSize)
-	for row := range slices.Chunk(table, segmentSize) {
-		if elf.ProgType(le.Uint32(row)) == elf.PT_NOTE {
-			o.sections = append(o.sections, elfSection{kind: elf.SHT_NOTE, offset: le.Uint64(row[8:]), size: le.Uint64(row[32:])})
+	t, rowSize := o.elf.Segments, o.elf.SegmentSize()
+	table, err := o.read(&o.second, "segment table", t.Offset, t.Count*uint64(rowSize))
+	for row := range slices.Chunk(table, rowSize) {
+		if s := o.elf.Segment(row); s.Type == elflayout.SegmentNote {
+			o.sections = append(o.sections, elflayout.Section{Type: elflayout.SectionNote, Offset: s.Offset, Size: s.Size})
 		}
+	}
+	return err
+}
+
+func (o *kernelReader) readSections(t elflayout.Table) error {
+	rowSize := o.elf.SectionSize()
+	if t.Count == 0 { // the count is too large for the header, and stands in the first section
+		first, err := o.read(&o.second, "section table", t.Offset, uint64(rowSize))
+		if err != nil {
+			return err
+		}
+		t.Count = min(o.elf.Section(first).Size, math.MaxUint32)
+	}
+	table, err := o.read(&o.second, "section table", t.Offset, t.Count*uint64(rowSize))
+	for row := range slices.Chunk(table, rowSize) {
+		o.sections = append(o.sections, o.elf.Section(row))
 	}
 	return err
 }
 
 // readMetadata reads every metadata note: linking several objects leaves one for each.
 func (o *kernelReader) readMetadata() (*kernelList, error) {
-	const yamlNote, msgpackNote, noteHead = 10, 32, 12
+	const yamlNote, msgpackNote = 10, 32
 	list := &kernelList{symbols: o.symbols[:0]}
 	defer func() { o.symbols = list.symbols }()
 	var total uint64
 	for _, section := range o.sections {
-		if section.kind != elf.SHT_NOTE {
+		if section.Type != elflayout.SectionNote {
 			continue
 		}
-		notes, err := o.read(&o.first, "note section", section.offset, section.size)
+		notes, err := o.read(&o.first, "note section", section.Offset, section.Size)
 		if err != nil {
 			return nil, err
 		}
-		if total += section.size; total > uint64(o.size) {
+		if total += section.Size; total > uint64(o.size) {
 			return nil, errors.New("the note sections overlap")
 		}
-		for le := binary.LittleEndian; len(notes) >= noteHead; {
-			ownerSize, size, kind := uint64(le.Uint32(notes)), uint64(le.Uint32(notes[4:])), le.Uint32(notes[8:])
-			start := noteHead + (ownerSize+3)&^3
-			if start+size > uint64(len(notes)) {
-				return nil, errors.New("a note runs past the end of its section")
-			}
-			body := notes[start : start+size]
-			switch owner := bytes.TrimRight(notes[noteHead:start], "\x00"); {
-			case kind == msgpackNote && string(owner) == "AMDGPU":
-				err = list.addMsgpack(body)
-			case kind == yamlNote && string(owner) == "AMD":
-				err = list.addYAML(body)
+		for note, err := range o.elf.Notes(notes) {
+			switch {
+			case note.Type == msgpackNote && string(note.Owner) == "AMDGPU":
+				err = list.addMsgpack(note.Body)
+			case note.Type == yamlNote && string(note.Owner) == "AMD":
+				err = list.addYAML(note.Body)
 			}
 			if err != nil {
 				return nil, err
 			}
-			notes = notes[min((start+size+3)&^3, uint64(len(notes))):]
 		}
 	}
 	return list, nil

@@ -7,131 +7,63 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/internal/extent"
 )
 
-// debug/elf is not used: it trusts the lengths in a file, reads whole sections, and gives
-// nothing at all for a file whose section table is cut off.
+// hsaMagic starts a code object for ROCm: 64-bit, little-endian, for HSA.
+const hsaMagic = elflayout.Magic + "\x02\x01\x01\x40"
 
-const (
-	elfMagic = "\x7fELF"
-	// hsaMagic starts a code object for ROCm: 64-bit, little-endian, for HSA.
-	hsaMagic = elfMagic + "\x02\x01\x01\x40"
-
-	elfI386    = 3
-	elfX8664   = 62
-	elfAArch64 = 183
-	elfCUDA    = 190
-	elfAMDGPU  = 224
-
-	typeRelocatable = 1
-	typeExecutable  = 2
-	typeCore        = 4
-
-	segmentLoad        = 1
-	segmentDynamic     = 2
-	segmentInterpreter = 3
-
-	sectionStrings = 3
-	sectionNoBits  = 8
-)
-
-// elfFile is an ELF file of either word size and byte order.
+// elfFile is an ELF file for the CPU.
 type elfFile struct {
 	extent.Extent
-	binary.ByteOrder
-	// wordSize is 4 or 8.
-	wordSize      int
-	kind, machine uint16
-	segmentTable  elfTable
-	sectionTable  elfTable
-	namesIndex    uint64
-	segments      []segment
-}
-
-type elfTable struct{ offset, entrySize, count uint64 }
-
-type segment struct {
-	kind                  uint32
-	writable              bool
-	offset, address, size uint64
-}
-
-// word reads the index'th address-sized field of data.
-func (e *elfFile) word(data []byte, index int) uint64 {
-	if e.wordSize == 4 {
-		return uint64(e.Uint32(data[4*index:]))
-	}
-	return e.Uint64(data[8*index:])
+	elflayout.Header
+	segments []elflayout.Segment
 }
 
 func openELF(file extent.Extent) (*elfFile, error) {
-	ident, err := file.Bytes("the ELF header", 0, 16)
+	head, err := file.Head(elflayout.HeaderSize)
 	if err != nil {
 		return nil, err
 	}
-	class, encoding := ident[4], ident[5]
-	if class < 1 || class > 2 || encoding < 1 || encoding > 2 {
-		return nil, errors.New("damaged: the ELF header has no valid word size and byte order")
-	}
-	e := &elfFile{Extent: file, ByteOrder: binary.LittleEndian, wordSize: 4 * int(class)}
-	if encoding == 2 {
-		e.ByteOrder = binary.BigEndian
-	}
-	header, err := file.Bytes("the ELF header", 0, uint64(40+3*e.wordSize))
-	if err != nil {
-		return nil, err
-	}
-	e.kind, e.machine = e.Uint16(header[16:]), e.Uint16(header[18:])
-	half := func(index int) uint64 { return uint64(e.Uint16(header[30+3*e.wordSize+2*index:])) }
-	e.segmentTable = elfTable{e.word(header[24:], 1), half(0), half(1)}
-	e.sectionTable = elfTable{e.word(header[24:], 2), half(2), half(3)}
-	e.namesIndex = half(4)
-	return e, nil
+	header, err := elflayout.ParseHeader(head)
+	return &elfFile{Extent: file, Header: header}, err
 }
 
 // machineName tells apart the files that one process cannot load together.
 func (e *elfFile) machineName() string {
-	switch little, bits := e.ByteOrder == binary.LittleEndian, 8*e.wordSize; {
-	case little && bits == 64 && e.machine == elfX8664:
+	switch little, bits := e.ByteOrder == binary.LittleEndian, 8*e.WordSize; {
+	case little && bits == 64 && e.Machine == elflayout.MachineX8664:
 		return machineX8664
-	case little && bits == 64 && e.machine == elfAArch64:
+	case little && bits == 64 && e.Machine == elflayout.MachineAArch64:
 		return machineAArch64
-	case little && bits == 32 && e.machine == elfI386:
+	case little && bits == 32 && e.Machine == elflayout.MachineI386:
 		return machineI386
 	case little:
-		return fmt.Sprintf("elf%d-little-%d", bits, e.machine)
+		return fmt.Sprintf("elf%d-little-%d", bits, e.Machine)
 	default:
-		return fmt.Sprintf("elf%d-big-%d", bits, e.machine)
+		return fmt.Sprintf("elf%d-big-%d", bits, e.Machine)
 	}
 }
 
 // isFirmware reports a file for a 32-bit CPU that no GPU software is built for.
 // Firmware often comes as such files, with tables that point outside them.
 func (e *elfFile) isFirmware() bool {
-	return e.wordSize == 4 && e.machine != elfI386 && e.machine != elfX8664 && e.machine != elfAArch64
+	return e.WordSize == 4 && e.Machine != elflayout.MachineI386 && e.Machine != elflayout.MachineX8664 && e.Machine != elflayout.MachineAArch64
 }
 
-func (e *elfFile) table(name string, t elfTable, entrySize int) ([]byte, error) {
-	if t.count > 0 && t.entrySize != uint64(entrySize) || t.count > 1<<32 {
-		return nil, fmt.Errorf("damaged: %s claims %d entries of %d bytes", name, t.count, t.entrySize)
+func (e *elfFile) table(name string, t elflayout.Table, entrySize int) ([]byte, error) {
+	if t.Count > 0 && t.EntrySize != uint64(entrySize) || t.Count > 1<<32 {
+		return nil, fmt.Errorf("damaged: %s claims %d entries of %d bytes", name, t.Count, t.EntrySize)
 	}
-	return e.Bytes(name, t.offset, t.count*t.entrySize)
+	return e.Bytes(name, t.Offset, t.Count*t.EntrySize)
 }
 
 func (e *elfFile) readSegments() error {
-	const flagWrite = 2
-	entrySize, flagsAt := 56, 4
-	if e.wordSize == 4 {
-		entrySize, flagsAt = 32, 24
-	}
-	rows, err := e.table("the segment table", e.segmentTable, entrySize)
-	e.segments = make([]segment, 0, len(rows)/entrySize)
-	for row := range slices.Chunk(rows, entrySize) {
-		e.segments = append(e.segments, segment{
-			kind: e.Uint32(row), writable: e.Uint32(row[flagsAt:])&flagWrite != 0,
-			offset: e.word(row, 1), address: e.word(row, 2), size: e.word(row, 4),
-		})
+	rows, err := e.table("the segment table", e.Segments, e.SegmentSize())
+	e.segments = make([]elflayout.Segment, 0, len(rows)/e.SegmentSize())
+	for row := range slices.Chunk(rows, e.SegmentSize()) {
+		e.segments = append(e.segments, e.Segment(row))
 	}
 	return err
 }
@@ -141,14 +73,14 @@ func (e *elfFile) loaded() (memory, error) {
 	var m memory
 	var cutOff error
 	for _, s := range e.segments {
-		if s.kind != segmentLoad || s.size == 0 {
+		if s.Type != elflayout.SegmentLoad || s.Size == 0 {
 			continue
 		}
-		contents, err := e.Part("a loaded segment", s.offset, s.size)
+		contents, err := e.Part("a loaded segment", s.Offset, s.Size)
 		if err != nil {
-			contents, cutOff = e.From(s.offset), err
+			contents, cutOff = e.From(s.Offset), err
 		}
-		m = append(m, mapping{contents, s.address, s.writable})
+		m = append(m, mapping{contents, s.Address, s.Writable})
 	}
 	return m, cutOff
 }
@@ -156,21 +88,21 @@ func (e *elfFile) loaded() (memory, error) {
 // readSections returns nil for a file that has no section table.
 func (e *elfFile) readSections() ([]section, error) {
 	const name, inFirstRow = "the section table", 0xffff
-	t, entrySize := e.sectionTable, 16+6*e.wordSize
-	if t.offset == 0 {
+	t, entrySize := e.Sections, e.SectionSize()
+	if t.Offset == 0 {
 		return nil, nil
 	}
-	namesIndex := e.namesIndex
-	if t.count == 0 || namesIndex == inFirstRow { // the number is too large for the header
-		first, err := e.table(name, elfTable{t.offset, t.entrySize, 1}, entrySize)
+	namesIndex := e.NamesIndex
+	if t.Count == 0 || namesIndex == inFirstRow { // the number is too large for the header
+		first, err := e.table(name, elflayout.Table{Offset: t.Offset, EntrySize: t.EntrySize, Count: 1}, entrySize)
 		if err != nil {
 			return nil, err
 		}
-		if t.count == 0 {
-			t.count = e.word(first[8:], 3)
+		if t.Count == 0 {
+			t.Count = e.Section(first).Size
 		}
 		if namesIndex == inFirstRow {
-			namesIndex = uint64(e.Uint32(first[8+4*e.wordSize:]))
+			namesIndex = uint64(e.Section(first).Link)
 		}
 	}
 	rows, err := e.table(name, t, entrySize)
@@ -183,15 +115,16 @@ func (e *elfFile) readSections() ([]section, error) {
 	}
 	sections := make([]section, 0, 8)
 	for row := range slices.Chunk(rows[entrySize:], entrySize) { // the first row is no section
-		at := uint64(e.Uint32(row))
+		s := e.Section(row)
+		at := uint64(s.Name)
 		if at >= uint64(len(names)) {
 			return nil, errors.New("damaged: a section's name lies outside the table of names")
 		}
 		name, _, _ := bytes.Cut(names[at:min(at+maxSectionName, uint64(len(names)))], []byte{0})
 		if role := roleOf(name); role != ordinary {
 			sections = append(sections, section{
-				name: string(name), role: role, empty: e.Uint32(row[4:]) == sectionNoBits,
-				address: e.word(row[8:], 1), offset: e.word(row[8:], 2), size: e.word(row[8:], 3),
+				name: string(name), role: role, empty: s.Type == elflayout.SectionNoBits,
+				address: s.Address, offset: s.Offset, size: s.Size,
 			})
 		}
 	}
@@ -204,11 +137,11 @@ func (e *elfFile) sectionNames(rows []byte, entrySize int, index uint64) ([]byte
 	if index >= uint64(len(rows)/entrySize) {
 		return nil, damaged
 	}
-	row := rows[int(index)*entrySize:]
-	if e.Uint32(row[4:]) != sectionStrings {
+	s := e.Section(rows[int(index)*entrySize:])
+	if s.Type != elflayout.SectionStrings {
 		return nil, damaged
 	}
-	names, err := e.Bytes("the table of section names", e.word(row[8:], 2), e.word(row[8:], 3))
+	names, err := e.Bytes("the table of section names", s.Offset, s.Size)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/internal/extent"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -51,21 +52,21 @@ func (d *dynamic) hasSymbol(name string) (found bool) {
 
 func (d *dynamic) read(host *Host) error {
 	has := func(kind uint32) int {
-		return slices.IndexFunc(d.segments, func(s segment) bool { return s.kind == kind })
+		return slices.IndexFunc(d.segments, func(s elflayout.Segment) bool { return s.Type == kind })
 	}
-	i := has(segmentDynamic)
+	i := has(elflayout.SegmentDynamic)
 	if i < 0 {
 		return nil
 	}
-	table, err := d.Bytes("the dynamic section", d.segments[i].offset, d.segments[i].size)
+	table, err := d.Bytes("the dynamic section", d.segments[i].Offset, d.segments[i].Size)
 	if err != nil {
 		return err
 	}
 	const flagPIE = 0x08000000
 	values := map[uint64]uint64{}
 	var needed []uint64
-	for ; len(table) >= 2*d.wordSize && d.word(table, 0) != 0; table = table[2*d.wordSize:] {
-		tag, value := d.word(table, 0), d.word(table, 1)
+	for ; len(table) >= 2*d.WordSize && d.Word(table, 0) != 0; table = table[2*d.WordSize:] {
+		tag, value := d.Word(table, 0), d.Word(table, 1)
 		if tag == tagNeeded {
 			needed = append(needed, value)
 		}
@@ -78,7 +79,7 @@ func (d *dynamic) read(host *Host) error {
 		return errors.New("damaged: the dynamic section has no table of strings")
 	}
 	_, hasSoname := values[tagSoname]
-	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(segmentInterpreter) >= 0 && !hasSoname
+	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(elflayout.SegmentInterpreter) >= 0 && !hasSoname
 	d.symbols, d.relocations, d.relocationsSize = values[tagSymbols], values[tagRelocations], values[tagRelocationsSize]
 	if d.strings, err = d.memory.part("the table of dynamic strings", values[tagStrings], values[tagStringSize]); err != nil {
 		return err
@@ -191,19 +192,19 @@ func (d *dynamic) relocate(pointers map[uint64]*uint64) error {
 	if err != nil {
 		return err
 	}
-	size := 3 * d.wordSize
+	size := 3 * d.WordSize
 	for ; table.Size >= int64(size); table = table.From(uint64(4096 * size)) {
 		rows, err := table.Head(4096 * size)
 		if err != nil {
 			return err
 		}
 		for ; len(rows) >= size; rows = rows[size:] {
-			if pointer := pointers[d.word(rows, 0)]; pointer != nil {
-				symbol, err := d.symbolAddress(d.word(rows, 1))
+			if pointer := pointers[d.Word(rows, 0)]; pointer != nil {
+				symbol, err := d.symbolAddress(d.Word(rows, 1))
 				if err != nil {
 					return err
 				}
-				*pointer = symbol + d.word(rows, 2)
+				*pointer = symbol + d.Word(rows, 2)
 			}
 		}
 	}
@@ -214,7 +215,7 @@ func (d *dynamic) relocate(pointers map[uint64]*uint64) error {
 // The wrappers of code linked with -fgpu-rdc all name one.
 func (d *dynamic) symbolAddress(info uint64) (uint64, error) {
 	index, size := info>>32, uint64(24)
-	if d.wordSize == 4 {
+	if d.WordSize == 4 {
 		index, size = info>>8, 16
 	}
 	if index == 0 {
@@ -224,5 +225,5 @@ func (d *dynamic) symbolAddress(info uint64) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return d.word(symbol, 1), nil
+	return d.Word(symbol, 1), nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/internal/extent"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -12,15 +13,15 @@ import (
 
 func (p *parser) readELF(file extent.Extent) error {
 	e, err := openELF(file)
-	if err != nil || e.kind == typeCore {
+	if err != nil || e.Type == elflayout.TypeCore {
 		return err
 	}
-	if e.machine == elfCUDA {
+	if e.Machine == elflayout.MachineCUDA {
 		p.code.NVIDIA = true
 		return nil
 	}
-	p.Host = &Host{OS: target.Linux, Machine: e.machineName(), Program: e.kind == typeExecutable}
-	if e.kind == typeRelocatable {
+	p.Host = &Host{OS: target.Linux, Machine: e.machineName(), Program: e.Type == elflayout.TypeExecutable}
+	if e.Type == elflayout.TypeRelocatable {
 		err = p.readELFObject(e)
 	} else {
 		err = p.readLinkedELF(e)
@@ -66,7 +67,7 @@ func (p *parser) readLinkedELF(e *elfFile) error {
 	var cutOff error
 	d.memory, cutOff = e.loaded()
 	dynamicErr := d.read(p.Host)
-	image := linkedImage{file: e.Extent, memory: d.memory, order: e.ByteOrder, wordSize: e.wordSize, relocate: d.relocate}
+	image := linkedImage{file: e.Extent, memory: d.memory, order: e.ByteOrder, wordSize: e.WordSize, relocate: d.relocate}
 	var codeErr error
 	switch {
 	case sections != nil:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 	"github.com/gfxkit/gfxkit/internal/extent"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -11,24 +12,24 @@ import (
 // searchOpenMP finds the images of an OpenMP binary that has no section for them.
 // Older compilers put bare code objects among the constants.
 func (p *parser) searchOpenMP(image linkedImage) error {
-	const headerSize = 64
 	var code []extent.Extent
 	for _, mapped := range image.memory {
 		var end int64
 		var cutOff error
-		err := mapped.Chunks(headerSize-1, func(offset int64, data []byte) bool {
+		err := mapped.Chunks(elflayout.HeaderSize-1, func(offset int64, data []byte) bool {
 			for from := 0; cutOff == nil; from++ {
 				i := bytes.Index(data[from:], []byte(hsaMagic))
-				if i < 0 || len(data)-from-i < headerSize {
+				if i < 0 || len(data)-from-i < elflayout.HeaderSize {
 					break
 				}
 				from += i
-				header, at := data[from:], offset+int64(from)
-				if at < end || le.Uint16(header[18:]) != elfAMDGPU {
+				header, err := elflayout.ParseHeader(data[from:])
+				at := offset + int64(from)
+				if err != nil || at < end || header.Machine != elflayout.MachineAMDGPU {
 					continue
 				}
 				// Linkers write the section table last.
-				size := le.Uint64(header[40:]) + uint64(le.Uint16(header[58:]))*uint64(le.Uint16(header[60:]))
+				size := header.Sections.Offset + header.Sections.EntrySize*header.Sections.Count
 				var object extent.Extent
 				if object, cutOff = mapped.Part("an OpenMP image", uint64(at), size); cutOff == nil {
 					code, end = append(code, object), at+object.Size

@@ -3,6 +3,8 @@ package offload
 import (
 	"io"
 	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/elflayout"
 )
 
 // metadataView is a compressed code object from which the machine code is dropped as it is
@@ -17,7 +19,7 @@ type metadataView struct {
 
 // metadataOf returns code itself if there is little to save. The inflater must stand at its start.
 func metadataOf(in *inflater, code *io.SectionReader) io.ReaderAt {
-	const worthwhile, segmentSize, segmentLoad, flagExecute = 4 << 20, 56, 1, 1
+	const worthwhile = 4 << 20
 	const margin = 1 << 20 // kernel descriptors are read in blocks, which can reach into the code
 	head := make([]byte, 1024)
 	if code.Size() < worthwhile {
@@ -26,13 +28,17 @@ func metadataOf(in *inflater, code *io.SectionReader) io.ReaderAt {
 	if _, err := code.ReadAt(head, 0); err != nil {
 		return code
 	}
-	segments := head[min(le.Uint64(head[32:]), uint64(len(head))):]
-	segments = segments[:segmentSize*min(int(le.Uint16(head[56:])), len(segments)/segmentSize)]
-	for segment := range slices.Chunk(segments, segmentSize) {
-		offset := le.Uint64(segment[8:])
-		if le.Uint32(segment) != segmentLoad || le.Uint32(segment[4:])&flagExecute == 0 {
+	header, err := elflayout.ParseHeader(head)
+	if err != nil {
+		return code
+	}
+	rows, rowSize := head[min(header.Segments.Offset, uint64(len(head))):], header.SegmentSize()
+	for row := range slices.Chunk(rows[:rowSize*min(int(header.Segments.Count), len(rows)/rowSize)], rowSize) {
+		segment := header.Segment(row)
+		if segment.Type != elflayout.SegmentLoad || !segment.Executable {
 			continue
 		}
+		offset := segment.Offset
 		// Some linkers put the notes in the same segment as the code.
 		if offset < uint64(len(head)) || offset >= uint64(code.Size()-margin) {
 			break
