@@ -58,20 +58,16 @@ func has(held []target.ID, gpu target.Processor) string {
 	if len(held) == 0 {
 		return "has no code for any GPU"
 	}
-	distance := func(id target.ID) int {
-		switch {
-		case gpu.Generic() != "" && id.Processor.Generic() == gpu.Generic():
-			return 0
-		case id.Processor.Compare(gpu) > 0:
-			return 1
-		}
-		return 2
+	sorted := slices.SortedFunc(slices.Values(held), target.ID.Compare)
+	const shown = 3
+	if len(sorted) <= shown+1 {
+		return "has " + phrase.List(sorted, 0)
 	}
-	nearest := slices.SortedFunc(slices.Values(held), target.ID.Compare)
-	const shown = 4
-	if len(nearest) > shown {
-		slices.SortStableFunc(nearest, func(a, b target.ID) int { return distance(a) - distance(b) })
-		return "has " + phrase.List(nearest, shown-1)
+	// The list starts at the GPU's family, or else just after the GPU, and goes on with what comes just before.
+	first := slices.IndexFunc(sorted, func(id target.ID) bool { return sameFamily(id.Processor, gpu) || id.Processor.Compare(gpu) > 0 })
+	if first < 0 {
+		first = len(sorted)
 	}
-	return "has " + phrase.List(nearest, 0)
+	slices.Reverse(sorted[:first])
+	return "has " + phrase.List(slices.Concat(sorted[first:], sorted[:first]), shown)
 }

@@ -107,7 +107,10 @@ func (t *trial) judgeShapes(shapes []shape, labels []target.ID) []finding {
 		switch {
 		case total == 0:
 			worst[i] = finding{verdict: Unknown, cause: "holds no GPU code that could be read"}
-		case failing[i] > 0 && failing[i] < total:
+		case failing[i] == 0 || failing[i] == total:
+		case worst[i].fault != faultNoCode:
+			worst[i].cause += fmt.Sprintf("; %d of its %d bundles will not load", failing[i], total)
+		default:
 			worst[i].cause = fmt.Sprintf("lacks it in %d of its %d bundles (one for each source file); such a bundle %s", failing[i], total, worst[i].cause)
 		}
 	}

@@ -254,6 +254,20 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 	}
 }
 
+func TestCheckShortensLongPathsAndShowsTheNearestTargets(t *testing.T) {
+	deep := "a-folder-with-quite-a-long-name/and-another-one-below-it/lib"
+	targets := []string{"gfx803", "gfx900", "gfx906", "gfx1030", "gfx1100", "gfx1101"}
+	dir := it.Files{
+		"server":            hiptest.Library{Program: true, Needed: []string{"libone.so", "libtwo.so"}, RunPath: "$ORIGIN/" + deep}.Bytes(),
+		deep + "/libone.so": it.Beside("", nil, targets...), deep + "/libtwo.so": it.Beside("", nil, targets...),
+	}.Write(t)
+	run := func(gpu string) clitest.Result {
+		return clitest.Run(t, "check", filepath.Join(dir, "server"), "--gpu", gpu)
+	}
+	run("gfx1201").Expect(t, 1, filepath.FromSlash("…/libone.so")+"  has gfx1101, gfx1100, gfx1030 and 3 more", "… is "+filepath.Join(dir, deep)+"\n")
+	run("gfx90c").Expect(t, 1, "has gfx900, gfx906, gfx1030 and 3 more")
+}
+
 func TestCheckJudgesInstallsApart(t *testing.T) {
 	newCode := hiptest.Library{Needed: hip6, RunPath: "$ORIGIN", Bundles: [][]byte{hiptest.Bundle(hiptest.Entries(6, "gfx1100")...)}}.Bytes()
 	release := func(version string) it.Files {

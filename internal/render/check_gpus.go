@@ -84,6 +84,7 @@ func (p *Printer) verdicts(report *compat.Report, install *compat.Install, view 
 		shows := func(part compat.Part) bool { return part.Verdict != compat.OK || view.Verbose }
 		return !slices.ContainsFunc(g.Parts, shows) && len(g.Fixes)+len(g.Warnings) == 0 && (g.Error == "" || g.Verdict.Runs())
 	})
+	slices.SortStableFunc(detailed, func(a, b gpuGroup) int { return b.Verdict.Compare(a.Verdict) })
 	for i, g := range detailed {
 		p.Line()
 		if i == gpusOnScreen && len(detailed) > i+1 && !view.Verbose {

@@ -31,18 +31,29 @@ func (p *Printer) parts(gpu *compat.GPU, root string, view CheckView) bool {
 	slices.SortStableFunc(parts, func(a, b compat.Part) int { return cmp.Compare(urgency(a), urgency(b)) })
 	shown := rowsToShow(len(parts), view.Verbose)
 	table := Table{Indent: "  "}
-	for _, part := range parts[:shown] {
+	paths := make([]string, shown)
+	for i := range paths {
+		paths[i] = below(root, parts[i].Path)
+	}
+	folder := sharedFolder(paths)
+	for i, part := range parts[:shown] {
+		if folder != "" && below(folder, paths[i]) != paths[i] {
+			paths[i] = "…" + paths[i][len(folder):]
+		}
 		cause := part.Cause
 		if cause == "" {
 			cause = "has " + phrase.List(part.Targets, 0)
 		}
-		cells := []Span{Plain(string(part.Role)), Plain(below(root, part.Path)), Plain(cause)}
+		cells := []Span{Plain(string(part.Role)), Plain(paths[i]), Plain(cause)}
 		if view.Verbose {
 			cells = slices.Insert(cells, 0, verdictSpan(part.Verdict))
 		}
 		table.Spans(cells...)
 	}
 	p.Table(&table)
+	if folder != "" {
+		p.Line(Span{"  … is " + folder, Faint})
+	}
 	var rest []string
 	if more := len(parts) - shown; more > 0 {
 		rest = append(rest, fmt.Sprintf("%s more %s not pass", phrase.Number(more), phrase.Plural(more, "does", "do")))

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/phrase"
@@ -17,6 +18,25 @@ func below(root, path string) string {
 		}
 	}
 	return path
+}
+
+// sharedFolder returns the folder that all overlong paths lie in, if leaving it out gains much.
+func sharedFolder(paths []string) string {
+	const overlong, worthwhile = 64, 24
+	var folder string
+	for _, path := range paths {
+		if len(path) <= overlong {
+			continue
+		}
+		folder = cmp.Or(folder, path)
+		for folder != "" && below(folder, path) == path || folder == path {
+			folder = folder[:max(0, strings.LastIndexAny(folder, `/\!`))]
+		}
+		if len(folder) < worthwhile {
+			return ""
+		}
+	}
+	return folder
 }
 
 // tellingName returns a path's last element, and the folder above a name that many folders of kernels share.
