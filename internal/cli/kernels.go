@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -87,6 +88,14 @@ func (a *app) kernels(ctx context.Context, paths []string, f *kernelsFlags) erro
 	if err != nil {
 		return fmt.Errorf("--sort: %w", err)
 	}
+	for _, path := range paths {
+		// A flag whose value may be left out cannot take the next word.
+		if _, isKind := parseSpills(path); isKind && f.filter.spills == string(kernels.AnySpills) {
+			if _, err := os.Lstat(path); err != nil {
+				return fmt.Errorf("there is no file %s; for that kind of spill, write --spills=%[1]s", path)
+			}
+		}
+	}
 	filter, err := f.filter.parse()
 	if err != nil {
 		return err
@@ -162,8 +171,8 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 }
 
 func (f *filterFlags) parse() (filter kernels.Filter, err error) {
-	filter.Spills = kernels.Spills(strings.TrimSuffix(strings.ToLower(f.spills), "s"))
-	if !slices.Contains([]kernels.Spills{"", kernels.AnySpills, kernels.VGPRSpills, kernels.SGPRSpills}, filter.Spills) {
+	var known bool
+	if filter.Spills, known = parseSpills(f.spills); !known && f.spills != "" {
 		return filter, fmt.Errorf("--spills=%s: the kinds are any, vgpr and sgpr", f.spills)
 	}
 	if f.name != "" {
@@ -173,6 +182,11 @@ func (f *filterFlags) parse() (filter kernels.Filter, err error) {
 	}
 	filter.GPUs, err = flagTargets("--gpu", f.gpus)
 	return filter, err
+}
+
+func parseSpills(text string) (kind kernels.Spills, known bool) {
+	kind = kernels.Spills(strings.TrimSuffix(strings.ToLower(text), "s"))
+	return kind, slices.Contains([]kernels.Spills{kernels.AnySpills, kernels.VGPRSpills, kernels.SGPRSpills}, kind)
 }
 
 // flagTargets reads lists of GPUs. Unlike a GPU to judge, one may be a generic target or SPIR-V.

@@ -81,6 +81,7 @@ func TestKernelsMisuse(t *testing.T) {
 		"missing closing )":     {"--name", "("},
 		"not both":              {"--json", "--csv"},
 		"any, vgpr and sgpr":    {"--spills=many"},
+		"write --spills=vgpr":   {"--spills", "vgpr"},
 		"give --block too":      {"--dynamic-lds", "4K"},
 		"such as 256 or 16x16":  {"--block", "0"},
 		"there is no folder":    {"--html", filepath.Join(library, "page.html")},
@@ -153,6 +154,8 @@ func TestOccupancyCommand(t *testing.T) {
 		{"--gpu gfx1100 --vgprs 8 --agprs 8", 2, []string{"has no AGPRs"}},
 		{"--gpu gfx900 --vgprs 8 --wave 32", 2, []string{"no waves of 32"}},
 		{"--gpu gfx900 --vgprs -8", 2, []string{"not negative"}},
+		{"--gpu gfx900,gfx90a --vgprs 8", 2, []string{"one GPU at a time"}},
+		{"--gpu gfx900 --gpu gfx90a --vgprs 8", 2, []string{"one GPU at a time"}},
 		{"--gpu gfx900", 2, []string{"needs --gpu and --vgprs"}},
 	} {
 		clitest.Run(t, append([]string{"occupancy"}, strings.Fields(c.args)...)...).Expect(t, c.status, c.want...)

@@ -34,7 +34,7 @@ type occupancyJSON struct {
 }
 
 func (a *app) occupancyCommand() *cobra.Command {
-	var gpu string
+	var gpus []string
 	var kernel codeobject.Kernel
 	var block blockFlags
 	cmd := &cobra.Command{
@@ -54,18 +54,21 @@ cannot happen. For the kernels of a built file, use 'gfxkit kernels --block'.`,
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if gpu == "" || !cmd.Flags().Changed("vgprs") {
+			if len(gpus) == 0 || !cmd.Flags().Changed("vgprs") {
 				return errors.New("occupancy needs --gpu and --vgprs, as in 'gfxkit occupancy --gpu gfx90a --vgprs 72'")
 			}
-			id, _, err := target.Find(gpu)
+			ids, err := flagTargets("--gpu", gpus)
 			if err != nil {
-				return fmt.Errorf("--gpu: %w", err)
+				return err
 			}
-			return a.occupancy(id.Processor, &kernel, block.Block)
+			if len(ids) != 1 {
+				return errors.New("occupancy takes one GPU at a time, as each gets its own registers from the compiler")
+			}
+			return a.occupancy(ids[0].Processor, &kernel, block.Block)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&gpu, "gpu", "", "the `GPU`: processor, target ID, product or PCI id")
+	flags.StringArrayVar(&gpus, "gpu", nil, "the `GPU`: processor, target ID, product or PCI id")
 	flags.Var((*countValue)(&kernel.VGPRs), "vgprs", "`N` vector registers; a count from 'gfxkit kernels' already includes the AGPRs")
 	flags.Var((*countValue)(&kernel.AGPRs), "agprs", "`N` accumulation registers besides those")
 	flags.Var((*countValue)(&kernel.SGPRs), "sgprs", "`N` scalar registers, VCC and the like included")
