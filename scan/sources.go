@@ -61,8 +61,7 @@ type opener struct {
 
 // eachSource turns arguments into trees and visits each. It returns what could not be opened.
 func eachSource(ctx context.Context, args []string, opts Options, visit visitor) []inventory.Problem {
-	o := &opener{ctx: ctx, opts: opts, disk: tree.NewDisk(opts.facts()), cache: cmp.Or(opts.Cache, &Cache{}), visit: visit}
-	o.disk.IsContainer = archive.Recognised
+	o := &opener{ctx: ctx, opts: opts, disk: newDisk(opts.facts()), cache: cmp.Or(opts.Cache, &Cache{}), visit: visit}
 	outers := make([]string, len(args))
 	o.asked = make([]string, len(args))
 	for i, arg := range args {
@@ -95,6 +94,12 @@ func eachSource(ctx context.Context, args []string, opts Options, visit visitor)
 	}
 	o.install(containers)
 	return o.problems
+}
+
+func newDisk(facts content.Options) *tree.Disk {
+	disk := tree.NewDisk(facts)
+	disk.IsContainer = archive.Recognised
+	return disk
 }
 
 // splitArgument parts a path as reports show it into the outermost container and the rest, such

@@ -34,6 +34,10 @@ func (o *opener) joinUnpacked(containers []*archive.Tree, names []string) ([]*ar
 		if folder.Kind == archive.Plain || counts[folder.Kind] < 2 {
 			continue
 		}
+		if slices.ContainsFunc(packages[:len(containers)], func(t *archive.Tree) bool { return t.Kind == folder.Kind }) {
+			// Were the kernels of only some parts read, their count would pass for that of the install.
+			folder.Disk = newDisk(o.opts.packedFacts())
+		}
 		if t := archive.OpenFolder(o.ctx, folder, func(name, link string) bool { return leadsOut(folder.Kind, name, link) }); t != nil {
 			packages, dirs = append(packages, t), append(dirs, folder.Dir)
 		}

@@ -23,15 +23,15 @@ func Named(name string) bool {
 }
 
 // Recognised reports whether the first bytes of a file that was met in a walk, and whose name
-// promises nothing, make it worth opening. It leaves out what is large or many, and never software.
+// promises nothing, make it worth opening. It leaves out what is large or many, and hardly ever GPU software.
 func Recognised(name string, head []byte) bool {
 	switch _, ok := formatOf(head); {
 	case !ok:
 		return false
 	case isZip(head):
-		return !holdsArrays(head)
+		return !holdsArrays(head) && !hasSuffixFold(name, ".jar")
 	case isCompressed(head) && !isTar(head):
-		return !isCompressedData(path.Base(name))
+		return !isCompressedData(name)
 	}
 	return !isUnsupported(head) || path.Ext(name) == ""
 }
@@ -46,18 +46,15 @@ func holdsArrays(head []byte) bool {
 	return bytes.HasSuffix(name, []byte(".pkl")) || bytes.HasSuffix(name, []byte(".npy"))
 }
 
-// isCompressedData knows names that say what is inside, as "rows.json.gz" and "ls.1.gz" do.
-func isCompressedData(base string) bool {
-	if !slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, path.Ext(base)) {
+// isCompressedData knows manual pages, and names that say what is inside, as "rows.json.gz" does and "app-1.2.gz" does not.
+func isCompressedData(name string) bool {
+	if !slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, path.Ext(name)) {
 		return false
 	}
-	inner := strings.TrimSuffix(base, path.Ext(base))
-	kind := strings.TrimPrefix(path.Ext(inner), ".")
-	isVersion := strings.ContainsAny(kind, "-_") || isDigits(kind) && strings.ContainsAny(strings.TrimSuffix(inner, kind), "0123456789")
-	return kind != "" && !isVersion && !Named(inner)
+	inner := strings.TrimSuffix(name, path.Ext(name))
+	kind := strings.TrimLeft(path.Ext(inner), ".0123456789")
+	return strings.Contains(name, "/man/man") || kind != "" && !strings.ContainsAny(kind, "-_") && !Named(inner)
 }
-
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // dataFolders hold archives that are some program's data or cache, not software to judge.
 var dataFolders = [...]string{
@@ -67,7 +64,9 @@ var dataFolders = [...]string{
 
 // IsData reports whether an archive at this slash-separated path stays closed.
 func IsData(name string) bool {
-	return slices.ContainsFunc(dataFolders[:], func(folder string) bool { return strings.Contains(name, folder) })
+	_, inPython, _ := strings.Cut(name, "/lib/python") // its own tests hold archives that are damaged on purpose
+	return strings.HasPrefix(strings.TrimLeft(inPython, "0123456789.t"), "/test/") ||
+		slices.ContainsFunc(dataFolders[:], func(folder string) bool { return strings.Contains(name, folder) })
 }
 
 func hasSuffixFold(name, suffix string) bool {

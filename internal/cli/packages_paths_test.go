@@ -42,6 +42,7 @@ func TestArchivesAreKnownByTheirContents(t *testing.T) {
 		"notes.gz":       {pack.Gzip([]byte("text")), 0},
 		"rows.json.gz":   {tarball, 0},
 		"weights":        {pack.Zip(pack.File("archive/data.pkl", nil), bad), 0},
+		"classes.jar":    {pack.Zip(bad), 0},
 		"arrays":         {pack.Zip(pack.File("arr_0.npy", nil), bad), 0},
 		"tests/fixture":  {pack.Zip(bad), 0},
 		".cache/payload": {pack.Zip(bad), 0},
@@ -117,6 +118,12 @@ func TestUnpackedPackagesGivenTogetherAreOneInstall(t *testing.T) {
 		t.Skip(err)
 	}
 	expectPackedParts(t, "new farm", 1, "farm/usr/lib/libother.so", "new/"+part)
+}
+
+func TestKernelsAreCountedOverPackedAndUnpackedParts(t *testing.T) {
+	sample := hiptest.ReadFile(t, hiptest.Sample(t)) // testdata/src has its two kernels
+	inFolderOf(t, pack.File("a/usr/lib/liba.so", sample), pack.File("b.tar", pack.Tar(pack.File("usr/lib/libb.so", sample))))
+	clitest.Run(t, "check", "a", "b.tar", "--gpu", "gfx1103").Expect(t, 1, "of 4 kernels")
 }
 
 // The search for fixes wants a relative's code, its kernels, and the GPU's own code under an override.

@@ -101,6 +101,7 @@ func TestStrayArchivesDoNotSpoilAnInstall(t *testing.T) {
 		pack.File("image.tar", pack.Tar(pack.Image(nil, pack.Tar(packedLibrary("opt/liba.so", "gfx1030"), pack.File("root/old.zip", other), pack.File("cut.tgz", cut)))...)),
 		packedLibrary("app/liba.so", "gfx1030"), pack.File("app/tests/other.zip", other),
 		packedLibrary("dist/liba.so", "gfx1030"), pack.File("dist/other.zip", other),
+		pack.File("python/lib/python3.13/test/recursion.tar", cut),
 		packedLibrary("broken/liba.so", "gfx1030"), pack.File("broken/cut.tgz", cut),
 	)...)
 	expectPackedParts(t, "venv", 0, site+"a/liba.so")
@@ -108,6 +109,7 @@ func TestStrayArchivesDoNotSpoilAnInstall(t *testing.T) {
 	expectPackedParts(t, "venv.tar", 0, "venv.tar!"+site+"a/liba.so")
 	expectPackedParts(t, "image.tar", 0, "image.tar!opt/liba.so")
 	expectPackedParts(t, "app", 0, "app/liba.so")
+	expectPackedParts(t, "python", 1)
 	// Named, or in a plain folder, they count.
 	expectPackedParts(t, site+"a/sample.zip", 1, site+"a/sample.zip!libother.so")
 	expectPackedParts(t, "app/tests", 1, "app/tests/other.zip!libother.so")
