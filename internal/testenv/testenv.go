@@ -118,6 +118,16 @@ func Debian(t testing.TB, args ...string) string {
 	return strings.TrimSpace(Run(t, "", "bash", append([]string{script}, args...)...))
 }
 
+// MockGPU returns the reference folder's program that runs AMD's runtimes on a simulated driver.
+func MockGPU(t testing.TB) string {
+	t.Helper()
+	Slow(t)
+	for _, tool := range []string{"python3", "gcc", "readelf", "apt-get", "micromamba"} {
+		Tool(t, tool)
+	}
+	return Shared(t, "mockgpu", "mockgpu")
+}
+
 // DebianLibrary returns the path of a library in one of Debian 12's packages.
 func DebianLibrary(t testing.TB, pkg, name string) string {
 	t.Helper()

@@ -16,9 +16,7 @@ import (
 )
 
 func TestHIPOnAMDsRuntimes(t *testing.T) {
-	testenv.Slow(t)
-	mockgpu := testenv.Shared(t, "mockgpu", "mockgpu")
-	testenv.Tool(t, "micromamba")
+	mockgpu := testenv.MockGPU(t)
 	gfxkit := clitest.Binary(t)
 	run := func(t *testing.T, runtime string, command ...string) device.Machine {
 		line := []string{mockgpu, "run", "--runtime", runtime, "--gpu", "gfx1031", "--gpu", "gfx90a:sramecc+", "--"}

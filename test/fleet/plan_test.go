@@ -60,9 +60,7 @@ func TestPlanForTheSavedMachines(t *testing.T) {
 }
 
 func TestPlanOnRealRuntimes(t *testing.T) {
-	testenv.Slow(t)
-	testenv.Tool(t, "micromamba")
-	mock := testenv.Shared(t, "mockgpu", "mockgpu")
+	mock := testenv.MockGPU(t)
 	for runtime, machines := range map[string][]string{
 		"rocm-6.1":  {"gfx90a:sramecc+ gfx90a:sramecc-", "gfx1036 gfx1100"},
 		"rocm-6.3":  {"gfx90a:sramecc+ gfx90a:sramecc-", "gfx942:sramecc+", "gfx1201 gfx1103"},

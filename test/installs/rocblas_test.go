@@ -45,7 +45,7 @@ func buildGEMM(t *testing.T) string {
 // multiplies reports whether the real library starts and then launches a kernel for a matrix product.
 // Its status does not tell: with one index for all, it reports success on a GPU that it has nothing for.
 func (r rocBLAS) multiplies(t *testing.T, gemm, gpu string, environ ...string) (launched bool, output string) {
-	cmd := exec.Command(testenv.Shared(t, "mockgpu", "mockgpu"), "run", "--runtime", r.runtime, "--package", r.pkg, "--gpu", gpu, "--", gemm, r.soname)
+	cmd := exec.Command(testenv.MockGPU(t), "run", "--runtime", r.runtime, "--package", r.pkg, "--gpu", gpu, "--", gemm, r.soname)
 	cmd.Env = append(append(os.Environ(), "AMD_LOG_LEVEL=3"), environ...)
 	out, err := cmd.CombinedOutput()
 	var lines []string

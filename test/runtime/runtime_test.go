@@ -37,9 +37,7 @@ var errorTexts = map[string]string{
 const launched = "hipSuccess"
 
 func TestCheckAgreesWithTheRuntime(t *testing.T) {
-	testenv.Slow(t)
-	mock := testenv.Shared(t, "mockgpu", "mockgpu")
-	testenv.Tool(t, "micromamba")
+	mock := testenv.MockGPU(t)
 	testenv.Tool(t, "clang++-22")
 	names := strings.Split(*runtimes, ",")
 	libraries := map[string]string{}
@@ -74,9 +72,7 @@ func TestCheckAgreesWithTheRuntime(t *testing.T) {
 
 // HIP drops a gfx7 card unless a newer GPU is visible. Random cases seldom have two of them.
 func TestGFX7NeedsANewerNeighbour(t *testing.T) {
-	testenv.Slow(t)
-	mock := testenv.Shared(t, "mockgpu", "mockgpu")
-	testenv.Tool(t, "micromamba")
+	mock := testenv.MockGPU(t)
 	library := hiptest.Build{Targets: []string{"gfx701", "gfx900"}, Flags: []string{"-mcode-object-version=4"}}.Library(t)
 	for name := range strings.SplitSeq(*runtimes, ",") {
 		runtime := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", name))
