@@ -46,14 +46,14 @@ func holdsArrays(head []byte) bool {
 	return bytes.HasSuffix(name, []byte(".pkl")) || bytes.HasSuffix(name, []byte(".npy"))
 }
 
-// isCompressedData knows manual pages, and names that say what is inside, as "rows.json.gz" does and "app-1.2.gz" does not.
+// isCompressedData knows documents, and names that say what is inside, as "rows.json.gz" does and "app-1.2.gz" does not.
 func isCompressedData(name string) bool {
 	if !slices.Contains([]string{".gz", ".zst", ".xz", ".bz2"}, path.Ext(name)) {
 		return false
 	}
 	inner := strings.TrimSuffix(name, path.Ext(name))
 	kind := strings.TrimLeft(path.Ext(inner), ".0123456789")
-	return strings.Contains(name, "/man/man") || kind != "" && !strings.ContainsAny(kind, "-_") && !Named(inner)
+	return strings.Contains(name, "/man/") || strings.Contains(name, "/usr/share/") || kind != "" && !strings.ContainsAny(kind, "-_") && !Named(inner)
 }
 
 // dataFolders hold archives that are some program's data or cache, not software to judge.
