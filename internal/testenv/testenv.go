@@ -93,7 +93,9 @@ func Run(t testing.TB, dir, name string, args ...string) string {
 	temporary := Must(os.MkdirTemp("", "tool")) // clang, for one, leaves folders there
 	defer func() { _ = os.RemoveAll(temporary) }()
 	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(cmd.Environ(), "TMPDIR="+temporary)
+	// LLVM's tools call one another by plain names, which Debian keeps in the folder of their version.
+	siblings := filepath.Dir(Must(filepath.EvalSymlinks(cmd.Path)))
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+temporary, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+siblings)
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s %s: %v\n%s%s", name, strings.Join(args, " "), err, out, &stderr)
