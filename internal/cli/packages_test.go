@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,7 @@ import (
 	pack "github.com/gfxkit/gfxkit/internal/archivetest"
 	"github.com/gfxkit/gfxkit/internal/clitest"
 	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/installtest"
 )
 
 func packedLibrary(name string, targets ...string) pack.Member {
@@ -220,6 +222,38 @@ func TestURLs(t *testing.T) {
 	}
 	for _, name := range []string{"a.whl", "a.tar.gz", "liba.so"} {
 		clitest.Run(t, "check", "--gpu", "gfx1030", server.URL+"/cut/"+name).Expect(t, 2, "cut off")
+	}
+}
+
+func TestADownloadLeavesOutTheKernelsOfOtherGPUs(t *testing.T) {
+	noise := make([]byte, 200_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	gpus := []string{"gfx942", "gfx1030", "gfx1100"}
+	files := installtest.Torch(gpus, gpus)
+	files["torch/lib/aotriton.images/amd-gfx942/flash/attn_fwd/a.aks2"] = []byte("AKS2")
+	var members []pack.Member
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.Contains(name, "gfx942") {
+			files[name] = slices.Concat(files[name], noise)
+		}
+		members = append(members, pack.File(name, files[name]))
+	}
+	inFolderOf(t, pack.File("a.whl", pack.Wheel("a", members...)))
+	var sent atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFile(countingResponse{w, &sent}, r, "a.whl")
+	}))
+	defer server.Close()
+
+	for _, command := range [][]string{{"check", "--gpu", "gfx1031"}, {"check", "--gpu", "gfx1100"}, {"check", "--gpu", "gfx942"}, {"inspect"}} {
+		sent.Store(0)
+		remote, local := clitest.Run(t, append(command, "--json", server.URL+"/a.whl")...), clitest.Run(t, append(command, "--json", "a.whl")...)
+		if got := strings.ReplaceAll(remote.Stdout, server.URL+"/", ""); got != local.Stdout {
+			t.Errorf("%s gives\n%s\nand on the file\n%s", command, got, local.Stdout)
+		}
+		if isForOthers := strings.HasPrefix(command[len(command)-1], "gfx1"); isForOthers != (sent.Load() < int64(len(noise))) {
+			t.Errorf("%s fetched %d bytes", command, sent.Load())
+		}
 	}
 }
 

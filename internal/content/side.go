@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -69,6 +70,30 @@ type sideFile struct {
 func (s sideFile) wants(p target.Processor) bool { return s.opts.Wants != nil && s.opts.Wants(p) }
 
 func sideMatters(name string, head []byte) bool { return sideReader(name, head) != nil }
+
+// ByName returns the facts of a file whose bytes a verdict would not use, or else nil. Such are
+// Tensile's files for other GPUs and AOTriton's images, which make up most of a wheel of torch.
+func ByName(name string, size int64, opts Options) *File {
+	base := path.Base(name)
+	id, _, _, named := TargetInName(base)
+	switch ext := path.Ext(base); {
+	case opts.AllFiles || opts.Wants == nil:
+	case ext == ".aks2" && !TellsMembers(name):
+		return &File{}
+	case !named || opts.Wants(id.Processor) || !strings.HasPrefix(base, "TensileLibrary") && !strings.HasPrefix(base, "Kernels.so-000-"):
+	case ext == ".co" || ext == ".hsaco":
+		return unreadCode(id, size)
+	default:
+		return &File{}
+	}
+	return nil
+}
+
+// unreadCode stands for a file of code that is known by its name alone.
+func unreadCode(id target.ID, size int64) *File {
+	entry := inventory.Entry{Target: id, Size: size, Unread: true}
+	return &File{Bundles: []inventory.Bundle{{Container: inventory.Bare, Entries: []inventory.Entry{entry}}}, Loading: inventory.Module}
+}
 
 func readSide(f *File, name string, r io.ReaderAt, size int64, head []byte, opts Options) {
 	if read := sideReader(name, head); read != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/mikelolasagasti/xz"
 
 	"github.com/gfxkit/gfxkit/internal/offload"
-	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // maxInflated is the most that one compressed code file may hold. Blender's hold about 20 MB.
@@ -75,8 +74,7 @@ func readLoose(f *File, file sideFile) error {
 	}
 	isLibrary := strings.Contains(path.Base(inner)+".", ".so.") || path.Ext(inner) == ".dll"
 	if id, _, _, named := TargetInName(path.Base(inner)); named && !isLibrary && !file.wants(id.Processor) && !file.opts.AllFiles {
-		entry := inventory.Entry{Target: id, Size: file.Size(), Unread: true}
-		f.Bundles, f.Loading = []inventory.Bundle{{Container: inventory.Bare, Entries: []inventory.Entry{entry}}}, inventory.Module
+		*f = *unreadCode(id, file.Size())
 		return nil
 	}
 	inflating <- struct{}{}
