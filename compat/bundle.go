@@ -61,8 +61,8 @@ func (t *trial) refusesContainer(b *inventory.Bundle) (finding, bool) {
 			return finding{verdict: Unknown, cause: fmt.Sprintf("is compressed in format %d, which gfxkit does not know", version)}, true
 		}
 		if r := &readsCompression[version]; !t.follows(r) {
-			if version == 2 {
-				noEntry = errorCrash
+			if known := unreadCompressionErrors[version]; known.text != "" && known.from <= t.release && t.release <= known.to {
+				noEntry = known.text
 			}
 			return finding{verdict: Fails, fault: faultRuntime, symptom: noEntry,
 				cause: fmt.Sprintf("has compressed bundles of version %d (CCOB v%[1]d), %s", version, t.needs(r))}, true

@@ -148,12 +148,23 @@ var gfx103x = []target.Processor{"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gf
 
 // What the user sees.
 const (
-	errorCrash    = "Segmentation fault"
-	errorAbort    = "Aborted"
-	errorNoDevice = "no ROCm-capable device is detected"
-	errorNoImage  = "no kernel image is available for execution on the device"
-	errorEager    = "Cannot retrieve Static function"
+	errorNoFunction = "invalid device function"
+	errorCrash      = "Segmentation fault"
+	errorAbort      = "Aborted"
+	errorNoDevice   = "no ROCm-capable device is detected"
+	errorNoImage    = "no kernel image is available for execution on the device"
+	errorEager      = "Cannot retrieve Static function"
 )
+
+// unreadCompressionErrors gives the error for a compressed bundle that a release cannot read,
+// where that is not the error for a bundle without code.
+var unreadCompressionErrors = [len(readsCompression)]struct {
+	from, to release
+	text     string
+}{
+	2: {0, 6_01, errorCrash},
+	3: {5_07, 6_04, errorNoFunction},
+}
 
 // launchErrors gives the error for a bundle without code for the GPU, and for code that
 // was chosen and then refused.
@@ -161,10 +172,10 @@ var launchErrors = []struct {
 	from             release
 	noEntry, refused string
 }{
-	{0, "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!", "invalid device function"},
-	{5_06, "invalid device function", "shared object initialization failed"},
+	{0, "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!", errorNoFunction},
+	{5_06, errorNoFunction, "shared object initialization failed"},
 	{6_00, "shared object initialization failed", "shared object initialization failed"},
-	{6_01, "invalid device function", errorNoImage},
+	{6_01, errorNoFunction, errorNoImage},
 	{7_00, "device kernel image is invalid", errorNoImage},
 	{7_01, errorCrash, errorNoImage},
 	{7_03, "device kernel image is invalid", errorNoImage},

@@ -70,23 +70,29 @@ func TestCheckAgreesWithTheRuntime(t *testing.T) {
 	}
 }
 
-// HIP drops a gfx7 card unless a newer GPU is visible. Random cases seldom have two of them.
-func TestGFX7NeedsANewerNeighbour(t *testing.T) {
+// These are what random cases seldom draw.
+func TestRareCases(t *testing.T) {
 	mock := testenv.MockGPU(t)
-	library := hiptest.Build{Targets: []string{"gfx701", "gfx900"}, Flags: []string{"-mcode-object-version=4"}}.Library(t)
+	// HIP drops a gfx7 card unless a newer GPU is visible.
+	old := hiptest.Build{Targets: []string{"gfx701", "gfx900"}, Flags: []string{"-mcode-object-version=4"}}
+	newCompression := hiptest.Build{
+		Targets: []string{"gfx1100"}, Flags: []string{"-mcode-object-version=5", "--offload-compress"}, Environ: []string{"COMPRESSED_BUNDLE_FORMAT_VERSION=3"},
+	}
 	for name := range strings.SplitSeq(*runtimes, ",") {
 		runtime := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", name))
 		for _, c := range []testCase{
-			{gpus: []string{"gfx701"}},
-			{gpus: []string{"gfx701", "gfx701"}},
-			{gpus: []string{"gfx701", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1,0"}},
-			{gpus: []string{"gfx900", "gfx701"}},
-			{gpus: []string{"gfx900", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1"}},
-			{gpus: []string{"gfx701", "gfx909"}},
+			{build: old, gpus: []string{"gfx701"}},
+			{build: old, gpus: []string{"gfx701", "gfx701"}},
+			{build: old, gpus: []string{"gfx701", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1,0"}},
+			{build: old, gpus: []string{"gfx900", "gfx701"}},
+			{build: old, gpus: []string{"gfx900", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1"}},
+			{build: old, gpus: []string{"gfx701", "gfx909"}},
+			{build: newCompression, gpus: []string{"gfx1100"}},
 		} {
 			c.runtime = name
 			t.Run(fmt.Sprint(name, c.gpus, c.env), func(t *testing.T) {
 				t.Parallel()
+				library := c.build.Library(t)
 				gpus := c.check(t, mock, library, runtime)
 				results, _ := c.launch(t, mock, library, c.env)
 				compare(t, gpus, results)
