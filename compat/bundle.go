@@ -32,7 +32,7 @@ func (t *trial) judgeBundle(b *inventory.Bundle, labels []target.ID) (findings [
 			continue
 		}
 		findings[i], found[i] = t.judgeEntry(entry, label), true
-		if entry.Target.Processor == label.Processor && t.follows(&entryServesOneID) && !t.takesGenericPath(b) {
+		if entry.Target.Processor == label.Processor && (b.Container != inventory.Plain || t.usesComgr()) && !t.takesGenericPath(b) {
 			taken = append(taken, entry)
 		}
 	}

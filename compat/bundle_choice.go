@@ -23,7 +23,9 @@ func (t *trial) choose(b *inventory.Bundle, gpu target.ID, taken []*inventory.En
 	if !t.flag(envForceSPIRV, false) || takesSPIRV.history.at(t.release) == no {
 		for _, suits := range []func(target.ID) bool{
 			func(code target.ID) bool { return code.Processor == gpu.Processor && code.Matches(gpu) },
-			func(code target.ID) bool { return t.fallsBack(code, gpu) },
+			func(code target.ID) bool {
+				return t.fallsBack(code, gpu) && (b.Container != inventory.Plain || !t.usesComgr())
+			},
 			func(code target.ID) bool {
 				return code.Processor.IsGeneric() && code.Matches(gpu) && t.follows(genericRule(gpu.Processor))
 			},

@@ -21,12 +21,24 @@ func (t *trial) judgeGPU(i int, gpus []judgedGPU) finding {
 	if found, bad := t.judgeDevice(i); bad {
 		return found
 	}
+	if kinds := len(t.visibleLabels()); kinds > 2 && t.usesComgr() && t.follows(&comgrCrashesOnThreeKinds) && slices.ContainsFunc(t.parts, part.registersPlainBundle) {
+		if software.verdict == Fails && software.fault != faultNeighbour {
+			software.symptom = errorCrash
+			return software
+		}
+		return finding{verdict: Fails, fault: faultNeighbour, symptom: errorCrash,
+			cause: fmt.Sprintf("ROCm %s crashes when it sees more than two kinds of GPU, and here it sees %d", t.release, kinds)}
+	}
 	if software.verdict != Fails {
 		if found, bad := t.judgeProcess(i, gpus); bad {
 			return found
 		}
 	}
 	return software
+}
+
+func (p part) registersPlainBundle() bool {
+	return p.Loading == inventory.Linked && slices.ContainsFunc(p.shapes, func(s shape) bool { return s.Container == inventory.Plain })
 }
 
 // judgeVariables finds the settings that fail whatever the files hold.

@@ -158,6 +158,8 @@ func (t *trial) victims(b *inventory.Bundle, place int) (gpus []int, symptom str
 	switch {
 	case !t.flag(envDeferredLoading, true):
 		return t.view.Order, errorEager
+	case t.usesComgr() && t.follows(&comgrServesEachGPU), !t.usesComgr() && t.follows(&ownUnbundlerServesEachGPU):
+		return nil, ""
 	case t.follows(&gapFailsAll):
 		return t.view.Order, symptom
 	case b.Container == inventory.Compressed && t.follows(&compressedIsPerGPU),

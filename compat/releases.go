@@ -86,7 +86,17 @@ var (
 	// In these releases, such bundles take a path on which each GPU is served alone.
 	compressedIsPerGPU = rule{history: history{{6_02, yes}, {7_00, no}}}
 	genericIsPerGPU    = rule{history: history{{6_04, yes}, {7_00, no}}}
-	entryServesOneID   = rule{history: history{{6_00, yes}}}
+)
+
+// HIP unpacks a plain bundle itself or through comgr, as HIP_USE_RUNTIME_UNBUNDLER says.
+var (
+	hasComgrUnbundler         = rule{history: history{{5_06, yes}}}
+	prefersComgrUnbundler     = rule{history: history{{6_00, yes}}}
+	ownUnbundlerIsBroken      = rule{claim: "works with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_01, yes}, {6_04, no}, {7_00, unsure}}}
+	ownUnbundlerServesEachGPU = rule{claim: "serves each GPU alone with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_04, yes}, {7_00, unsure}}}
+	// These hold on the path through comgr, on which an entry also serves only one target ID.
+	comgrServesEachGPU       = rule{history: history{{5_06, yes}, {6_00, no}}}
+	comgrCrashesOnThreeKinds = rule{history: history{{5_06, yes}, {6_01, no}}}
 )
 
 // How devices and variables are treated.
@@ -99,7 +109,6 @@ var (
 	takesSRAMECCVariable   = rule{claim: "reads HSA_ENABLE_SRAMECC", history: history{{5_03, unsure}, {6_00, yes}}}
 	takesHIPUUID           = rule{history: history{{6_02, yes}}}
 	emptyListHidesAll      = rule{claim: "takes an empty list of visible devices for none", history: history{{5_03, unsure}, {5_07, yes}}}
-	ownUnbundlerIsBroken   = rule{claim: "works with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_01, yes}, {6_04, no}, {7_00, unsure}}}
 	takesNewUnbundler      = rule{claim: "reads HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION", history: history{{6_02, unsure}, {6_03, yes}, {7_00, no}}}
 )
 
@@ -149,6 +158,7 @@ var gfx103x = []target.Processor{"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gf
 // What the user sees.
 const (
 	errorNoFunction = "invalid device function"
+	errorNoInit     = "shared object initialization failed"
 	errorCrash      = "Segmentation fault"
 	errorAbort      = "Aborted"
 	errorNoDevice   = "no ROCm-capable device is detected"
@@ -173,8 +183,8 @@ var launchErrors = []struct {
 	noEntry, refused string
 }{
 	{0, "hipErrorNoBinaryForGpu: Unable to find code object for all current devices!", errorNoFunction},
-	{5_06, errorNoFunction, "shared object initialization failed"},
-	{6_00, "shared object initialization failed", "shared object initialization failed"},
+	{5_06, errorNoFunction, errorNoInit},
+	{6_00, errorNoInit, errorNoInit},
 	{6_01, errorNoFunction, errorNoImage},
 	{7_00, "device kernel image is invalid", errorNoImage},
 	{7_01, errorCrash, errorNoImage},

@@ -189,6 +189,9 @@ func (t *trial) launchError() (noEntry, refused string) {
 			noEntry, refused = row.noEntry, row.refused
 		}
 	}
+	if noEntry == errorNoInit && !t.usesComgr() {
+		noEntry = errorNoFunction
+	}
 	return noEntry, refused
 }
 

@@ -120,6 +120,11 @@ func (t *trial) flag(name string, unset bool) bool {
 	return n != 0 || value == "true"
 }
 
+// usesComgr reports whether HIP has comgr unpack plain bundles. Debian's patch is on the other path.
+func (t *trial) usesComgr() bool {
+	return t.follows(&hasComgrUnbundler) && !t.flag(envOwnUnbundler, !t.follows(&prefersComgrUnbundler))
+}
+
 // unread is the finding on code or an index that the scan skipped. It asks for a second scan.
 func (t *trial) unread(p target.Processor) finding {
 	if t.trustLabels {

@@ -48,7 +48,7 @@ func randomCase(r *rand.Rand, runtime string) testCase {
 	d := dice{r}
 	c := testCase{runtime: runtime}
 	processors := []target.Processor{d.processor()}
-	if d.percent(45) {
+	for len(processors) < 4 && d.percent(45-5*len(processors)) {
 		processors = append(processors, pick(d, d.processor(), d.processor(), d.relative(processors[0]), processors[0]))
 	}
 	for _, p := range processors {
@@ -113,7 +113,7 @@ func (d dice) withFeatures(p target.Processor) []string {
 // across families, and xnack beside an RDNA GPU.
 func (d dice) variables(gpus []target.Processor) device.Env {
 	env := device.Env{}
-	oneFamily := gpus[0].Generic() == gpus[len(gpus)-1].Generic() && gpus[0].Generic() != ""
+	oneFamily := !slices.ContainsFunc(gpus, func(p target.Processor) bool { return p.Generic() == "" || p.Generic() != gpus[0].Generic() })
 	switch n := d.IntN(100); {
 	case n < 8 && oneFamily:
 		env[device.EnvOverride] = d.relative(gpus[0]).ISA().String()

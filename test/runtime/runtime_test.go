@@ -5,6 +5,7 @@ package runtime_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -78,6 +79,8 @@ func TestRareCases(t *testing.T) {
 	newCompression := hiptest.Build{
 		Targets: []string{"gfx1100"}, Flags: []string{"-mcode-object-version=5", "--offload-compress"}, Environ: []string{"COMPRESSED_BUNDLE_FORMAT_VERSION=3"},
 	}
+	several := hiptest.Build{Targets: []string{"gfx90a", "gfx1030", "gfx1100"}, Flags: []string{"-mcode-object-version=4"}}
+	comgr, own := device.Env{"HIP_USE_RUNTIME_UNBUNDLER": "0"}, device.Env{"HIP_USE_RUNTIME_UNBUNDLER": "1"}
 	for name := range strings.SplitSeq(*runtimes, ",") {
 		runtime := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", name))
 		for _, c := range []testCase{
@@ -87,6 +90,13 @@ func TestRareCases(t *testing.T) {
 			{build: old, gpus: []string{"gfx900", "gfx701"}},
 			{build: old, gpus: []string{"gfx900", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1"}},
 			{build: old, gpus: []string{"gfx701", "gfx909"}},
+			{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}},
+			{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}, env: comgr},
+			{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}, env: own},
+			{build: several, gpus: []string{"gfx1031", "gfx1030"}, env: comgr},
+			{build: several, gpus: []string{"gfx1101", "gfx1100"}, env: own},
+			{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: comgr},
+			{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: own},
 			{build: newCompression, gpus: []string{"gfx1100"}},
 		} {
 			c.runtime = name
@@ -176,7 +186,7 @@ func (c testCase) applyFixes(t *testing.T, mock, library string, gpus []compat.G
 				delete(env, name)
 			}
 			results, all := c.launch(t, mock, library, env.With(fix.Env))
-			anyGPU := gpu.Index < 0 && (results[0] == launched || results[1] == launched)
+			anyGPU := gpu.Index < 0 && slices.Contains(slices.Collect(maps.Values(results)), launched)
 			if results[gpu.Index] != launched && !anyGPU || len(fix.Env) > 0 && !all {
 				t.Errorf("GPU %d: the fix %+v does not make the launch succeed", gpu.Index, fix)
 			}
