@@ -60,13 +60,14 @@ func (t *trial) refusesContainer(b *inventory.Bundle) (finding, bool) {
 		if version < 1 || version >= len(readsCompression) {
 			return finding{verdict: Unknown, cause: fmt.Sprintf("is compressed in format %d, which gfxkit does not know", version)}, true
 		}
-		if r := &readsCompression[version]; !t.follows(r) {
-			if known := unreadCompressionErrors[version]; known.text != "" && known.from <= t.release && t.release <= known.to {
-				noEntry = known.text
-			}
-			return finding{verdict: Fails, fault: faultRuntime, symptom: noEntry,
-				cause: fmt.Sprintf("has compressed bundles of version %d (CCOB v%[1]d), %s", version, t.needs(r))}, true
+		refusal := finding{verdict: Fails, symptom: cmp.Or(uninflatedErrors[version], noEntry)}
+		switch r := &readsCompression[version]; {
+		case !t.follows(r):
+			refusal.fault, refusal.cause = faultRuntime, fmt.Sprintf("has compressed bundles of version %d (CCOB v%[1]d), %s", version, t.needs(r))
+		case !t.usesComgr() && t.follows(&ownUnbundlerCannotInflate):
+			refusal.cause = "has compressed bundles, which cannot be unpacked while " + envOwnUnbundler + " is set"
 		}
+		return refusal, refusal.cause != ""
 	case inventory.Plain:
 		if t.flag(envOwnUnbundler, false) && t.follows(&ownUnbundlerIsBroken) {
 			return finding{verdict: Fails, symptom: noEntry, cause: "cannot be unpacked while " + envOwnUnbundler + " is set"}, true

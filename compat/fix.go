@@ -137,6 +137,7 @@ func (f fixSearch) passWithHiding(steps []change) (complete []change, passes boo
 	if passes && !slices.ContainsFunc(steps, func(c change) bool { return len(c.env) > 0 }) || !isVisible(own) {
 		return steps, passes
 	}
+	complete = steps
 	for _, keeps := range []func(judgedGPU) bool{
 		func(other judgedGPU) bool {
 			return isVisible(other) && (other.verdict.Runs() || other.fault == faultNeighbour)
@@ -145,14 +146,19 @@ func (f fixSearch) passWithHiding(steps []change) (complete []change, passes boo
 			return other.seen.Target == own.seen.Target && other.verdict == own.verdict
 		},
 	} {
-		if hide, hides := f.hiding(result, keeps); hides && f.passes(changed.with(hide).judge()) {
-			return append(steps, hide), true
-		}
-		if passes {
+		hide, hides := f.hiding(result, keeps)
+		if !hides && passes {
 			break
 		}
+		if after := changed.with(hide).judge(); hides && f.passes(after) {
+			complete, passes = append(slices.Clip(steps), hide), true
+			// Once the culprit is hidden, its victims can turn out to have faults of their own.
+			if !slices.ContainsFunc(after.gpus, func(other judgedGPU) bool { return isVisible(other) && other.verdict == Fails }) {
+				break
+			}
+		}
 	}
-	return steps, passes
+	return complete, passes
 }
 
 func (f fixSearch) hiding(result outcome, keeps func(judgedGPU) bool) (hide change, hides bool) {

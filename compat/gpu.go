@@ -156,7 +156,7 @@ func (t *trial) judgeProcess(i int, gpus []judgedGPU) (found finding, bad bool) 
 		if found.verdict != Fails || part.Loading != inventory.Linked || part.Side != nil {
 			continue
 		}
-		fatal := found.symptom == errorCrash && found.fault == faultRuntime || !t.flag(envDeferredLoading, true) || t.follows(&gapFailsProcess)
+		fatal := found.symptom == errorCrash && (found.fault == faultRuntime || found.fault == faultOther) || !t.flag(envDeferredLoading, true) || t.follows(&gapFailsProcess)
 		if fatal && t.guesses.choose("whether the program loads "+part.Path+", which would stop it", 2) == 0 {
 			found.cause = part.Path + " is optional, but on this runtime its gap stops the whole program"
 			return found, true

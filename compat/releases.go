@@ -93,6 +93,7 @@ var (
 	hasComgrUnbundler         = rule{history: history{{5_06, yes}}}
 	prefersComgrUnbundler     = rule{history: history{{6_00, yes}}}
 	ownUnbundlerIsBroken      = rule{claim: "works with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_01, yes}, {6_04, no}, {7_00, unsure}}}
+	ownUnbundlerCannotInflate = rule{claim: "reads compressed bundles with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_02, yes}, {7_00, unsure}}}
 	ownUnbundlerServesEachGPU = rule{claim: "serves each GPU alone with HIP_USE_RUNTIME_UNBUNDLER", history: history{{6_04, yes}, {7_00, unsure}}}
 	// These hold on the path through comgr, on which an entry also serves only one target ID.
 	comgrServesEachGPU       = rule{history: history{{5_06, yes}, {6_00, no}}}
@@ -166,15 +167,9 @@ const (
 	errorEager      = "Cannot retrieve Static function"
 )
 
-// unreadCompressionErrors gives the error for a compressed bundle that a release cannot read,
-// where that is not the error for a bundle without code.
-var unreadCompressionErrors = [len(readsCompression)]struct {
-	from, to release
-	text     string
-}{
-	2: {0, 6_01, errorCrash},
-	3: {5_07, 6_04, errorNoFunction},
-}
+// uninflatedErrors gives, by version, the error for a compressed bundle that HIP does not inflate.
+// Without one, it is the error for a bundle that has no code.
+var uninflatedErrors = [len(readsCompression)]string{2: errorCrash, 3: errorNoFunction}
 
 // launchErrors gives the error for a bundle without code for the GPU, and for code that
 // was chosen and then refused.

@@ -76,8 +76,9 @@ func TestRareCases(t *testing.T) {
 	mock := testenv.MockGPU(t)
 	// HIP drops a gfx7 card unless a newer GPU is visible.
 	old := hiptest.Build{Targets: []string{"gfx701", "gfx900"}, Flags: []string{"-mcode-object-version=4"}}
-	newCompression := hiptest.Build{
-		Targets: []string{"gfx1100"}, Flags: []string{"-mcode-object-version=5", "--offload-compress"}, Environ: []string{"COMPRESSED_BUNDLE_FORMAT_VERSION=3"},
+	compressed := func(version string) hiptest.Build {
+		return hiptest.Build{Targets: []string{"gfx1100"}, Flags: []string{"-mcode-object-version=5", "--offload-compress"},
+			Environ: []string{"COMPRESSED_BUNDLE_FORMAT_VERSION=" + version}}
 	}
 	several := hiptest.Build{Targets: []string{"gfx90a", "gfx1030", "gfx1100"}, Flags: []string{"-mcode-object-version=4"}}
 	comgr, own := device.Env{"HIP_USE_RUNTIME_UNBUNDLER": "0"}, device.Env{"HIP_USE_RUNTIME_UNBUNDLER": "1"}
@@ -97,7 +98,10 @@ func TestRareCases(t *testing.T) {
 			{build: several, gpus: []string{"gfx1101", "gfx1100"}, env: own},
 			{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: comgr},
 			{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: own},
-			{build: newCompression, gpus: []string{"gfx1100"}},
+			{build: compressed("3"), gpus: []string{"gfx1100"}},
+			{build: compressed("3"), gpus: []string{"gfx1100"}, env: own},
+			{build: compressed("2"), gpus: []string{"gfx1100"}, env: own},
+			{build: several, gpus: []string{"gfx1030", "gfx1101", "gfx909"}},
 		} {
 			c.runtime = name
 			t.Run(fmt.Sprint(name, c.gpus, c.env), func(t *testing.T) {
