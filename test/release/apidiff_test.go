@@ -22,6 +22,13 @@ func TestAPIDiffFailsOnlyOnABrokenPromise(t *testing.T) {
 	r.write("internal/private/p.go", "package private\nfunc Old() {}")
 	compare().Expect(t, 0, "no release")
 
+	r.write("public/p.go", "package public\nfunc Recorded() {}")
+	r.write("test/promises/testdata/v1.0/flags.txt", "")
+	r.commit()
+	r.write("public/p.go", "package public")
+	r.commit()
+	compare().Expect(t, 1, "Recorded: removed")
+
 	release("v1.9.0", "func First() {}")
 	release("v1.10.0-rc.1", "func First() {}\nfunc Candidate() {}")
 	release("v1.10.0", "func First() {}\nfunc Second(int) {}")
