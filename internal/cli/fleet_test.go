@@ -166,3 +166,15 @@ func TestMachinesThatDifferOnlyInVariables(t *testing.T) {
 	clitest.Run(t, args...).Expect(t, 1, "gfxkit_none\n", "runs on helped, which the rule leaves out")
 	clitest.Run(t, append(args, "--env", "HSA_OVERRIDE_GFX_VERSION=10.3.0")...).Expect(t, 0, "gfxkit_gfx1031\n")
 }
+
+// ROCm 6.0 crashes on three kinds of GPU, although each pair of them works.
+func TestARuleAdmitsNoMoreKindsThanTheRuntimeTakes(t *testing.T) {
+	library := hiptest.LibraryFor("gfx900", "gfx1030", "gfx1100").Write(t, filepath.Join(t.TempDir(), "lib.so"))
+	rule := func(rocm, format string) clitest.Result {
+		return clitest.Run(t, "check", library, "--rocm", rocm, "--gpu", "gfx900,gfx1030,gfx1100", "--format", format)
+	}
+	const all = ", operator: In, values: [gfx900, gfx1030, gfx1100, none]"
+	rule("6.1", "affinity").Expect(t, 0, "mixed-3"+all)
+	rule("6.0", "affinity").Expect(t, 0, "mixed-2"+all, "mixed-3, operator: In, values: [none]")
+	rule("6.0", "constraint").Expect(t, 0, "&no-gfx-mixed&", "three kinds of GPU")
+}

@@ -65,6 +65,9 @@ func (r Rule) Affinity() string {
 	for _, mix := range r.mixes {
 		term("Or it has several of these, on which the software runs together.")
 		for slot := range slots {
+			if r.pairsOnly && slot == 2 {
+				mix = nil
+			}
 			in(slotName(slot), append(kindNames(mix), noNode))
 		}
 		if !r.xnack {

@@ -24,6 +24,8 @@ type Rule struct {
 	xnack bool
 	// clash is two kinds that pass alone and not together, if there are such.
 	clash []Kind
+	// pairsOnly is set if three processors of a mix do not pass together.
+	pairsOnly bool
 	// Warnings tell the user where the rule is narrower than the verdicts, or rests on more than the labels.
 	Warnings []string
 }
@@ -121,7 +123,8 @@ func ForAnyCluster(s Software, only []target.ID) Rule {
 	return rule
 }
 
-// findMixes judges pairs. One GPU spoils another by its own fault, so larger sets hold nothing that pairs do not show.
+// findMixes judges pairs. One GPU spoils another by its own fault, so a larger set can fail only by
+// its size, as on ROCm 6.0, and any three of a mix show that.
 func (r *Rule) findMixes(s Software) {
 	var pairs []Node
 	for _, a := range r.kinds {
@@ -146,6 +149,13 @@ func (r *Rule) findMixes(s Software) {
 	r.mixes = slices.DeleteFunc(r.mixes, func(mix []Kind) bool {
 		return !slices.ContainsFunc(mix, func(k Kind) bool { return k.Processor != mix[0].Processor })
 	})
+	var triples []Node
+	for _, mix := range r.mixes {
+		if distinct := slices.CompactFunc(slices.Clone(mix), func(a, b Kind) bool { return a.Processor == b.Processor }); len(distinct) > 2 {
+			triples = append(triples, Node{Kinds: distinct[:3]})
+		}
+	}
+	r.pairsOnly = slices.ContainsFunc(s.judge(triples), func(v compat.Verdict) bool { return !v.Runs() })
 }
 
 // keepApart returns the largest parts of the mixes that do not hold both kinds.

@@ -64,6 +64,8 @@ func (r Rule) ForSlurm() Rule {
 	}
 	if r.clash != nil && len(r.mixes) > 0 {
 		r.Warnings = append(slices.Clip(r.Warnings), r.clashWarning())
+	} else if r.pairsOnly {
+		r.Warnings = append(slices.Clip(r.Warnings), "the software may not run on three kinds of GPU at once, so no node with two processors is admitted; --machine judges each such node")
 	}
 	return r
 }
@@ -77,7 +79,7 @@ func (r Rule) Constraint() string {
 		return namePrefix + strings.Join(r.names, "|"+namePrefix)
 	}
 	features := []string{vocabulary()}
-	if r.clash != nil || len(r.mixes) == 0 {
+	if r.clash != nil || r.pairsOnly || len(r.mixes) == 0 {
 		features = append(features, noMixed)
 	}
 	if !r.xnack {
