@@ -61,6 +61,13 @@ func (f Files) Write(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	f.WriteIn(t, dir)
+	return dir
+}
+
+// WriteIn writes the files under dir, which it creates if needed.
+func (f Files) WriteIn(t testing.TB, dir string) {
+	t.Helper()
 	for name, data := range f {
 		file := filepath.Join(dir, filepath.FromSlash(name))
 		target, isLink := bytes.CutPrefix(data, []byte(linkMark))
@@ -75,12 +82,16 @@ func (f Files) Write(t testing.TB) string {
 			t.Skipf("no symbolic links here: %v", err)
 		}
 	}
-	return dir
 }
 
 // Tar puts the files in a new tar file, and returns its path.
 func (f Files) Tar(t testing.TB) string {
 	t.Helper()
+	return hiptest.Write(t, filepath.Join(t.TempDir(), "install.tar"), f.TarBytes())
+}
+
+// TarBytes returns a tar file of the files, sorted by name.
+func (f Files) TarBytes() []byte {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for _, name := range slices.Sorted(maps.Keys(f)) {
@@ -94,7 +105,7 @@ func (f Files) Tar(t testing.TB) string {
 		testenv.Check(err)
 	}
 	testenv.Check(w.Close())
-	return hiptest.Write(t, filepath.Join(t.TempDir(), "install.tar"), archive.Bytes())
+	return archive.Bytes()
 }
 
 // Library returns a library with code for the targets, if there are any, that needs other libraries.
