@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 

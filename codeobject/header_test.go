@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 func headerOf(code []byte) (codeobject.Header, error) {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/gfxkit/gfxkit/internal/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elflayout"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unique"
 
-	"github.com/gfxkit/gfxkit/internal/msgpack"
+	"github.com/gfxkit/gfxkit/internal/format/msgpack"
 )
 
 // addMsgpack reads the metadata of code object v3 and later.

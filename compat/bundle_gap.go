@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -44,7 +44,7 @@ func (t *trial) explainGap(b *inventory.Bundle, gpu target.ID) finding {
 	case generic != nil:
 		gap.fault, gap.cause = faultRuntime, fmt.Sprintf("has only %s for it, %s", generic.Target, t.needs(genericRule(gpu.Processor)))
 	case len(sameProcessor) > 0:
-		gap.cause = fmt.Sprintf("has %s, and the GPU is %s", phrase.List(sameProcessor, 0), gpu)
+		gap.cause = fmt.Sprintf("has %s, and the GPU is %s", english.List(sameProcessor, 0), gpu)
 	case spirv != nil:
 		gap.fault, gap.cause = faultRuntime, "has only SPIR-V for it, "+t.needs(&takesSPIRV)
 	default:
@@ -61,7 +61,7 @@ func has(held []target.ID, gpu target.Processor) string {
 	sorted := slices.SortedFunc(slices.Values(held), target.ID.Compare)
 	const shown = 3
 	if len(sorted) <= shown+1 {
-		return "has " + phrase.List(sorted, 0)
+		return "has " + english.List(sorted, 0)
 	}
 	// The list starts at the GPU's family, or else just after the GPU, and goes on with what comes just before.
 	first := slices.IndexFunc(sorted, func(id target.ID) bool { return sameFamily(id.Processor, gpu) || id.Processor.Compare(gpu) > 0 })
@@ -69,5 +69,5 @@ func has(held []target.ID, gpu target.Processor) string {
 		first = len(sorted)
 	}
 	slices.Reverse(sorted[:first])
-	return "has " + phrase.List(slices.Concat(sorted[first:], sorted[:first]), shown)
+	return "has " + english.List(slices.Concat(sorted[first:], sorted[:first]), shown)
 }

@@ -3,7 +3,7 @@ package compat
 import (
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 )
 
 // Where a rule or a fact is not known for sure, the judgement is run once for each way
@@ -74,7 +74,7 @@ func (s scenario) judge() outcome {
 	merged.gpus = slices.Clone(merged.gpus)
 	for i := range merged.gpus {
 		if doubts := decidingDoubts(runs, i); len(doubts) > 0 {
-			merged.gpus[i] = mergeGPU(runs, i, "it is not known "+phrase.List(doubts, 0))
+			merged.gpus[i] = mergeGPU(runs, i, "it is not known "+english.List(doubts, 0))
 		}
 	}
 	return merged

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -173,7 +173,7 @@ func (f fixSearch) hiding(result outcome, keeps func(judgedGPU) bool) (hide chan
 		}
 	}
 	hide = setting(device.EnvHIPVisible, strings.Join(kept, ","))
-	hide.summary = "hide " + phrase.List(hidden, 3)
+	hide.summary = "hide " + english.List(hidden, 3)
 	hide.risk, hide.level = "The program cannot use what is hidden.", NoRisk
 	return hide, len(hidden) > 0
 }

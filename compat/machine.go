@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -66,7 +66,7 @@ func (s scenario) explainNoGPU(result outcome) (verdict Verdict, cause string, f
 	if len(variables) == 0 {
 		return Unknown, "the machine has no AMD GPU that a program can reach", []Fix{}
 	}
-	cause = phrase.List(variables, 0) + phrase.Plural(len(variables), " leaves", " leave") + " no GPU visible"
+	cause = english.List(variables, 0) + english.Plural(len(variables), " leaves", " leave") + " no GPU visible"
 	for i, gpu := range result.gpus {
 		if gpu.seen.State == device.Hidden && len(fixes) == 0 {
 			fixes = s.fixes(result, i)

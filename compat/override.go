@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -149,9 +149,9 @@ func (s scenario) countUnfit(gpu, as target.Processor) string {
 		s.wanted.Kernels = addNew(s.wanted.Kernels, as)
 		return ", and a kernel that needs them cannot start"
 	case unfit == 0 && complete:
-		return ", though that stops 0 of " + phrase.Count(total, "kernel") + " here"
+		return ", though that stops 0 of " + english.Count(total, "kernel") + " here"
 	}
-	counted := fmt.Sprintf(", and %s of %s cannot fit at full block size", phrase.Number(unfit), phrase.Count(total, "kernel"))
+	counted := fmt.Sprintf(", and %s of %s cannot fit at full block size", english.Number(unfit), english.Count(total, "kernel"))
 	if !complete {
 		counted += " (others could not be read)"
 	}

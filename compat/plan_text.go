@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -23,7 +23,7 @@ func genericCosts(generic target.Processor, served []target.Processor) []string 
 		return costs
 	}
 	those := func(loses func(target.Processor) bool) string {
-		return phrase.List(slices.DeleteFunc(slices.Clone(served), func(p target.Processor) bool { return !loses(p) }), 0)
+		return english.List(slices.DeleteFunc(slices.Clone(served), func(p target.Processor) bool { return !loses(p) }), 0)
 	}
 	for _, row := range extraInstructions {
 		if losers := those(func(p target.Processor) bool { return slices.Contains(row.processors, p) }); losers != "" {
@@ -41,7 +41,7 @@ func genericCosts(generic target.Processor, served []target.Processor) []string 
 	if losers := those(func(p target.Processor) bool { return p.Limits().LDSBytes > generic.Limits().LDSBytes }); losers != "" {
 		costs = append(costs, fmt.Sprintf("A kernel gets at most %d KiB of LDS, less than there is on %s.", generic.Limits().LDSBytes>>10, losers))
 	}
-	return append(costs, fmt.Sprintf("rocBLAS's and hipBLASLt's side files take no generic target, and must still be built for %s.", phrase.List(served, 0)))
+	return append(costs, fmt.Sprintf("rocBLAS's and hipBLASLt's side files take no generic target, and must still be built for %s.", english.List(served, 0)))
 }
 
 func entryWarning(id target.ID) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -69,10 +69,10 @@ func (f fixSearch) rebuild(processors []target.Processor) change {
 			absent = append(absent, p)
 		}
 	}
-	c := change{summary: "rebuild it with " + phrase.List(formatFlags, 0)}
+	c := change{summary: "rebuild it with " + english.List(formatFlags, 0)}
 	if len(absent) > 0 {
 		flag := "--offload-arch=" + strings.Join(names(absent), ",")
-		c.summary = fmt.Sprintf("use a build that has %s (compile with %s)", phrase.List(absent, 0), phrase.List(append([]string{flag}, formatFlags...), 0))
+		c.summary = fmt.Sprintf("use a build that has %s (compile with %s)", english.List(absent, 0), english.List(append([]string{flag}, formatFlags...), 0))
 	}
 
 	var ids []target.ID

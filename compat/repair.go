@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -44,15 +44,15 @@ func (f fixSearch) repairSteps() (steps []change, onlyLost bool) {
 		}
 	}
 	if len(variables) > 0 {
-		steps = append(steps, change{summary: "unset " + phrase.List(variables, 0) + " and check again", level: LowRisk,
+		steps = append(steps, change{summary: "unset " + english.List(variables, 0) + " and check again", level: LowRisk,
 			risk: "The files that the library would then use were not checked."})
 	}
 	if len(lost) > 0 {
-		steps = append(steps, change{summary: "reinstall the " + phrase.Plural(len(lost), "package", "packages") + " that the missing files belong to"})
+		steps = append(steps, change{summary: "reinstall the " + english.Plural(len(lost), "package", "packages") + " that the missing files belong to"})
 	}
 	if n := len(packages); n > 0 {
 		steps = append(steps, change{
-			summary: "install the device " + phrase.Plural(n, "package", "packages") + ": pip install " + strings.Join(packages, " "), level: LowRisk,
+			summary: "install the device " + english.Plural(n, "package", "packages") + ": pip install " + strings.Join(packages, " "), level: LowRisk,
 			risk: "A device package must come from the index of the package that it completes. Not every GPU has one.",
 		})
 	}
@@ -71,7 +71,7 @@ func (f fixSearch) repairs() (fixes []Fix, onlyLost bool) {
 		return nil, false
 	}
 	if fixes = f.try(steps...); fixes == nil && len(f.missing) > 0 {
-		supply := change{summary: "add the missing " + phrase.Plural(len(f.missing), "library", "libraries"), apply: func(s *scenario) { s.missing = nil }}
+		supply := change{summary: "add the missing " + english.Plural(len(f.missing), "library", "libraries"), apply: func(s *scenario) { s.missing = nil }}
 		fixes = f.try(slices.Insert(steps, 0, supply)...)
 	}
 	return fixes, onlyLost && fixes != nil

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -102,7 +103,7 @@ func noChoice(part *inventory.Part, gpu target.ID) finding {
 	}
 	found := finding{verdict: Fails, fault: faultNoCode, cause: has(held, gpu.Processor), repair: repair{devicePackage: forGPU(part.Side.Package, gpu)}}
 	if len(sameProcessor) > 0 {
-		found.cause, found.repair = fmt.Sprintf("has %s, and the GPU is %s", phrase.List(sameProcessor, 0), gpu), repair{}
+		found.cause, found.repair = fmt.Sprintf("has %s, and the GPU is %s", english.List(sameProcessor, 0), gpu), repair{}
 	}
 	if part.Damage != "" { // what could not be listed may be this GPU's
 		return finding{verdict: Unknown}
@@ -141,7 +142,7 @@ func (t *trial) judgeFolder(part *inventory.Part, gpu target.ID) finding {
 }
 
 func hasOneIndex(side *inventory.SideFiles) bool {
-	return len(side.Choices) > 0 && strings.HasPrefix(phrase.BaseName(side.Choices[0].Path), "TensileLibrary.")
+	return len(side.Choices) > 0 && strings.HasPrefix(pathutil.BaseName(side.Choices[0].Path), "TensileLibrary.")
 }
 
 func aotritonWarning(pack *inventory.Choice, gpu target.ID) string {
@@ -160,7 +161,7 @@ func (t *trial) judgeChoice(choice *inventory.Choice, gpu target.ID) finding {
 	switch n := len(choice.Missing); {
 	case n > 0:
 		return finding{verdict: Fails, repair: repair{reinstall: true}, cause: fmt.Sprintf("is a broken install: %s that %s needs %s missing: %s",
-			phrase.Count(n, "file"), gpu.Processor, phrase.Plural(n, "is", "are"), phrase.List(choice.Missing, listed))}
+			english.Count(n, "file"), gpu.Processor, english.Plural(n, "is", "are"), english.List(choice.Missing, listed))}
 	case choice.Unread:
 		return t.unread(choice.Targets[0].Processor)
 	}
@@ -221,7 +222,7 @@ func (t *trial) judgePerRelease(side *inventory.SideFiles, gpu target.ID) findin
 	if choice := t.picked(side, gpu); choice != nil {
 		found := t.judgeChoice(choice, gpu)
 		if found.verdict != OK {
-			found.cause = "gives " + phrase.BaseName(choice.Path) + ", which " + found.cause
+			found.cause = "gives " + pathutil.BaseName(choice.Path) + ", which " + found.cause
 		}
 		return found
 	}
@@ -231,7 +232,7 @@ func (t *trial) judgePerRelease(side *inventory.SideFiles, gpu target.ID) findin
 	}
 	slices.SortFunc(releases, inventory.Version.Compare)
 	if t.runtime.assumed {
-		return finding{verdict: Unknown, cause: fmt.Sprintf("has files for ROCm %s; say which you have with --rocm", phrase.List(releases, 0))}
+		return finding{verdict: Unknown, cause: fmt.Sprintf("has files for ROCm %s; say which you have with --rocm", english.List(releases, 0))}
 	}
-	return finding{verdict: Fails, fault: faultRuntime, cause: fmt.Sprintf("has files for ROCm %s, and none for %s", phrase.List(releases, 0), t.release)}
+	return finding{verdict: Fails, fault: faultRuntime, cause: fmt.Sprintf("has files for ROCm %s, and none for %s", english.List(releases, 0), t.release)}
 }

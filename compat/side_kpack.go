@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -52,7 +53,7 @@ func missingArchive(part *inventory.Part, gpu target.ID) finding {
 	switch {
 	case side.Sought == "":
 	case len(side.Choices) == 0:
-		found.cause = "keeps its code in kpack archives, and " + phrase.BaseName(forGPU(side.Sought, gpu)) + " is not there"
+		found.cause = "keeps its code in kpack archives, and " + pathutil.BaseName(forGPU(side.Sought, gpu)) + " is not there"
 	default:
 		found.cause = "has no kpack archive for it; it " + found.cause
 	}
@@ -96,5 +97,5 @@ func (t *trial) judgeArchives(side *inventory.SideFiles, archives []*inventory.C
 	}
 	first := archives[0]
 	return finding{verdict: Fails, fault: faultNoCode, symptom: errorNoArchive, repair: restoring(side, gpu), cause: fmt.Sprintf("has %d of its %s missing from %s: %s",
-		len(lacking), phrase.Count(len(first.Missing)+len(first.Bundles), "bundle"), phrase.BaseName(first.Path), phrase.List(lacking, 3))}
+		len(lacking), english.Count(len(first.Missing)+len(first.Bundles), "bundle"), pathutil.BaseName(first.Path), english.List(lacking, 3))}
 }

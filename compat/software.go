@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -29,7 +29,7 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 	case required.worst.verdict == Fails:
 		return required.sum(Fails, "required")
 	case len(t.unreadable) > 0:
-		return finding{verdict: Unknown, cause: phrase.Count(len(t.unreadable), "path") + " could not be read"}
+		return finding{verdict: Unknown, cause: english.Count(len(t.unreadable), "path") + " could not be read"}
 	case required.worst.verdict == Unknown:
 		return required.sum(Unknown, "required")
 	case len(missing) > 0:
@@ -45,18 +45,18 @@ func (t *trial) judgeSoftware(parts []finding) finding {
 	case len(parts) == 2:
 		return finding{verdict: OK, cause: "both parts have code that this runtime loads"}
 	}
-	return finding{verdict: OK, cause: "all " + phrase.Count(len(parts), "part") + " have code that this runtime loads"}
+	return finding{verdict: OK, cause: "all " + english.Count(len(parts), "part") + " have code that this runtime loads"}
 }
 
 func explainMissing(names []string, passing int) string {
 	cause := names[0] + " is missing"
 	if len(names) > 1 {
-		cause = phrase.Number(len(names)) + " libraries are missing"
+		cause = english.Number(len(names)) + " libraries are missing"
 	}
 	if passing == 0 {
 		return cause + ", and may hold GPU code"
 	}
-	return cause + "; the " + phrase.Plural(passing, "required part that is here passes", phrase.Number(passing)+" required parts that are here pass")
+	return cause + "; the " + english.Plural(passing, "required part that is here passes", english.Number(passing)+" required parts that are here pass")
 }
 
 // judgeBuilds names software that holds no AMD GPU code.
@@ -106,7 +106,7 @@ func (t *tally) sum(verdict Verdict, role string) finding {
 	case t.worst.verdict == Unknown:
 		predicate = "could not be judged"
 	case t.worst.fault == faultNoCode && !t.mixed:
-		predicate = phrase.Plural(t.bad, "has", "have") + " no code for it"
+		predicate = english.Plural(t.bad, "has", "have") + " no code for it"
 	case t.worst.fault == faultNeighbour:
 		predicate = "will not load, because of another GPU"
 	default:

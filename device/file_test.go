@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -48,7 +48,7 @@ func randomMachine(r *rand.Rand) device.Machine {
 			ComputeVersion: oneOf(r, "", "10.3"), MaxClockMHz: r.IntN(3000), MemoryBytes: r.Int64N(1 << 40),
 			MaxAllocationBytes: oneOf(r, 0, device.NoLimit), CooperativeLaunch: oneOf(r, nil, new(false), new(true)),
 			PCIID:      oneOf(r, target.PCIID{}, target.PCIID{Vendor: 0x1002, Device: 0x73df}, target.PCIID{Vendor: 0x1002, Device: 0x74a1, HasRevision: true}),
-			PCIAddress: oneOf(r, "", phrase.PCIAddress(0, i, 0, 0)), Node: oneOf(r, nil, new(i+1)), AlsoSeenBy: oneOf(r, nil, []device.Backend{device.HIP}),
+			PCIAddress: oneOf(r, "", english.PCIAddress(0, i, 0, 0)), Node: oneOf(r, nil, new(i+1)), AlsoSeenBy: oneOf(r, nil, []device.Backend{device.HIP}),
 			Access: oneOf(r, device.Usable, device.Usable, device.Usable, device.Usable, device.NotPassed, device.Denied),
 			UUID:   fmt.Sprintf("GPU-abc%013x", r.Uint64()>>12),
 		}

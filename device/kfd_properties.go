@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strconv"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -106,7 +106,7 @@ func (p properties) device() Device {
 	}
 	if p.location != 0 {
 		location := count(p.location)
-		d.PCIAddress = phrase.PCIAddress(count(p.domain), location>>8&0xff, location>>3&0x1f, location&7)
+		d.PCIAddress = english.PCIAddress(count(p.domain), location>>8&0xff, location>>3&0x1f, location&7)
 	}
 	if p.uniqueID != 0 {
 		d.UUID = fmt.Sprintf("GPU-%016x", p.uniqueID)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/pasted"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/format/pasted"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -90,7 +90,7 @@ func describe(e *pasted.Entry) listedGPU {
 		g.Node = &n
 	}
 	if a, ok := e.PCIAddress(); ok {
-		g.PCIAddress = phrase.PCIAddress(a[0], a[1], a[2], a[3])
+		g.PCIAddress = english.PCIAddress(a[0], a[1], a[2], a[3])
 	}
 	if uuid := e.Facts[pasted.UUID]; len(uuid) == len("GPU-0123456789abcdef") && strings.HasPrefix(uuid, "GPU-") {
 		g.UUID = uuid

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/pasted"
+	"github.com/gfxkit/gfxkit/internal/format/pasted"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/cexpr"
+	"github.com/gfxkit/gfxkit/internal/format/cexpr"
 )
 
 // Language is the language of a kernel's source.

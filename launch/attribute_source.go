@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gfxkit/gfxkit/internal/cexpr"
+	"github.com/gfxkit/gfxkit/internal/format/cexpr"
 )
 
 // Binding gives a name in source a value, as a template's parameter has one.

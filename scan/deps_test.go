@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	it "github.com/gfxkit/gfxkit/internal/installtest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 )

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -17,14 +17,14 @@ type group struct {
 	scope *scope
 	// starts are the files and folders that put the group together.
 	starts  []string
-	byFile  map[*content.File]*member
+	byFile  map[*filescan.File]*member
 	folders []*folder
 	sets    []*set
 }
 
 type groupKey struct {
 	scope   *scope
-	runtime *content.File
+	runtime *filescan.File
 	major   int
 }
 
@@ -132,7 +132,7 @@ func (g *grouping) groupFor(in *scope, p *process) *group {
 		}
 	}
 	if g.byKey[key] == nil {
-		g.byKey[key] = &group{scope: in, byFile: map[*content.File]*member{}}
+		g.byKey[key] = &group{scope: in, byFile: map[*filescan.File]*member{}}
 		g.groups = append(g.groups, g.byKey[key])
 	}
 	return g.byKey[key]

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -26,7 +26,7 @@ type kpackArchive struct {
 func (s *scanner) splitPart(m *member, used map[string]bool) inventory.Part {
 	part := s.filePart(m.item, m.role)
 	part.Loading = inventory.Linked
-	ref, err := content.ParseKpackRef(m.file.Host.KpackRef)
+	ref, err := filescan.ParseKpackRef(m.file.Host.KpackRef)
 	if err != nil {
 		part.Damage = err.Error()
 		s.addProblem(s.nameOf(m.item), err, true)
@@ -56,7 +56,7 @@ func (s *scanner) splitPart(m *member, used map[string]bool) inventory.Part {
 }
 
 // kpackPlaces returns the patterns of the archives that the runtime would try, in order.
-func (s *scanner) kpackPlaces(it *item, ref content.KpackRef, side *inventory.SideFiles) []string {
+func (s *scanner) kpackPlaces(it *item, ref filescan.KpackRef, side *inventory.SideFiles) []string {
 	r := it.scope.root
 	if value, _ := s.getenv(r, "ROCM_KPACK_DISABLE"); value != "" && value[0] != '0' && !s.opts.AllFiles {
 		side.Variable, side.Absent = "ROCM_KPACK_DISABLE", true
@@ -88,7 +88,7 @@ func findArchives(from *root, places []string) (archives []kpackArchive) {
 	for _, place := range places {
 		r := from.holding(place)
 		add := func(name string, id target.ID) {
-			if name = r.find(name, tree.Regular); name != "" && !slices.ContainsFunc(archives, func(a kpackArchive) bool { return a.name == name }) {
+			if name = r.find(name, vfs.Regular); name != "" && !slices.ContainsFunc(archives, func(a kpackArchive) bool { return a.name == name }) {
 				archives = append(archives, kpackArchive{name, id})
 			}
 		}

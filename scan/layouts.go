@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -20,7 +20,7 @@ type layout struct {
 	variable string
 	places   []string
 	// is recognises the folder in a walk.
-	is func(dir string, entries []tree.Entry) bool
+	is func(dir string, entries []vfs.Entry) bool
 	// choices sorts the folder's files by GPU.
 	choices func(*shelf) []inventory.Choice
 }
@@ -29,44 +29,44 @@ var layouts = [...]layout{
 	{
 		kind: inventory.HipSPARSELt, library: "hipsparselt", variable: "HIPSPARSELT_TENSILE_LIBPATH",
 		places: []string{"hipsparselt/library", "../hipsparselt/library", "library"},
-		is:     func(dir string, entries []tree.Entry) bool { return isTensileOf(dir, "hipsparselt", entries) }, choices: tensileChoices,
+		is:     func(dir string, entries []vfs.Entry) bool { return isTensileOf(dir, "hipsparselt", entries) }, choices: tensileChoices,
 	},
 	{
 		kind: inventory.HipBLASLt, library: "hipblaslt", variable: "HIPBLASLT_TENSILE_LIBPATH",
 		places: []string{"hipblaslt/library", "hipblaslt/[0-9]*/library", "../hipblaslt/library", "../Tensile/library", "library"},
-		is:     func(dir string, entries []tree.Entry) bool { return isTensileOf(dir, "hipblaslt", entries) }, choices: tensileChoices,
+		is:     func(dir string, entries []vfs.Entry) bool { return isTensileOf(dir, "hipblaslt", entries) }, choices: tensileChoices,
 	},
 	{
 		kind: inventory.RocBLAS, library: "rocblas", variable: "ROCBLAS_TENSILE_LIBPATH",
 		places: []string{"rocblas/[0-9]*/library", "../../Tensile/library", "library", "../rocblas/library", "../Tensile/library", "rocblas/library"},
-		is: func(dir string, entries []tree.Entry) bool {
+		is: func(dir string, entries []vfs.Entry) bool {
 			return isTensileOf(dir, "rocblas", entries) || holdsTensile(entries) && !slices.ContainsFunc(entries, mayBeSoftware)
 		},
 		choices: tensileChoices,
 	},
 	{
 		kind: inventory.AOTriton, library: "aotriton*", places: []string{"aotriton.images"},
-		is: func(dir string, _ []tree.Entry) bool { return path.Base(dir) == "aotriton.images" }, choices: aotritonChoices,
+		is: func(dir string, _ []vfs.Entry) bool { return path.Base(dir) == "aotriton.images" }, choices: aotritonChoices,
 	},
 	{
 		kind: inventory.Aiter,
-		is:   func(dir string, entries []tree.Entry) bool { return path.Base(dir) == "hsa" && hasGPUFolder(entries) }, choices: aiterChoices,
+		is:   func(dir string, entries []vfs.Entry) bool { return path.Base(dir) == "hsa" && hasGPUFolder(entries) }, choices: aiterChoices,
 	},
 	{
 		kind: inventory.MIOpen, library: "miopen", variable: "MIOPEN_SYSTEM_DB_PATH", places: []string{"../share/miopen/db", "../../share/miopen/db"},
-		is: func(dir string, _ []tree.Entry) bool { return strings.HasSuffix(dir, "/miopen/db") }, choices: cacheChoices,
+		is: func(dir string, _ []vfs.Entry) bool { return strings.HasSuffix(dir, "/miopen/db") }, choices: cacheChoices,
 	},
 	{
 		kind: inventory.RocFFT, library: "rocfft", places: []string{"rocfft/[0-9]*", "rocfft"},
-		is: func(dir string, entries []tree.Entry) bool {
+		is: func(dir string, entries []vfs.Entry) bool {
 			return isBelow(dir, "rocfft") && !slices.ContainsFunc(entries, isLibraryEntry) &&
-				slices.ContainsFunc(entries, func(e tree.Entry) bool { return strings.HasPrefix(e.Name, "rocfft_kernel_cache") })
+				slices.ContainsFunc(entries, func(e vfs.Entry) bool { return strings.HasPrefix(e.Name, "rocfft_kernel_cache") })
 		},
 		choices: cacheChoices,
 	},
 }
 
-func layoutOf(dir string, entries []tree.Entry) *layout {
+func layoutOf(dir string, entries []vfs.Entry) *layout {
 	for i := range layouts {
 		if layouts[i].is(dir, entries) {
 			return &layouts[i]
@@ -75,13 +75,13 @@ func layoutOf(dir string, entries []tree.Entry) *layout {
 	return nil
 }
 
-func isLibraryEntry(e tree.Entry) bool {
+func isLibraryEntry(e vfs.Entry) bool {
 	return isLibraryName(e.Name) && !strings.HasPrefix(e.Name, "Kernels.so")
 }
 
 // mayBeSoftware reports whether an entry could be a binary, or a folder of them, that a folder of kernels would hide.
-func mayBeSoftware(e tree.Entry) bool {
-	return isLibraryEntry(e) || path.Ext(e.Name) == ".exe" || (e.Type == tree.Dir || path.Ext(e.Name) == "") && !strings.HasPrefix(e.Name, "gfx")
+func mayBeSoftware(e vfs.Entry) bool {
+	return isLibraryEntry(e) || path.Ext(e.Name) == ".exe" || (e.Type == vfs.Dir || path.Ext(e.Name) == "") && !strings.HasPrefix(e.Name, "gfx")
 }
 
 // isBelow reports whether one of the last three elements of dir has this name.
@@ -95,23 +95,23 @@ func isBelow(dir, name string) bool {
 	return false
 }
 
-func isTensileOf(dir, library string, entries []tree.Entry) bool {
+func isTensileOf(dir, library string, entries []vfs.Entry) bool {
 	return (holdsTensile(entries) || path.Base(dir) == "library" && hasGPUFolder(entries)) && isBelow(dir, library) &&
 		!slices.ContainsFunc(entries, isLibraryEntry)
 }
 
-func holdsTensile(entries []tree.Entry) bool {
-	return slices.ContainsFunc(entries, func(e tree.Entry) bool {
-		return e.Type != tree.Dir && strings.HasPrefix(e.Name, "TensileLibrary") && slices.Contains([]string{".dat", ".zlib", ".yaml", ".co", ".hsaco"}, path.Ext(e.Name))
+func holdsTensile(entries []vfs.Entry) bool {
+	return slices.ContainsFunc(entries, func(e vfs.Entry) bool {
+		return e.Type != vfs.Dir && strings.HasPrefix(e.Name, "TensileLibrary") && slices.Contains([]string{".dat", ".zlib", ".yaml", ".co", ".hsaco"}, path.Ext(e.Name))
 	})
 }
 
-func hasGPUFolder(entries []tree.Entry) bool {
-	return slices.ContainsFunc(entries, func(e tree.Entry) bool {
-		if e.Type == tree.Regular || !strings.HasPrefix(e.Name, "gfx") {
+func hasGPUFolder(entries []vfs.Entry) bool {
+	return slices.ContainsFunc(entries, func(e vfs.Entry) bool {
+		if e.Type == vfs.Regular || !strings.HasPrefix(e.Name, "gfx") {
 			return false
 		}
-		_, before, _, ok := content.TargetInName(e.Name)
+		_, before, _, ok := filescan.TargetInName(e.Name)
 		return ok && before == ""
 	})
 }
@@ -204,7 +204,7 @@ func (g *grouping) folderOf(m *member) (f *folder, passedOver string) {
 	if named := g.pathVariable(m.scope.root, f.variable); len(named) > 0 {
 		passedOver, f.dir, f.setBy, f.absent = f.dir, path.Clean(named[0]), f.variable, true
 		for _, name := range slices.Backward(named) {
-			if dir := m.scope.root.holding(name).find(name, tree.Dir); dir != "" {
+			if dir := m.scope.root.holding(name).find(name, vfs.Dir); dir != "" {
 				f.dir, f.absent = dir, false
 			}
 		}
@@ -220,7 +220,7 @@ func (g *grouping) folderOf(m *member) (f *folder, passedOver string) {
 
 func (r *root) findFolder(from, place, library string) string {
 	if dirs := r.glob(from, place); len(dirs) > 0 {
-		return r.find(ownVersion(dirs, library), tree.Dir)
+		return r.find(ownVersion(dirs, library), vfs.Dir)
 	}
 	return ""
 }

@@ -9,14 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
 // root is the file system that a binary sees: this machine's, an image's, or a folder
 // that holds one. Its methods take and return names of the tree, not names below the root.
 type root struct {
-	tree tree.Tree
+	tree vfs.FS
 	dir  string
 	// host is set for this machine's own file system, where the user's variables apply.
 	host bool
@@ -38,7 +38,7 @@ type root struct {
 
 type resolved struct {
 	name  string
-	entry tree.Entry
+	entry vfs.Entry
 	err   error
 }
 
@@ -56,11 +56,11 @@ func (r *root) abs(inside string) string {
 }
 
 // resolve follows every link in name. Neither an absolute link nor ".." leads out of the root.
-func (r *root) resolve(name string) (string, tree.Entry, error) {
+func (r *root) resolve(name string) (string, vfs.Entry, error) {
 	cut := strings.LastIndexByte(name, '/')
 	start, rest := r.resolveDir(name[:max(cut, 0)]), name[cut+1:]
 	if start.err != nil {
-		return "", tree.Entry{}, start.err
+		return "", vfs.Entry{}, start.err
 	}
 	end := r.follow(start, rest)
 	return end.name, end.entry, end.err
@@ -68,7 +68,7 @@ func (r *root) resolve(name string) (string, tree.Entry, error) {
 
 func (r *root) resolveDir(dir string) resolved {
 	if dir == "" || dir == r.dir {
-		return resolved{name: path.Join("/", dir), entry: tree.Entry{Type: tree.Dir}}
+		return resolved{name: path.Join("/", dir), entry: vfs.Entry{Type: vfs.Dir}}
 	}
 	if known, ok := r.realDirs.Load(dir); ok {
 		return known.(resolved)
@@ -80,9 +80,9 @@ func (r *root) resolveDir(dir string) resolved {
 }
 
 func (r *root) follow(at resolved, rest string) resolved {
-	folder := tree.Entry{Type: tree.Dir}
+	folder := vfs.Entry{Type: vfs.Dir}
 	for links := 0; rest != ""; {
-		if at.entry.Type != tree.Dir {
+		if at.entry.Type != vfs.Dir {
 			return resolved{err: errNotFolder}
 		}
 		var element string
@@ -99,7 +99,7 @@ func (r *root) follow(at resolved, rest string) resolved {
 		switch {
 		case err != nil:
 			return resolved{err: err}
-		case entry.Type != tree.Symlink:
+		case entry.Type != vfs.Symlink:
 			at = resolved{name: next, entry: entry}
 			continue
 		case links == maxLinks:
@@ -124,7 +124,7 @@ func (r *root) topFor(link, target string) string {
 }
 
 // find returns the real name of a file or folder of the given type, or "".
-func (r *root) find(name string, want tree.Type) string {
+func (r *root) find(name string, want vfs.Type) string {
 	found, entry, err := r.resolve(name)
 	if err != nil || entry.Type != want {
 		return ""
@@ -138,8 +138,8 @@ func (r *root) exists(name string) bool {
 }
 
 // list returns a folder's entries, or none if it cannot be read.
-func (r *root) list(dir string) []tree.Entry {
-	found := r.find(dir, tree.Dir)
+func (r *root) list(dir string) []vfs.Entry {
+	found := r.find(dir, vfs.Dir)
 	if found == "" {
 		return nil
 	}
@@ -148,11 +148,11 @@ func (r *root) list(dir string) []tree.Entry {
 }
 
 // facts returns what a file says, which is nothing if it is not there.
-func (r *root) facts(name string) *content.File {
-	if found := r.find(name, tree.Regular); found != "" {
+func (r *root) facts(name string) *filescan.File {
+	if found := r.find(name, vfs.Regular); found != "" {
 		return r.tree.Content(found)
 	}
-	return &content.File{}
+	return &filescan.File{}
 }
 
 // glob returns the names below dir that match a pattern with wildcards in any of its elements.
@@ -195,9 +195,9 @@ func (r *root) isSystem(dir string) bool {
 const packageFolders patterns = "usr opt bin sbin etc lib lib32 lib64 var DEBIAN"
 
 // isPackage reports whether a folder's entries are those of an unpacked system package.
-func isPackage(entries []tree.Entry) bool {
-	return slices.ContainsFunc(entries, func(e tree.Entry) bool { return e.Name == "usr" || e.Name == "opt" }) &&
-		!slices.ContainsFunc(entries, func(e tree.Entry) bool { return !packageFolders.match(e.Name) })
+func isPackage(entries []vfs.Entry) bool {
+	return slices.ContainsFunc(entries, func(e vfs.Entry) bool { return e.Name == "usr" || e.Name == "opt" }) &&
+		!slices.ContainsFunc(entries, func(e vfs.Entry) bool { return !packageFolders.match(e.Name) })
 }
 
 // rootOf returns the file system that a named path lies in, and the path's name once
@@ -207,7 +207,7 @@ func (r *root) rootOf(name string) (*root, string) {
 	elements := strings.Split(strings.Trim(name, "/"), "/")
 	for i, element := range elements[:len(elements)-1] {
 		step := current.resolveDir(path.Join(at, element))
-		if step.err != nil || step.entry.Type != tree.Dir {
+		if step.err != nil || step.entry.Type != vfs.Dir {
 			return current, name
 		}
 		at = step.name

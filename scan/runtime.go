@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -32,7 +32,7 @@ func FindRuntime(osPath string) (inventory.Runtime, error) {
 }
 
 func findRuntime(osPath string) (inventory.Runtime, error) {
-	disk := tree.NewDisk(content.Options{})
+	disk := vfs.NewDisk(filescan.Options{})
 	given, err := disk.Name(osPath)
 	if err != nil {
 		return inventory.Runtime{}, err
@@ -44,7 +44,7 @@ func findRuntime(osPath string) (inventory.Runtime, error) {
 		return inventory.Runtime{}, err
 	}
 	s.aliases[target] = given
-	if entry.Type == tree.Dir {
+	if entry.Type == vfs.Dir {
 		if name = r.runtimeBelow(target); name == "" {
 			return inventory.Runtime{}, errors.New("holds no HIP runtime (libamdhip64.so or amdhip64.dll)")
 		}
@@ -75,7 +75,7 @@ func (r *root) runtimeBelow(top string) string {
 func (r *root) runtimeIn(dir string) (best string) {
 	for _, entry := range r.list(dir) {
 		if name := entry.Name; strings.Contains(name, hipKey) && isLibraryName(name) && libraryKey(name) == hipKey &&
-			(best == "" || hipMajor(name) > hipMajor(best)) && r.find(dir+"/"+name, tree.Regular) != "" {
+			(best == "" || hipMajor(name) > hipMajor(best)) && r.find(dir+"/"+name, vfs.Regular) != "" {
 			best = name
 		}
 	}
@@ -106,7 +106,7 @@ func (g *grouping) runtimeOf(gr *group) inventory.Runtime {
 }
 
 func (s *scanner) describeRuntime(it *item) inventory.Runtime {
-	host := cmp.Or(it.file.Host, &content.Host{})
+	host := cmp.Or(it.file.Host, &filescan.Host{})
 	major := cmp.Or(hipMajor(host.Soname), hipMajor(it.real), hipMajor(it.name), host.DefinesHIP.Major)
 	r := it.scope.root.holding(it.real)
 	in := it.scope

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -76,7 +76,7 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 		return nil, err
 	}
 	result.Problems = sortProblems(append(result.Problems, unopened...))
-	result.Installs = tidy(result.Installs, phrase.Argument(paths[0]))
+	result.Installs = tidy(result.Installs, redact.URL(paths[0]))
 	return result, nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -43,7 +43,7 @@ type scanner struct {
 type item struct {
 	// name is the file as it was found, which may be a link, and real is where that leads.
 	name, real string
-	file       *content.File
+	file       *filescan.File
 	scope      *scope
 	// below is the path from the named folder down, which is all that built-in roles look at.
 	below string
@@ -91,9 +91,9 @@ func (s *scanner) display(name string) string {
 }
 
 // read returns a file's facts, and counts the work.
-func (s *scanner) read(name string) *content.File {
+func (s *scanner) read(name string) *filescan.File {
 	if err := s.ctx.Err(); err != nil {
-		return &content.File{Err: err}
+		return &filescan.File{Err: err}
 	}
 	if s.opts.Progress != nil && s.src.host && s.done.Add(1)%progressStep == 1 {
 		s.opts.Progress(Progress{Path: s.display(path.Dir(name))})

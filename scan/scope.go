@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
 // scope is a stretch of a file system whose libraries belong together.
@@ -16,7 +16,7 @@ type scope struct {
 	sites []string
 	// libraries maps file names and sonames to the libraries that the walk found here.
 	libraries map[string][]*item
-	items     map[*content.File]*item
+	items     map[*filescan.File]*item
 	found     map[lookup]*item
 	// preloadedDirs and torch are nil until they are first needed.
 	preloadedDirs []string
@@ -43,7 +43,7 @@ func (s *scanner) scopeFor(key scopeKey) *scope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scopes[key] == nil {
-		s.scopes[key] = &scope{scopeKey: key, libraries: map[string][]*item{}, items: map[*content.File]*item{}, found: map[lookup]*item{}}
+		s.scopes[key] = &scope{scopeKey: key, libraries: map[string][]*item{}, items: map[*filescan.File]*item{}, found: map[lookup]*item{}}
 	}
 	return s.scopes[key]
 }
@@ -72,9 +72,9 @@ func (s *scanner) scopeAround(r *root, name string) *scope {
 }
 
 // enter returns the scope of a folder, given that of its parent.
-func (s *scanner) enter(at place, entries []tree.Entry) *scope {
+func (s *scanner) enter(at place, entries []vfs.Entry) *scope {
 	has := func(name string) bool {
-		_, found := slices.BinarySearchFunc(entries, name, func(e tree.Entry, name string) int { return strings.Compare(e.Name, name) })
+		_, found := slices.BinarySearchFunc(entries, name, func(e vfs.Entry, name string) int { return strings.Compare(e.Name, name) })
 		return found
 	}
 	in, r := at.scope, at.scope.root
@@ -82,7 +82,7 @@ func (s *scanner) enter(at place, entries []tree.Entry) *scope {
 		r = &root{tree: r.tree, dir: at.dir, unpacked: !r.isSystem(at.dir)}
 		in = s.scopeFor(scopeKey{root: r})
 	}
-	isSite := isSiteName(at.dir) || in.kind != python && slices.ContainsFunc(entries, func(e tree.Entry) bool {
+	isSite := isSiteName(at.dir) || in.kind != python && slices.ContainsFunc(entries, func(e vfs.Entry) bool {
 		return strings.HasSuffix(e.Name, ".dist-info") || r.isGPUPackage(at.dir, e.Name)
 	})
 	switch {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -104,7 +104,7 @@ func (s *scanner) open(in *scope, dir, name string, anyCase bool) *item {
 		}
 	}
 	name = path.Join(folder.name, name)
-	target := r.find(name, tree.Regular)
+	target := r.find(name, vfs.Regular)
 	if target == "" {
 		return nil
 	}

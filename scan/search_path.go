@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -67,7 +67,7 @@ func (s *scanner) nameIn(r *root, given string) []string {
 	switch {
 	case r.host && !path.IsAbs(given):
 		// As for the linker, it starts at the working folder, which an empty one stands for.
-		if name, err := tree.DiskName(filepath.Clean(given)); err == nil {
+		if name, err := vfs.DiskName(filepath.Clean(given)); err == nil {
 			return []string{name}
 		}
 		return nil
@@ -110,7 +110,7 @@ func (s *scanner) pathVariable(r *root, variable string) []string {
 // systemDirs returns the folders that the linker's configuration and its defaults name.
 func (r *root) systemDirs() []string {
 	r.systemOnce.Do(func() {
-		read := map[*content.File]bool{}
+		read := map[*filescan.File]bool{}
 		dirs := r.configuredDirs(r.abs("etc/ld.so.conf"), read)
 		if len(dirs) == 0 { // an unpacked tree can lack the file that includes the others
 			for _, name := range r.glob(r.dir, "etc/ld.so.conf.d/*.conf") {
@@ -130,7 +130,7 @@ func (r *root) systemDirs() []string {
 }
 
 // configuredDirs reads one file of the linker's configuration, unless it is among those already read.
-func (r *root) configuredDirs(conf string, read map[*content.File]bool) (dirs []string) {
+func (r *root) configuredDirs(conf string, read map[*filescan.File]bool) (dirs []string) {
 	file := r.facts(conf)
 	if read[file] {
 		return nil

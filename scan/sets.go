@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -93,7 +93,7 @@ func setOf(it *item, role inventory.Role) (setKey, label, bool) {
 	name := it.name
 	for range levels {
 		dir, base := path.Split(name)
-		if id, before, after, ok := content.TargetInName(base); ok && (after == "" || strings.ContainsAny(after[:1], "._-")) {
+		if id, before, after, ok := filescan.TargetInName(base); ok && (after == "" || strings.ContainsAny(after[:1], "._-")) {
 			return setKey{it.scope, inventory.PerGPU, dir + before + "*" + after}, label{name: name, target: id}, true
 		}
 		name = path.Dir(name)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -21,7 +21,7 @@ type shelf struct {
 	// names is sorted. dirs has the subfolders of the top, even empty ones.
 	names, dirs []string
 	files       map[string]shelved
-	facts       map[string]*content.File
+	facts       map[string]*filescan.File
 	damage      string
 }
 
@@ -37,7 +37,7 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 	if f.absent {
 		return part
 	}
-	sh := &shelf{scanner: s, folder: f, files: map[string]shelved{}, facts: map[string]*content.File{}}
+	sh := &shelf{scanner: s, folder: f, files: map[string]shelved{}, facts: map[string]*filescan.File{}}
 	sh.list(f.dir, "")
 	sh.names = slices.Sorted(maps.Keys(sh.files))
 	if s.opts.AllFiles {
@@ -45,7 +45,7 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 	}
 	side.Choices = f.choices(sh)
 	slices.SortStableFunc(side.Choices, func(a, b inventory.Choice) int { return slices.CompareFunc(a.Targets, b.Targets, target.ID.Compare) })
-	counted := map[*content.File]bool{}
+	counted := map[*filescan.File]bool{}
 	for _, name := range sh.names {
 		part.Size += sh.files[name].size
 		if file := sh.facts[name]; file != nil && !counted[file] {
@@ -60,8 +60,8 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 // isUnlisted reports whether a listing can pass over a file: it is for other processors than
 // those of interest, or is Tensile's data, of which a choice reads what it needs.
 func (sh *shelf) isUnlisted(name string) bool {
-	id, _, _, named := content.TargetInName(name)
-	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor) || content.IsTensileData(path.Base(name))
+	id, _, _, named := filescan.TargetInName(name)
+	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor) || filescan.IsTensileData(path.Base(name))
 }
 
 // list follows links to folders only at the top, where one GPU's may stand for another's. So none can loop.
@@ -77,7 +77,7 @@ func (sh *shelf) list(dir, prefix string) {
 	r := sh.scope.root.holding(dir)
 	found := make([]resolved, len(entries))
 	parallel(len(entries), func(i int) {
-		found[i] = r.follow(resolved{name: dir, entry: tree.Entry{Type: tree.Dir}}, entries[i].Name)
+		found[i] = r.follow(resolved{name: dir, entry: vfs.Entry{Type: vfs.Dir}}, entries[i].Name)
 	})
 	for i, at := range found {
 		switch name := prefix + entries[i].Name; {
@@ -85,9 +85,9 @@ func (sh *shelf) list(dir, prefix string) {
 			sh.damage = cmp.Or(sh.damage, name+": "+at.err.Error())
 			sh.addProblem(path.Join(dir, entries[i].Name), at.err, true)
 		case at.err != nil:
-		case at.entry.Type == tree.Regular:
+		case at.entry.Type == vfs.Regular:
 			sh.files[name] = shelved{at.name, at.entry.Size}
-		case at.entry.Type == tree.Dir && !within(dir, at.name) && (prefix == "" || entries[i].Type == tree.Dir):
+		case at.entry.Type == vfs.Dir && !within(dir, at.name) && (prefix == "" || entries[i].Type == vfs.Dir):
 			if prefix == "" {
 				sh.dirs = append(sh.dirs, name)
 			}
@@ -109,7 +109,7 @@ func (sh *shelf) first(names ...string) string {
 // readAll reads files on every core, and reports those that fail.
 func (sh *shelf) readAll(names []string) {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return sh.facts[name] != nil || !sh.has(name) })
-	files := make([]*content.File, len(names))
+	files := make([]*filescan.File, len(names))
 	parallel(len(names), func(i int) { files[i] = sh.read(sh.files[names[i]].real) })
 	for i, name := range names {
 		if sh.facts[name] = files[i]; files[i].Err != nil {
@@ -162,7 +162,7 @@ func isCodeName(name string) bool { return path.Ext(name) == ".co" || path.Ext(n
 // aiterChoices reads one subfolder for each GPU.
 func aiterChoices(sh *shelf) (choices []inventory.Choice) {
 	for _, dir := range sh.dirs {
-		id, before, after, ok := content.TargetInName(dir)
+		id, before, after, ok := filescan.TargetInName(dir)
 		code := slices.DeleteFunc(slices.Clone(sh.under(dir+"/")), func(name string) bool { return !isCodeName(name) })
 		if !ok || before+after != "" || len(code) == 0 {
 			continue
@@ -202,7 +202,7 @@ func aotritonChoices(sh *shelf) (choices []inventory.Choice) {
 // tell. It reads several archives, because a build can leave a member out of one variant.
 func (sh *shelf) builtMembers(pack string) (members []target.Processor) {
 	const samples = 8
-	names := slices.DeleteFunc(slices.Clone(sh.under(pack+"/")), func(name string) bool { return !content.TellsMembers(name) })
+	names := slices.DeleteFunc(slices.Clone(sh.under(pack+"/")), func(name string) bool { return !filescan.TellsMembers(name) })
 	for i := 0; i < len(names); i += max(1, len(names)/samples) {
 		sh.readAll(names[i : i+1])
 		members = append(members, sh.facts[names[i]].Members...)
@@ -213,7 +213,7 @@ func (sh *shelf) builtMembers(pack string) (members []target.Processor) {
 // cacheChoices lists the processors that a library has ready-made kernels or tuning data for.
 func cacheChoices(sh *shelf) (choices []inventory.Choice) {
 	for _, name := range sh.names {
-		id, _, _, ok := content.TargetInName(path.Base(name))
+		id, _, _, ok := filescan.TargetInName(path.Base(name))
 		id = target.ID{Processor: id.Processor}
 		if ok && !slices.ContainsFunc(choices, func(c inventory.Choice) bool { return c.Targets[0] == id }) {
 			choices = append(choices, sh.choice(name, id))

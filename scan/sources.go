@@ -11,16 +11,17 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gfxkit/gfxkit/internal/archive"
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // source is one tree to scan, and where to start in it.
 type source struct {
-	tree tree.Tree
+	tree vfs.FS
 	// paths are the names in the tree that are read or walked.
 	paths []string
 	// host is set for this machine's disk. Any other tree is its own root file system.
@@ -51,7 +52,7 @@ type visitor func(source) (containers []string, hasCode bool)
 type opener struct {
 	ctx   context.Context
 	opts  Options
-	disk  *tree.Disk
+	disk  *vfs.Disk
 	cache *Cache
 	visit visitor
 	// asked holds the arguments' paths inside containers.
@@ -81,7 +82,7 @@ func eachSource(ctx context.Context, args []string, opts Options, visit visitor)
 			shown = arg
 			trees, err = archive.Inside(trees, o.asked[i])
 		}
-		containers = append(containers, o.keep(phrase.Argument(shown), trees, err)...)
+		containers = append(containers, o.keep(redact.URL(shown), trees, err)...)
 	}
 	if len(args) > 1 {
 		containers, names = o.joinUnpacked(containers, names)
@@ -96,8 +97,8 @@ func eachSource(ctx context.Context, args []string, opts Options, visit visitor)
 	return o.problems
 }
 
-func newDisk(facts content.Options) *tree.Disk {
-	disk := tree.NewDisk(facts)
+func newDisk(facts filescan.Options) *vfs.Disk {
+	disk := vfs.NewDisk(facts)
 	disk.IsContainer = archive.Recognised
 	return disk
 }
@@ -105,8 +106,8 @@ func newDisk(facts content.Options) *tree.Disk {
 // splitArgument parts a path as reports show it into the outermost container and the rest, such
 // as "!inner/path" or ":tag". A file that has the whole for its name is not split.
 func splitArgument(arg string) (outer, rest string) {
-	if phrase.IsAddress(arg) {
-		shown := phrase.Argument(arg) // a password may hold a "!", and so may a wheel's version
+	if redact.IsURL(arg) {
+		shown := redact.URL(arg) // a password may hold a "!", and so may a wheel's version
 		for i, c := range shown {
 			if c == '!' && strings.HasSuffix(arg, shown[i:]) && (archive.Named(shown[:i]) || strings.HasPrefix(shown, "docker://")) {
 				return strings.TrimSuffix(arg, shown[i:]), shown[i:]
@@ -126,13 +127,13 @@ func splitArgument(arg string) (outer, rest string) {
 var errNoContainer = errors.New("not a container")
 
 func (o *opener) argument(arg string) ([]*archive.Tree, error) {
-	if phrase.IsAddress(arg) {
+	if redact.IsURL(arg) {
 		return o.remote(arg)
 	}
 	info, err := os.Stat(arg)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && strings.Contains(filepath.Base(arg), ":"):
-		return nil, fmt.Errorf("%w; an image is given by its path, or as docker://NAME", phrase.Pathless(err))
+		return nil, fmt.Errorf("%w; an image is given by its path, or as docker://NAME", pathutil.UnwrapPathError(err))
 	case err != nil:
 		return nil, errNoContainer
 	case info.Mode()&fs.ModeNamedPipe != 0 && isDescriptor(arg):
@@ -155,7 +156,7 @@ func (o *opener) argument(arg string) ([]*archive.Tree, error) {
 
 // found opens a container that a walk of the disk has met. A compressed file may turn out to be none.
 func (o *opener) found(name string) ([]*archive.Tree, error) {
-	trees, err := o.local(tree.DiskPath(name), o.disk.Display(name))
+	trees, err := o.local(vfs.DiskPath(name), o.disk.Display(name))
 	if errors.Is(err, archive.ErrNotContainer) && !archive.Named(name) {
 		return nil, nil
 	}
@@ -184,8 +185,8 @@ func (o *opener) local(osPath, label string) ([]*archive.Tree, error) {
 		return archive.Open(o.ctx, label, file, info.Size(), o.archiveOptions(label))
 	})
 	if errors.Is(err, archive.ErrNotContainer) {
-		head := make([]byte, content.HeadSize)
-		if n, _ := file.ReadAt(head, 0); content.Matters("", head[:n]) {
+		head := make([]byte, filescan.HeadSize)
+		if n, _ := file.ReadAt(head, 0); filescan.Matters("", head[:n]) {
 			return nil, errMisnamed
 		}
 	}

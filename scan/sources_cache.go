@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/archive"
-	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -54,13 +54,13 @@ func (c *Cache) once(ctx context.Context, address string, file fs.FileInfo, read
 }
 
 // facts says what to read of each file.
-func (o Options) facts() content.Options {
-	return content.Options{Wants: o.wants, Kernels: o.Kernels, AllFiles: o.AllFiles, Skim: len(o.Targets) > 0 && !o.AllFiles}
+func (o Options) facts() filescan.Options {
+	return filescan.Options{Wants: o.wants, Kernels: o.Kernels, AllFiles: o.AllFiles, Skim: len(o.Targets) > 0 && !o.AllFiles}
 }
 
 // packedFacts says what to read of each member of a container. An override may run the code of any
 // relative, and its risk counts the kernels of one that has more registers.
-func (o Options) packedFacts() content.Options {
+func (o Options) packedFacts() filescan.Options {
 	facts := o.facts()
 	if o.Cache == nil {
 		return facts

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/archive"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
 // extrasFolders hold what comes with software and is not run with it.
@@ -30,7 +30,7 @@ func (o *opener) scan(src source, kind archive.Kind) []string {
 // isStray looks at the folders from a container up to the path that was named. Those above it
 // do not count, so that naming a folder of wheels works wherever it is.
 func isStray(src source, name string, hasCode bool) bool {
-	has := func(dir, base string) bool { return tree.Has(src.tree, dir, base) }
+	has := func(dir, base string) bool { return vfs.Has(src.tree, dir, base) }
 	named := startOf(src, name)
 	below := strings.TrimPrefix(name, strings.TrimSuffix(named, "/"))
 	if archive.IsData(below) || strings.Contains(name, "/site-packages/") || strings.Contains(name, "/dist-packages/") {
@@ -58,8 +58,8 @@ func startOf(src source, name string) string {
 	start := ""
 	for _, given := range src.paths {
 		if src.host { // the scan reports names without links
-			if resolved, err := filepath.EvalSymlinks(tree.DiskPath(given)); err == nil {
-				given, _ = tree.DiskName(resolved)
+			if resolved, err := filepath.EvalSymlinks(vfs.DiskPath(given)); err == nil {
+				given, _ = vfs.DiskName(resolved)
 			}
 		}
 		if len(given) > len(start) && strings.HasPrefix(name, strings.TrimSuffix(given, "/")+"/") {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/archive"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
 )
 
 // Fetcher opens an address. The scan cancels ctx when it has read what it needs.
@@ -40,7 +40,7 @@ func (o *opener) fetch(address string) ([]*archive.Tree, error) {
 	}
 	ctx, cancel := context.WithCancel(o.ctx)
 	defer cancel()
-	label := phrase.Argument(address)
+	label := redact.URL(address)
 	options := o.archiveOptions(label)
 	if options.Progress != nil {
 		options.Progress(0, 0)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/archive"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
 // joinUnpacked takes the arguments that are packages only by their files, a folder or a plain archive,
@@ -23,7 +23,7 @@ func (o *opener) joinUnpacked(containers []*archive.Tree, names []string) ([]*ar
 	}
 	var folders []archive.Folder
 	for _, name := range names {
-		dir := disk.find(name, tree.Dir)
+		dir := disk.find(name, vfs.Dir)
 		if dir != "" && !slices.ContainsFunc(folders, func(f archive.Folder) bool { return f.Dir == dir }) {
 			folders = append(folders, archive.Folder{Disk: o.disk, Dir: dir, Shown: o.disk.Display(name), Kind: packageKind(disk, dir), Open: o.found})
 			counts[folders[len(folders)-1].Kind]++
@@ -52,7 +52,7 @@ func (o *opener) joinUnpacked(containers []*archive.Tree, names []string) ([]*ar
 			containers[i] = t
 		default:
 			containers = append(containers, t)
-			names = slices.DeleteFunc(names, func(name string) bool { return disk.find(name, tree.Dir) == dirs[i-packed] })
+			names = slices.DeleteFunc(names, func(name string) bool { return disk.find(name, vfs.Dir) == dirs[i-packed] })
 		}
 	}
 	return containers, names
@@ -61,7 +61,7 @@ func (o *opener) joinUnpacked(containers []*archive.Tree, names []string) ([]*ar
 // packageKind says what kind of package a folder holds the files of.
 func packageKind(r *root, dir string) archive.Kind {
 	// pacman's packages keep their records in hidden files.
-	entries := slices.DeleteFunc(r.list(dir), func(e tree.Entry) bool { return strings.HasPrefix(e.Name, ".") })
+	entries := slices.DeleteFunc(r.list(dir), func(e vfs.Entry) bool { return strings.HasPrefix(e.Name, ".") })
 	if isPackage(entries) && !r.isSystem(dir) {
 		return archive.System
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/content"
+	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -26,13 +26,13 @@ func tensileChoices(sh *shelf) (choices []inventory.Choice) {
 	var gpus []tensileGPU
 	flat := map[target.Processor][]string{}
 	for _, name := range sh.names {
-		if id, _, _, ok := content.TargetInName(name); ok && !strings.Contains(name, "/") {
+		if id, _, _, ok := filescan.TargetInName(name); ok && !strings.Contains(name, "/") {
 			flat[id.Processor] = append(flat[id.Processor], name)
 		}
 	}
 	// A GPU's own subfolder is final, even if it is empty.
 	for _, dir := range sh.dirs {
-		if id, before, after, ok := content.TargetInName(dir); ok && before+after == "" {
+		if id, before, after, ok := filescan.TargetInName(dir); ok && before+after == "" {
 			own := slices.DeleteFunc(slices.Clone(sh.under(dir+"/")), func(name string) bool { return !strings.Contains(path.Base(name), string(id.Processor)) })
 			gpus = append(gpus, tensileGPU{sh, id, dir + "/", own})
 			if id.XNACK == target.Any {
@@ -75,7 +75,7 @@ func (t tensileGPU) index() string {
 func (t tensileGPU) settings() []target.Setting {
 	var settings []target.Setting
 	for _, name := range t.own {
-		if id, _, _, _ := content.TargetInName(name); id.XNACK != target.Any && !slices.Contains(settings, id.XNACK) {
+		if id, _, _, _ := filescan.TargetInName(name); id.XNACK != target.Any && !slices.Contains(settings, id.XNACK) {
 			settings = append(settings, id.XNACK)
 		}
 	}
@@ -164,7 +164,7 @@ func (l *codeList) addLazy(index string) {
 	l.readAll(tables)
 	described := false
 	for _, stem := range facts.Stems {
-		table, kinds := l.data(stem), content.Tensile{}
+		table, kinds := l.data(stem), filescan.Tensile{}
 		if table == "" || l.files[table].size == 0 {
 			l.choice.Missing = append(l.choice.Missing, l.prefix+stem+".dat")
 		} else if file := l.facts[table]; file != nil && file.Tensile != nil {
@@ -187,7 +187,7 @@ func (l *codeList) addLazy(index string) {
 
 // addExtras adds the code of hipBLASLt's extra operations, if their index names any for the GPU.
 func (l *codeList) addExtras() {
-	index := cmp.Or(l.data(content.ExtrasIndex), tensileGPU{shelf: l.shelf}.data(content.ExtrasIndex))
+	index := cmp.Or(l.data(filescan.ExtrasIndex), tensileGPU{shelf: l.shelf}.data(filescan.ExtrasIndex))
 	if index == "" {
 		return
 	}
@@ -213,7 +213,7 @@ func (l *codeList) addWhole(index string) {
 		l.choice.Missing = append(l.choice.Missing, index)
 	}
 	for _, name := range l.own {
-		id, _, _, _ := content.TargetInName(name)
+		id, _, _, _ := filescan.TargetInName(name)
 		if isCodeName(name) && !strings.Contains(name, "Experimental") && !strings.HasPrefix(path.Base(name), "Kernels.so-000-") &&
 			(id.XNACK == target.Any || id.XNACK == l.id.XNACK) {
 			l.code = append(l.code, name)

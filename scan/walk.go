@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/archive"
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/tree"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
 // place is where a walk stands.
@@ -41,7 +41,7 @@ func (s *scanner) walkAll() {
 	for _, given := range s.src.paths {
 		r, name := s.top.rootOf(given)
 		target, entry, err := r.resolve(name)
-		if err == nil && entry.Type == tree.Special {
+		if err == nil && entry.Type == vfs.Special {
 			err = errSpecial
 		}
 		if err != nil {
@@ -54,7 +54,7 @@ func (s *scanner) walkAll() {
 		if r == s.top && target != name { // a link may lead into another system
 			r, _ = r.rootOf(target)
 		}
-		if entry.Type == tree.Dir {
+		if entry.Type == vfs.Dir {
 			folders = append(folders, place{dir: target, scope: s.scopeAround(r, target), start: target})
 			s.first = cmp.Or(s.first, folders[len(folders)-1].scope)
 			continue
@@ -96,16 +96,16 @@ func (s *scanner) walk(at place) {
 	var files []string
 	for _, entry := range entries {
 		switch {
-		case entry.Type == tree.Dir && !at.scope.root.isVirtual(at.dir, entry.Name):
+		case entry.Type == vfs.Dir && !at.scope.root.isVirtual(at.dir, entry.Name):
 			next := at.down(entry.Name)
 			s.pool.add(func() { s.walk(next) })
-		case entry.Type == tree.Regular:
+		case entry.Type == vfs.Regular:
 			files = append(files, entry.Name)
-		case entry.Type == tree.Symlink:
+		case entry.Type == vfs.Symlink:
 			s.mu.Lock()
 			s.links = append(s.links, pendingLink{at, entry.Name})
 			s.mu.Unlock()
-		case entry.Type == tree.Special:
+		case entry.Type == vfs.Special:
 			s.addSkipped(path.Join(at.dir, entry.Name), "a pipe, socket or device")
 		}
 	}
@@ -169,9 +169,9 @@ func (s *scanner) followLink(link pendingLink) *place {
 		s.addSkipped(at.dir, "a symbolic link that leads nowhere")
 	case err != nil:
 		s.addProblem(at.dir, err, false)
-	case entry.Type == tree.Special || r.inVirtual(target):
+	case entry.Type == vfs.Special || r.inVirtual(target):
 		s.addSkipped(at.dir, "a link to a pipe, socket or device")
-	case entry.Type == tree.Regular:
+	case entry.Type == vfs.Regular:
 		if !s.walked[path.Dir(target)] || isLibraryName(link.name) {
 			s.visitFile(&item{name: at.dir, real: target, scope: at.scope, below: at.below, given: true})
 		}
@@ -208,7 +208,7 @@ func (s *scanner) settle() {
 	slices.SortFunc(s.items, func(a, b *item) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.name, b.name)) })
 	type identity struct {
 		scope *scope
-		file  *content.File
+		file  *filescan.File
 	}
 	kept := map[identity]bool{}
 	s.items = slices.DeleteFunc(s.items, func(it *item) bool {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	it "github.com/gfxkit/gfxkit/internal/installtest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 	"github.com/gfxkit/gfxkit/scan"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe/internal/driver"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -50,7 +50,7 @@ func describe(backend device.Backend, from driver.Device) sighting {
 	if a := from.Address; a != nil && *a != (driver.Address{NoDomain: a.NoDomain}) {
 		s.address = a
 		if !a.NoDomain {
-			s.PCIAddress = phrase.PCIAddress(int(a.Domain), int(a.Bus), int(a.Device), int(a.Function))
+			s.PCIAddress = english.PCIAddress(int(a.Domain), int(a.Bus), int(a.Device), int(a.Function))
 		}
 	}
 	// Apple's OpenCL, and makers without a PCI id, give numbers that are not PCI's.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -56,14 +56,14 @@ func (a *app) attrs(ctx context.Context, args []string, f *attrsFlags) error {
 	case len(paths) == 0:
 		return a.lowerAttributes(strings.Join(args, " "), f)
 	case len(paths) < len(args):
-		return fmt.Errorf("give attributes or files, not both; %q names a file, and another argument does not", phrase.Argument(paths[0]))
+		return fmt.Errorf("give attributes or files, not both; %q names a file, and another argument does not", redact.URL(paths[0]))
 	}
 	return a.readAttributes(ctx, paths, f)
 }
 
 // namesFile also takes what looks like a path, so that a missing file is reported as one.
 func namesFile(arg string) bool {
-	if _, err := os.Lstat(arg); err == nil || arg == "-" || phrase.IsAddress(arg) {
+	if _, err := os.Lstat(arg); err == nil || arg == "-" || redact.IsURL(arg) {
 		return true
 	}
 	if !strings.Contains(arg, "(") {
@@ -92,8 +92,8 @@ func (a *app) lowerAttributes(source string, f *attrsFlags) error {
 		lowered.Warnings = append(lowered.Warnings, lowered.Lost...) // there they are requests that are dropped
 	}
 	limits.Warnings = append(append([]string{}, lowered.Warnings...), limits.Warnings...)
-	object := render.Lowering{Schema: render.Schema, Triple: lowered.Triple, KernelLimits: limits, Lost: append([]string{}, lowered.Lost...)}
-	return answer(a, object, func(p *render.Printer) { p.Lowering(object) })
+	object := text.Lowering{Schema: text.Schema, Triple: lowered.Triple, KernelLimits: limits, Lost: append([]string{}, lowered.Lost...)}
+	return answer(a, object, func(p *text.Printer) { p.Lowering(object) })
 }
 
 // isForAMD takes IR with no triple too, as tests of LLVM leave it to the command line.
@@ -102,14 +102,14 @@ func isForAMD(triple launch.Triple) bool {
 }
 
 // limitsOn adds to ir what it means on each GPU.
-func limitsOn(gpus []target.ID, mode launch.Mode, ir launch.IR) (render.KernelLimits, error) {
-	limits := render.KernelLimits{Attributes: ir.Attributes, Metadata: ir.Metadata, Warnings: []string{}}
+func limitsOn(gpus []target.ID, mode launch.Mode, ir launch.IR) (text.KernelLimits, error) {
+	limits := text.KernelLimits{Attributes: ir.Attributes, Metadata: ir.Metadata, Warnings: []string{}}
 	for _, gpu := range gpus {
 		b, err := ir.Budget(gpu, mode)
 		if err != nil {
 			return limits, err
 		}
-		limits.Budgets = append(limits.Budgets, render.Budget{
+		limits.Budgets = append(limits.Budgets, text.Budget{
 			Target: gpu, WaveSize: b.WaveSize, MinBlock: b.MinBlock, MaxBlock: b.MaxBlock,
 			VGPRs: b.VGPRs, SGPRs: b.SGPRs, MinWaves: b.MinWaves, MaxWaves: b.MaxWaves,
 		})
@@ -133,7 +133,7 @@ func withExcerpt(err error, source string) error {
 	line := []rune(strings.TrimSuffix(source, "\r"))
 	const reach = 60
 	at := min(fault.Column-1, len(line))
-	shown := func(runes []rune) string { return render.Safe(strings.ReplaceAll(string(runes), "\t", " ")) }
+	shown := func(runes []rune) string { return text.Safe(strings.ReplaceAll(string(runes), "\t", " ")) }
 	before, after := shown(line[max(at-reach, 0):at]), shown(line[at:min(at+reach, len(line))])
 	hint := ""
 	if strings.HasSuffix(fault.Cause, "is not bound to a value") {

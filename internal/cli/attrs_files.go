@@ -13,12 +13,13 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/elflayout"
-	"github.com/gfxkit/gfxkit/internal/kernels"
-	"github.com/gfxkit/gfxkit/internal/listing"
-	"github.com/gfxkit/gfxkit/internal/llvmir"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/llvmir"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/scan"
@@ -27,14 +28,14 @@ import (
 
 // readBack collects the kernels of the files that attrs reads.
 type readBack struct {
-	render.ReadBack
+	text.ReadBack
 	flags *attrsFlags
 }
 
 func newReadBack(f *attrsFlags) *readBack {
-	return &readBack{render.ReadBack{
-		Schema: render.Schema, KernelLimits: render.KernelLimits{Warnings: []string{}},
-		Kernels: []render.StatedKernel{}, Problems: []inventory.Problem{},
+	return &readBack{text.ReadBack{
+		Schema: text.Schema, KernelLimits: text.KernelLimits{Warnings: []string{}},
+		Kernels: []text.StatedKernel{}, Problems: []inventory.Problem{},
 	}, f}
 }
 
@@ -64,7 +65,7 @@ func (a *app) readAttributes(ctx context.Context, paths []string, f *attrsFlags)
 		}
 	}
 	if f.sourceFlag != "" {
-		return fmt.Errorf("--%s says how to lower attributes, and those in %s are lowered already", f.sourceFlag, phrase.Argument(paths[0]))
+		return fmt.Errorf("--%s says how to lower attributes, and those in %s are lowered already", f.sourceFlag, redact.URL(paths[0]))
 	}
 	if len(binaries) > 0 {
 		opts, done := a.scanOptions()
@@ -85,10 +86,10 @@ func (r *readBack) fail(path string, err error) {
 }
 
 func problemWith(path string, err error) inventory.Problem {
-	return inventory.Problem{Path: phrase.Argument(path), Message: phrase.Pathless(err).Error()}
+	return inventory.Problem{Path: redact.URL(path), Message: pathutil.UnwrapPathError(err).Error()}
 }
 
-func (r *readBack) add(k render.StatedKernel, ir launch.IR, gpus []target.ID, mode launch.Mode) {
+func (r *readBack) add(k text.StatedKernel, ir launch.IR, gpus []target.ID, mode launch.Mode) {
 	if name := r.flags.name; name != nil && !name.MatchString(k.Name) && !name.MatchString(kernels.ShortName(k.Name)) {
 		return
 	}
@@ -103,10 +104,10 @@ func (r *readBack) add(k render.StatedKernel, ir launch.IR, gpus []target.ID, mo
 	r.Kernels = append(r.Kernels, k)
 }
 
-func (r *readBack) addIR(path, text string) {
-	module, err := llvmir.Read(text)
+func (r *readBack) addIR(path, source string) {
+	module, err := llvmir.Read(source)
 	switch {
-	case err == nil && !strings.HasPrefix(strings.TrimSpace(text), ";") && !llvmir.Starts(text):
+	case err == nil && !strings.HasPrefix(strings.TrimSpace(source), ";") && !llvmir.Starts(source):
 		err = errNoKernelFormat
 	case err == nil && len(r.flags.gpus) > 0 && !isForAMD(module.Triple):
 		err = fmt.Errorf("--gpu names an AMD GPU, and this IR is for %s", module.Triple)
@@ -115,7 +116,7 @@ func (r *readBack) addIR(path, text string) {
 		r.fail(path, err)
 		return
 	}
-	stated := render.StatedKernel{Path: path, Format: "llvm_ir", Form: "LLVM IR"}
+	stated := text.StatedKernel{Path: path, Format: "llvm_ir", Form: "LLVM IR"}
 	if !strings.HasPrefix(string(module.Triple), "amdgcn") && module.Triple != "" {
 		stated.Form = "LLVM IR for " + string(module.Triple)
 		stated.Unrecorded = []string{"amdgpu-flat-work-group-size", "amdgpu-waves-per-eu", "amdgpu-num-sgpr", "amdgpu-num-vgpr", "amdgpu-max-num-workgroups"}
@@ -172,7 +173,7 @@ func (r *readBack) addBareCode(path string, code io.ReaderAt, size int64) bool {
 }
 
 func (r *readBack) addKernel(path string, header codeobject.Header, id target.ID, k *codeobject.Kernel) {
-	stated := render.StatedKernel{Path: path, Format: string(header.Format), Target: id.String(), Name: k.Name, Unrecorded: header.Unrecorded()}
+	stated := text.StatedKernel{Path: path, Format: string(header.Format), Target: id.String(), Name: k.Name, Unrecorded: header.Unrecorded()}
 	if header.Format == codeobject.SPIRV {
 		stated.Form = "SPIR-V"
 		r.add(stated, k.IR(), r.flags.gpus, r.flags.mode)
@@ -222,7 +223,7 @@ func (a *app) answerReadBack(r *readBack) error {
 		maps.DeleteFunc(r.Attributes, func(name, value string) bool { return k.Attributes[name] != value })
 		maps.DeleteFunc(r.Metadata, func(name string, numbers []uint32) bool { return !slices.Equal(k.Metadata[name], numbers) })
 	}
-	err := answer(a, r.ReadBack, func(p *render.Printer) {
+	err := answer(a, r.ReadBack, func(p *text.Printer) {
 		if len(r.Kernels) == 0 && len(r.Problems) == 0 && (r.flags.name != nil || len(r.flags.gpus) > 0) {
 			p.Linef("No kernels match --name or --gpu.")
 			return

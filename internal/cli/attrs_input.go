@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/transform"
 
-	"github.com/gfxkit/gfxkit/internal/llvmir"
+	"github.com/gfxkit/gfxkit/internal/format/llvmir"
 )
 
 // sniffedBytes leaves room for the comments before a module's first line.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/atomicfile"
+	"github.com/gfxkit/gfxkit/internal/output/atomicfile"
 	"github.com/gfxkit/gfxkit/target"
 )
 

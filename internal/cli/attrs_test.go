@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 type attrsAnswer struct {

@@ -14,10 +14,10 @@ import (
 	"github.com/gfxkit/gfxkit"
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/page"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
-	"github.com/gfxkit/gfxkit/internal/scheduler"
+	"github.com/gfxkit/gfxkit/internal/output/html"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/report/scheduler"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
@@ -94,7 +94,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 		return err
 	}
 	machines, badMachines, err := a.machines(ctx, &f.gpuFlags)
-	result := checkJSON{Schema: render.Schema}
+	result := checkJSON{Schema: text.Schema}
 	if _, noGPU := errors.AsType[*device.NoGPUError](err); noGPU {
 		result.NoGPU = err.Error()
 	} else if err != nil {
@@ -122,19 +122,19 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 		report.Verdict = compat.Unknown
 	}
 
-	view := render.CheckView{Verbose: f.verbose, NoGPU: result.NoGPU}
+	view := text.CheckView{Verbose: f.verbose, NoGPU: result.NoGPU}
 	switch {
 	case f.format != "":
 		err = a.writeRule(f, machines, report, scheduler.Software{Inventory: scanned, Options: judge})
 	case a.json:
-		err = render.ReportJSON(a.Stdout, report, func(r *compat.Report) checkJSON { return checkJSON{result.Schema, r, result.NoGPU} })
+		err = text.ReportJSON(a.Stdout, report, func(r *compat.Report) checkJSON { return checkJSON{result.Schema, r, result.NoGPU} })
 	default:
-		err = answer(a, result, func(p *render.Printer) { p.Check(report, view) })
+		err = answer(a, result, func(p *text.Printer) { p.Check(report, view) })
 	}
 	if err != nil {
 		return err
 	}
-	if err := a.writePage(ctx, f.html, func() *page.Page { return page.Check(phrase.Arguments(paths), report, scanned) }); err != nil {
+	if err := a.writePage(ctx, f.html, func() *html.Page { return html.Check(redact.URLs(paths), report, scanned) }); err != nil {
 		return err
 	}
 	return checkStatus(report, f.strict)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
 )
 
 // Process is all that the command takes from the outside, apart from files.
@@ -66,23 +66,23 @@ func Run(ctx context.Context, process Process) int {
 func (a *app) warn(message string) {
 	p := a.printer(a.Stderr)
 	for line := range strings.SplitSeq("gfxkit: "+strings.TrimSpace(message), "\n") {
-		p.Line(render.Plain(strings.ReplaceAll(line, "\t", "  ")))
+		p.Line(text.Plain(strings.ReplaceAll(line, "\t", "  ")))
 	}
 	_ = p.Flush() // there is nowhere left to report a failure
 }
 
 // answer writes a command's answer: the object with --json, and else the text.
-func answer[T any](a *app, object T, text func(*render.Printer)) error {
+func answer[T any](a *app, object T, write func(*text.Printer)) error {
 	if a.json {
-		return render.JSON(a.Stdout, object)
+		return text.JSON(a.Stdout, object)
 	}
 	p := a.printer(a.Stdout)
-	text(p)
+	write(p)
 	return p.Flush()
 }
 
-func (a *app) printer(w io.Writer) *render.Printer {
-	return render.NewPrinter(w, a.isTerminal(w) && a.getenv("NO_COLOR") == "")
+func (a *app) printer(w io.Writer) *text.Printer {
+	return text.NewPrinter(w, a.isTerminal(w) && a.getenv("NO_COLOR") == "")
 }
 
 func (a *app) isTerminal(w io.Writer) bool {

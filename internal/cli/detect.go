@@ -13,9 +13,9 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe"
-	"github.com/gfxkit/gfxkit/internal/atomicfile"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/output/atomicfile"
+	"github.com/gfxkit/gfxkit/internal/output/text"
 )
 
 // detectFormat is a value of detect's --format.
@@ -101,7 +101,7 @@ func (a *app) detect(ctx context.Context, f *detectFlags) error {
 		for _, format := range detectFormats {
 			names = append(names, format.name)
 		}
-		return fmt.Errorf("--format %s is not known; detect has %s", f.format, phrase.List(names, 0))
+		return fmt.Errorf("--format %s is not known; detect has %s", f.format, english.List(names, 0))
 	case f.timeout <= 0:
 		return fmt.Errorf("--timeout %v leaves a driver no time; write for instance 30s", f.timeout)
 	case f.format != "" && a.json:
@@ -133,7 +133,7 @@ func (a *app) writeMachine(w io.Writer, m device.Machine, format int, verbose bo
 		return m.Save(w)
 	}
 	p := a.printer(w)
-	p.Machine(m, render.MachineOptions{Verbose: verbose, NoGPUAdvice: nameAGPU})
+	p.Machine(m, text.MachineOptions{Verbose: verbose, NoGPUAdvice: nameAGPU})
 	return p.Flush()
 }
 
@@ -145,7 +145,7 @@ func (a *app) machineToShow(ctx context.Context, f *detectFlags) (device.Machine
 	backends := make([]device.Backend, len(f.backends))
 	for i, name := range f.backends {
 		if backends[i] = device.Backend(strings.ToLower(strings.TrimSpace(name))); !slices.Contains(probe.Backends(), backends[i]) {
-			return device.Machine{}, fmt.Errorf("--backend %s is not known; there are %s", name, phrase.List(backendNames(), 0))
+			return device.Machine{}, fmt.Errorf("--backend %s is not known; there are %s", name, english.List(backendNames(), 0))
 		}
 	}
 	var m device.Machine

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 type detectedMachine struct {

@@ -15,10 +15,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/gfxkit/gfxkit/internal/kernels"
-	"github.com/gfxkit/gfxkit/internal/page"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/html"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
 type diffFlags struct {
@@ -93,14 +94,14 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 			return sides[i].Problems[0]
 		}
 	}
-	oldName, newName := phrase.Argument(paths[0]), phrase.Argument(paths[1])
+	oldName, newName := redact.URL(paths[0]), redact.URL(paths[1])
 	d := kernels.Compare(sides[0], sides[1], filter, f.allow)
 	if len(d.Sizes) == 0 {
 		return fmt.Errorf("there is nothing to compare: neither %s nor %s has %s", oldName, newName,
 			strings.TrimSuffix("AMD GPU code for "+strings.Join(f.filter.gpus, " or "), " for "))
 	}
 	if a.json {
-		err = render.DiffJSON(a.Stdout, d)
+		err = text.DiffJSON(a.Stdout, d)
 	} else {
 		p := a.printer(a.Stdout)
 		p.Diff(d, int(f.top), f.verbose)
@@ -114,16 +115,16 @@ func (a *app) diff(ctx context.Context, paths []string, f *diffFlags) error {
 	if status == nil && d.Regressions().Any() {
 		status = exitNo
 	}
-	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page { return page.Diff(oldName+" → "+newName, d) }), status)
+	return cmp.Or(a.writePage(ctx, f.html, func() *html.Page { return html.Diff(oldName+" → "+newName, d) }), status)
 }
 
 // readBuild reads one side of a diff.
 func (a *app) readBuild(ctx context.Context, path string, filter kernels.Filter) (*kernels.Table, error) {
-	if phrase.IsAddress(path) || path != "-" && !isSaved(path) {
+	if redact.IsURL(path) || path != "-" && !isSaved(path) {
 		table, err := a.readKernels(ctx, []string{path}, filter)
 		if err == nil && len(table.Files)+len(table.Builds)+len(table.Problems) == 0 {
 			// As a build with no code, it would let anything pass.
-			err = fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'", phrase.Argument(path))
+			err = fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'", redact.URL(path))
 		}
 		return table, err
 	}
@@ -140,7 +141,7 @@ func (a *app) readBuild(ctx context.Context, path string, filter kernels.Filter)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case err := <-done:
-		err = phrase.Pathless(err)
+		err = pathutil.UnwrapPathError(err)
 		if path == "-" {
 			path = standardInput
 		}

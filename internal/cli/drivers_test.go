@@ -5,8 +5,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/gputest"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 )
 
 func TestDetectRefusesATimeoutOfNothing(t *testing.T) {

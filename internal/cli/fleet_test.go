@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 )
 
 // writeNode writes a machine file from words that are target IDs or NAME=VALUE.
@@ -48,7 +48,7 @@ func TestFleetIsFoldedAndABadFileIsNamed(t *testing.T) {
 		compat.Report
 	}](t, result)
 	var whole bytes.Buffer
-	if err := render.JSON(&whole, report); err != nil || whole.String() != result.Stdout {
+	if err := text.JSON(&whole, report); err != nil || whole.String() != result.Stdout {
 		t.Errorf("%v; streamed:\n%s\nwhole:\n%s", err, result.Stdout, &whole)
 	}
 	if len(report.Machines) != 7 || len(report.GPUs) != 12 || report.GPUs[9].Machine != "good4" || report.Machines[0].Name != "blind&\u009b" {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/phrase"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -108,12 +108,12 @@ func (a *app) machines(ctx context.Context, f *gpuFlags) ([]device.Machine, []in
 
 func noneReadable(bad []*device.LoadError) error {
 	const most = 10
-	lines := []string{fmt.Sprintf("none of the %s can be judged:", phrase.Count(len(bad), "machine"))}
+	lines := []string{fmt.Sprintf("none of the %s can be judged:", english.Count(len(bad), "machine"))}
 	for _, err := range bad[:min(len(bad), most)] {
 		lines = append(lines, "\t"+err.Error())
 	}
 	if len(bad) > most {
-		lines = append(lines, fmt.Sprintf("\tand %s more", phrase.Number(len(bad)-most)))
+		lines = append(lines, fmt.Sprintf("\tand %s more", english.Number(len(bad)-most)))
 	}
 	return errors.New(strings.Join(lines, "\n"))
 }

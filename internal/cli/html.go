@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/atomicfile"
-	"github.com/gfxkit/gfxkit/internal/page"
+	"github.com/gfxkit/gfxkit/internal/output/atomicfile"
+	"github.com/gfxkit/gfxkit/internal/output/html"
 )
 
 // htmlFlag is the file that --html names, or "".
@@ -71,7 +71,7 @@ func readStart(path string) []byte {
 }
 
 // writePage writes the page if --html asks for one.
-func (a *app) writePage(ctx context.Context, f htmlFlag, build func() *page.Page) error {
+func (a *app) writePage(ctx context.Context, f htmlFlag, build func() *html.Page) error {
 	if f == "" {
 		return nil
 	}

@@ -5,18 +5,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/kernels"
-	"github.com/gfxkit/gfxkit/internal/listing"
-	"github.com/gfxkit/gfxkit/internal/page"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/output/html"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
 	var verbose, deep bool
-	var html htmlFlag
+	var htmlFile htmlFlag
 	cmd := &cobra.Command{
 		Use:   "inspect PATH...",
 		Short: "List the GPU code in files, by target",
@@ -30,25 +31,25 @@ The exit status is 2 if anything could not be read.`,
   gfxkit inspect torch.whl --json`,
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := html.check(paths); err != nil {
+			if err := htmlFile.check(paths); err != nil {
 				return err
 			}
 			opts, done := a.scanOptions()
-			opts.NoDeps, opts.AllFiles, opts.AllTargets, opts.Kernels = true, true, deep || html != "", html != ""
+			opts.NoDeps, opts.AllFiles, opts.AllTargets, opts.Kernels = true, true, deep || htmlFile != "", htmlFile != ""
 			inv, err := scan.Scan(cmd.Context(), paths, opts)
 			done()
 			if err != nil {
 				return err
 			}
 			status := a.showListing(listing.New(inv), verbose)
-			return cmp.Or(a.writePage(cmd.Context(), html, func() *page.Page {
-				return page.Kernels("inspect", phrase.Arguments(paths), kernels.New(inv, kernels.Filter{}), kernels.Block{})
+			return cmp.Or(a.writePage(cmd.Context(), htmlFile, func() *html.Page {
+				return html.Kernels("inspect", redact.URLs(paths), kernels.New(inv, kernels.Filter{}), kernels.Block{})
 			}), status)
 		},
 	}
 	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list every part, with all its targets")
 	cmd.Flags().BoolVar(&deep, "deep", false, "inflate compressed bundles to check the header of every code object")
-	html.register(cmd)
+	htmlFile.register(cmd)
 	return cmd
 }
 
@@ -56,8 +57,8 @@ func (a *app) showListing(l *listing.Listing, verbose bool) error {
 	object := struct {
 		Schema int `json:"schema"`
 		*listing.Listing
-	}{render.Schema, l}
-	if err := answer(a, object, func(p *render.Printer) { p.Listing(l, verbose) }); err != nil {
+	}{text.Schema, l}
+	if err := answer(a, object, func(p *text.Printer) { p.Listing(l, verbose) }); err != nil {
 		return err
 	}
 	return a.reportProblems(l.Problems)
@@ -74,10 +75,10 @@ func (a *app) reportProblems(problems []inventory.Problem) error {
 	if !a.json {
 		shown := problems[:min(len(problems), problemsOnScreen)]
 		for _, problem := range shown {
-			a.warn(render.Safe(problem.Error()))
+			a.warn(text.Safe(problem.Error()))
 		}
 		if more := len(problems) - len(shown); more > 0 {
-			a.warn("and " + phrase.Number(more) + " more; --json lists all")
+			a.warn("and " + english.Number(more) + " more; --json lists all")
 		}
 	}
 	return exitUnknown

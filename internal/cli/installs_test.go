@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	it "github.com/gfxkit/gfxkit/internal/installtest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 )
 
 // installCase is a tree, the flags to check it with, and the right answer.

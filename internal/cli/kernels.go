@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/kernels"
-	"github.com/gfxkit/gfxkit/internal/page"
-	"github.com/gfxkit/gfxkit/internal/phrase"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/html"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -108,7 +108,7 @@ func (a *app) kernels(ctx context.Context, paths []string, f *kernelsFlags) erro
 		return err
 	}
 	done := a.busy("demangling")
-	listing := render.KernelListing{Table: table, Rows: table.Rows, SortedBy: f.sort, Block: f.block.Block, Verbose: f.verbose}
+	listing := text.KernelListing{Table: table, Rows: table.Rows, SortedBy: f.sort, Block: f.block.Block, Verbose: f.verbose}
 	if f.top == 0 && f.sort == "" && (a.json || f.csv) {
 		kernels.Demangle(listing.Rows) // the order of the files, which a change of figures does not upset
 	} else {
@@ -117,9 +117,9 @@ func (a *app) kernels(ctx context.Context, paths []string, f *kernelsFlags) erro
 	done()
 	switch {
 	case a.json:
-		err = render.KernelsJSON(ctx, a.Stdout, listing)
+		err = text.KernelsJSON(ctx, a.Stdout, listing)
 	case f.csv:
-		err = render.KernelsCSV(ctx, a.Stdout, listing)
+		err = text.KernelsCSV(ctx, a.Stdout, listing)
 	default:
 		p := a.printer(a.Stdout)
 		p.Kernels(listing)
@@ -129,8 +129,8 @@ func (a *app) kernels(ctx context.Context, paths []string, f *kernelsFlags) erro
 		return err
 	}
 	status := a.reportProblems(table.Problems)
-	return cmp.Or(a.writePage(ctx, f.html, func() *page.Page {
-		return page.Kernels("kernels", phrase.Arguments(paths), table, f.block.Block)
+	return cmp.Or(a.writePage(ctx, f.html, func() *html.Page {
+		return html.Kernels("kernels", redact.URLs(paths), table, f.block.Block)
 	}), status)
 }
 

@@ -15,11 +15,11 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
-	"github.com/gfxkit/gfxkit/internal/archivetest"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/installtest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/archivetest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/installtest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // filterLibrary returns a release of the library built from testdata/kernels/filter.hip. The first

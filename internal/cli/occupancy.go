@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/kernels"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -89,14 +89,14 @@ func (a *app) occupancy(p target.Processor, k *codeobject.Kernel, block kernels.
 		return err
 	}
 	object := occupancyJSON{
-		Schema: render.Schema, Processor: p, VGPRs: row.VGPRs, AGPRs: row.AGPRs, SGPRs: row.SGPRs, LDSBytes: row.LDSBytes,
+		Schema: text.Schema, Processor: p, VGPRs: row.VGPRs, AGPRs: row.AGPRs, SGPRs: row.SGPRs, LDSBytes: row.LDSBytes,
 		WaveSize: row.WaveSize, CUMode: row.CUMode, MaxBlock: row.MaxBlock, MostWaves: p.Limits().WavesPerSIMD,
 		WavesPerSIMD: row.Compiler.WavesPerSIMD, LimitedBy: row.Compiler.LimitedBy, ToGain: row.Compiler.ToGain, Launch: row.Launch(block),
 	}
 	for size := row.WaveSize; block.Size == 0 && size < 2*max(row.MaxBlock, row.WaveSize); size *= 2 {
 		object.Launches = append(object.Launches, row.Launch(kernels.Block{Size: min(size, row.MaxBlock), DynamicLDS: block.DynamicLDS}))
 	}
-	err = answer(a, object, func(out *render.Printer) { out.Occupancy(row, block, object.Launches) })
+	err = answer(a, object, func(out *text.Printer) { out.Occupancy(row, block, object.Launches) })
 	if object.Launch != nil && object.Launch.Refusal != "" {
 		return cmp.Or(err, error(exitNo))
 	}

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	pack "github.com/gfxkit/gfxkit/internal/archivetest"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	pack "github.com/gfxkit/gfxkit/internal/testutil/archivetest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 func membersIn(dir string, members ...pack.Member) []pack.Member {

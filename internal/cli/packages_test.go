@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	pack "github.com/gfxkit/gfxkit/internal/archivetest"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/installtest"
+	pack "github.com/gfxkit/gfxkit/internal/testutil/archivetest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/installtest"
 )
 
 func packedLibrary(name string, targets ...string) pack.Member {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/render"
-	"github.com/gfxkit/gfxkit/internal/scheduler"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/report/scheduler"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -80,7 +80,7 @@ func (a *app) writeRule(f *checkFlags, machines []device.Machine, report *compat
 		rule = rule.ForSlurm()
 	}
 	for _, problem := range report.Problems {
-		a.warn(render.Safe(problem.Error()))
+		a.warn(text.Safe(problem.Error()))
 	}
 	for _, warning := range rule.Warnings {
 		a.warn(warning)
@@ -90,7 +90,7 @@ func (a *app) writeRule(f *checkFlags, machines []device.Machine, report *compat
 	}
 	// The text says which runtime was judged for, and a rule has no room for it.
 	if i := slices.IndexFunc(report.Installs, func(in compat.Install) bool { return in.Runtime.Path == "" && f.rocm == "" }); i >= 0 && !rule.Empty() {
-		a.warn("judged for " + render.RuntimeText(&report.Installs[i]) + "; name the nodes' ROCm with --rocm")
+		a.warn("judged for " + text.RuntimeText(&report.Installs[i]) + "; name the nodes' ROCm with --rocm")
 	}
 	return f.format.write(a.Stdout, rule)
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/listing"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 )
@@ -22,8 +22,8 @@ type planFlags struct {
 type planJSON struct {
 	Schema int `json:"schema"`
 	*compat.Plan
-	Settings render.BuildSettings `json:"settings"`
-	Problems []inventory.Problem  `json:"problems"`
+	Settings text.BuildSettings  `json:"settings"`
+	Problems []inventory.Problem `json:"problems"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -69,8 +69,8 @@ func (a *app) plan(ctx context.Context, paths []string, f *planFlags) error {
 		problems = append(problems, listing.Problems(opts.Software)...)
 	}
 	plan := compat.PlanBuild(machines, opts)
-	result := planJSON{render.Schema, plan, render.NewBuildSettings(plan), problems}
-	if err := answer(a, result, func(p *render.Printer) { p.Plan(plan, len(machines)) }); err != nil {
+	result := planJSON{text.Schema, plan, text.NewBuildSettings(plan), problems}
+	if err := answer(a, result, func(p *text.Printer) { p.Plan(plan, len(machines)) }); err != nil {
 		return err
 	}
 	status := a.reportProblems(problems)

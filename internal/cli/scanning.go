@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gfxkit/gfxkit/internal/remote"
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/source/remote"
 	"github.com/gfxkit/gfxkit/scan"
 )
 
@@ -52,12 +52,12 @@ func (a *app) busy(label string) (done func()) {
 }
 
 // startProgress returns nil unless standard error is a terminal.
-func (a *app) startProgress(label string) *render.Progress {
+func (a *app) startProgress(label string) *text.Progress {
 	file, ok := a.Stderr.(*os.File)
 	if !ok || !a.isTerminal(file) {
 		return nil
 	}
-	return render.StartProgress(file, func() int {
+	return text.StartProgress(file, func() int {
 		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
 			return columns
 		}

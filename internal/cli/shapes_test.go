@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	it "github.com/gfxkit/gfxkit/internal/installtest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 )
 
 func TestCheckFindsTorchOutsideAnEnvironment(t *testing.T) {

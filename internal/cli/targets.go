@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/render"
+	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -46,11 +46,11 @@ func (a *app) targets(names []string, products bool) error {
 	}
 	if len(names) == 0 {
 		for _, p := range target.Processors() {
-			found = append(found, render.FoundTarget{Processor: p})
+			found = append(found, text.FoundTarget{Processor: p})
 		}
 	}
 	if len(found) > 0 {
-		if err := answer(a, render.TargetsJSON(found, products), func(p *render.Printer) { p.Targets(found, products) }); err != nil {
+		if err := answer(a, text.TargetsJSON(found, products), func(p *text.Printer) { p.Targets(found, products) }); err != nil {
 			return err
 		}
 	}
@@ -64,14 +64,14 @@ func (a *app) targets(names []string, products bool) error {
 }
 
 // isOneName reports whether no piece names something other than the whole does.
-func isOneName(pieces []string, whole render.FoundTarget) bool {
+func isOneName(pieces []string, whole text.FoundTarget) bool {
 	return whole.Product.Name != "" && !slices.ContainsFunc(pieces, func(piece string) bool {
 		id, product, err := target.Find(piece)
 		return err == nil && product.Name == "" && id.Processor != whole.Processor
 	})
 }
 
-func findTargets(names []string) (found []render.FoundTarget, errs []error) {
+func findTargets(names []string) (found []text.FoundTarget, errs []error) {
 	for _, name := range names {
 		if members := familyMembers(name); len(members) > 0 {
 			found = append(found, members...)
@@ -86,7 +86,7 @@ func findTargets(names []string) (found []render.FoundTarget, errs []error) {
 		}
 		switch {
 		case err != nil && target.ISAOf(name) != target.ISA{}: // generic and generic-hsa
-			found = append(found, render.FoundTarget{Asked: name, Processor: target.Processor(name)})
+			found = append(found, text.FoundTarget{Asked: name, Processor: target.Processor(name)})
 		case err != nil:
 			errs = append(errs, err)
 		case id.Processor == target.SPIRV:
@@ -94,16 +94,16 @@ func findTargets(names []string) (found []render.FoundTarget, errs []error) {
 		case !id.Processor.Known():
 			errs = append(errs, fmt.Errorf("%s is not a known processor; if it is a new one, use a newer gfxkit", id.Processor))
 		default:
-			found = append(found, render.FoundTarget{Asked: name, Processor: id.Processor, Product: product, OnLinux: onLinux})
+			found = append(found, text.FoundTarget{Asked: name, Processor: id.Processor, Product: product, OnLinux: onLinux})
 		}
 	}
 	return found, errs
 }
 
-func familyMembers(name string) (members []render.FoundTarget) {
+func familyMembers(name string) (members []text.FoundTarget) {
 	for _, p := range target.Processors() {
 		if !p.IsGeneric() && strings.EqualFold(string(p.Family()), strings.ReplaceAll(name, " ", "")) {
-			members = append(members, render.FoundTarget{Processor: p})
+			members = append(members, text.FoundTarget{Processor: p})
 		}
 	}
 	return members

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // toolOutput is what clinfo or vulkaninfo printed.

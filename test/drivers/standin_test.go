@@ -14,8 +14,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -18,8 +18,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // kubernetes is a control plane on loopback. It has no kubelet, so pods are bound and never run.

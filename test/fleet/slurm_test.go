@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 var realSlurm = flag.Bool("slurm", false, "also ask a real slurmctld; needs root, and Debian's slurmctld and slurm-client")

@@ -3,7 +3,7 @@ package golden
 import (
 	"testing"
 
-	it "github.com/gfxkit/gfxkit/internal/installtest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 )
 
 var rdna23 = []string{"gfx1030", "gfx1100"}

@@ -11,11 +11,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/content"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/listing"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/scan"
 )
 
@@ -102,7 +102,7 @@ func TestAGigabyteLibraryIsListedFromItsHeaders(t *testing.T) {
 	}
 	const bundles, codeObjects = 111, 777
 	m := &meter{ReaderAt: file}
-	if f := content.Read("file", m, size, content.Options{}); f.Err != nil || m.calls > codeObjects+bundles+30 || m.bytes > 1<<20 {
+	if f := filescan.Read("file", m, size, filescan.Options{}); f.Err != nil || m.calls > codeObjects+bundles+30 || m.bytes > 1<<20 {
 		t.Errorf("%d reads of %d bytes in all: %v", m.calls, m.bytes, f.Err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // browser drives one tab of Chromium through the DevTools protocol, over a pair of pipes.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )
 

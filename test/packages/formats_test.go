@@ -10,10 +10,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	it "github.com/gfxkit/gfxkit/internal/installtest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // software has what a verdict can rest on: dependencies behind links, a runtime, side files, and

@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	pack "github.com/gfxkit/gfxkit/internal/archivetest"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	pack "github.com/gfxkit/gfxkit/internal/testutil/archivetest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // newTerminal returns the side that a program writes to, and the side that shows what it wrote.

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 var record = flag.String("record", "", "write what this build prints to testdata/`RELEASE`, which must not exist")

@@ -5,8 +5,8 @@ package release
 import (
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 func TestAPIDiffFailsOnlyOnABrokenPromise(t *testing.T) {

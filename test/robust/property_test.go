@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	pack "github.com/gfxkit/gfxkit/internal/archivetest"
-	"github.com/gfxkit/gfxkit/internal/clitest"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
-	"github.com/gfxkit/gfxkit/internal/installtest"
+	pack "github.com/gfxkit/gfxkit/internal/testutil/archivetest"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/installtest"
 )
 
 var processors = []string{"gfx90a", "gfx1030", "gfx1031", "gfx1100", "gfx1102"}

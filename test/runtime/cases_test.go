@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/testenv"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 // facts maps an expression in C to the value that this package takes it to have.

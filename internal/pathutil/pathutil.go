@@ -1,0 +1,19 @@
+// Package pathutil has helpers for the paths in reports and errors.
+package pathutil
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+)
+
+// BaseName returns the last element of a path as it is shown, on any system and inside any container.
+func BaseName(shown string) string { return shown[strings.LastIndexAny(shown, `/\!`)+1:] }
+
+// UnwrapPathError drops the operation and the path from an error, for a caller that names the file itself.
+func UnwrapPathError(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

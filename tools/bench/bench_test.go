@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+	"github.com/gfxkit/gfxkit/tools/bench/fatbin"
+)
+
+func took(name string, milliseconds ...time.Duration) *command {
+	c := &command{name: name, peakKB: 10_000}
+	for _, n := range milliseconds {
+		c.times = append(c.times, n*time.Millisecond)
+	}
+	return c
+}
+
+func TestGoalsGoByTheMedianAndTheFastestPeer(t *testing.T) {
+	subject := took("ours", 90, 10, 9).with(faster(30), faster(31), under(11), under(10), withinTwiceFloor())
+	var table strings.Builder
+	printRows(&table, &trial{
+		input: "it", subjects: []*command{subject}, peers: []*command{took("slow", 900), took("quick", 300)}, floor: took("bare", 4),
+	}, 1)
+	const want = "| ours | it | 10.0 ms | 3 | 10 MB | slow: 900 ms, 10 MB<br>quick: 300 ms, 10 MB | 30.0× | bare: 4.00 ms, 10 MB | 2.50× | " +
+		"30× faster: met<br>31× faster: **missed**<br>under 11 MB: met<br>under 10 MB: **missed**<br>within 2× the floor: **missed** |\n"
+	if table.String() != want {
+		t.Errorf("got  %swant %s", &table, want)
+	}
+}
+
+func TestASkippedPeerIsNeverShownAsMeasured(t *testing.T) {
+	usual := &trial{subjects: []*command{took("ours", 1)}, peers: []*command{took("peer", 700)}, floor: took("bare", 1)}
+	for from, wants := range map[*trial][]string{
+		usual: {"peer: not run; 7.00 s in proportion", "2× faster: met"},
+		nil:   {"peer: not run |", "2× faster: not judged"},
+	} {
+		large := &trial{subjects: []*command{took("ours", 10).with(faster(2))}, peers: []*command{took("peer").runOnce()}, floor: took("bare", 5)}
+		large.skipSlow(from, 10)
+		var table strings.Builder
+		printRows(&table, large, 10)
+		for _, want := range wants {
+			if !strings.Contains(table.String(), want) {
+				t.Errorf("no %q in %s", want, &table)
+			}
+		}
+	}
+}
+
+func TestAWrongAnswerIsNotTimed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the benchmark runs on Linux")
+	}
+	testenv.Tool(t, "time")
+	for script, want := range map[string]string{
+		"echo 777":         "",
+		"echo 776":         `holds "777" 0 times`,
+		"echo 777 777":     `holds "777" 2 times`,
+		"echo 777; exit 2": "the exit status is 2",
+	} {
+		c := shell("it", once("777"), script)
+		err := (&trial{subjects: []*command{c}}).measure(t.TempDir(), 0)
+		switch {
+		case want == "" && (err != nil || len(c.times) < fewestRounds || c.peakKB == 0):
+			t.Errorf("%s: %d runs, %d kB: %v", script, len(c.times), c.peakKB, err)
+		case want != "" && (err == nil || !strings.Contains(err.Error(), want) || len(c.times) > 0):
+			t.Errorf("%s: %d runs: %v", script, len(c.times), err)
+		}
+	}
+}
+
+func TestTheFloorReadsEveryHeader(t *testing.T) {
+	library, err := os.ReadFile(testenv.Repo(t, "testdata", "libsample.so"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n, err := fatbin.CountHeaders(bytes.NewReader(library)); n != 3 || err != nil {
+		t.Errorf("read %d of the 3 that it was built for: %v", n, err)
+	}
+}
+
+func TestASparseCopyKeepsAllButItsHoles(t *testing.T) {
+	from, to := filepath.Join(t.TempDir(), "from"), filepath.Join(t.TempDir(), "to")
+	if err := os.WriteFile(from, []byte("0123456789"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := sparseCopy(from, to, func(*os.File, int64) ([]fatbin.Range, error) {
+		return []fatbin.Range{{Offset: 2, Size: 3}, {Offset: 8, Size: 2}}, nil
+	})
+	if got, _ := os.ReadFile(to); err != nil || string(got) != "01\x00\x00\x00567\x00\x00" {
+		t.Errorf("got %q: %v", got, err)
+	}
+}
+
+func TestTheGeneratedModuleIsValid(t *testing.T) {
+	path, err := (&lab{cache: t.TempDir()}).spirvModule(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	testenv.Run(t, "", "spirv-val", path)
+	if n := strings.Count(testenv.Run(t, "", "spirv-dis", path), "MaxWorkgroupSizeINTEL 64 1 1"); n != kernelsPerMB {
+		t.Errorf("%d kernels state their maximum", n)
+	}
+}
