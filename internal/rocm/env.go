@@ -1,0 +1,51 @@
+package rocm
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The environment variables that change which GPUs a program sees, and as what.
+//
+// Source: measured; ROCm/rocm-systems projects/rocr-runtime/runtime/hsa-runtime/core/util/flag.h.
+const (
+	EnvOverride    = "HSA_OVERRIDE_GFX_VERSION"
+	EnvXNACK       = "HSA_XNACK"
+	EnvSRAMECC     = "HSA_ENABLE_SRAMECC"
+	EnvROCrVisible = "ROCR_VISIBLE_DEVICES"
+	EnvHIPVisible  = "HIP_VISIBLE_DEVICES"
+	EnvCUDAVisible = "CUDA_VISIBLE_DEVICES"
+)
+
+// The environment variables that change how HIP loads code, or describes a GPU.
+//
+// Source: measured; ROCm/clr rocclr/utils/flags.cpp and hipamd/src/hip_fatbin.cpp.
+const (
+	EnvDeferredLoading  = "HIP_ENABLE_DEFERRED_LOADING"
+	EnvForceSPIRV       = "HIP_FORCE_SPIRV_CODEOBJECT"
+	EnvRuntimeUnbundler = "HIP_USE_RUNTIME_UNBUNDLER"
+	EnvNewUnbundler     = "HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION"
+	EnvWGPMode          = "GPU_ENABLE_WGP_MODE"
+)
+
+var runtimeVariables = [...]string{
+	EnvOverride, EnvXNACK, EnvSRAMECC, EnvROCrVisible, EnvHIPVisible, EnvCUDAVisible,
+	EnvDeferredLoading, EnvForceSPIRV, EnvRuntimeUnbundler, EnvNewUnbundler, EnvWGPMode,
+}
+
+// IsRuntimeVariable reports whether the runtime reads an environment variable in a way that gfxkit models.
+func IsRuntimeVariable(name string) bool {
+	return slices.Contains(runtimeVariables[:], name) || IsNodeOverride(name)
+}
+
+const nodeOverridePrefix = EnvOverride + "_"
+
+// EnvNodeOverride returns the environment variable that overrides the processor of one KFD node.
+func EnvNodeOverride(node int) string { return nodeOverridePrefix + strconv.Itoa(node) }
+
+// IsNodeOverride reports whether name has the form of [EnvNodeOverride].
+func IsNodeOverride(name string) bool { return strings.HasPrefix(name, nodeOverridePrefix) }
+
+// IsHIPDeviceList reports whether name is one of the two lists of visible devices that HIP itself reads.
+func IsHIPDeviceList(name string) bool { return name == EnvHIPVisible || name == EnvCUDAVisible }

@@ -1,0 +1,24 @@
+package rocm
+
+var _ = register(&Library{
+	Name:          "hipBLASLt",
+	Source:        "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm issue 6203",
+	Keys:          "hipblaslt",
+	OptionalPaths: "libhipblaslt* hipblaslt.dll hipblaslt",
+	KernelDir: &KernelDir{
+		Layout:       LayoutTensile,
+		PathVariable: "HIPBLASLT_TENSILE_LIBPATH",
+		SearchPaths: []string{
+			"hipblaslt/library", "hipblaslt/[0-9]*/library", "../hipblaslt/library", "../Tensile/library", "library",
+		},
+	},
+	Gap: Gap{
+		Error:   &Error{Text: "rocblaslt error: Cannot read TensileLibrary_lazy_" + ArchPlaceholder + ".dat"},
+		Feature: "matrix products through hipBLASLt fail",
+		Bypass: &Bypass{
+			Variables: []string{"TORCH_BLAS_PREFER_HIPBLASLT", "ROCBLAS_USE_HIPBLASLT"},
+			Action:    "keep PyTorch and rocBLAS away from hipBLASLt",
+			Cost:      "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
+		},
+	},
+})

@@ -1,0 +1,14 @@
+package rocm
+
+var _ = register(&Library{
+	Name:          "hipSPARSELt",
+	Source:        "hipBLASLt's layout, which it shares; the file list of Debian's libhipsparselt0 for ROCm 7.2",
+	Keys:          "hipsparselt",
+	OptionalPaths: "libhipsparselt* hipsparselt.dll hipsparselt",
+	KernelDir: &KernelDir{
+		Layout:       LayoutTensile,
+		PathVariable: "HIPSPARSELT_TENSILE_LIBPATH",
+		SearchPaths:  []string{"hipsparselt/library", "../hipsparselt/library", "library"},
+	},
+	Gap: Gap{Feature: "products of 2:4 sparse matrices fail"},
+})

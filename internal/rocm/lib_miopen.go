@@ -1,0 +1,14 @@
+package rocm
+
+var _ = register(&Library{
+	Name:              "MIOpen",
+	Source:            "ROCm/MIOpen src/include/miopen/handle.hpp, src/binary_cache.cpp, src/target_properties.cpp",
+	Keys:              "miopen",
+	OptionalPaths:     "miopen/db libmiopenck* miopenck*.dll",
+	CompilesAtRunTime: true,
+	KernelDir: &KernelDir{
+		Layout:       LayoutCache,
+		PathVariable: "MIOPEN_SYSTEM_DB_PATH",
+		SearchPaths:  []string{"../share/miopen/db", "../../share/miopen/db"},
+	},
+})

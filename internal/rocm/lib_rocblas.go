@@ -1,0 +1,22 @@
+package rocm
+
+var _ = register(&Library{
+	Name:   "rocBLAS",
+	Source: "ROCm/rocm-libraries projects/rocblas/library/src/tensile_host.cpp; measured with Debian's builds",
+	Keys:   "rocblas",
+	KernelDir: &KernelDir{
+		Layout:       LayoutTensile,
+		PathVariable: "ROCBLAS_TENSILE_LIBPATH",
+		SearchPaths: []string{
+			"rocblas/[0-9]*/library", // Debian's builds
+			"../../Tensile/library", "library", "../rocblas/library", "../Tensile/library", "rocblas/library",
+		},
+		DebianFallback: true,
+		// A change of February 2026 gave each processor its own index.
+		SharesIndex: History{{0, Yes}, {7_12, Unsure}, {10_00, No}},
+	},
+	Gap: Gap{
+		Error:            &Error{Text: "rocBLAS error: Cannot read TensileLibrary.dat: ... for GPU arch : " + ArchPlaceholder},
+		SingleIndexError: &Error{Text: "rocBLAS warning: No paths matched *" + ArchPlaceholder + "*co"},
+	},
+})

@@ -1,0 +1,13 @@
+package rocm
+
+var _ = register(&Library{
+	Name:              "rocFFT",
+	Source:            `rocFFT's documentation, "Runtime compilation"`,
+	Keys:              "rocfft",
+	OptionalPaths:     "rocfft",
+	CompilesAtRunTime: true,
+	KernelDir: &KernelDir{
+		Layout:      LayoutCache,
+		SearchPaths: []string{"rocfft/[0-9]*", "rocfft"},
+	},
+})
