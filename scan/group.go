@@ -117,7 +117,7 @@ func (g *grouping) loadAll(sets []*set) {
 func (g *grouping) isNotable(m *member) bool {
 	notable, known := g.notable[m.item]
 	if !known {
-		notable = m.hasCode() || m.file.Err != nil || m.named || m.file.SeeksTensile || buildOf(m.item).Kind != ""
+		notable = m.hasCode() || m.file.Err != nil || m.named || m.file.UsesTensile || buildOf(m.item).Kind != ""
 		g.notable[m.item] = notable
 	}
 	return notable

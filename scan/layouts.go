@@ -212,7 +212,7 @@ func (g *grouping) folderOf(m *member) (f *folder, passedOver string) {
 	if f.dir == "" {
 		f.dir, f.absent = path.Join(path.Dir(m.real), key, "library"), true
 	}
-	if f.absent && !m.file.SeeksTensile && (f.setBy == "" || passedOver == "" || f.kind == inventory.MIOpen) {
+	if f.absent && !m.file.UsesTensile && (f.setBy == "" || passedOver == "" || f.kind == inventory.MIOpen) {
 		return nil, ""
 	}
 	return f, passedOver

@@ -202,10 +202,10 @@ func aotritonChoices(sh *shelf) (choices []inventory.Choice) {
 // tell. It reads several archives, because a build can leave a member out of one variant.
 func (sh *shelf) builtMembers(pack string) (members []target.Processor) {
 	const samples = 8
-	names := slices.DeleteFunc(slices.Clone(sh.under(pack+"/")), func(name string) bool { return !filescan.TellsMembers(name) })
+	names := slices.DeleteFunc(slices.Clone(sh.under(pack+"/")), func(name string) bool { return !filescan.IsFamilySample(name) })
 	for i := 0; i < len(names); i += max(1, len(names)/samples) {
 		sh.readAll(names[i : i+1])
-		members = append(members, sh.facts[names[i]].Members...)
+		members = append(members, sh.facts[names[i]].FamilyMembers...)
 	}
 	return members
 }

@@ -186,7 +186,7 @@ func (o *opener) local(osPath, label string) ([]*archive.Tree, error) {
 	})
 	if errors.Is(err, archive.ErrNotContainer) {
 		head := make([]byte, filescan.HeadSize)
-		if n, _ := file.ReadAt(head, 0); filescan.Matters("", head[:n]) {
+		if n, _ := file.ReadAt(head, 0); filescan.IsRelevant("", head[:n]) {
 			return nil, errMisnamed
 		}
 	}

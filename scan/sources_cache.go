@@ -55,7 +55,7 @@ func (c *Cache) once(ctx context.Context, address string, file fs.FileInfo, read
 
 // facts says what to read of each file.
 func (o Options) facts() filescan.Options {
-	return filescan.Options{Wants: o.wants, Kernels: o.Kernels, AllFiles: o.AllFiles, Skim: len(o.Targets) > 0 && !o.AllFiles}
+	return filescan.Options{Wants: o.wants, Kernels: o.Kernels, AllFiles: o.AllFiles, SkipUnwanted: len(o.Targets) > 0 && !o.AllFiles}
 }
 
 // packedFacts says what to read of each member of a container. An override may run the code of any

@@ -207,7 +207,7 @@ func TestHeadersReadInAnyOrderShowTheSameDamage(t *testing.T) {
 	entries[1].Code = bytes.Repeat([]byte("junk"), 64)
 	library.Bundles[150] = hiptest.Bundle(entries...)
 
-	f := readBytes("libmany.so", library.Bytes(), filescan.Options{AnyOrder: true})
+	f := readBytes("libmany.so", library.Bytes(), filescan.Options{RandomAccess: true})
 	if f.Err == nil || len(f.Bundles) != 200 {
 		t.Fatalf("%d bundles, and the error %v", len(f.Bundles), f.Err)
 	}

@@ -59,14 +59,14 @@ type Options struct {
 	// Wants reports whether code for this processor is of interest. Other entries of
 	// a compressed bundle are marked unread. Nil wants none.
 	Wants func(target.Processor) bool
-	// Skim marks them unread in a large file's plain bundles too, unless they are for a relative of a wanted processor.
-	Skim bool
+	// SkipUnwanted marks them unread in a large file's plain bundles too, unless they are for a relative of a wanted processor.
+	SkipUnwanted bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
 	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
 	KernelsOf func(target.Processor) bool
 	// AllFiles asks for the code that only a listing needs, and without Kernels for no index.
 	AllFiles bool
-	// AnyOrder is set for a file on disk, where going backwards costs nothing.
-	AnyOrder bool
+	// RandomAccess is set for a file on disk, where going backwards costs nothing.
+	RandomAccess bool
 }

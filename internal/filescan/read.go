@@ -18,14 +18,14 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// HeadSize is how much of the start of a file [Matters] needs.
+// HeadSize is how much of the start of a file [IsRelevant] needs.
 const HeadSize = 512
 
 var le = binary.LittleEndian
 
-// Matters reports whether [Read] could learn anything from the file. The name is its
+// IsRelevant reports whether [Read] could learn anything from the file. The name is its
 // slash-separated path, and head its first [HeadSize] bytes, or all if there are fewer.
-func Matters(name string, head []byte) bool {
+func IsRelevant(name string, head []byte) bool {
 	return formatOf(head) != nil || isKernelSPIRV(head) || sideMatters(name, head) || ruinedBinary(name, head) != nil
 }
 
@@ -45,9 +45,9 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	}
 	switch {
 	case read != nil:
-		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, KernelsOf: opts.KernelsOf, Skim: opts.Skim, AnyOrder: opts.AnyOrder}}
+		p := parser{File: f, name: name, code: offload.Reader{Wants: opts.Wants, Kernels: opts.Kernels, KernelsOf: opts.KernelsOf, SkipUnwanted: opts.SkipUnwanted, RandomAccess: opts.RandomAccess}}
 		p.finish(read(&p, whole))
-		f.SeeksTensile = f.Host != nil && !opts.AllFiles && seeksTensile(f, name, r, size)
+		f.UsesTensile = f.Host != nil && !opts.AllFiles && seeksTensile(f, name, r, size)
 	case sideMatters(name, head):
 		readSide(f, name, r, size, head, opts)
 	default:

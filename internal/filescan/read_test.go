@@ -32,15 +32,15 @@ func readBytes(name string, data []byte, opts filescan.Options) *filescan.File {
 	return filescan.Read(name, bytes.NewReader(data), int64(len(data)), opts)
 }
 
-// readSound reads a file that must have no damage, and that Matters must not pass over.
+// readSound reads a file that must have no damage, and that IsRelevant must not pass over.
 func readSound(t *testing.T, data []byte) *filescan.File {
 	t.Helper()
 	f := readBytes("file", data, everything())
 	if f.Err != nil {
 		t.Fatal(f.Err)
 	}
-	if !filescan.Matters("file", data[:min(len(data), filescan.HeadSize)]) {
-		t.Error("Matters is false")
+	if !filescan.IsRelevant("file", data[:min(len(data), filescan.HeadSize)]) {
+		t.Error("IsRelevant is false")
 	}
 	return f
 }

@@ -20,10 +20,10 @@ type Side struct {
 	Tensile *Tensile
 	// Kpack is set for a kpack archive.
 	Kpack *Kpack
-	// SeeksTensile is set for a library that looks for a folder of Tensile's files.
-	SeeksTensile bool
-	// Members are the processors that an archive of AOTriton's has images for, where its names tell.
-	Members []target.Processor
+	// UsesTensile is set for a library that looks for a folder of Tensile's files.
+	UsesTensile bool
+	// FamilyMembers are the processors that an archive of AOTriton's has images for, where its names tell.
+	FamilyMembers []target.Processor
 }
 
 const maxText = 64 << 10
@@ -71,14 +71,14 @@ func (s sideFile) wants(p target.Processor) bool { return s.opts.Wants != nil &&
 
 func sideMatters(name string, head []byte) bool { return sideReader(name, head) != nil }
 
-// ByName returns the facts of a file whose bytes a verdict would not use, or else nil. Such are
+// FromName returns the facts of a file whose bytes a verdict would not use, or else nil. Such are
 // Tensile's files for other GPUs and AOTriton's images, which make up most of a wheel of torch.
-func ByName(name string, size int64, opts Options) *File {
+func FromName(name string, size int64, opts Options) *File {
 	base := path.Base(name)
 	id, _, _, named := TargetInName(base)
 	switch ext := path.Ext(base); {
 	case opts.AllFiles || opts.Wants == nil:
-	case ext == ".aks2" && !TellsMembers(name):
+	case ext == ".aks2" && !IsFamilySample(name):
 		return &File{}
 	case !named || opts.Wants(id.Processor) || !strings.HasPrefix(base, "TensileLibrary") && !strings.HasPrefix(base, "Kernels.so-000-"):
 	case ext == ".co" || ext == ".hsaco":

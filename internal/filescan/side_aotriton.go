@@ -33,9 +33,9 @@ var xzReaders = sync.Pool{New: func() any {
 
 var errShortAKS2 = errors.New("it is cut short")
 
-// TellsMembers reports whether a file is one of those by which a family's folder of AOTriton's,
+// IsFamilySample reports whether a file is one of those by which a family's folder of AOTriton's,
 // such as amd-gfx11xx, shows the members that were built: an archive of the main kernel.
-func TellsMembers(name string) bool {
+func IsFamilySample(name string) bool {
 	dir := path.Dir(name)
 	return path.Ext(name) == ".aks2" && path.Base(dir) == "attn_fwd" && strings.HasSuffix(path.Dir(path.Dir(dir)), "x")
 }
@@ -43,13 +43,13 @@ func TellsMembers(name string) bool {
 // readAKS2 reads the archive of one of AOTriton's kernels. Its images are costly to inflate and
 // no verdict needs them, so they are read for listings alone.
 func readAKS2(f *File, file sideFile) error {
-	if !file.opts.AllFiles && !TellsMembers(file.name) {
+	if !file.opts.AllFiles && !IsFamilySample(file.name) {
 		return nil
 	}
 	if err := readAKS2Images(f, file); err != nil && file.opts.AllFiles {
 		return fmt.Errorf("damaged AKS2 archive: %w", err)
 	} else if err != nil {
-		f.Members = nil // a sample that tells nothing; the verdict says that the members are not known
+		f.FamilyMembers = nil // a sample that tells nothing; the verdict says that the members are not known
 	}
 	return nil
 }
@@ -87,8 +87,8 @@ func readAKS2Images(f *File, file sideFile) error {
 		if row.Size == 0 { // a variant that did not compile
 			continue
 		}
-		if p := imageProcessor(name); p != "" && !slices.Contains(f.Members, p) {
-			f.Members = append(f.Members, p)
+		if p := imageProcessor(name); p != "" && !slices.Contains(f.FamilyMembers, p) {
+			f.FamilyMembers = append(f.FamilyMembers, p)
 		}
 		if !file.opts.AllFiles {
 			continue

@@ -66,7 +66,7 @@ func readLoose(f *File, file sideFile) error {
 	if err != nil {
 		return fmt.Errorf("cannot decompress: %w", err)
 	}
-	if !Matters("", data.Bytes()) {
+	if !IsRelevant("", data.Bytes()) {
 		if data.Len() == 0 && path.Ext(inner) == ".fatbin" {
 			return errEmpty
 		}

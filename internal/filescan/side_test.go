@@ -120,8 +120,8 @@ func TestAKS2(t *testing.T) {
 	if file.Err != nil || len(file.Bundles) != 2 || file.Bundles[0].Entries[0].Target.Processor != "gfx1151" {
 		t.Errorf("%+v, %v", file.Bundles, file.Err)
 	}
-	if file = readSideBytes(name, data, Options{}); !slices.Equal(file.Members, []target.Processor{"gfx1151", "gfx1101"}) || file.Bundles != nil {
-		t.Errorf("for a verdict: %v, %+v", file.Members, file.Bundles)
+	if file = readSideBytes(name, data, Options{}); !slices.Equal(file.FamilyMembers, []target.Processor{"gfx1151", "gfx1101"}) || file.Bundles != nil {
+		t.Errorf("for a verdict: %v, %+v", file.FamilyMembers, file.Bundles)
 	}
 }
 

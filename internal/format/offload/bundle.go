@@ -199,11 +199,11 @@ func (r *Reader) readPlain(area saferead.Extent) (int64, error) {
 		return 0, err
 	}
 	large := len(r.bundles) >= fewBundles
-	if large && r.AnyOrder && !r.Skim && !r.Kernels {
+	if large && r.RandomAccess && !r.SkipUnwanted && !r.Kernels {
 		r.headers.add(area, t)
 	} else {
 		for _, i := range t.byOffset() {
-			if entry := &t.entries[i]; large && r.Skim && r.isUnrelated(entry) {
+			if entry := &t.entries[i]; large && r.SkipUnwanted && r.isUnrelated(entry) {
 				entry.Unread = entry.Size > 0
 			} else {
 				r.readEntry(entry, t.code(area, i))

@@ -21,12 +21,12 @@ type Reader struct {
 	Wants func(target.Processor) bool
 	// Kernels asks for the kernels of the wanted entries.
 	Kernels bool
-	// Skim lets the headers of unwanted code go unread in a large file's plain bundles too. It needs Wants.
-	Skim bool
+	// SkipUnwanted lets the headers of unwanted code go unread in a large file's plain bundles too. It needs Wants.
+	SkipUnwanted bool
 	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
 	KernelsOf func(target.Processor) bool
-	// AnyOrder says that reads cost the same in any order, so that a second core can share them.
-	AnyOrder bool
+	// RandomAccess says that reads cost the same in any order, so that a second core can share them.
+	RandomAccess bool
 	// NVIDIA is set once code for NVIDIA's GPUs has been met.
 	NVIDIA bool
 

@@ -155,7 +155,7 @@ func (r reader) looseFile(in input) ([]*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !filescan.Matters(name, in.contentHead()) {
+	if !filescan.IsRelevant(name, in.contentHead()) {
 		return nil, errors.New("what arrived is neither a library nor an archive, package or image")
 	}
 	file.details = &details{shown: in.name}

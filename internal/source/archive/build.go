@@ -127,7 +127,7 @@ func (t *Tree) linkTarget(name, target string) *node {
 
 // linked returns the member that was read as first, for another of its names.
 func (n *node) linked(name, first string) *node {
-	if n.kind == vfs.Regular && n.facts == nil && n.size > 0 && filescan.Matters(name, nil) && !filescan.Matters(first, nil) {
+	if n.kind == vfs.Regular && n.facts == nil && n.size > 0 && filescan.IsRelevant(name, nil) && !filescan.IsRelevant(first, nil) {
 		// Some files matter by name, and under its first name this one went by unread.
 		return &node{size: n.size, facts: &filescan.File{Err: errors.New("a hard link to " + first[1:] + ", which was not read")}}
 	}

@@ -46,7 +46,7 @@ func (r reader) examine(file *node, name string, in input) error {
 		found.layer, found.err = r.layer(in.sequential(), blobDigest(name))
 	case isContainer && r.opens(name) && Named(name):
 		found.trees, found.err = r.container(in)
-	case filescan.Matters(name, in.contentHead()):
+	case filescan.IsRelevant(name, in.contentHead()):
 		return r.readFacts(file, name, in)
 	case isContainer && (r.isAsked(name) || r.opens(name) && Recognised(name, in.head)):
 		if found.trees, found.err = r.container(in); errors.Is(found.err, ErrNotContainer) {

@@ -155,11 +155,11 @@ func (r reader) placeZipEntry(t *Tree, e zipEntry, in input, open rangeFunc) (jo
 	if job.node, err = t.addFile(e.name, e.size); err != nil || in.ranges == nil {
 		return job, err
 	}
-	switch known := filescan.ByName(e.name, e.size, r.opts.Content); {
+	switch known := filescan.FromName(e.name, e.size, r.opts.Content); {
 	case known != nil && !r.isAsked(e.name):
 		job.node.facts, job.node = known, nil
 		r.advance(e.packed)
-	case filescan.Matters(e.name, nil) || r.opens(e.name) && Named(e.name) || !r.flat && mayBeImagePart(e.name):
+	case filescan.IsRelevant(e.name, nil) || r.opens(e.name) && Named(e.name) || !r.flat && mayBeImagePart(e.name):
 	case e.size == 0 || slices.Contains(textSuffixes[:], strings.ToLower(path.Ext(e.name))):
 		job.node = nil
 		r.advance(e.packed)

@@ -37,7 +37,7 @@ type diskFile struct {
 
 // NewDisk returns the file system, whose files it reads with these options.
 func NewDisk(options filescan.Options) *Disk {
-	options.AnyOrder = true
+	options.RandomAccess = true
 	return &Disk{options: options, typed: map[string]string{}, byName: map[string]*diskFile{}, alike: map[[2]int64][]*diskFile{}}
 }
 
@@ -151,7 +151,7 @@ func (d *Disk) Content(name string) *filescan.File {
 	}
 	head := make([]byte, filescan.HeadSize)
 	n, err := readHead(DiskPath(name), head)
-	if err != nil || !filescan.Matters(name, head[:n]) {
+	if err != nil || !filescan.IsRelevant(name, head[:n]) {
 		container := d.IsContainer != nil && d.IsContainer(name, head[:n])
 		return &filescan.File{Err: pathutil.UnwrapPathError(err), Script: string(head[:2]) == "#!", Container: container}
 	}
