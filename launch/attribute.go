@@ -178,26 +178,3 @@ func joinNumbers(numbers []uint32, separator string) string {
 	}
 	return strings.Join(texts, separator)
 }
-
-// AttributeError is an attribute that Clang refuses, or source that cannot be read.
-type AttributeError struct {
-	// Attribute is the attribute's name, or "" for a fault outside any.
-	Attribute string
-	Cause     string
-	// Line and Column count from 1, in characters. They are 0 where there is no source.
-	Line, Column int
-}
-
-func (e *AttributeError) Error() string {
-	text := e.Cause
-	if e.Attribute != "" {
-		text = e.Attribute + ": " + text
-	}
-	switch {
-	case e.Line > 1:
-		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, text)
-	case e.Line == 1:
-		return fmt.Sprintf("column %d: %s", e.Column, text)
-	}
-	return text
-}

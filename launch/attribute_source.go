@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gfxkit/gfxkit/internal/format/cexpr"
 )
@@ -38,7 +37,7 @@ func LowerSource(options Options, source string, bindings ...Binding) (Lowered, 
 		p.Fail(p.places[name], "%v", err)
 	}
 	if p.Err != nil {
-		return Lowered{}, placed(p.Err, p.attribute, source)
+		return Lowered{}, sourceError(p.Err, p.attribute, source)
 	}
 	return f.lower(), nil
 }
@@ -58,17 +57,11 @@ func bind(bindings []Binding, dialect cexpr.Dialect) (map[string]cexpr.Value, er
 		}
 		if p.Err != nil {
 			// The position is not one in the source, so the error's type must not show.
-			return nil, fmt.Errorf("the value of %s: %s", name.Text, placed(p.Err, "", binding.Value).Error())
+			return nil, fmt.Errorf("the value of %s: %s", name.Text, sourceError(p.Err, "", binding.Value).Error())
 		}
 		names[name.Text] = value
 	}
 	return names, nil
-}
-
-func placed(err *cexpr.Error, attribute, source string) *AttributeError {
-	before := source[:err.Offset]
-	lineStart := strings.LastIndexByte(before, '\n') + 1
-	return &AttributeError{attribute, err.Message, strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1}
 }
 
 // sourceParser reads one declaration, or the part of it that holds the attributes.
@@ -108,7 +101,7 @@ func (p *sourceParser) declaration() {
 				p.Fail(p.Token, "the function has ended; give one declaration at a time")
 			}
 		case token.Text == "#":
-			p.Fail(token, "the preprocessor's lines are not followed; leave them out, and bind a macro's name to its value")
+			p.FailWith(ErrDefinition, token, "the preprocessor's lines are not followed; leave them out, and bind a macro's name to its value")
 		case token.Kind == cexpr.Word:
 			p.bareWord(p.QualifiedName())
 		default:
@@ -134,7 +127,7 @@ func (p *sourceParser) bareWord(word cexpr.Token) {
 		p.skipArguments(word)
 	case p.specifier(name):
 	case p.Token.Text == "=":
-		p.Fail(word, "the definition of %s is not read; leave it out, and bind the name to its value", word)
+		p.FailWith(ErrDefinition, word, "the definition of %s is not read; leave it out, and bind the name to its value", word)
 	case p.sawType && !p.sawName && likelyMeant(name) == "" && (p.Token.Text == "(" || p.Token.Text == "[" || p.Token.Kind == cexpr.End):
 		p.sawName = true
 	case p.sawName:

@@ -136,9 +136,9 @@ func withExcerpt(err error, source string) error {
 	shown := func(runes []rune) string { return text.Safe(strings.ReplaceAll(string(runes), "\t", " ")) }
 	before, after := shown(line[max(at-reach, 0):at]), shown(line[at:min(at+reach, len(line))])
 	hint := ""
-	if strings.HasSuffix(fault.Cause, "is not bound to a value") {
+	if errors.Is(err, launch.ErrUnboundName) {
 		hint = "; give it one with -D NAME=VALUE"
-	} else if strings.HasSuffix(fault.Cause, "to its value") {
+	} else if errors.Is(err, launch.ErrDefinition) {
 		hint = " with -D NAME=VALUE"
 	}
 	return fmt.Errorf("%w%s\n  %s%s\n  %s^", err, hint, before, after, strings.Repeat(" ", len([]rune(before))))

@@ -237,7 +237,7 @@ func (p *Parser) word(name Token) Value {
 	case p.inSizeof > 0:
 		p.Fail(name, "the size of %s is not known here; write the number", name)
 	default:
-		p.Fail(name, "the name %s is not bound to a value", name)
+		p.FailWith(ErrUnboundName, name, "the name %s is not bound to a value", name)
 	}
 	return zero()
 }

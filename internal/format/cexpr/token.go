@@ -3,6 +3,7 @@
 package cexpr
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -54,7 +55,12 @@ type Dialect struct {
 type Error struct {
 	Offset  int
 	Message string
+	// Reason is a sentinel such as [ErrUnboundName], or nil for an error that needs none.
+	Reason error
 }
+
+// ErrUnboundName is the Reason of an expression that uses a name with no value.
+var ErrUnboundName = errors.New("unbound name")
 
 // Parser walks over the tokens of a text. After the first error it stays at the end
 // of the text, so that callers need to look at Err only once.
@@ -84,8 +90,13 @@ func NewParser(text string, dialect Dialect, names map[string]Value) *Parser {
 
 // Fail records an error at a token, unless there is one already.
 func (p *Parser) Fail(at Token, format string, args ...any) {
+	p.FailWith(nil, at, format, args...)
+}
+
+// FailWith is [Parser.Fail] for an error that callers recognise by its Reason.
+func (p *Parser) FailWith(reason error, at Token, format string, args ...any) {
 	if p.Err == nil {
-		p.Err = &Error{at.Offset, fmt.Sprintf(format, args...)}
+		p.Err = &Error{Offset: at.Offset, Message: fmt.Sprintf(format, args...), Reason: reason}
 	}
 	p.offset = len(p.text)
 	p.Token = Token{Offset: p.offset}
