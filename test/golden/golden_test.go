@@ -1,11 +1,22 @@
 // Package golden compares the command's output and exit status, byte for byte, with recorded transcripts.
 //
 // Each file in testdata is a testscript: commands, then "cmp got want", then the transcript as the file "want".
-// The scripts have these commands besides testscript's own:
+// Besides testscript's own commands, the scripts have these, which append to "got":
 //
-//	fixture NAME...                  write the named entries of the fixtures table to the working directory
-//	gfxkit [NAME=VALUE...] [<FILE] ARG...  run the command, and append its output and exit status to "got"
-//	record FILE                      append a file to "got"; of an HTML report, only the embedded data
+//	gfxkit [NAME=VALUE...] [<FILE] ARG...  run the command, and record its output and exit status
+//	record FILE...                         record files; of an HTML report, only the embedded data
+//
+// and these, which create inputs:
+//
+//	fixture NAME DIR                       write an entry of the fixtures table under DIR
+//	binary FILE [OPTION...] [TARGET...]    write a library or program; see writeBinary
+//	machine FILE WORD...                   write a machine file; see writeMachine
+//	pack FILE DIR [NAME=VALUE...]          archive DIR in the format that FILE's suffix names; see writeArchive
+//	truncate FILE SIZE                     keep the first SIZE bytes
+//	write FILE [LINE...]                   write a text file
+//
+// A script must not depend on the host. The dependency search falls back to the host's libraries, so an input
+// that lacks a real library goes into an archive or a root file system. Every command that needs GPUs names them.
 //
 // The repository's testdata directory is there as "testdata". To rewrite the transcripts:
 //
@@ -51,9 +62,14 @@ func TestGolden(t *testing.T) {
 			return os.CopyFS(filepath.Join(env.WorkDir, "testdata"), os.DirFS(testenv.Repo(t, "testdata")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"fixture": command(writeFixtures),
-			"gfxkit":  command(runGfxkit),
-			"record":  command(recordFiles),
+			"gfxkit":   command(runGfxkit),
+			"record":   command(recordFiles),
+			"fixture":  command(writeFixture),
+			"binary":   command(writeBinary),
+			"machine":  command(writeMachine),
+			"pack":     command(writeArchive),
+			"truncate": command(truncateFile),
+			"write":    command(writeText),
 		},
 	})
 }
@@ -71,17 +87,7 @@ func command(run func(testing.TB, *testscript.TestScript, []string)) func(*tests
 	}
 }
 
-func writeFixtures(t testing.TB, ts *testscript.TestScript, names []string) {
-	for _, name := range names {
-		build, ok := fixtures[name]
-		if !ok {
-			ts.Fatalf("there is no fixture %q", name)
-		}
-		build(t).WriteIn(t, ts.MkAbs("."))
-	}
-}
-
-var assignment = regexp.MustCompile(`^[A-Z_]+=`)
+var assignment = regexp.MustCompile(`^[A-Z][A-Z0-9_]*=`)
 
 func runGfxkit(t testing.TB, ts *testscript.TestScript, args []string) {
 	cmd := clitest.Command{Args: args}

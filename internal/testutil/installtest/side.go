@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/binary"
+	"hash/crc32"
 	"maps"
 	"os/exec"
 	"slices"
@@ -18,10 +19,23 @@ import (
 
 type object = map[string]any
 
+// pack encodes a value as MessagePack, with sorted keys so that the bytes are the same in every run.
 func pack(value any) []byte {
-	data, err := msgp.AppendIntf(nil, value)
-	testenv.Check(err)
-	return data
+	switch value := value.(type) {
+	case object:
+		data := msgp.AppendMapHeader(nil, uint32(len(value)))
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			data = append(msgp.AppendString(data, key), pack(value[key])...)
+		}
+		return data
+	case []any:
+		data := msgp.AppendArrayHeader(nil, uint32(len(value)))
+		for _, element := range value {
+			data = append(data, pack(element)...)
+		}
+		return data
+	}
+	return testenv.Must(msgp.AppendIntf(nil, value))
 }
 
 // TensileIndex returns a lazy index that points to the stems.
@@ -109,20 +123,48 @@ func Kpack(targetsByKey map[string][]string) []byte {
 // AKS2 returns one of AOTriton's archives, with the images by their names. It needs the xz program.
 func AKS2(t testing.TB, images map[string][]byte) []byte {
 	t.Helper()
-	words := func(to []byte, values ...int) []byte {
-		for _, v := range values {
-			to = binary.LittleEndian.AppendUint32(to, uint32(v))
-		}
-		return to
-	}
+	return aks2(images, func(data []byte) []byte {
+		xz := exec.Command(testenv.Tool(t, "xz"), "-c")
+		xz.Stdin = bytes.NewReader(data)
+		return testenv.Must(xz.Output())
+	})
+}
+
+// StoredAKS2 is [AKS2] without compression. It needs no program, and holds at most 64 KiB.
+func StoredAKS2(images map[string][]byte) []byte { return aks2(images, storedXZ) }
+
+func aks2(images map[string][]byte, compress func([]byte) []byte) []byte {
 	var directory, code []byte
 	for _, name := range slices.Sorted(maps.Keys(images)) {
-		directory = append(words(directory, 0, 256, len(code), len(images[name]), len(name)+1), name+"\x00"...)
+		directory = appendUint32s(directory, 0, 256, len(code), len(images[name]), len(name)+1)
+		directory = append(directory, name+"\x00"...)
 		code = append(code, images[name]...)
 	}
-	xz := exec.Command(testenv.Tool(t, "xz"), "-c")
-	xz.Stdin = bytes.NewReader(slices.Concat(directory, code))
-	return append(words([]byte("AKS2"), len(directory)+len(code), len(images), len(directory)), testenv.Must(xz.Output())...)
+	header := appendUint32s([]byte("AKS2"), len(directory)+len(code), len(images), len(directory))
+	return append(header, compress(slices.Concat(directory, code))...)
+}
+
+func appendUint32s(data []byte, values ...int) []byte {
+	for _, value := range values {
+		data = binary.LittleEndian.AppendUint32(data, uint32(value))
+	}
+	return data
+}
+
+// storedXZ returns an xz stream with no integrity check, and one block of one uncompressed LZMA2 chunk.
+func storedXZ(data []byte) []byte {
+	crc := func(data []byte) []byte { return binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(data)) }
+	pad := func(data []byte) []byte { return append(data, make([]byte, -len(data)&3)...) }
+
+	flags := []byte{0, 0}
+	blockHeader := []byte{2, 0, 0x21, 1, 8, 0, 0, 0} // one filter: LZMA2 with a 64 KiB dictionary
+	chunkHeader := binary.BigEndian.AppendUint16([]byte{1}, uint16(len(data)-1))
+	block := slices.Concat(blockHeader, crc(blockHeader), chunkHeader, data, []byte{0})
+	index := binary.AppendUvarint([]byte{0, 1}, uint64(len(block)))
+	index = pad(binary.AppendUvarint(index, uint64(len(data))))
+	footer := append(appendUint32s(nil, len(index)/4), flags...)
+	return slices.Concat(
+		[]byte("\xfd7zXZ\x00"), flags, crc(flags), pad(block), index, crc(index), crc(footer), footer, []byte("YZ"))
 }
 
 // Site is the folder of packages in [Venv].
