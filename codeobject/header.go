@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -28,14 +28,14 @@ const (
 // checks that the code is not cut off. It reads 64 bytes, and for code object v2 the notes.
 // A processor that is newer than package target's table is named like "unknown-0xeb".
 func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
-	buffer := headerBuffers.Get().(*[elflayout.HeaderSize]byte)
+	buffer := headerBuffers.Get().(*[elf.HeaderSize]byte)
 	defer headerBuffers.Put(buffer)
-	head := buffer[:max(0, min(size, elflayout.HeaderSize))]
+	head := buffer[:max(0, min(size, elf.HeaderSize))]
 	if n, err := r.ReadAt(head, 0); n < len(head) {
 		return Header{}, err
 	}
 	switch string(head[:min(4, len(head))]) {
-	case elflayout.Magic:
+	case elf.Magic:
 		return readELFHeader(r, size, head)
 	case "\x03\x02\x23\x07", "\x07\x23\x02\x03":
 		const spirvHeaderSize = 20
@@ -50,39 +50,39 @@ func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
 }
 
 // headerBuffers spares a library of a thousand code objects as many allocations.
-var headerBuffers = sync.Pool{New: func() any { return new([elflayout.HeaderSize]byte) }}
+var headerBuffers = sync.Pool{New: func() any { return new([elf.HeaderSize]byte) }}
 
 func readELFHeader(r io.ReaderAt, size int64, head []byte) (Header, error) {
 	const abiHSA, littleEndian = 64, 1
-	if len(head) >= 20 && (head[5] != littleEndian || !elflayout.IsAMDGPU(head)) {
+	if len(head) >= 20 && (head[5] != littleEndian || !elf.IsAMDGPU(head)) {
 		return Header{}, ErrNotGPUCode
 	}
-	elf, err := elflayout.ParseHeader(head)
+	ehdr, err := elf.ParseHeader(head)
 	if err != nil {
 		return Header{}, err
 	}
-	if err := checkComplete(r, size, &elf); err != nil {
+	if err := checkComplete(r, size, &ehdr); err != nil {
 		return Header{}, err
 	}
-	h := Header{Format: ELF, HSA: elf.ABI == abiHSA, Relocatable: elf.Type == elflayout.TypeRelocatable}
-	h.Target.Processor = processorFor(uint8(elf.Flags & flagProcessor))
+	h := Header{Format: ELF, HSA: ehdr.ABI == abiHSA, Relocatable: ehdr.Type == elf.TypeRelocatable}
+	h.Target.Processor = processorFor(uint8(ehdr.Flags & flagProcessor))
 	if h.HSA {
-		h.Version = int(elf.ABIVersion) + 2
+		h.Version = int(ehdr.ABIVersion) + 2
 	}
 	switch {
 	case h.Version == 2:
-		h.Target, err = targetOfV2(r, size, &elf)
+		h.Target, err = targetOfV2(r, size, &ehdr)
 		if err != nil {
 			return Header{}, err
 		}
 	case h.Version <= 3: // code for PAL and Mesa has no version, and the flags of v3
-		h.Target = withFeatures(h.Target.Processor, elf.Flags&flagSRAMECCV3 != 0, elf.Flags&flagXNACKV3 != 0)
+		h.Target = withFeatures(h.Target.Processor, ehdr.Flags&flagSRAMECCV3 != 0, ehdr.Flags&flagXNACKV3 != 0)
 	default:
 		settings := [...]target.Setting{target.Any, target.Any, target.Off, target.On}
-		h.Target.XNACK = settings[elf.Flags>>flagXNACKShift&3]
-		h.Target.SRAMECC = settings[elf.Flags>>flagSRAMECCShift&3]
+		h.Target.XNACK = settings[ehdr.Flags>>flagXNACKShift&3]
+		h.Target.SRAMECC = settings[ehdr.Flags>>flagSRAMECCShift&3]
 		if h.Version >= 6 {
-			h.GenericVersion = int(elf.Flags >> flagGenericVersion)
+			h.GenericVersion = int(ehdr.Flags >> flagGenericVersion)
 		}
 	}
 	return h, nil
@@ -93,30 +93,30 @@ func within(size int64, offset, length uint64) bool {
 }
 
 // checkComplete needs no read for what linkers write, which ends with its section table.
-func checkComplete(r io.ReaderAt, size int64, elf *elflayout.Header) error {
+func checkComplete(r io.ReaderAt, size int64, ehdr *elf.Header) error {
 	cutOff := func() error {
 		return fmt.Errorf("cut off or damaged: the code object does not end within its %d bytes", size)
 	}
-	for _, t := range [...]elflayout.Table{elf.Sections, elf.Segments} {
+	for _, t := range [...]elf.Table{ehdr.Sections, ehdr.Segments} {
 		if !within(size, t.Offset, t.EntrySize*t.Count) {
 			return cutOff()
 		}
 	}
-	if elf.Sections.Offset != 0 {
+	if ehdr.Sections.Offset != 0 {
 		return nil
 	}
-	if elf.Segments.Count == 0 {
+	if ehdr.Segments.Count == 0 {
 		return errors.New("damaged: the code object has neither sections nor segments")
 	}
-	return eachRow(r, elf.Segments, elf.SegmentSize(), func(row []byte) error {
-		if segment := elf.Segment(row); !within(size, segment.Offset, segment.Size) {
+	return eachRow(r, ehdr.Segments, ehdr.SegmentSize(), func(row []byte) error {
+		if segment := ehdr.Segment(row); !within(size, segment.Offset, segment.Size) {
 			return cutOff()
 		}
 		return nil
 	})
 }
 
-func eachRow(r io.ReaderAt, t elflayout.Table, rowSize int, visit func([]byte) error) error {
+func eachRow(r io.ReaderAt, t elf.Table, rowSize int, visit func([]byte) error) error {
 	if t.Count > 0 && t.EntrySize != uint64(rowSize) {
 		return fmt.Errorf("damaged: a table of the code object has entries of %d bytes, not %d", t.EntrySize, rowSize)
 	}

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"io"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 // targetOfV2 goes by the ISA version note, as the runtime does: the oldest compilers left e_flags empty.
-func targetOfV2(r io.ReaderAt, size int64, elf *elflayout.Header) (target.ID, error) {
-	isa, fromHSAIL, err := notesOfV2(r, size, elf)
+func targetOfV2(r io.ReaderAt, size int64, ehdr *elf.Header) (target.ID, error) {
+	isa, fromHSAIL, err := notesOfV2(r, size, ehdr)
 	if err != nil {
 		return target.ID{}, err
 	}
@@ -28,7 +28,7 @@ func targetOfV2(r io.ReaderAt, size int64, elf *elflayout.Header) (target.ID, er
 		isa.Stepping, xnack = isa.Stepping-1, true
 	}
 	if fromHSAIL {
-		xnack = elf.Flags&flagXNACKV2 != 0
+		xnack = ehdr.Flags&flagXNACKV2 != 0
 	}
 	if isa.Processor() == "" {
 		return target.ID{}, errors.New("damaged: the v2 code object does not name its processor")
@@ -37,25 +37,25 @@ func targetOfV2(r io.ReaderAt, size int64, elf *elflayout.Header) (target.ID, er
 }
 
 // notesOfV2 returns the zero ISA if no note has one.
-func notesOfV2(r io.ReaderAt, size int64, elf *elflayout.Header) (isa target.ISA, fromHSAIL bool, err error) {
+func notesOfV2(r io.ReaderAt, size int64, ehdr *elf.Header) (isa target.ISA, fromHSAIL bool, err error) {
 	const noteHSAIL, noteISAVersion = 2, 3
 	const searched = 4096 // these notes come before the metadata, which this may cut off
-	err = eachRow(r, elf.Sections, elf.SectionSize(), func(row []byte) error {
-		section := elf.Section(row)
-		if section.Type != elflayout.SectionNote || !within(size, section.Offset, section.Size) {
+	err = eachRow(r, ehdr.Sections, ehdr.SectionSize(), func(row []byte) error {
+		section := ehdr.Section(row)
+		if section.Type != elf.SectionNote || !within(size, section.Offset, section.Size) {
 			return nil
 		}
 		notes := make([]byte, min(section.Size, searched))
 		if n, err := r.ReadAt(notes, int64(section.Offset)); n < len(notes) {
 			return err
 		}
-		for note := range elf.Notes(notes) {
+		for note := range ehdr.Notes(notes) {
 			switch {
 			case string(note.Owner) != "AMD":
 			case note.Type == noteHSAIL:
 				fromHSAIL = true
 			case note.Type == noteISAVersion && len(note.Body) >= 16:
-				isa = target.ISA{Major: int(elf.Uint32(note.Body[4:])), Minor: int(elf.Uint32(note.Body[8:])), Stepping: int(elf.Uint32(note.Body[12:]))}
+				isa = target.ISA{Major: int(ehdr.Uint32(note.Body[4:])), Minor: int(ehdr.Uint32(note.Body[8:])), Stepping: int(ehdr.Uint32(note.Body[12:]))}
 			}
 		}
 		return nil

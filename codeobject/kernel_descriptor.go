@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -22,9 +22,9 @@ const (
 // readDescriptors completes the kernels with what the metadata leaves out or gets wrong,
 // and returns the number of descriptors in the file.
 func (o *kernelReader) readDescriptors(list *kernelList) (int, error) {
-	table := slices.IndexFunc(o.sections, func(s elflayout.Section) bool { return s.Type == elflayout.SectionDynamicSymbols })
+	table := slices.IndexFunc(o.sections, func(s elf.Section) bool { return s.Type == elf.SectionDynamicSymbols })
 	if table < 0 {
-		table = slices.IndexFunc(o.sections, func(s elflayout.Section) bool { return s.Type == elflayout.SectionSymbols })
+		table = slices.IndexFunc(o.sections, func(s elf.Section) bool { return s.Type == elf.SectionSymbols })
 	}
 	if table < 0 {
 		return 0, nil
@@ -58,7 +58,7 @@ func (o *kernelReader) readDescriptors(list *kernelList) (int, error) {
 
 // findDescriptors returns the file offset of rsrc1 for each wanted symbol, or 0, and
 // the number of all descriptors.
-func (o *kernelReader) findDescriptors(table elflayout.Section, wanted []string) (offsets []uint64, count int, err error) {
+func (o *kernelReader) findDescriptors(table elf.Section, wanted []string) (offsets []uint64, count int, err error) {
 	const symbolSize, function, v2Kernel = 24, 2, 10
 	if uint64(table.Link) >= uint64(len(o.sections)) {
 		return nil, 0, errors.New("the symbol table has no string table")

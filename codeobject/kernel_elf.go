@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -17,8 +17,8 @@ type kernelReader struct {
 	r         io.ReaderAt
 	size      int64
 	processor target.Processor
-	elf       elflayout.Header
-	sections  []elflayout.Section
+	elf       elf.Header
+	sections  []elf.Section
 	// The rest is working memory that outlives the object.
 	first, second []byte
 	symbols       []string
@@ -57,12 +57,12 @@ func (o *kernelReader) read(buffer *[]byte, what string, offset, length uint64) 
 
 func (o *kernelReader) open(r io.ReaderAt, size int64) error {
 	o.r, o.size, o.sections = r, size, o.sections[:0]
-	head, err := o.read(&o.first, "ELF header", 0, elflayout.HeaderSize)
+	head, err := o.read(&o.first, "ELF header", 0, elf.HeaderSize)
 	if err != nil {
 		return err
 	}
-	o.elf, err = elflayout.ParseHeader(head)
-	if err != nil || !bytes.HasPrefix(head, []byte(elflayout.Magic)) || o.elf.WordSize != 8 || o.elf.Machine != elflayout.MachineAMDGPU {
+	o.elf, err = elf.ParseHeader(head)
+	if err != nil || !bytes.HasPrefix(head, []byte(elf.Magic)) || o.elf.WordSize != 8 || o.elf.Machine != elf.MachineAMDGPU {
 		return errors.New("not a 64-bit AMDGPU ELF file")
 	}
 	o.processor, _ = target.ForELFMachine(uint8(o.elf.Flags & flagProcessor))
@@ -73,22 +73,22 @@ func (o *kernelReader) open(r io.ReaderAt, size int64) error {
 	t, rowSize := o.elf.Segments, o.elf.SegmentSize()
 	table, err := o.read(&o.second, "segment table", t.Offset, t.Count*uint64(rowSize))
 	for row := range slices.Chunk(table, rowSize) {
-		if s := o.elf.Segment(row); s.Type == elflayout.SegmentNote {
-			o.sections = append(o.sections, elflayout.Section{Type: elflayout.SectionNote, Offset: s.Offset, Size: s.Size})
+		if s := o.elf.Segment(row); s.Type == elf.SegmentNote {
+			o.sections = append(o.sections, elf.Section{Type: elf.SectionNote, Offset: s.Offset, Size: s.Size})
 		}
 	}
 	return err
 }
 
-func (o *kernelReader) readSections(t elflayout.Table) error {
+func (o *kernelReader) readSections(t elf.Table) error {
 	rowSize := o.elf.SectionSize()
-	if t.Count == 0 { // the count is too large for the header, and stands in the first section
-		first, err := o.read(&o.second, "section table", t.Offset, uint64(rowSize))
-		if err != nil {
-			return err
-		}
-		t.Count = min(o.elf.Section(first).Size, math.MaxUint32)
+	count, err := o.elf.SectionCount(func() ([]byte, error) {
+		return o.read(&o.second, "section table", t.Offset, uint64(rowSize))
+	})
+	if err != nil {
+		return err
 	}
+	t.Count = min(count, math.MaxUint32)
 	table, err := o.read(&o.second, "section table", t.Offset, t.Count*uint64(rowSize))
 	for row := range slices.Chunk(table, rowSize) {
 		o.sections = append(o.sections, o.elf.Section(row))
@@ -103,7 +103,7 @@ func (o *kernelReader) readMetadata() (*kernelList, error) {
 	defer func() { o.symbols = list.symbols }()
 	var total uint64
 	for _, section := range o.sections {
-		if section.Type != elflayout.SectionNote {
+		if section.Type != elf.SectionNote {
 			continue
 		}
 		notes, err := o.read(&o.first, "note section", section.Offset, section.Size)

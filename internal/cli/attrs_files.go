@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/llvmir"
 	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
@@ -54,7 +54,7 @@ func (a *app) readAttributes(ctx context.Context, paths []string, f *attrsFlags)
 		case len(bytes.TrimSpace(data)) == 0: // as a compiler that failed leaves its output
 			r.fail(path, errors.New("it is empty"))
 		case r.addBareCode(path, bytes.NewReader(data), int64(len(data))):
-		case bytes.HasPrefix(data, []byte(elflayout.Magic)):
+		case bytes.HasPrefix(data, []byte(elf.Magic)):
 			r.fail(path, errors.New("a library is read only from a file, by its own name"))
 		case llvmir.Starts(asText(data[:min(len(data), sniffedBytes)])) || strings.HasSuffix(path, ".ll"):
 			r.addIR(path, asText(data))

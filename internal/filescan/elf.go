@@ -7,37 +7,37 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 )
 
 // hsaMagic starts a code object for ROCm: 64-bit, little-endian, for HSA.
-const hsaMagic = elflayout.Magic + "\x02\x01\x01\x40"
+const hsaMagic = elf.Magic + "\x02\x01\x01\x40"
 
 // elfFile is an ELF file for the CPU.
 type elfFile struct {
 	saferead.Extent
-	elflayout.Header
-	segments []elflayout.Segment
+	elf.Header
+	segments []elf.Segment
 }
 
 func openELF(file saferead.Extent) (*elfFile, error) {
-	head, err := file.Head(elflayout.HeaderSize)
+	head, err := file.Head(elf.HeaderSize)
 	if err != nil {
 		return nil, err
 	}
-	header, err := elflayout.ParseHeader(head)
+	header, err := elf.ParseHeader(head)
 	return &elfFile{Extent: file, Header: header}, err
 }
 
 // machineName tells apart the files that one process cannot load together.
 func (e *elfFile) machineName() string {
 	switch little, bits := e.ByteOrder == binary.LittleEndian, 8*e.WordSize; {
-	case little && bits == 64 && e.Machine == elflayout.MachineX8664:
+	case little && bits == 64 && e.Machine == elf.MachineX8664:
 		return machineX8664
-	case little && bits == 64 && e.Machine == elflayout.MachineAArch64:
+	case little && bits == 64 && e.Machine == elf.MachineAArch64:
 		return machineAArch64
-	case little && bits == 32 && e.Machine == elflayout.MachineI386:
+	case little && bits == 32 && e.Machine == elf.MachineI386:
 		return machineI386
 	case little:
 		return fmt.Sprintf("elf%d-little-%d", bits, e.Machine)
@@ -49,10 +49,10 @@ func (e *elfFile) machineName() string {
 // isFirmware reports a file for a 32-bit CPU that no GPU software is built for.
 // Firmware often comes as such files, with tables that point outside them.
 func (e *elfFile) isFirmware() bool {
-	return e.WordSize == 4 && e.Machine != elflayout.MachineI386 && e.Machine != elflayout.MachineX8664 && e.Machine != elflayout.MachineAArch64
+	return e.WordSize == 4 && e.Machine != elf.MachineI386 && e.Machine != elf.MachineX8664 && e.Machine != elf.MachineAArch64
 }
 
-func (e *elfFile) table(name string, t elflayout.Table, entrySize int) ([]byte, error) {
+func (e *elfFile) table(name string, t elf.Table, entrySize int) ([]byte, error) {
 	if t.Count > 0 && t.EntrySize != uint64(entrySize) || t.Count > 1<<32 {
 		return nil, fmt.Errorf("damaged: %s claims %d entries of %d bytes", name, t.Count, t.EntrySize)
 	}
@@ -61,7 +61,7 @@ func (e *elfFile) table(name string, t elflayout.Table, entrySize int) ([]byte, 
 
 func (e *elfFile) readSegments() error {
 	rows, err := e.table("the segment table", e.Segments, e.SegmentSize())
-	e.segments = make([]elflayout.Segment, 0, len(rows)/e.SegmentSize())
+	e.segments = make([]elf.Segment, 0, len(rows)/e.SegmentSize())
 	for row := range slices.Chunk(rows, e.SegmentSize()) {
 		e.segments = append(e.segments, e.Segment(row))
 	}
@@ -73,7 +73,7 @@ func (e *elfFile) loaded() (memory, error) {
 	var m memory
 	var cutOff error
 	for _, s := range e.segments {
-		if s.Type != elflayout.SegmentLoad || s.Size == 0 {
+		if s.Type != elf.SegmentLoad || s.Size == 0 {
 			continue
 		}
 		contents, err := e.Part("a loaded segment", s.Offset, s.Size)
@@ -94,7 +94,7 @@ func (e *elfFile) readSections() ([]section, error) {
 	}
 	namesIndex := e.NamesIndex
 	if t.Count == 0 || namesIndex == inFirstRow { // the number is too large for the header
-		first, err := e.table(name, elflayout.Table{Offset: t.Offset, EntrySize: t.EntrySize, Count: 1}, entrySize)
+		first, err := e.table(name, elf.Table{Offset: t.Offset, EntrySize: t.EntrySize, Count: 1}, entrySize)
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +123,7 @@ func (e *elfFile) readSections() ([]section, error) {
 		name, _, _ := bytes.Cut(names[at:min(at+maxSectionName, uint64(len(names)))], []byte{0})
 		if role := roleOf(name); role != ordinary {
 			sections = append(sections, section{
-				name: string(name), role: role, empty: s.Type == elflayout.SectionNoBits,
+				name: string(name), role: role, empty: s.Type == elf.SectionNoBits,
 				address: s.Address, offset: s.Offset, size: s.Size,
 			})
 		}
@@ -138,7 +138,7 @@ func (e *elfFile) sectionNames(rows []byte, entrySize int, index uint64) ([]byte
 		return nil, damaged
 	}
 	s := e.Section(rows[int(index)*entrySize:])
-	if s.Type != elflayout.SectionStrings {
+	if s.Type != elf.SectionStrings {
 		return nil, damaged
 	}
 	names, err := e.Bytes("the table of section names", s.Offset, s.Size)

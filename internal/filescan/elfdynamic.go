@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -52,9 +52,9 @@ func (d *dynamic) hasSymbol(name string) (found bool) {
 
 func (d *dynamic) read(host *Host) error {
 	has := func(kind uint32) int {
-		return slices.IndexFunc(d.segments, func(s elflayout.Segment) bool { return s.Type == kind })
+		return slices.IndexFunc(d.segments, func(s elf.Segment) bool { return s.Type == kind })
 	}
-	i := has(elflayout.SegmentDynamic)
+	i := has(elf.SegmentDynamic)
 	if i < 0 {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (d *dynamic) read(host *Host) error {
 		return errors.New("damaged: the dynamic section has no table of strings")
 	}
 	_, hasSoname := values[tagSoname]
-	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(elflayout.SegmentInterpreter) >= 0 && !hasSoname
+	host.Program = host.Program || values[tagFlags1]&flagPIE != 0 || has(elf.SegmentInterpreter) >= 0 && !hasSoname
 	d.symbols, d.relocations, d.relocationsSize = values[tagSymbols], values[tagRelocations], values[tagRelocationsSize]
 	if d.strings, err = d.memory.part("the table of dynamic strings", values[tagStrings], values[tagStringSize]); err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -13,15 +13,15 @@ import (
 
 func (p *parser) readELF(file saferead.Extent) error {
 	e, err := openELF(file)
-	if err != nil || e.Type == elflayout.TypeCore {
+	if err != nil || e.Type == elf.TypeCore {
 		return err
 	}
-	if e.Machine == elflayout.MachineCUDA {
+	if e.Machine == elf.MachineCUDA {
 		p.code.NVIDIA = true
 		return nil
 	}
-	p.Host = &Host{OS: target.Linux, Machine: e.machineName(), Program: e.Type == elflayout.TypeExecutable}
-	if e.Type == elflayout.TypeRelocatable {
+	p.Host = &Host{OS: target.Linux, Machine: e.machineName(), Program: e.Type == elf.TypeExecutable}
+	if e.Type == elf.TypeRelocatable {
 		err = p.readELFObject(e)
 	} else {
 		err = p.readLinkedELF(e)

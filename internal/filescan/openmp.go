@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -16,16 +16,16 @@ func (p *parser) searchOpenMP(image linkedImage) error {
 	for _, mapped := range image.memory {
 		var end int64
 		var cutOff error
-		err := mapped.Chunks(elflayout.HeaderSize-1, func(offset int64, data []byte) bool {
+		err := mapped.Chunks(elf.HeaderSize-1, func(offset int64, data []byte) bool {
 			for from := 0; cutOff == nil; from++ {
 				i := bytes.Index(data[from:], []byte(hsaMagic))
-				if i < 0 || len(data)-from-i < elflayout.HeaderSize {
+				if i < 0 || len(data)-from-i < elf.HeaderSize {
 					break
 				}
 				from += i
-				header, err := elflayout.ParseHeader(data[from:])
+				header, err := elf.ParseHeader(data[from:])
 				at := offset + int64(from)
-				if err != nil || at < end || header.Machine != elflayout.MachineAMDGPU {
+				if err != nil || at < end || header.Machine != elf.MachineAMDGPU {
 					continue
 				}
 				// Linkers write the section table last.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -94,9 +94,9 @@ func needsLinking(bundles []inventory.Bundle) (found bool) {
 func formatOf(head []byte) func(*parser, saferead.Extent) error {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
-	case starts(elflayout.Magic) && elflayout.IsAMDGPU(head), starts(hsaMagic), isAMDSPIRV(head):
+	case starts(elf.Magic) && elf.IsAMDGPU(head), starts(hsaMagic), isAMDSPIRV(head):
 		return (*parser).readCodeObject
-	case starts(elflayout.Magic):
+	case starts(elf.Magic):
 		return (*parser).readELF
 	case starts(offload.BundleMagic), isCompressedBundle(head):
 		return (*parser).readBundles
@@ -173,13 +173,13 @@ func ruinedBinary(name string, head []byte) error {
 		return nil
 	case len(head) == 0:
 		return errEmpty
-	case cutInside(elflayout.Magic), cutInside(dosMagic), cutInside(offload.BundleMagic), cutInside(offload.CompressedMagic):
+	case cutInside(elf.Magic), cutInside(dosMagic), cutInside(offload.BundleMagic), cutInside(offload.CompressedMagic):
 		return errors.New("cut off: only its first bytes are there")
 	case len(bytes.TrimLeft(head, "\x00")) == 0:
 		return errors.New("damaged: the file starts with zeros")
 	case bytes.HasPrefix(head, []byte("version https://git-lfs.")):
 		return errors.New("a Git LFS pointer stands in place of the file; run 'git lfs pull'")
-	case len(head) >= 8 && differsInOneByte(head, elflayout.Magic), len(head) >= len(offload.BundleMagic) && differsInOneByte(head, offload.BundleMagic):
+	case len(head) >= 8 && differsInOneByte(head, elf.Magic), len(head) >= len(offload.BundleMagic) && differsInOneByte(head, offload.BundleMagic):
 		return errors.New("damaged: its first bytes are garbled")
 	case path.Ext(name) != ".co" && isNoise(head): // other things end in .co too
 		return errors.New("damaged: it is named like a binary, and is in no known format")

@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/format/elflayout"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 )
 
 // metadataView is a compressed code object from which the machine code is dropped as it is
@@ -28,14 +28,14 @@ func metadataOf(in *inflater, code *io.SectionReader) io.ReaderAt {
 	if _, err := code.ReadAt(head, 0); err != nil {
 		return code
 	}
-	header, err := elflayout.ParseHeader(head)
+	header, err := elf.ParseHeader(head)
 	if err != nil {
 		return code
 	}
 	rows, rowSize := head[min(header.Segments.Offset, uint64(len(head))):], header.SegmentSize()
 	for row := range slices.Chunk(rows[:rowSize*min(int(header.Segments.Count), len(rows)/rowSize)], rowSize) {
 		segment := header.Segment(row)
-		if segment.Type != elflayout.SegmentLoad || !segment.Executable {
+		if segment.Type != elf.SegmentLoad || !segment.Executable {
 			continue
 		}
 		offset := segment.Offset
