@@ -5,8 +5,10 @@ package scan
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/install"
 	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -65,19 +67,47 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 	}
 	result := &inventory.Inventory{}
 	unopened := eachSource(ctx, paths, opts, func(src source) ([]string, bool) {
-		s := newScanner(ctx, src, opts)
-		s.walkAll()
-		installs := s.installs()
-		result.Installs = append(result.Installs, installs...)
-		result.Problems = append(result.Problems, s.problems...)
-		return s.containers, slices.ContainsFunc(installs, func(in inventory.Install) bool { return len(in.Parts) > 0 })
+		input := install.Input{FS: src.tree, Paths: src.paths, Host: src.host, Environ: src.environ}
+		found := install.Find(ctx, input, opts.forInstall())
+		result.Installs = append(result.Installs, found.Installs...)
+		result.Problems = append(result.Problems, found.Problems...)
+		return found.Containers, slices.ContainsFunc(found.Installs, func(in inventory.Install) bool { return len(in.Parts) > 0 })
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.Problems = sortProblems(append(result.Problems, unopened...))
-	result.Installs = tidy(result.Installs, redact.URL(paths[0]))
+	result.Problems = install.SortProblems(append(result.Problems, unopened...))
+	result.Installs = install.Merge(result.Installs, redact.URL(paths[0]))
 	return result, nil
+}
+
+// FindRuntime describes the HIP runtime at a path: the library itself (libamdhip64), or a
+// directory that holds one, such as /opt/rocm or a Python environment.
+func FindRuntime(osPath string) (inventory.Runtime, error) {
+	runtime, err := install.FindRuntime(osPath)
+	if err != nil {
+		return inventory.Runtime{}, fmt.Errorf("%s: %w", osPath, err)
+	}
+	return runtime, nil
+}
+
+// forInstall returns the options that apply to each file system.
+func (o Options) forInstall() install.Options {
+	opts := install.Options{
+		Wants:      o.wants,
+		HasTargets: len(o.Targets) > 0,
+		Kernels:    o.Kernels,
+		NoDeps:     o.NoDeps,
+		AllFiles:   o.AllFiles,
+		Runtime:    o.Runtime,
+	}
+	for _, rule := range o.Roles {
+		opts.Roles = append(opts.Roles, install.RoleRule(rule))
+	}
+	if o.Progress != nil {
+		opts.Progress = func(dir string) { o.Progress(Progress{Path: dir}) }
+	}
+	return opts
 }
 
 // wants reports whether code for p could serve one of the processors of interest.

@@ -31,20 +31,6 @@ type source struct {
 	environ []string
 }
 
-// env returns the variables that ship with the software.
-func (s source) env() map[string]string {
-	if s.host || len(s.environ) == 0 {
-		return nil
-	}
-	env := map[string]string{}
-	for _, pair := range s.environ {
-		if name, value, ok := strings.Cut(pair, "="); ok {
-			env[name] = value
-		}
-	}
-	return env
-}
-
 // visitor scans one source. It returns the containers that it met, and whether it found GPU code.
 type visitor func(source) (containers []string, hasCode bool)
 

@@ -6,24 +6,25 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
 // joinUnpacked takes the arguments that are packages only by their files, a folder or a plain archive,
 // and makes packages of those that would be installed with another. The rest of both lists stays as it is.
 func (o *opener) joinUnpacked(containers []*archive.Tree, names []string) ([]*archive.Tree, []string) {
-	disk := &root{tree: o.disk, dir: "/"}
+	disk := sysroot.New(o.disk)
 	packages, counts := slices.Clone(containers), map[archive.Kind]int{}
 	for i, t := range packages {
 		if t.Kind == archive.Plain {
 			retyped := *t
-			retyped.Kind, packages[i] = packageKind(&root{tree: t, dir: "/"}, "/"), &retyped
+			retyped.Kind, packages[i] = packageKind(sysroot.New(t), "/"), &retyped
 		}
 		counts[packages[i].Kind]++
 	}
 	var folders []archive.Folder
 	for _, name := range names {
-		dir := disk.find(name, vfs.Dir)
+		dir := disk.Find(name, vfs.Dir)
 		if dir != "" && !slices.ContainsFunc(folders, func(f archive.Folder) bool { return f.Dir == dir }) {
 			folders = append(folders, archive.Folder{Disk: o.disk, Dir: dir, Shown: o.disk.Display(name), Kind: packageKind(disk, dir), Open: o.found})
 			counts[folders[len(folders)-1].Kind]++
@@ -52,20 +53,20 @@ func (o *opener) joinUnpacked(containers []*archive.Tree, names []string) ([]*ar
 			containers[i] = t
 		default:
 			containers = append(containers, t)
-			names = slices.DeleteFunc(names, func(name string) bool { return disk.find(name, vfs.Dir) == dirs[i-packed] })
+			names = slices.DeleteFunc(names, func(name string) bool { return disk.Find(name, vfs.Dir) == dirs[i-packed] })
 		}
 	}
 	return containers, names
 }
 
 // packageKind says what kind of package a folder holds the files of.
-func packageKind(r *root, dir string) archive.Kind {
+func packageKind(r *sysroot.Root, dir string) archive.Kind {
 	// pacman's packages keep their records in hidden files.
-	entries := slices.DeleteFunc(r.list(dir), func(e vfs.Entry) bool { return strings.HasPrefix(e.Name, ".") })
-	if isPackage(entries) && !r.isSystem(dir) {
+	entries := slices.DeleteFunc(r.List(dir), func(e vfs.Entry) bool { return strings.HasPrefix(e.Name, ".") })
+	if sysroot.IsPackage(entries) && !r.IsSystem(dir) {
 		return archive.System
 	}
-	return archive.KindOf(r.tree, dir)
+	return archive.KindOf(r.FS, dir)
 }
 
 // leadsOut reports whether a link in an unpacked package was made for this machine, as by cp -s.
@@ -74,5 +75,5 @@ func leadsOut(kind archive.Kind, name, link string) bool {
 		return kind != archive.System && strings.HasPrefix(path.Join(path.Dir(name[1:]), link)+"/", "../")
 	}
 	top, _, _ := strings.Cut(strings.TrimLeft(link, "/"), "/")
-	return kind != archive.System || !packageFolders.match(top)
+	return kind != archive.System || !sysroot.IsPackageDir(top)
 }

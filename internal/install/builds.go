@@ -1,10 +1,11 @@
-package scan
+package install
 
 import (
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -107,7 +108,7 @@ func (s *scanner) packageBuilds(in *scope) []inventory.Build {
 		return []inventory.Build{build}
 	}
 	for _, site := range in.sites {
-		if dir := path.Join(site, "triton"); s.walked[dir] && in.root.exists(dir+"/backends/amd") {
+		if dir := path.Join(site, "triton"); s.walked[dir] && in.root.Exists(dir+"/backends/amd") {
 			return []inventory.Build{{Path: s.display(dir), Kind: inventory.RunTimeBuild, Reason: "Triton compiles its kernels for the GPU when it runs"}}
 		}
 	}
@@ -116,7 +117,7 @@ func (s *scanner) packageBuilds(in *scope) []inventory.Build {
 
 func (s *scanner) wasGiven(in *scope, dir string) bool {
 	return s.walked[dir] || slices.ContainsFunc(in.sites, func(site string) bool { return s.walked[site] }) ||
-		slices.ContainsFunc(s.items, func(it *item) bool { return within(it.name, dir) })
+		slices.ContainsFunc(s.items, func(it *item) bool { return sysroot.Within(it.name, dir) })
 }
 
 // torchBuild is what an installed torch says of itself.
@@ -136,14 +137,14 @@ func (s *scanner) torchOf(in *scope) *torchBuild {
 	t := &torchBuild{version: in.distribution("torch")}
 	in.torch = t
 	for _, site := range in.sites {
-		if dir := path.Join(site, "torch"); t.dir == "" || in.root.exists(dir) {
+		if dir := path.Join(site, "torch"); t.dir == "" || in.root.Exists(dir) {
 			t.dir = dir
 		}
 	}
 	if t.dir == "" {
 		return t
 	}
-	values := assignments(in.root.facts(t.dir + "/version.py").Text)
+	values := assignments(in.root.Content(t.dir + "/version.py").Text)
 	if version := values["__version__"]; version != "" {
 		t.version = version
 	}
@@ -152,7 +153,7 @@ func (s *scanner) torchOf(in *scope) *torchBuild {
 	if t.rocm, _ = inventory.ParseVersion(values["rocm"]); t.rocm.IsZero() && strings.HasPrefix(local, "rocm") {
 		t.rocm, _ = inventory.ParseVersion(local[len("rocm"):])
 	}
-	has := func(library string) bool { return len(in.root.glob(t.dir, "lib/*torch_"+library+".*")) > 0 }
+	has := func(library string) bool { return len(in.root.Glob(t.dir, "lib/*torch_"+library+".*")) > 0 }
 	t.amd = !t.hip.IsZero() || !t.rocm.IsZero() || has("hip")
 	t.cuda = values["cuda"] != "" && values["cuda"] != "None" || strings.HasPrefix(local, "cu") || has("cuda")
 	t.cpu = values["hip"] == "None" || strings.HasPrefix(local, "cpu") || has("cpu")

@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -44,7 +45,7 @@ func (s *scanner) splitPart(m *member, used map[string]bool) inventory.Part {
 		choice := inventory.Choice{Path: s.display(archive.name)}
 		if archive.target.Processor != "" {
 			choice.Targets = []target.ID{archive.target}
-			choice.Unread = !s.opts.wants(archive.target.Processor) && !s.opts.AllFiles
+			choice.Unread = !s.opts.Wants(archive.target.Processor) && !s.opts.AllFiles
 		}
 		if !choice.Unread {
 			s.readArchive(&choice, archive.name, ref.KernelName, m.file.Host.KpackBundles)
@@ -84,11 +85,11 @@ func (s *scanner) kpackPlaces(it *item, ref filescan.KpackRef, side *inventory.S
 	return places
 }
 
-func findArchives(from *root, places []string) (archives []kpackArchive) {
+func findArchives(from *sysroot.Root, places []string) (archives []kpackArchive) {
 	for _, place := range places {
-		r := from.holding(place)
+		r := from.For(place)
 		add := func(name string, id target.ID) {
-			if name = r.find(name, vfs.Regular); name != "" && !slices.ContainsFunc(archives, func(a kpackArchive) bool { return a.name == name }) {
+			if name = r.Find(name, vfs.Regular); name != "" && !slices.ContainsFunc(archives, func(a kpackArchive) bool { return a.name == name }) {
 				archives = append(archives, kpackArchive{name, id})
 			}
 		}
@@ -99,7 +100,7 @@ func findArchives(from *root, places []string) (archives []kpackArchive) {
 		}
 		dir, prefix := path.Split(before)
 		suffix, _, _ := strings.Cut(after, "/")
-		for _, entry := range r.list(strings.TrimSuffix(dir, "/")) {
+		for _, entry := range r.List(strings.TrimSuffix(dir, "/")) {
 			text, hasPrefix := strings.CutPrefix(entry.Name, prefix)
 			text, hasSuffix := strings.CutSuffix(text, suffix)
 			if id, err := target.ParseID(text); hasPrefix && hasSuffix && err == nil && strings.HasPrefix(text, "gfx") {

@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -10,17 +10,19 @@ import (
 	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // scanner reads one source. It walks first, on every core, and then sorts what it found into installs.
 type scanner struct {
-	ctx  context.Context
-	src  source
-	opts Options
-	top  *root
-	pool pool
-	done atomic.Int64
+	ctx    context.Context
+	src    Input
+	opts   Options
+	top    *sysroot.Root
+	pool   pool
+	system map[*sysroot.Root][]string
+	done   atomic.Int64
 
 	// aliases maps the real name of each named path to the name that it was given by.
 	aliases map[string]string
@@ -70,10 +72,11 @@ func (it *item) hasCode() bool {
 	return len(it.file.Bundles) > 0 || it.file.Kpack != nil || host != nil && host.KpackRef != nil && !host.DebugOnly
 }
 
-func newScanner(ctx context.Context, src source, opts Options) *scanner {
+func newScanner(ctx context.Context, src Input, opts Options) *scanner {
 	return &scanner{
 		ctx: ctx, src: src, opts: opts,
-		top:     &root{tree: src.tree, dir: "/", host: src.host},
+		top:     &sysroot.Root{FS: src.FS, Dir: "/", Host: src.Host},
+		system:  map[*sysroot.Root][]string{},
 		aliases: map[string]string{}, walked: map[string]bool{}, scopes: map[scopeKey]*scope{},
 	}
 }
@@ -82,10 +85,10 @@ func newScanner(ctx context.Context, src source, opts Options) *scanner {
 func (s *scanner) display(name string) string {
 	for dir := name; ; dir = path.Dir(dir) {
 		if alias, ok := s.aliases[dir]; ok {
-			return s.src.tree.Display(path.Join(alias, name[len(dir):]))
+			return s.src.FS.Display(path.Join(alias, name[len(dir):]))
 		}
 		if dir == path.Dir(dir) {
-			return s.src.tree.Display(name)
+			return s.src.FS.Display(name)
 		}
 	}
 }
@@ -95,26 +98,26 @@ func (s *scanner) read(name string) *filescan.File {
 	if err := s.ctx.Err(); err != nil {
 		return &filescan.File{Err: err}
 	}
-	if s.opts.Progress != nil && s.src.host && s.done.Add(1)%progressStep == 1 {
-		s.opts.Progress(Progress{Path: s.display(path.Dir(name))})
+	if s.opts.Progress != nil && s.src.Host && s.done.Add(1)%progressStep == 1 {
+		s.opts.Progress(s.display(path.Dir(name)))
 	}
-	return s.src.tree.Content(name)
+	return s.src.FS.Content(name)
 }
 
 // progressStep is the number of files between two reports.
 const progressStep = 16
 
 func (s *scanner) size(name string) int64 {
-	entry, _ := s.src.tree.Lstat(name)
+	entry, _ := s.src.FS.Lstat(name)
 	return entry.Size
 }
 
 // getenv returns a variable of the environment that software inside r would run in.
-func (s *scanner) getenv(r *root, name string) (string, bool) {
+func (s *scanner) getenv(r *sysroot.Root, name string) (string, bool) {
 	if r != s.top {
 		return "", false
 	}
-	for _, pair := range slices.Backward(s.src.environ) {
+	for _, pair := range slices.Backward(s.src.Environ) {
 		if key, value, ok := strings.Cut(pair, "="); ok && (key == name || key == "Path" && name == "PATH") {
 			return value, true
 		}
@@ -134,7 +137,8 @@ func (s *scanner) addSkipped(name, reason string) {
 	s.skipped = append(s.skipped, inventory.Skipped{Path: s.display(name), Reason: reason})
 }
 
-func sortProblems(problems []inventory.Problem) []inventory.Problem {
+// SortProblems sorts problems by path, and drops the repeats.
+func SortProblems(problems []inventory.Problem) []inventory.Problem {
 	slices.SortStableFunc(problems, func(a, b inventory.Problem) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
 	})

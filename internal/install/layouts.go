@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -192,19 +193,19 @@ func (g *grouping) folderOf(m *member) (f *folder, passedOver string) {
 		return nil, ""
 	}
 	f = &folder{layout: &layouts[i], scope: m.scope}
-	r := m.scope.root.holding(m.real)
+	r := m.scope.root.For(m.real)
 	// Libraries differ on whether they resolve their own path first.
 	for _, from := range slices.Compact([]string{path.Dir(m.name), path.Dir(m.real)}) {
 		for _, place := range f.places {
 			if f.dir == "" {
-				f.dir = r.findFolder(from, place, m.real)
+				f.dir = findFolder(r, from, place, m.real)
 			}
 		}
 	}
 	if named := g.pathVariable(m.scope.root, f.variable); len(named) > 0 {
 		passedOver, f.dir, f.setBy, f.absent = f.dir, path.Clean(named[0]), f.variable, true
 		for _, name := range slices.Backward(named) {
-			if dir := m.scope.root.holding(name).find(name, vfs.Dir); dir != "" {
+			if dir := m.scope.root.For(name).Find(name, vfs.Dir); dir != "" {
 				f.dir, f.absent = dir, false
 			}
 		}
@@ -218,9 +219,9 @@ func (g *grouping) folderOf(m *member) (f *folder, passedOver string) {
 	return f, passedOver
 }
 
-func (r *root) findFolder(from, place, library string) string {
-	if dirs := r.glob(from, place); len(dirs) > 0 {
-		return r.find(ownVersion(dirs, library), vfs.Dir)
+func findFolder(r *sysroot.Root, from, place, library string) string {
+	if dirs := r.Glob(from, place); len(dirs) > 0 {
+		return r.Find(ownVersion(dirs, library), vfs.Dir)
 	}
 	return ""
 }

@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"path"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
@@ -24,7 +25,7 @@ type scope struct {
 }
 
 type scopeKey struct {
-	root *root
+	root *sysroot.Root
 	kind scopeKind
 	// dir is "" for a loose scope.
 	dir string
@@ -57,14 +58,14 @@ func (s *scanner) addSite(in *scope, dir string) {
 }
 
 // scopeAround returns the scope that a named path lies in.
-func (s *scanner) scopeAround(r *root, name string) *scope {
-	for child, dir := name, path.Dir(name); dir != r.dir && dir != "/"; child, dir = dir, path.Dir(dir) {
-		if isSiteName(dir) || r.isGPUPackage(dir, path.Base(child)) {
-			in := s.scopeFor(scopeKey{r, python, r.environmentOf(dir)})
+func (s *scanner) scopeAround(r *sysroot.Root, name string) *scope {
+	for child, dir := name, path.Dir(name); dir != r.Dir && dir != "/"; child, dir = dir, path.Dir(dir) {
+		if isSiteName(dir) || isGPUPackage(r, dir, path.Base(child)) {
+			in := s.scopeFor(scopeKey{r, python, environmentOf(r, dir)})
 			s.addSite(in, dir)
 			return in
 		}
-		if r.isRelease(dir) {
+		if isRelease(r, dir) {
 			return s.scopeFor(scopeKey{r, rocmRelease, dir})
 		}
 	}
@@ -78,19 +79,19 @@ func (s *scanner) enter(at place, entries []vfs.Entry) *scope {
 		return found
 	}
 	in, r := at.scope, at.scope.root
-	if at.dir != r.dir && (isPackage(entries) || has("usr") && r.isSystem(at.dir)) {
-		r = &root{tree: r.tree, dir: at.dir, unpacked: !r.isSystem(at.dir)}
+	if nested := r.Nested(at.dir, entries); nested != nil {
+		r = nested
 		in = s.scopeFor(scopeKey{root: r})
 	}
 	isSite := isSiteName(at.dir) || in.kind != python && slices.ContainsFunc(entries, func(e vfs.Entry) bool {
-		return strings.HasSuffix(e.Name, ".dist-info") || r.isGPUPackage(at.dir, e.Name)
+		return strings.HasSuffix(e.Name, ".dist-info") || isGPUPackage(r, at.dir, e.Name)
 	})
 	switch {
 	case has("pyvenv.cfg") || has("conda-meta"):
 		in = s.scopeFor(scopeKey{r, python, at.dir})
 	case isSite && in.kind != python:
-		in = s.scopeFor(scopeKey{r, python, r.environmentOf(at.dir)})
-	case in.kind != python && (has(".info") || strings.Contains(strings.ToLower(at.dir), "rocm")) && r.isRelease(at.dir):
+		in = s.scopeFor(scopeKey{r, python, environmentOf(r, at.dir)})
+	case in.kind != python && (has(".info") || strings.Contains(strings.ToLower(at.dir), "rocm")) && isRelease(r, at.dir):
 		return s.scopeFor(scopeKey{r, rocmRelease, at.dir})
 	}
 	if isSite {
@@ -105,23 +106,23 @@ func isSiteName(dir string) bool {
 
 // isGPUPackage reports whether an entry of dir is a Python package that brings a runtime. It marks
 // the folders of packages that have no telling name: an unpacked wheel, or the target of pip install.
-func (r *root) isGPUPackage(dir, name string) bool {
+func isGPUPackage(r *sysroot.Root, dir, name string) bool {
 	if name != "torch" {
 		return strings.HasPrefix(name, "_rocm_sdk_")
 	}
 	dir = path.Join(dir, name)
-	return !r.isEnvironment(dir) && (r.exists(dir+"/version.py") || len(r.glob(dir, "lib/*torch_*")) > 0)
+	return !isEnvironment(r, dir) && (r.Exists(dir+"/version.py") || len(r.Glob(dir, "lib/*torch_*")) > 0)
 }
 
-func (r *root) isEnvironment(dir string) bool {
-	return r.exists(path.Join(dir, "pyvenv.cfg")) || r.exists(path.Join(dir, "conda-meta"))
+func isEnvironment(r *sysroot.Root, dir string) bool {
+	return r.Exists(path.Join(dir, "pyvenv.cfg")) || r.Exists(path.Join(dir, "conda-meta"))
 }
 
 // environmentOf returns the virtual or conda environment that a folder of packages belongs to, or else that folder.
-func (r *root) environmentOf(site string) string {
+func environmentOf(r *sysroot.Root, site string) string {
 	dir := site
 	for range 3 { // lib/python3.12/site-packages
-		if dir = path.Dir(dir); within(dir, r.dir) && r.isEnvironment(dir) {
+		if dir = path.Dir(dir); sysroot.Within(dir, r.Dir) && isEnvironment(r, dir) {
 			return dir
 		}
 	}
@@ -129,8 +130,8 @@ func (r *root) environmentOf(site string) string {
 }
 
 // isRelease reports whether dir is the top of one ROCm release.
-func (r *root) isRelease(dir string) bool {
-	return !releaseInName(dir).IsZero() || r.exists(path.Join(dir, ".info/version"))
+func isRelease(r *sysroot.Root, dir string) bool {
+	return !releaseInName(dir).IsZero() || r.Exists(path.Join(dir, ".info/version"))
 }
 
 // offer lets other binaries of the scope find a library by its file name and its soname.
@@ -154,7 +155,7 @@ func (in *scope) offer(it *item) {
 // site returns the folder of packages that holds a file, and the file's top folder in it.
 func (in *scope) site(name string) (site, top string) {
 	for _, site := range in.sites {
-		if within(name, site) {
+		if sysroot.Within(name, site) {
 			top, _, _ = strings.Cut(strings.TrimPrefix(name[len(site):], "/"), "/")
 			return site, top
 		}
@@ -165,7 +166,7 @@ func (in *scope) site(name string) (site, top string) {
 // distribution returns the version of the installed Python distribution whose name matches a pattern.
 func (in *scope) distribution(pattern string) string {
 	for _, site := range in.sites {
-		for _, dir := range in.root.glob(site, pattern+"-*.dist-info") {
+		for _, dir := range in.root.Glob(site, pattern+"-*.dist-info") {
 			_, version, _ := strings.Cut(strings.TrimSuffix(path.Base(dir), ".dist-info"), "-")
 			return version
 		}

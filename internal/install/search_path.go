@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"path"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -40,7 +41,7 @@ func (s *scanner) searchPathOf(it *item, inherited []string) searchPath {
 }
 
 // expand turns the folders of an RPATH or RUNPATH into names of the tree.
-func (s *scanner) expand(r *root, list []string, origin string) []string {
+func (s *scanner) expand(r *sysroot.Root, list []string, origin string) []string {
 	var dirs []string
 	for _, dir := range list {
 		dir = strings.ReplaceAll(dir, "${ORIGIN}", "$ORIGIN")
@@ -63,9 +64,9 @@ func (s *scanner) expand(r *root, list []string, origin string) []string {
 }
 
 // nameIn returns the tree's names for a path that a binary or a variable gives.
-func (s *scanner) nameIn(r *root, given string) []string {
+func (s *scanner) nameIn(r *sysroot.Root, given string) []string {
 	switch {
-	case r.host && !path.IsAbs(given):
+	case r.Host && !path.IsAbs(given):
 		// As for the linker, it starts at the working folder, which an empty one stands for.
 		if name, err := vfs.DiskName(filepath.Clean(given)); err == nil {
 			return []string{name}
@@ -73,25 +74,25 @@ func (s *scanner) nameIn(r *root, given string) []string {
 		return nil
 	case !path.IsAbs(given):
 		return nil
-	case r.outer != nil:
-		return append([]string{r.abs(given)}, s.nameIn(r.outer, given)...)
+	case r.Fallback != nil:
+		return append([]string{r.Abs(given)}, s.nameIn(r.Fallback, given)...)
 	}
-	return []string{r.abs(given)}
+	return []string{r.Abs(given)}
 }
 
 // pathVariable returns the names in a variable that lists files or folders.
-func (s *scanner) pathVariable(r *root, variable string) []string {
-	if r.outer != nil {
-		return s.pathVariable(r.outer, variable)
+func (s *scanner) pathVariable(r *sysroot.Root, variable string) []string {
+	if r.Fallback != nil {
+		return s.pathVariable(r.Fallback, variable)
 	}
 	if r != s.top {
 		// The user's libraries are not those of another system, but they can point one of its files to kernels.
 		return slices.DeleteFunc(s.pathVariable(s.top, variable), func(name string) bool {
-			return !within(name, r.dir) && (r.around == nil || variable == "LD_LIBRARY_PATH" || variable == "PATH")
+			return !sysroot.Within(name, r.Dir) && (r.Parent == nil || variable == "LD_LIBRARY_PATH" || variable == "PATH")
 		})
 	}
 	value, _ := s.getenv(r, variable)
-	onWindows := r.host && runtime.GOOS == "windows"
+	onWindows := r.Host && runtime.GOOS == "windows"
 	if value == "" || variable == "PATH" && !onWindows {
 		return nil
 	}
@@ -108,30 +109,31 @@ func (s *scanner) pathVariable(r *root, variable string) []string {
 }
 
 // systemDirs returns the folders that the linker's configuration and its defaults name.
-func (r *root) systemDirs() []string {
-	r.systemOnce.Do(func() {
+func (s *scanner) systemDirs(r *sysroot.Root) []string {
+	if _, ok := s.system[r]; !ok {
+		s.system[r] = nil
 		read := map[*filescan.File]bool{}
-		dirs := r.configuredDirs(r.abs("etc/ld.so.conf"), read)
+		dirs := configuredDirs(r, r.Abs("etc/ld.so.conf"), read)
 		if len(dirs) == 0 { // an unpacked tree can lack the file that includes the others
-			for _, name := range r.glob(r.dir, "etc/ld.so.conf.d/*.conf") {
-				dirs = append(dirs, r.configuredDirs(name, read)...)
+			for _, name := range r.Glob(r.Dir, "etc/ld.so.conf.d/*.conf") {
+				dirs = append(dirs, configuredDirs(r, name, read)...)
 			}
 		}
 		for _, lib := range []string{"lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib/powerpc64le-linux-gnu", "lib64", "lib"} {
-			dirs = append(dirs, r.abs(lib), r.abs("usr/"+lib))
+			dirs = append(dirs, r.Abs(lib), r.Abs("usr/"+lib))
 		}
 		for _, dir := range dirs {
-			if found := r.resolveDir(dir); found.err == nil && !slices.Contains(r.system, found.name) {
-				r.system = append(r.system, found.name)
+			if found, err := r.ResolveDir(dir); err == nil && !slices.Contains(s.system[r], found) {
+				s.system[r] = append(s.system[r], found)
 			}
 		}
-	})
-	return r.system
+	}
+	return s.system[r]
 }
 
 // configuredDirs reads one file of the linker's configuration, unless it is among those already read.
-func (r *root) configuredDirs(conf string, read map[*filescan.File]bool) (dirs []string) {
-	file := r.facts(conf)
+func configuredDirs(r *sysroot.Root, conf string, read map[*filescan.File]bool) (dirs []string) {
+	file := r.Content(conf)
 	if read[file] {
 		return nil
 	}
@@ -144,14 +146,14 @@ func (r *root) configuredDirs(conf string, read map[*filescan.File]bool) (dirs [
 			for _, pattern := range words[1:] {
 				from := path.Dir(conf)
 				if path.IsAbs(pattern) {
-					from = r.dir
+					from = r.Dir
 				}
-				for _, name := range r.glob(from, pattern) {
-					dirs = append(dirs, r.configuredDirs(name, read)...)
+				for _, name := range r.Glob(from, pattern) {
+					dirs = append(dirs, configuredDirs(r, name, read)...)
 				}
 			}
 		case len(words) > 0 && path.IsAbs(words[0]):
-			dirs = append(dirs, r.abs(path.Clean(strings.TrimSpace(line))))
+			dirs = append(dirs, r.Abs(path.Clean(strings.TrimSpace(line))))
 		}
 	}
 	return dirs
@@ -160,9 +162,9 @@ func (r *root) configuredDirs(conf string, read map[*filescan.File]bool) (dirs [
 // systemPath returns the system's folders for a binary, and those of the system around an unpacked package.
 func (s *scanner) systemPath(it *item) []string {
 	var dirs []string
-	for r := it.scope.root; r != nil; r = r.outer {
+	for r := it.scope.root; r != nil; r = r.Fallback {
 		if it.file.Host.OS != target.Windows {
-			dirs = append(dirs, r.systemDirs()...)
+			dirs = append(dirs, s.systemDirs(r)...)
 		} else if windows, ok := s.getenv(r, "SystemRoot"); ok {
 			dirs = append(dirs, s.nameIn(r, filepath.Join(windows, "System32"))...)
 		}

@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
@@ -38,9 +39,9 @@ var errSpecial = errors.New("is a pipe, socket or device, not a file or folder")
 func (s *scanner) walkAll() {
 	var files []*item
 	var folders []place
-	for _, given := range s.src.paths {
-		r, name := s.top.rootOf(given)
-		target, entry, err := r.resolve(name)
+	for _, given := range s.src.Paths {
+		r, name := s.top.Locate(given)
+		target, entry, err := r.Resolve(name)
 		if err == nil && entry.Type == vfs.Special {
 			err = errSpecial
 		}
@@ -52,7 +53,7 @@ func (s *scanner) walkAll() {
 			s.aliases[target] = given
 		}
 		if r == s.top && target != name { // a link may lead into another system
-			r, _ = r.rootOf(target)
+			r, _ = r.Locate(target)
 		}
 		if entry.Type == vfs.Dir {
 			folders = append(folders, place{dir: target, scope: s.scopeAround(r, target), start: target})
@@ -82,7 +83,7 @@ func (s *scanner) walk(at place) {
 	if seen || s.ctx.Err() != nil {
 		return
 	}
-	entries, err := s.src.tree.ReadDir(at.dir)
+	entries, err := s.src.FS.ReadDir(at.dir)
 	if err != nil {
 		s.addProblem(at.dir, err, false)
 	}
@@ -96,7 +97,7 @@ func (s *scanner) walk(at place) {
 	var files []string
 	for _, entry := range entries {
 		switch {
-		case entry.Type == vfs.Dir && !at.scope.root.isVirtual(at.dir, entry.Name):
+		case entry.Type == vfs.Dir && !at.scope.root.IsVirtual(at.dir, entry.Name):
 			next := at.down(entry.Name)
 			s.pool.add(func() { s.walk(next) })
 		case entry.Type == vfs.Regular:
@@ -161,21 +162,21 @@ func (s *scanner) followLinks() {
 func (s *scanner) followLink(link pendingLink) *place {
 	at := link.in.down(link.name)
 	r := at.scope.root
-	target, entry, err := r.resolve(at.dir)
+	target, entry, err := r.Resolve(at.dir)
 	switch {
-	case errors.Is(err, errLinkLoop):
+	case errors.Is(err, sysroot.ErrLinkLoop):
 		s.addSkipped(at.dir, "a loop of symbolic links")
-	case absent(err):
+	case sysroot.IsAbsent(err):
 		s.addSkipped(at.dir, "a symbolic link that leads nowhere")
 	case err != nil:
 		s.addProblem(at.dir, err, false)
-	case entry.Type == vfs.Special || r.inVirtual(target):
+	case entry.Type == vfs.Special || r.InVirtual(target):
 		s.addSkipped(at.dir, "a link to a pipe, socket or device")
 	case entry.Type == vfs.Regular:
 		if !s.walked[path.Dir(target)] || isLibraryName(link.name) {
 			s.visitFile(&item{name: at.dir, real: target, scope: at.scope, below: at.below, given: true})
 		}
-	case target != at.start && within(at.start, target):
+	case target != at.start && sysroot.Within(at.start, target):
 		s.addSkipped(at.dir, "a link to a folder above the one that was named")
 	default:
 		at.dir = target

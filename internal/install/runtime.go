@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -24,31 +25,23 @@ var runtimeDirs = [...]string{
 // FindRuntime describes the HIP runtime at a path: the library itself (libamdhip64), or a
 // folder that holds one, such as /opt/rocm or a Python environment.
 func FindRuntime(osPath string) (inventory.Runtime, error) {
-	runtime, err := findRuntime(osPath)
-	if err != nil {
-		return inventory.Runtime{}, fmt.Errorf("%s: %w", osPath, err)
-	}
-	return runtime, nil
-}
-
-func findRuntime(osPath string) (inventory.Runtime, error) {
 	disk := vfs.NewDisk(filescan.Options{})
 	given, err := disk.Name(osPath)
 	if err != nil {
 		return inventory.Runtime{}, err
 	}
-	s := newScanner(context.Background(), source{tree: disk, host: true}, Options{})
-	r, name := s.top.rootOf(given)
-	target, entry, err := r.resolve(name)
+	s := newScanner(context.Background(), Input{FS: disk, Host: true}, Options{})
+	r, name := s.top.Locate(given)
+	target, entry, err := r.Resolve(name)
 	if err != nil {
 		return inventory.Runtime{}, err
 	}
 	s.aliases[target] = given
 	if entry.Type == vfs.Dir {
-		if name = r.runtimeBelow(target); name == "" {
+		if name = runtimeBelow(r, target); name == "" {
 			return inventory.Runtime{}, errors.New("holds no HIP runtime (libamdhip64.so or amdhip64.dll)")
 		}
-		r, name = r.rootOf(name)
+		r, name = r.Locate(name)
 	}
 	it := s.open(s.scopeAround(r, name), path.Dir(name), path.Base(name), false)
 	switch {
@@ -60,10 +53,10 @@ func findRuntime(osPath string) (inventory.Runtime, error) {
 	return s.describeRuntime(it), nil
 }
 
-func (r *root) runtimeBelow(top string) string {
+func runtimeBelow(r *sysroot.Root, top string) string {
 	for _, pattern := range runtimeDirs {
-		for _, dir := range r.glob(top, pattern) {
-			if name := r.runtimeIn(dir); name != "" {
+		for _, dir := range r.Glob(top, pattern) {
+			if name := runtimeIn(r, dir); name != "" {
 				return path.Join(dir, name)
 			}
 		}
@@ -72,10 +65,10 @@ func (r *root) runtimeBelow(top string) string {
 }
 
 // runtimeIn returns the name of the HIP library in a folder: of several, the highest major version.
-func (r *root) runtimeIn(dir string) (best string) {
-	for _, entry := range r.list(dir) {
+func runtimeIn(r *sysroot.Root, dir string) (best string) {
+	for _, entry := range r.List(dir) {
 		if name := entry.Name; strings.Contains(name, hipKey) && isLibraryName(name) && libraryKey(name) == hipKey &&
-			(best == "" || hipMajor(name) > hipMajor(best)) && r.find(dir+"/"+name, vfs.Regular) != "" {
+			(best == "" || hipMajor(name) > hipMajor(best)) && r.Find(dir+"/"+name, vfs.Regular) != "" {
 			best = name
 		}
 	}
@@ -108,14 +101,14 @@ func (g *grouping) runtimeOf(gr *group) inventory.Runtime {
 func (s *scanner) describeRuntime(it *item) inventory.Runtime {
 	host := cmp.Or(it.file.Host, &filescan.Host{})
 	major := cmp.Or(hipMajor(host.Soname), hipMajor(it.real), hipMajor(it.name), host.DefinesHIP.Major)
-	r := it.scope.root.holding(it.real)
+	r := it.scope.root.For(it.real)
 	in := it.scope
 	if site, _ := in.site(it.name); site == "" {
 		in = s.scopeAround(r, it.real)
 	}
 	// A wheel's files can be links into a store, and their neighbours are then beside the link.
 	name := it.real
-	if libraryKey(name) != hipKey || in == it.scope && in.kind == python && !within(name, in.dir) {
+	if libraryKey(name) != hipKey || in == it.scope && in.kind == python && !sysroot.Within(name, in.dir) {
 		name = it.name
 	}
 	runtime := s.askClues(in, name, major)
@@ -142,13 +135,13 @@ func (c clue) agrees(major int) bool {
 
 // askClues takes each version from the best clue that gives it.
 func (s *scanner) askClues(in *scope, library string, major int) inventory.Runtime {
-	r, top := in.root.holding(library), path.Dir(path.Dir(library))
+	r, top := in.root.For(library), path.Dir(path.Dir(library))
 	version := func(text string) inventory.Version {
 		v, _ := inventory.ParseVersion(text)
 		return v
 	}
 	hipFile := func(name string) clue {
-		values := assignments(r.facts(path.Join(top, name)).Text)
+		values := assignments(r.Content(path.Join(top, name)).Text)
 		return clue{hip: version(values["HIP_VERSION_MAJOR"] + "." + values["HIP_VERSION_MINOR"]), source: name}
 	}
 	_, inName, _ := strings.Cut(path.Base(library), ".so.")
@@ -161,7 +154,7 @@ func (s *scanner) askClues(in *scope, library string, major int) inventory.Runti
 		clues = append(clues, clue{rocm: version(in.distribution("rocm_sdk_core")), source: "the version of rocm-sdk-core"})
 	}
 	clues = append(clues,
-		clue{rocm: version(r.facts(top + "/.info/version").Text), source: ".info/version"},
+		clue{rocm: version(r.Content(top + "/.info/version").Text), source: ".info/version"},
 		hipFile("share/hip/version"), hipFile("bin/.hipVersion"),
 		clue{rocm: releaseInName(top), source: "the folder's name"})
 
@@ -186,11 +179,11 @@ func (s *scanner) askClues(in *scope, library string, major int) inventory.Runti
 }
 
 // hsaClue goes by the HSA runtime beside the HIP library, for the numbers that only one release had.
-func hsaClue(r *root, dir string) clue {
+func hsaClue(r *sysroot.Root, dir string) clue {
 	releases := map[string]inventory.Version{
 		"5": {Major: 5, Minor: 2}, "11": {Major: 5, Minor: 7}, "12": {Major: 6}, "13": {Major: 6, Minor: 1}, "15": {Major: 6, Minor: 4},
 	}
-	for _, name := range r.glob(dir, "libhsa-runtime64.so.1.*") {
+	for _, name := range r.Glob(dir, "libhsa-runtime64.so.1.*") {
 		number, _, _ := strings.Cut(strings.TrimPrefix(path.Base(name), "libhsa-runtime64.so.1."), ".")
 		return clue{hip: releases[number], source: "the name of libhsa-runtime64 beside it"}
 	}
@@ -209,7 +202,7 @@ func releaseInName(dir string) inventory.Version {
 
 // markDebian notes a build from Debian's packages, and the patch that they had in HIP 5.
 // The library has no marker for either, and only Debian and its offspring use this folder.
-func markDebian(runtime *inventory.Runtime, r *root, library string) {
+func markDebian(runtime *inventory.Runtime, r *sysroot.Root, library string) {
 	dir := path.Dir(library)
 	top, inLib := strings.CutSuffix(path.Dir(dir), "/usr/lib")
 	runtime.Debian = inLib && strings.HasSuffix(dir, "-linux-gnu")
@@ -219,7 +212,7 @@ func markDebian(runtime *inventory.Runtime, r *root, library string) {
 	runtime.Patched = runtime.HIP.Minor > 2
 	if runtime.HIP.Minor == 2 {
 		const firstPatched = 11
-		_, revision, _ := strings.Cut(r.facts(top+"/var/lib/dpkg/status").Text, "Version: 5.2.3-")
+		_, revision, _ := strings.Cut(r.Content(top+"/var/lib/dpkg/status").Text, "Version: 5.2.3-")
 		digits := revision[:len(revision)-len(strings.TrimLeft(revision, "0123456789"))]
 		number, _ := strconv.Atoi(digits)
 		runtime.Patched = number >= firstPatched

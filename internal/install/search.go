@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"path"
@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -21,7 +22,7 @@ func (s *scanner) findLibrary(by *item, name string, search searchPath) *item {
 	}
 	in := by.scope
 	found := s.findIn(by, search.own, name)
-	if in.kind == python && (found == nil || !within(found.name, in.dir)) {
+	if in.kind == python && (found == nil || !sysroot.Within(found.name, in.dir)) {
 		// An extension gets the copy that the package it imports has already loaded. That package
 		// itself has no such luck: LD_LIBRARY_PATH can come before its own RUNPATH.
 		if own := s.findPreloaded(by, name); own != nil && (found == nil || path.Dir(own.name) != path.Dir(by.name)) {
@@ -30,7 +31,7 @@ func (s *scanner) findLibrary(by *item, name string, search searchPath) *item {
 	}
 	// What was given beside a binary is what its launcher would point the linker to. A whole
 	// system has no launcher, and there only the linker's own rules count.
-	if found == nil && (in.kind != loose || in.root.host || !in.root.isWhole()) {
+	if found == nil && (in.kind != loose || in.root.Host || !in.root.IsWholeSystem()) {
 		found = in.nearest(by, name)
 	}
 	if found == nil {
@@ -56,7 +57,7 @@ func (in *scope) preloaded() []string {
 		in.preloadedDirs = []string{}
 		for _, site := range in.sites {
 			for _, pattern := range preloadedDirs {
-				in.preloadedDirs = append(in.preloadedDirs, in.root.glob(site, pattern)...)
+				in.preloadedDirs = append(in.preloadedDirs, in.root.Glob(site, pattern)...)
 			}
 		}
 	}
@@ -67,7 +68,7 @@ func (in *scope) preloaded() []string {
 func (in *scope) nearest(by *item, name string) *item {
 	var best *item
 	for _, it := range in.libraries[strings.ToLower(name)] {
-		if suits(it, by) && (best == nil || len(commonDir(it.name, by.name)) > len(commonDir(best.name, by.name))) {
+		if suits(it, by) && (best == nil || len(sysroot.CommonDir(it.name, by.name)) > len(sysroot.CommonDir(best.name, by.name))) {
 			best = it
 		}
 	}
@@ -91,20 +92,20 @@ func (s *scanner) findIn(by *item, dirs []string, name string) *item {
 
 // open returns the item for a file in a folder, or nil if there is no such file.
 func (s *scanner) open(in *scope, dir, name string, anyCase bool) *item {
-	r := in.root.holding(dir)
-	folder := r.resolveDir(dir)
-	if folder.err != nil {
+	r := in.root.For(dir)
+	realDir, err := r.ResolveDir(dir)
+	if err != nil {
 		return nil
 	}
-	if anyCase && !r.exists(path.Join(folder.name, name)) {
-		for _, entry := range r.list(folder.name) {
+	if anyCase && !r.Exists(path.Join(realDir, name)) {
+		for _, entry := range r.List(realDir) {
 			if strings.EqualFold(entry.Name, name) {
 				name = entry.Name
 			}
 		}
 	}
-	name = path.Join(folder.name, name)
-	target := r.find(name, vfs.Regular)
+	name = path.Join(realDir, name)
+	target := r.Find(name, vfs.Regular)
 	if target == "" {
 		return nil
 	}
@@ -147,7 +148,7 @@ func (s *scanner) otherMajor(by *item, name string, search searchPath) (other st
 			return it.name, false
 		}
 		if it := s.findIn(by, s.systemPath(by), candidate); it != nil {
-			return it.name, in.root.holding(it.name).host
+			return it.name, in.root.For(it.name).Host
 		}
 	}
 	return "", false
@@ -165,12 +166,4 @@ func nearVersions(stem, version string) []string {
 		}
 	}
 	return names
-}
-
-// commonDir returns the deepest folder that holds both names, or is one of them.
-func commonDir(a, b string) string {
-	for !within(b, a) && a != "/" {
-		a = path.Dir(a)
-	}
-	return a
 }

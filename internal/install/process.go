@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"path"
@@ -139,9 +139,9 @@ func (s *scanner) pluginsOf(loader, start *item) (opened []*item, dirs []string)
 			continue
 		}
 		for _, from := range slices.Compact([]string{path.Dir(loader.real), path.Dir(start.real)}) {
-			r := loader.scope.root.holding(from)
+			r := loader.scope.root.For(from)
 			for _, pattern := range plugin.files {
-				for _, name := range r.glob(from, pattern) {
+				for _, name := range r.Glob(from, pattern) {
 					dir, base := path.Split(name)
 					it := s.open(loader.scope, strings.TrimSuffix(dir, "/"), base, loader.file.Host.OS == target.Windows)
 					if it != nil && suits(it, loader) {
@@ -150,7 +150,7 @@ func (s *scanner) pluginsOf(loader, start *item) (opened []*item, dirs []string)
 				}
 			}
 			for _, pattern := range plugin.libraryDirs {
-				dirs = append(dirs, r.glob(from, pattern)...)
+				dirs = append(dirs, r.Glob(from, pattern)...)
 			}
 		}
 	}

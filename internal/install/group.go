@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -146,7 +147,7 @@ func (g *grouping) groupNear(in *scope, name string) *group {
 	for _, candidate := range g.groups {
 		for _, m := range candidate.members {
 			if m.scope == in && m.given {
-				if n := len(commonDir(m.name, name)); n > closest {
+				if n := len(sysroot.CommonDir(m.name, name)); n > closest {
 					best, closest = candidate, n
 				}
 			}
@@ -166,12 +167,12 @@ func (g *grouping) ownRuntime(in *scope, near string) *item {
 	var best *item
 	for _, it := range g.items {
 		if it.scope == in && it.file.Host != nil && !it.file.Host.DebugOnly && it.key() == hipKey &&
-			(best == nil || len(commonDir(it.name, near)) > len(commonDir(best.name, near))) {
+			(best == nil || len(sysroot.CommonDir(it.name, near)) > len(sysroot.CommonDir(best.name, near))) {
 			best = it
 		}
 	}
 	for _, dir := range in.preloaded() {
-		if name := in.root.runtimeIn(dir); best == nil && name != "" {
+		if name := runtimeIn(in.root, dir); best == nil && name != "" {
 			best = g.open(in, dir, name, false)
 		}
 	}
@@ -221,7 +222,7 @@ func (g *grouping) rootOf(gr *group) string {
 	named := func(name string) string {
 		var innermost string
 		for top := range g.aliases {
-			if within(name, top) && len(top) > len(innermost) {
+			if sysroot.Within(name, top) && len(top) > len(innermost) {
 				innermost = top
 			}
 		}
@@ -237,11 +238,11 @@ func (g *grouping) rootOf(gr *group) string {
 		return gr.scope.dir
 	}
 	if len(gr.starts) == 0 {
-		return cmp.Or(named(gr.scope.dir), g.src.paths[0])
+		return cmp.Or(named(gr.scope.dir), g.src.Paths[0])
 	}
 	dir := gr.starts[0]
 	for _, name := range gr.starts {
-		dir = commonDir(dir, name)
+		dir = sysroot.CommonDir(dir, name)
 	}
 	switch top := named(dir); {
 	case top != "" && len(g.groups) == 1:
@@ -261,8 +262,8 @@ func (g *grouping) countIn(in *scope) (n int) {
 	return n
 }
 
-// tidy drops the installs that have nothing to say beside others, and makes the roots distinct.
-func tidy(installs []inventory.Install, firstPath string) []inventory.Install {
+// Merge drops the installs that have nothing to say beside others, and makes the roots distinct.
+func Merge(installs []inventory.Install, firstPath string) []inventory.Install {
 	// A Python environment with the wrong build of torch is an answer in itself, and comes with advice.
 	speaks := func(in inventory.Install) bool {
 		return len(in.Parts)+len(in.Missing) > 0 || slices.ContainsFunc(in.Builds, func(b inventory.Build) bool { return b.Advice != "" })

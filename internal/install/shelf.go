@@ -1,4 +1,4 @@
-package scan
+package install
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -23,6 +24,12 @@ type shelf struct {
 	files       map[string]shelved
 	facts       map[string]*filescan.File
 	damage      string
+}
+
+type resolved struct {
+	name  string
+	entry vfs.Entry
+	err   error
 }
 
 type shelved struct {
@@ -61,7 +68,7 @@ func (s *scanner) folderPart(f *folder) inventory.Part {
 // those of interest, or is Tensile's data, of which a choice reads what it needs.
 func (sh *shelf) isUnlisted(name string) bool {
 	id, _, _, named := filescan.TargetInName(name)
-	return named && len(sh.opts.Targets) > 0 && !sh.opts.wants(id.Processor) || filescan.IsTensileData(path.Base(name))
+	return named && sh.opts.HasTargets && !sh.opts.Wants(id.Processor) || filescan.IsTensileData(path.Base(name))
 }
 
 // list follows links to folders only at the top, where one GPU's may stand for another's. So none can loop.
@@ -69,25 +76,25 @@ func (sh *shelf) list(dir, prefix string) {
 	if sh.ctx.Err() != nil {
 		return
 	}
-	entries, err := sh.src.tree.ReadDir(dir)
+	entries, err := sh.src.FS.ReadDir(dir)
 	if err != nil {
 		sh.damage = cmp.Or(sh.damage, strings.TrimPrefix(strings.TrimSuffix(prefix, "/")+": ", ": ")+err.Error())
 		sh.addProblem(dir, err, true)
 	}
-	r := sh.scope.root.holding(dir)
+	r := sh.scope.root.For(dir)
 	found := make([]resolved, len(entries))
 	parallel(len(entries), func(i int) {
-		found[i] = r.follow(resolved{name: dir, entry: vfs.Entry{Type: vfs.Dir}}, entries[i].Name)
+		found[i].name, found[i].entry, found[i].err = r.ResolveIn(dir, entries[i].Name)
 	})
 	for i, at := range found {
 		switch name := prefix + entries[i].Name; {
-		case at.err != nil && !absent(at.err):
+		case at.err != nil && !sysroot.IsAbsent(at.err):
 			sh.damage = cmp.Or(sh.damage, name+": "+at.err.Error())
 			sh.addProblem(path.Join(dir, entries[i].Name), at.err, true)
 		case at.err != nil:
 		case at.entry.Type == vfs.Regular:
 			sh.files[name] = shelved{at.name, at.entry.Size}
-		case at.entry.Type == vfs.Dir && !within(dir, at.name) && (prefix == "" || entries[i].Type == vfs.Dir):
+		case at.entry.Type == vfs.Dir && !sysroot.Within(dir, at.name) && (prefix == "" || entries[i].Type == vfs.Dir):
 			if prefix == "" {
 				sh.dirs = append(sh.dirs, name)
 			}
@@ -140,7 +147,7 @@ func (sh *shelf) noteDamage(choice *inventory.Choice, name string) {
 // wanted reports whether a choice has to be read. A listing reads it only with the kernels,
 // which take longer anyway, and without which no two builds are compared.
 func (sh *shelf) wanted(p target.Processor) bool {
-	return (!sh.opts.AllFiles || sh.opts.Kernels) && sh.opts.wants(p)
+	return (!sh.opts.AllFiles || sh.opts.Kernels) && sh.opts.Wants(p)
 }
 
 func (sh *shelf) choice(name string, ids ...target.ID) inventory.Choice {
