@@ -53,6 +53,7 @@ func number(ts *testscript.TestScript, text string) int {
 //	-code=N, -ccob=N       set the code object version (default 5), or compress the bundles with that format version
 //	-label=TEXT            replace the first entry's label
 //	-empty                 leave the first entry's code out
+//	-poke=OFFSET:BYTE      change one byte of the first entry's code
 func writeBinary(t testing.TB, ts *testscript.TestScript, args []string) {
 	library := hiptest.Library{RunPath: "$ORIGIN"}
 	options := bundleOptions{codeVersion: 5}
@@ -89,6 +90,9 @@ func writeBinary(t testing.TB, ts *testscript.TestScript, args []string) {
 			options.label = value
 		case "-empty":
 			options.empty = true
+		case "-poke":
+			offset, content, _ := strings.Cut(value, ":")
+			options.poke = map[int]byte{number(ts, offset): byte(number(ts, content))}
 		default:
 			targets = append(targets, arg)
 		}
@@ -112,11 +116,15 @@ type bundleOptions struct {
 	codeVersion, compression int
 	label                    string
 	empty                    bool
+	poke                     map[int]byte
 }
 
 func (o bundleOptions) bundle(targets []string) []byte {
 	entries := hiptest.Entries(o.codeVersion, targets...)
 	entries[0].Label = cmp.Or(o.label, entries[0].Label)
+	for offset, content := range o.poke {
+		entries[0].Code[offset] = content
+	}
 	if o.empty {
 		entries[0].Code = nil
 	}
