@@ -1,8 +1,12 @@
 package rocm
 
 import (
+	"path"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -35,4 +39,39 @@ func DebianFallsBack(code, gpu target.Processor) bool {
 		}
 	}
 	return false
+}
+
+const (
+	// DpkgStatusFile is the database of installed packages, relative to the root directory.
+	DpkgStatusFile = "var/lib/dpkg/status"
+	// DebianHIPPackage is the package of HIP 5, whose record in that file tells whether it is patched.
+	DebianHIPPackage = "libamdhip64-5"
+)
+
+// The patch of [DebianFallsBack] came with version 5.2.3-11 of the package, and left with HIP 6.
+const (
+	firstPatchedHIP      Release = 5_02
+	firstPatchedUpstream         = "5.2.3"
+	firstPatchedRevision         = 11
+)
+
+// DebianRoot reports whether dir is a multiarch library directory such as /usr/lib/x86_64-linux-gnu,
+// and returns what comes before /usr. HIP's library has no marker for Debian's build, but only Debian
+// and its derivatives install it there.
+func DebianRoot(dir string) (root string, ok bool) {
+	root, inLib := strings.CutSuffix(path.Dir(dir), "/usr/lib")
+	return root, inLib && strings.HasSuffix(dir, "-linux-gnu")
+}
+
+// DebianIsPatched reports whether Debian's build of a version of HIP has the patch of [DebianFallsBack].
+// Where the version does not decide, it calls dpkgRecord for the record of [DebianHIPPackage].
+func DebianIsPatched(hip inventory.Version, dpkgRecord func() string) bool {
+	first := firstPatchedHIP.Version()
+	if hip != first {
+		return hip.Major == first.Major && hip.Minor > first.Minor
+	}
+	_, rest, _ := strings.Cut(dpkgRecord(), "Version: "+firstPatchedUpstream+"-")
+	digits := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
+	revision, _ := strconv.Atoi(digits)
+	return revision >= firstPatchedRevision
 }

@@ -1,6 +1,10 @@
 package rocm
 
-import "github.com/gfxkit/gfxkit/target"
+import (
+	"strings"
+
+	"github.com/gfxkit/gfxkit/target"
+)
 
 const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
 
@@ -10,8 +14,10 @@ var _ = register(&Library{
 	Keys:          "aotriton*",
 	OptionalPaths: "libaotriton* aotriton*.dll aotriton.images",
 	KernelDir: &KernelDir{
-		Layout:      LayoutPacks,
-		SearchPaths: []string{"aotriton.images"},
+		Layout:        LayoutPacks,
+		Match:         DirMatch{Suffix: "aotriton.images"},
+		SearchPaths:   []string{"aotriton.images"},
+		HoldsArchives: true,
 		Experimental: &OptIn{
 			Caller:     "PyTorch",
 			Variable:   envAOTritonExperimental,
@@ -28,3 +34,35 @@ var _ = register(&Library{
 		},
 	},
 })
+
+// The names in [LayoutPacks], where an archive is at amd-<pack>/<group>/<kernel>/<variant>.aks2.
+const (
+	// PackDirPrefix starts the name of a pack's directory.
+	PackDirPrefix = "amd-"
+	// PackWildcard stands for any digit in the name of a family's pack, such as gfx11xx.
+	PackWildcard = "x"
+	// PackSampleKernel is the main kernel. Its archives show which members of a family were built.
+	PackSampleKernel = "attn_fwd"
+)
+
+// oldImageNames are the GPUs in the names of a family's images up to AOTriton 0.9.
+// Later names end in the processor.
+var oldImageNames = [...]struct {
+	suffix    string
+	processor target.Processor
+}{
+	{"-Gpu-Navi31", "gfx1100"},
+	{"-Gpu-Navi32", "gfx1101"},
+	{"-Gpu-RX9070XT", "gfx1201"},
+}
+
+// ProcessorOfOldImage returns the processor of an image in an AKS2 archive whose name ends in
+// a chip or a product, or "" for any other name.
+func ProcessorOfOldImage(name string) target.Processor {
+	for _, old := range oldImageNames {
+		if strings.HasSuffix(name, old.suffix) {
+			return old.processor
+		}
+	}
+	return ""
+}

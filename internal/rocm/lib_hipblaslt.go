@@ -7,6 +7,7 @@ var _ = register(&Library{
 	OptionalPaths: "libhipblaslt* hipblaslt.dll hipblaslt",
 	KernelDir: &KernelDir{
 		Layout:       LayoutTensile,
+		Match:        DirMatch{Ancestor: "hipblaslt"},
 		PathVariable: "HIPBLASLT_TENSILE_LIBPATH",
 		SearchPaths: []string{
 			"hipblaslt/library", "hipblaslt/[0-9]*/library", "../hipblaslt/library", "../Tensile/library", "library",
@@ -22,3 +23,12 @@ var _ = register(&Library{
 		},
 	},
 })
+
+// The files of hipBLASLt's extra operations, which are those that are not matrix products.
+// They lie among the files of [LayoutTensile].
+const (
+	// TensileExtrasIndex is the name of their index, without its extension.
+	TensileExtrasIndex = "hipblasltExtOpLibrary"
+	// TensileExtrasPrefix starts the name of a code object. The processor and ".co" follow.
+	TensileExtrasPrefix = "extop_"
+)

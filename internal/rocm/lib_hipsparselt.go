@@ -6,7 +6,9 @@ var _ = register(&Library{
 	Keys:          "hipsparselt",
 	OptionalPaths: "libhipsparselt* hipsparselt.dll hipsparselt",
 	KernelDir: &KernelDir{
-		Layout:       LayoutTensile,
+		Layout: LayoutTensile,
+		// A path that names hipBLASLt too is taken for hipSPARSELt's.
+		Match:        DirMatch{Ancestor: "hipsparselt", Priority: 1},
 		PathVariable: "HIPSPARSELT_TENSILE_LIBPATH",
 		SearchPaths:  []string{"hipsparselt/library", "../hipsparselt/library", "library"},
 	},

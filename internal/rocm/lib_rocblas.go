@@ -6,12 +6,14 @@ var _ = register(&Library{
 	Keys:   "rocblas",
 	KernelDir: &KernelDir{
 		Layout:       LayoutTensile,
+		Match:        DirMatch{Ancestor: "rocblas", Default: true},
 		PathVariable: "ROCBLAS_TENSILE_LIBPATH",
 		SearchPaths: []string{
 			"rocblas/[0-9]*/library", // Debian's builds
 			"../../Tensile/library", "library", "../rocblas/library", "../Tensile/library", "rocblas/library",
 		},
-		DebianFallback: true,
+		TablesListSource: true,
+		DebianFallback:   true,
 		// A change of February 2026 gave each processor its own index.
 		SharesIndex: History{{0, Yes}, {7_12, Unsure}, {10_00, No}},
 	},

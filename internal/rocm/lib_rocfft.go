@@ -8,6 +8,7 @@ var _ = register(&Library{
 	CompilesAtRunTime: true,
 	KernelDir: &KernelDir{
 		Layout:      LayoutCache,
+		Match:       DirMatch{Ancestor: "rocfft", FilePrefix: "rocfft_kernel_cache"},
 		SearchPaths: []string{"rocfft/[0-9]*", "rocfft"},
 	},
 })

@@ -24,54 +24,40 @@ type Library struct {
 	Name string
 	// Source says where the facts were read or measured.
 	Source string
-	// Keys match the library's file names, without "lib", extension and version, in lower case.
+
+	// Keys match the [LibraryKey] of the library or program itself.
 	Keys Patterns
+	// GPUKeys match the libraries that it ships which hold GPU code, and HostKeys those which hold none.
+	// A library with a KernelDir need not repeat its Keys.
+	GPUKeys, HostKeys Patterns
 	// OptionalPaths match the files and directories that software can run without.
+	// Like ScratchPaths, they are matched in lower case against any run of whole path elements.
 	OptionalPaths Patterns
+	// ScratchPaths match the caches that it writes, whose GPU code is no part of an install.
+	ScratchPaths Patterns
+
 	// CompilesAtRunTime is set if the library can build its kernels when it runs.
 	CompilesAtRunTime bool
+	// PicksByRelease is set if it ships one file for each release of ROCm, and loads the one that matches.
+	PicksByRelease bool
+	// Plugins is set if it opens libraries when it runs.
+	Plugins *Plugins
+	// Python is set if it is installed as a Python package.
+	Python *PythonPackage
 	// KernelDir is set if the library keeps kernels in a directory of side files.
 	KernelDir *KernelDir
 	// Gap says what happens on a GPU that KernelDir has no kernels for.
 	Gap Gap
 }
 
-// Layout is a way of arranging a kernel directory. Package install has a reader for each.
-type Layout uint8
-
-// The layouts that package install can read.
-const (
-	// LayoutTensile has index files that name the code objects of each GPU.
-	LayoutTensile Layout = iota + 1
-	// LayoutPacks has one subdirectory of AKS2 archives for each processor or family.
-	// Only its names are judged, because the code is costly to decompress.
-	LayoutPacks
-	// LayoutDirPerGPU has one subdirectory of code objects for each processor.
-	LayoutDirPerGPU
-	// LayoutCache has files that only save the library from compiling or tuning when it runs.
-	LayoutCache
-)
-
-// KernelDir says where a library keeps its side files, and how it picks among them.
-type KernelDir struct {
-	Layout Layout
-	// PathVariable is the environment variable that names the directory, if there is one.
-	PathVariable string
-	// SearchPaths are glob patterns relative to the library's directory. The first that exists is used.
-	SearchPaths []string
-	// DebianFallback is set if Debian patched the library, like HIP, to use a related processor's files.
-	DebianFallback bool
-	// SharesIndex says in which releases one GPU's index is used for every GPU of the process.
-	SharesIndex History
-	// Experimental is set if callers use the library on some processors only when asked to.
-	Experimental *OptIn
-}
-
-// OptIn is an environment variable that must be 1 for a caller to use a library on some processors.
-type OptIn struct {
-	Caller     string
-	Variable   string
-	Processors []target.Processor
+// Plugins are libraries that a binary opens with dlopen, and so does not list among its dependencies.
+type Plugins struct {
+	// Files are glob patterns, relative to the directory of the binary or of the program that loads it.
+	Files []string
+	// LibraryDirs are patterns like Files, for the directories in which the plugins find their dependencies.
+	LibraryDirs []string
+	// Keys match the plugins, where their names set them apart.
+	Keys Patterns
 }
 
 // Gap is the effect of a library having no kernels for a GPU.
@@ -125,4 +111,24 @@ func LibraryOf(side *inventory.SideFiles) *Library {
 		return nil
 	}
 	return libraries[i]
+}
+
+// LibraryWithKey returns the library or application whose Keys match a [LibraryKey], or nil.
+func LibraryWithKey(key string) *Library {
+	for _, library := range libraries {
+		if library.Keys.Match(key) {
+			return library
+		}
+	}
+	return nil
+}
+
+// IsPlugin reports whether a [LibraryKey] is that of a known plugin.
+func IsPlugin(key string) bool {
+	return slices.ContainsFunc(libraries, func(l *Library) bool { return l.Plugins != nil && l.Plugins.Keys.Match(key) })
+}
+
+// PicksByRelease reports whether a path names a library that picks among its files by the release of ROCm.
+func PicksByRelease(name string) bool {
+	return slices.ContainsFunc(libraries, func(l *Library) bool { return l.PicksByRelease && strings.Contains(name, l.Name) })
 }

@@ -21,11 +21,39 @@ func (p Patterns) Match(name string) bool {
 // Match is [path.Match] with a fast path for names whose first byte already differs.
 func Match(pattern, name string) bool {
 	if name != "" && pattern != "" {
-		isLiteral := !strings.ContainsAny(pattern[:1], `*?[\`)
-		if isLiteral && pattern[0] != name[0] {
+		first := pattern[0]
+		isLiteral := first != '*' && first != '?' && first != '[' && first != '\\'
+		if isLiteral && first != name[0] {
 			return false
 		}
 	}
 	ok, _ := path.Match(pattern, name)
 	return ok
+}
+
+// MatchElements reports whether any of the patterns matches a run of whole elements of a path.
+func (p Patterns) MatchElements(elements []string) bool {
+	for pattern := range strings.FieldsSeq(string(p)) {
+		if MatchElements(pattern, elements) {
+			return true
+		}
+	}
+	return false
+}
+
+// MatchElements reports whether a pattern such as "lib/debug" matches a run of whole elements of a path.
+func MatchElements(pattern string, elements []string) bool {
+	n := strings.Count(pattern, "/") + 1
+	for i := 0; i+n <= len(elements); i++ {
+		if Match(pattern, strings.Join(elements[i:i+n], "/")) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasPathSuffix reports whether suffix is the last whole elements of a slash-separated path.
+func HasPathSuffix(name, suffix string) bool {
+	dir, ok := strings.CutSuffix(name, suffix)
+	return ok && (dir == "" || dir[len(dir)-1] == '/')
 }

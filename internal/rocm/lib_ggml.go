@@ -1,0 +1,16 @@
+package rocm
+
+// ggml is the library under llama.cpp. Each of its back ends is a plugin.
+var _ = register(&Library{
+	Name:     "ggml",
+	Source:   "measured with Debian's llama.cpp and libggml0-backend-hip; the other paths are this project's judgement",
+	Keys:     "ggml",
+	HostKeys: "ggml-base ggml-cpu*",
+	Plugins: &Plugins{
+		Keys: "ggml-*",
+		Files: []string{
+			"*ggml-hip.*", "*ggml-cuda.*", "*ggml-vulkan.*",
+			"ggml/backends*/libggml-*.so", // Debian's builds
+		},
+	},
+})

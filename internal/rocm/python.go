@@ -1,0 +1,120 @@
+package rocm
+
+import (
+	"strings"
+	"sync"
+)
+
+// The names by which Python's installations are recognised.
+//
+// Source: Python's venv and site modules; Debian's python3; conda.
+const (
+	// SitePackages is the directory of installed packages. Debian calls it DistPackages.
+	SitePackages = "site-packages"
+	DistPackages = "dist-packages"
+	// DistInfoSuffix ends the name of a distribution's metadata directory: <name>-<version>.dist-info.
+	DistInfoSuffix = ".dist-info"
+	// VenvMarker lies at the top of a virtual environment, and CondaMarker at that of a conda environment.
+	VenvMarker  = "pyvenv.cfg"
+	CondaMarker = "conda-meta"
+)
+
+// IsSiteDir reports whether a slash-separated path is named like a directory of Python packages.
+func IsSiteDir(dir string) bool {
+	return strings.HasSuffix(dir, "/"+SitePackages) || strings.HasSuffix(dir, "/"+DistPackages)
+}
+
+// InSiteDir reports whether a slash-separated path lies below a directory that satisfies [IsSiteDir].
+func InSiteDir(name string) bool {
+	return strings.Contains(name, "/"+SitePackages+"/") || strings.Contains(name, "/"+DistPackages+"/")
+}
+
+// PythonPackage is what is known about a library that pip installs.
+type PythonPackage struct {
+	// Dir is a pattern for the package's directories in site-packages.
+	Dir string
+	// Serves is the framework without whose ROCm build nothing loads the package's AMD GPU code.
+	Serves *Framework
+	// AMDBackend is a path below Dir that shows that the package can compile for AMD's GPUs when it runs.
+	AMDBackend string
+	// Runtime is set if the package can bring its own copy of HIP.
+	Runtime *BundledRuntime
+	// Framework is set if the package comes in builds for ROCm, CUDA and the CPU. It needs Runtime too.
+	Framework *Framework
+	// DevicePackages are the wheels that each add one GPU's files to the package.
+	DevicePackages []DevicePackage
+}
+
+// BundledRuntime describes a copy of HIP and of ROCm's libraries inside a Python package.
+type BundledRuntime struct {
+	// Markers are glob patterns below the package's directory. If its name is a common one,
+	// one of them must match for the directory to be the package.
+	Markers []string
+	// PreloadedDirs are glob patterns relative to site-packages. Importing the package loads the
+	// libraries there, before any extension that needs them.
+	PreloadedDirs []string
+	// Package is the directory in site-packages that holds HIP.
+	Package string
+	// Distribution, if set, is the distribution whose version is that of ROCm.
+	Distribution string
+	// SiteDirs and EnvironmentDirs are glob patterns for the directory of HIP's library,
+	// relative to site-packages and to the top of an environment.
+	SiteDirs, EnvironmentDirs []string
+}
+
+// Framework is a Python package that has separate builds for ROCm, CUDA and the CPU under one name.
+type Framework struct {
+	// Name is the name of both the distribution and its directory.
+	Name string
+	// VersionFile, relative to site-packages, assigns __version__, hip, rocm and cuda.
+	VersionFile string
+	// ROCmLibrary, CUDALibrary and CPULibrary are glob patterns below the package's directory.
+	// They tell the build where the version does not.
+	ROCmLibrary, CUDALibrary, CPULibrary string
+	// ROCmKeys match the libraries that only the ROCm build has.
+	ROCmKeys Patterns
+	// Companions match the directories in site-packages that are built for one build of the framework.
+	Companions Patterns
+	// Uninstall lists the distributions to remove before another build is installed.
+	// pip keeps an installed build, because the names are the same.
+	Uninstall []string
+}
+
+// DevicePackage is a set of wheels, one for each GPU, that unpack into the directory of a host wheel.
+type DevicePackage struct {
+	// Name is the name of the wheels, with [ArchPlaceholder].
+	Name string
+	// Host is the distribution whose version they share.
+	Host string
+	// Dir is a pattern for the host wheel's directory.
+	Dir string
+	// HasKernelDirs is set if the wheels hold the files of kernel directories, and not only kpack archives.
+	HasKernelDirs bool
+}
+
+var withBundledRuntime struct {
+	once      sync.Once
+	libraries []*Library
+}
+
+// WithBundledRuntime returns the Python packages that can bring their own HIP. Frameworks come first,
+// so their copy of a library is preferred. The caller must not modify the result.
+func WithBundledRuntime() []*Library {
+	withBundledRuntime.once.Do(func() {
+		withBundledRuntime.libraries = selectLibraries(
+			func(l *Library) bool { return l.Python != nil && l.Python.Runtime != nil },
+			func(a, b *Library) int { return falseFirst(a.Python.Framework == nil, b.Python.Framework == nil) },
+		)
+	})
+	return withBundledRuntime.libraries
+}
+
+// IsServedBy reports whether a directory of site-packages has AMD GPU code only for the framework's ROCm build.
+func (f *Framework) IsServedBy(dir string) bool {
+	for _, library := range libraries {
+		if pkg := library.Python; pkg != nil && pkg.Serves == f && Match(pkg.Dir, dir) {
+			return true
+		}
+	}
+	return f.Companions.Match(dir)
+}
