@@ -2,18 +2,16 @@
 //
 // Reading a Debian package is nearly all this work. The pure Go libraries take twice the time
 // of xz itself, and keep a dictionary besides the output; here the output is the dictionary.
+//
+// chunk.go has the framing, model.go turns decoded bits into literals and matches, and range.go
+// is the range decoder that yields those bits. The last two are the hot loop, and are written for speed.
 package lzma2
 
 import (
 	"encoding/binary"
 	"errors"
 	"io"
-)
-
-const (
-	// MaxChunk is the most that one chunk decodes to.
-	MaxChunk  = 2 << 20
-	maxPacked = 64 << 10
+	"math"
 )
 
 // ErrData is returned for a stream that breaks the format.
@@ -21,71 +19,59 @@ var ErrData = errors.New("lzma2: the data is not valid")
 
 // Decoder decodes one stream after another. Call Reset before each.
 type Decoder struct {
-	model
-	src        io.Reader
-	dictionary int
-	// out holds the history and what has been decoded since. The history starts at start,
-	// and origin counts the bytes of it that were dropped.
-	out    []byte
-	start  int
-	origin uint32
-	// needs is the lowest control byte that the next compressed chunk may have.
-	needs  byte
-	packed [maxPacked]byte
+	model          model
+	src            io.Reader
+	dictionarySize int
+	// out holds the history and what has been decoded since.
+	out []byte
+	// historyStart is where the history begins in out, and dropped counts the bytes of it that are gone.
+	historyStart int
+	dropped      uint32
+	// minControl is the lowest control byte that the next compressed chunk may have.
+	minControl byte
+	input      [maxCompressed]byte
 }
-
-// The control bytes from which on a compressed chunk resets more and more.
-const (
-	compressed       = 0x80
-	resetsState      = 0xa0
-	resetsProperties = 0xc0
-	resetsHistory    = 0xe0
-)
 
 // Reset starts a stream. Its output goes into buffer, which needs room either for all of it,
 // or for the dictionary and [MaxChunk] more.
-func (d *Decoder) Reset(src io.Reader, dictionary int, buffer []byte) {
-	d.src, d.dictionary, d.out, d.start, d.origin, d.needs = src, dictionary, buffer[:0:len(buffer)], 0, 0, resetsHistory
+func (d *Decoder) Reset(src io.Reader, dictionarySize int, buffer []byte) {
+	d.src = src
+	d.dictionarySize = dictionarySize
+	d.out = buffer[:0:len(buffer)]
+	d.historyStart, d.dropped = 0, 0
+	d.minControl = resetsDictionary
 }
 
 // Next decodes a chunk, and returns io.EOF after the last. The bytes lie in the buffer,
 // and stay there until it has run out of room.
 func (d *Decoder) Next() ([]byte, error) {
-	var header [6]byte
+	var header [maxHeaderLen]byte
 	if err := d.read(header[:1]); err != nil {
 		return nil, err
 	}
-	control, headerSize := header[0], 3
+	control := header[0]
 	switch {
-	case control == 0:
+	case control == endOfStream:
 		return nil, io.EOF
-	case control == 1 || control >= resetsHistory:
-		d.start, d.origin, d.needs = len(d.out), 0, resetsProperties
-	case d.needs == resetsHistory, control > 2 && control < d.needs:
+	case control == storedResetsDictionary || control >= resetsDictionary:
+		d.historyStart, d.dropped = len(d.out), 0
+		d.minControl = resetsProperties
+	case d.minControl == resetsDictionary, control > stored && control < d.minControl:
 		return nil, ErrData
 	}
-	if control >= compressed {
-		headerSize = 5
-	}
-	if control >= resetsProperties {
-		headerSize = 6
-	}
-	if err := d.read(header[1:headerSize]); err != nil {
+	if err := d.read(header[1:headerLen(control)]); err != nil {
 		return nil, err
 	}
-	size := int(binary.BigEndian.Uint16(header[1:])) + 1
-	if control >= compressed {
-		size += int(control&0x1f) << 16
-	}
+	size := decodedSize(header[:])
 	if !d.makeRoom(size) {
 		return nil, ErrData
 	}
-	at := len(d.out)
-	d.out = d.out[:at+size]
+	start := len(d.out)
+	d.out = d.out[:start+size]
 	if control < compressed {
-		return d.out[at:], d.read(d.out[at:])
+		return d.out[start:], d.read(d.out[start:])
 	}
-	return d.out[at:], d.inflate(header, at)
+	return d.out[start:], d.decompress(header, start)
 }
 
 func (d *Decoder) read(p []byte) error {
@@ -101,36 +87,40 @@ func (d *Decoder) makeRoom(size int) bool {
 	if len(d.out)+size <= cap(d.out) {
 		return true
 	}
-	if cap(d.out) < d.dictionary+MaxChunk {
+	if cap(d.out) < d.dictionarySize+MaxChunk {
 		return false
 	}
-	from := max(len(d.out)-d.dictionary, d.start)
-	d.origin += uint32(from - d.start)
-	d.out, d.start = d.out[:copy(d.out, d.out[from:])], 0
+	keepFrom := max(len(d.out)-d.dictionarySize, d.historyStart)
+	d.dropped += uint32(keepFrom - d.historyStart)
+	kept := copy(d.out, d.out[keepFrom:])
+	d.out = d.out[:kept]
+	d.historyStart = 0
 	return true
 }
 
-func (d *Decoder) inflate(header [6]byte, at int) error {
+// decompress fills d.out from start on.
+func (d *Decoder) decompress(header [maxHeaderLen]byte, start int) error {
 	if header[0] >= resetsProperties {
-		contextBits, literalBits, positionBits := uint32(header[5]%9), uint32(header[5]/9%5), uint32(header[5]/45)
-		if contextBits+literalBits > 4 || positionBits > 4 {
+		if !d.model.setProperties(header[SizesLength]) {
 			return ErrData
 		}
-		d.contextBits, d.literalPositions, d.positions, d.needs = contextBits, 1<<literalBits-1, 1<<positionBits-1, compressed
+		d.minControl = compressed
 	}
 	if header[0] >= resetsState {
-		d.reset()
+		d.model.reset()
 	}
-	packed := int(binary.BigEndian.Uint16(header[3:])) + 1
-	if err := d.read(d.packed[:packed]); err != nil {
+	length := compressedSize(header[:])
+	if err := d.read(d.input[:length]); err != nil {
 		return err
 	}
-	if packed < 5 || d.packed[0] != 0 {
+	// The range decoder starts with a zero byte and the first four bytes of its code.
+	const initLen = 5
+	if length < initLen || d.input[0] != 0 {
 		return ErrData
 	}
-	c := coder{in: &d.packed, width: 1<<32 - 1, code: binary.BigEndian.Uint32(d.packed[1:]), at: 5}
-	c, ok := d.decode(c, d.out[d.start:], at-d.start, d.origin, uint32(d.dictionary))
-	if !ok || c.code != 0 || c.at != uint16(packed) {
+	c := rangeDecoder{in: &d.input, width: math.MaxUint32, code: binary.BigEndian.Uint32(d.input[1:]), at: initLen}
+	c, ok := d.model.decode(c, d.out[d.historyStart:], start-d.historyStart, d.dropped, uint32(d.dictionarySize))
+	if !ok || c.code != 0 || c.at != uint16(length) {
 		return ErrData
 	}
 	return nil

@@ -68,7 +68,7 @@ func TestDecodesWhatXZWrites(t *testing.T) {
 			t.Errorf("%s with too small a dictionary: %v", options, err)
 		}
 		if _, err := decode(stream[:len(stream)-1], dictionary, len(want)); !errors.Is(err, io.ErrUnexpectedEOF) {
-			t.Errorf("%s cut off: %v", options, err)
+			t.Errorf("%s truncated: %v", options, err)
 		}
 	}
 }

@@ -10,6 +10,15 @@ const (
 	firstDirectSlot = 14
 )
 
+// The states after each kind of match, by whether a literal came before it.
+const (
+	literalThenMatch       = 7
+	literalThenRepeat      = 8
+	literalThenShortRepeat = 9
+	matchThenMatch         = 10
+	matchThenRepeat        = 11
+)
+
 // Trees have one size and tables a power of two, so that no index needs a check.
 type (
 	numberModel  = [256]probability
@@ -24,7 +33,8 @@ type lengthModel struct {
 
 // model is all that LZMA has learned since its last reset.
 type model struct {
-	contextBits, literalPositions, positions uint32
+	// These follow from the properties that LZMA calls lc, lp and pb.
+	contextBits, literalPositionMask, positionMask uint32
 
 	state uint32
 	// recent holds the last four distances, less one.
@@ -39,35 +49,50 @@ type model struct {
 	literals                                [16]literalModel
 }
 
+// setProperties reports whether the byte that encodes lc, lp and pb is valid.
+func (m *model) setProperties(encoded byte) bool {
+	lc, lp, pb := uint32(encoded%9), uint32(encoded/9%5), uint32(encoded/45)
+	if lc+lp > 4 || pb > 4 {
+		return false
+	}
+	m.contextBits = lc
+	m.literalPositionMask = 1<<lp - 1
+	m.positionMask = 1<<pb - 1
+	return true
+}
+
 func (m *model) reset() {
 	m.state, m.recent = 0, [4]uint32{}
-	level := func(tables ...[]probability) {
-		for _, table := range tables {
-			for i := range table {
-				table[i] = even
-			}
-		}
-	}
-	level(m.isRepeat[:], m.notFirst[:], m.notSecond[:], m.notThird[:], m.aligned[:16])
+	setEvenOdds(m.isRepeat[:], m.notFirst[:], m.notSecond[:], m.notThird[:], m.aligned[:16])
 	for i := range 16 {
-		level(m.isMatch[i][:], m.isLongRepeat[i][:], m.literals[i][:], m.slots[i%4][:64], m.lowBits[i%firstDirectSlot][:32])
+		setEvenOdds(m.isMatch[i][:], m.isLongRepeat[i][:], m.literals[i][:])
+		setEvenOdds(m.slots[i%4][:64], m.lowBits[i%firstDirectSlot][:32])
 	}
 	for _, l := range []*lengthModel{&m.matchLength, &m.repeatLength} {
-		l.isLonger, l.isLongest = even, even
-		level(l.long[:])
+		l.isLonger, l.isLongest = evenOdds, evenOdds
+		setEvenOdds(l.long[:])
 		for i := range 16 {
-			level(l.short[i][:8], l.middle[i][:8])
+			setEvenOdds(l.short[i][:8], l.middle[i][:8])
+		}
+	}
+}
+
+func setEvenOdds(tables ...[]probability) {
+	for _, table := range tables {
+		for i := range table {
+			table[i] = evenOdds
 		}
 	}
 }
 
 // length returns a match's length less shortestMatch.
-func (c coder) length(l *lengthModel, position uint32) (_ coder, n uint32) {
-	var is bool
-	if c, is = c.refill().bit(&l.isLonger); !is {
+func (c rangeDecoder) length(l *lengthModel, position uint32) (_ rangeDecoder, n uint32) {
+	c, isLonger := c.refill().bit(&l.isLonger)
+	if !isLonger {
 		return c.tree(&l.short[position%16], 8)
 	}
-	if c, is = c.refill().bit(&l.isLongest); !is {
+	c, isLongest := c.refill().bit(&l.isLongest)
+	if !isLongest {
 		c, n = c.tree(&l.middle[position%16], 8)
 		return c, 8 + n
 	}
@@ -76,7 +101,7 @@ func (c coder) length(l *lengthModel, position uint32) (_ coder, n uint32) {
 }
 
 // distance returns a match's distance less one.
-func (c coder) distance(m *model, length uint32) (coder, uint32) {
+func (c rangeDecoder) distance(m *model, length uint32) (rangeDecoder, uint32) {
 	c, slot := c.tree(&m.slots[min(length, 3)], 64)
 	if slot < 4 {
 		return c, slot
@@ -88,31 +113,36 @@ func (c coder) distance(m *model, length uint32) (coder, uint32) {
 		c, low = c.tree(&m.lowBits[slot], 1<<count)
 		return c, base + bits.Reverse32(low)>>(32-count)
 	}
-	c, middle = c.direct(count - 4)
+	c, middle = c.directBits(count - 4)
 	c, low = c.tree(&m.aligned, 16)
 	return c, base + middle<<4 + uint32(bits.Reverse8(uint8(low))>>4)
 }
 
-// decode fills out from at on. What comes before at is the history, and origin is the count
+// decode fills out from at on. What comes before at is the history, and dropped is the count
 // of earlier bytes that out no longer has. No match may reach further back than dictionary.
-func (m *model) decode(c coder, out []byte, at int, origin, dictionary uint32) (_ coder, ok bool) {
+// It is one function so that the range decoder stays in registers.
+func (m *model) decode(c rangeDecoder, out []byte, at int, dropped, dictionary uint32) (_ rangeDecoder, ok bool) {
 	state := m.state
 	for at < len(out) {
-		var is bool
+		var isSet bool
 		var length uint32
-		position := (uint32(at) + origin) & m.positions % 16
-		if c, is = c.refill().bit(&m.isMatch[state%16][position]); !is {
-			context := (uint32(at) + origin) & m.literalPositions << m.contextBits
+		position := (uint32(at) + dropped) & m.positionMask % 16
+		c, isSet = c.refill().bit(&m.isMatch[state%16][position])
+		if !isSet { // a literal
+			context := (uint32(at) + dropped) & m.literalPositionMask << m.contextBits
 			if at > 0 {
 				context |= uint32(out[at-1]) >> (8 - m.contextBits)
 			}
-			if p := &m.literals[context%16]; state < firstAfterMatch {
+			p := &m.literals[context%16]
+			if state < firstAfterMatch {
 				var literal uint32
 				c, literal = c.tree((*numberModel)(p[:]), 256)
-				out[at], state = byte(literal), state-min(state, 3)
+				out[at] = byte(literal)
+				state -= min(state, 3)
 			} else {
-				c, out[at] = c.matched(p, uint32(out[at-1-int(m.recent[0])]))
-				if state -= 3; state >= firstAfterMatch {
+				c, out[at] = c.matchedLiteral(p, uint32(out[at-1-int(m.recent[0])]))
+				state -= 3
+				if state >= firstAfterMatch {
 					state -= 3
 				}
 			}
@@ -121,25 +151,30 @@ func (m *model) decode(c coder, out []byte, at int, origin, dictionary uint32) (
 		}
 
 		afterLiteral := state < firstAfterMatch
-		if c, is = c.refill().bit(&m.isRepeat[state%16]); !is {
+		c, isSet = c.refill().bit(&m.isRepeat[state%16])
+		if !isSet { // a match at a new distance
 			m.recent[1], m.recent[2], m.recent[3] = m.recent[0], m.recent[1], m.recent[2]
 			c, length = c.length(&m.matchLength, position)
 			c, m.recent[0] = c.distance(m, length)
-			length, state = length+shortestMatch, pick(afterLiteral, 7, 10)
-		} else {
+			length += shortestMatch
+			state = pick(afterLiteral, literalThenMatch, matchThenMatch)
+		} else { // a match at one of the recent distances, which moves to the front
 			long := true
-			if c, is = c.refill().bit(&m.notFirst[state%16]); !is {
+			if c, isSet = c.refill().bit(&m.notFirst[state%16]); !isSet {
 				c, long = c.refill().bit(&m.isLongRepeat[state%16][position])
-			} else if c, is = c.refill().bit(&m.notSecond[state%16]); !is {
+			} else if c, isSet = c.refill().bit(&m.notSecond[state%16]); !isSet {
 				m.recent[0], m.recent[1] = m.recent[1], m.recent[0]
-			} else if c, is = c.refill().bit(&m.notThird[state%16]); !is {
+			} else if c, isSet = c.refill().bit(&m.notThird[state%16]); !isSet {
 				m.recent[0], m.recent[1], m.recent[2] = m.recent[2], m.recent[0], m.recent[1]
 			} else {
 				m.recent = [4]uint32{m.recent[3], m.recent[0], m.recent[1], m.recent[2]}
 			}
-			if length, state = 1, pick(afterLiteral, 9, 11); long {
+			length = 1
+			state = pick(afterLiteral, literalThenShortRepeat, matchThenRepeat)
+			if long {
 				c, length = c.length(&m.repeatLength, position)
-				length, state = length+shortestMatch, pick(afterLiteral, 8, 11)
+				length += shortestMatch
+				state = pick(afterLiteral, literalThenRepeat, matchThenRepeat)
 			}
 		}
 

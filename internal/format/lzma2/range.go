@@ -3,25 +3,27 @@ package lzma2
 // A probability is that of a 0, in 2048ths. It moves by a 32nd towards each bit seen.
 type probability = uint16
 
-const even probability = 1024
+// evenOdds is the probability that everything starts with.
+const evenOdds probability = 1024
 
-// coder is the range decoder. It is passed by value, which keeps it in registers, and its
+// rangeDecoder yields the bits of one chunk. It is passed by value, which keeps it in registers, and its
 // position cannot leave the array, so a chunk's length is checked once, at its end.
-type coder struct {
-	in          *[maxPacked]byte
+type rangeDecoder struct {
+	in          *[maxCompressed]byte
 	width, code uint32
 	at          uint16
 }
 
-func (c coder) refill() coder {
+// refill takes another byte of input if the range has become too narrow.
+func (c rangeDecoder) refill() rangeDecoder {
 	if c.width < 1<<24 {
-		return coder{c.in, c.width << 8, c.code<<8 | uint32(c.in[c.at]), c.at + 1}
+		return rangeDecoder{in: c.in, width: c.width << 8, code: c.code<<8 | uint32(c.in[c.at]), at: c.at + 1}
 	}
 	return c
 }
 
 // bit decodes a bit that the caller branches on. The caller refills first.
-func (c coder) bit(p *probability) (coder, bool) {
+func (c rangeDecoder) bit(p *probability) (rangeDecoder, bool) {
 	bound := c.width >> 11 * uint32(*p)
 	if c.code < bound {
 		*p += (2048 - *p) >> 5
@@ -36,7 +38,7 @@ func (c coder) bit(p *probability) (coder, bool) {
 
 // step decodes a bit of a number without a branch, since the processor cannot predict those.
 // The mask is all ones for a 0.
-func (c coder) step(p uint32) (_ coder, mask uint32) {
+func (c rangeDecoder) step(p uint32) (_ rangeDecoder, mask uint32) {
 	bound := c.width >> 11 * p
 	mask = uint32((uint64(c.code) - uint64(bound)) >> 32)
 	c.code -= bound &^ mask
@@ -48,7 +50,7 @@ func (c coder) step(p uint32) (_ coder, mask uint32) {
 func adapt(p, mask uint32) probability { return probability(p - uint32(int32(p-2017&mask)>>5)) }
 
 // tree decodes a number below limit, a power of two up to 256, from its highest bit down.
-func (c coder) tree(p *[256]probability, limit uint32) (coder, uint32) {
+func (c rangeDecoder) tree(p *[256]probability, limit uint32) (rangeDecoder, uint32) {
 	n := uint32(1)
 	for n < limit {
 		var mask uint32
@@ -60,9 +62,9 @@ func (c coder) tree(p *[256]probability, limit uint32) (coder, uint32) {
 	return c, n - limit
 }
 
-// matched decodes a literal that follows a match. The byte that would have continued the
+// matchedLiteral decodes a literal that follows a match. The byte that would have continued the
 // match selects the probabilities for as long as the two agree.
-func (c coder) matched(p *literalModel, expected uint32) (coder, byte) {
+func (c rangeDecoder) matchedLiteral(p *literalModel, expected uint32) (rangeDecoder, byte) {
 	n, agrees := uint32(1), uint32(0x100)
 	for n < 0x100 {
 		var mask uint32
@@ -78,8 +80,8 @@ func (c coder) matched(p *literalModel, expected uint32) (coder, byte) {
 	return c, byte(n)
 }
 
-// direct decodes bits that are as likely 0 as 1.
-func (c coder) direct(count uint32) (_ coder, n uint32) {
+// directBits decodes bits that are as likely 0 as 1.
+func (c rangeDecoder) directBits(count uint32) (_ rangeDecoder, n uint32) {
 	for range count {
 		c = c.refill()
 		c.width >>= 1

@@ -1,0 +1,77 @@
+// Package decompress is the one place that maps a compression method to its decoder.
+//
+// [Read] is for a container's stream, which may be large. It detects the method, decompresses on other
+// cores, compares every checksum, and words errors for users. [ReadDeflate] is the same for a member of
+// a zip file. A [Decoder] is for blocks and small files whose method is known, and starts no goroutine.
+//
+// The decoders are libraries', except that Read uses this module's own for xz; see package xz.
+package decompress
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/gfxkit/gfxkit/internal/format/xz"
+)
+
+// Method is a way to compress data. Its value is the name to show to users.
+type Method string
+
+// The supported methods. Zlib and Deflate have no magic, so they are never detected.
+const (
+	None    Method = ""
+	Gzip    Method = "gzip"
+	Zstd    Method = "zstd"
+	XZ      Method = "xz"
+	Bzip2   Method = "bzip2"
+	Zlib    Method = "zlib"
+	Deflate Method = "deflate"
+)
+
+// Detect returns the method of the stream that starts with head, or [None].
+func Detect(head []byte) Method {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
+		return Gzip
+	case isZstd(head):
+		return Zstd
+	case xz.Match(head):
+		return XZ
+	case isBzip2(head):
+		return Bzip2
+	}
+	return None
+}
+
+// Match reports whether head is the start of a compressed stream.
+func Match(head []byte) bool { return Detect(head) != None }
+
+// ForExtension returns the method that a file name extension such as ".gz" stands for, or [None].
+func ForExtension(ext string) Method {
+	switch ext {
+	case ".gz":
+		return Gzip
+	case ".zst":
+		return Zstd
+	case ".xz":
+		return XZ
+	case ".bz2":
+		return Bzip2
+	}
+	return None
+}
+
+// isZstd also accepts a skippable frame, which pzstd starts with.
+func isZstd(head []byte) bool {
+	const frame, skippableFrame, variantMask = 0xfd2fb528, 0x184d2a50, 0xf
+	if len(head) < 4 {
+		return false
+	}
+	magic := binary.LittleEndian.Uint32(head)
+	return magic == frame || magic&^variantMask == skippableFrame
+}
+
+func isBzip2(head []byte) bool {
+	level, ok := bytes.CutPrefix(head, []byte("BZh"))
+	return ok && len(level) > 0 && '1' <= level[0] && level[0] <= '9'
+}
