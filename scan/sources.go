@@ -66,7 +66,7 @@ func eachSource(ctx context.Context, args []string, opts Options, visit visitor)
 			}
 		} else if err == nil {
 			shown = arg
-			trees, err = archive.Inside(trees, o.asked[i])
+			trees, err = archive.ResolveMember(trees, o.asked[i])
 		}
 		containers = append(containers, o.keep(redact.URL(shown), trees, err)...)
 	}
@@ -85,7 +85,7 @@ func eachSource(ctx context.Context, args []string, opts Options, visit visitor)
 
 func newDisk(facts filescan.Options) *vfs.Disk {
 	disk := vfs.NewDisk(facts)
-	disk.IsContainer = archive.Recognised
+	disk.IsContainer = archive.Sniff
 	return disk
 }
 
@@ -95,7 +95,7 @@ func splitArgument(arg string) (outer, rest string) {
 	if redact.IsURL(arg) {
 		shown := redact.URL(arg) // a password may hold a "!", and so may a wheel's version
 		for i, c := range shown {
-			if c == '!' && strings.HasSuffix(arg, shown[i:]) && (archive.Named(shown[:i]) || strings.HasPrefix(shown, "docker://")) {
+			if c == '!' && strings.HasSuffix(arg, shown[i:]) && (archive.HasArchiveExt(shown[:i]) || strings.HasPrefix(shown, "docker://")) {
 				return strings.TrimSuffix(arg, shown[i:]), shown[i:]
 			}
 		}
@@ -134,7 +134,7 @@ func (o *opener) argument(arg string) ([]*archive.Tree, error) {
 		return nil, errNoContainer
 	}
 	trees, err := o.local(arg, arg)
-	if errors.Is(err, archive.ErrNotContainer) && !archive.Named(arg) || errors.Is(err, errMisnamed) {
+	if errors.Is(err, archive.ErrNotContainer) && !archive.HasArchiveExt(arg) || errors.Is(err, errMisnamed) {
 		return nil, errNoContainer
 	}
 	return trees, err
@@ -143,7 +143,7 @@ func (o *opener) argument(arg string) ([]*archive.Tree, error) {
 // found opens a container that a walk of the disk has met. A compressed file may turn out to be none.
 func (o *opener) found(name string) ([]*archive.Tree, error) {
 	trees, err := o.local(vfs.DiskPath(name), o.disk.Display(name))
-	if errors.Is(err, archive.ErrNotContainer) && !archive.Named(name) {
+	if errors.Is(err, archive.ErrNotContainer) && !archive.HasArchiveExt(name) {
 		return nil, nil
 	}
 	return trees, err

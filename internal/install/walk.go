@@ -117,7 +117,7 @@ func (s *scanner) walk(at place) {
 }
 
 func (s *scanner) visitFile(it *item) {
-	if it.named || !archive.Named(it.name) {
+	if it.named || !archive.HasArchiveExt(it.name) {
 		it.file = s.read(it.real)
 	}
 	switch {

@@ -18,7 +18,7 @@ type Options struct {
 	Content filescan.Options
 	// Nameless drops the names of kernels that are only to be counted. They are most of their memory.
 	Nameless bool
-	// Asked holds what will be given to [Inside]. Containers on those paths are opened even where they are data.
+	// Asked holds what will be given to [ResolveMember]. Containers on those paths are opened even where they are data.
 	Asked []string
 	// Progress, if set, gets the bytes of input that are done, and their total or 0.
 	Progress func(done, total int64)
@@ -104,12 +104,12 @@ func OpenDownload(ctx context.Context, label string, file Download, opts Options
 	r := newReader(ctx, opts)
 	r.expect(file.Size)
 	trees, err := r.download(label, file, func(in input) ([]*Tree, error) {
-		if _, ok := formatOf(in.head); !ok && !Named(label) {
+		if _, ok := formatOf(in.head); !ok && !HasArchiveExt(label) {
 			return r.looseFile(in)
 		}
 		return r.container(in)
 	})
-	if errors.Is(err, ErrNotContainer) && !Named(label) { // one compressed file, whose start has gone by
+	if errors.Is(err, ErrNotContainer) && !HasArchiveExt(label) { // one compressed file, whose start has gone by
 		trees, err = r.download(label, file, r.looseFile)
 	}
 	return labelled(label, trees), plain(err)

@@ -58,7 +58,7 @@ func (f Folder) examine(file *node, name string) error {
 	entry, err := f.Disk.Lstat(name)
 	file.size = entry.Size
 	switch facts := f.Disk.Content(name); {
-	case facts.Container || Named(name):
+	case facts.Container || HasArchiveExt(name):
 		file.details = &details{inner: &inner{open: func() ([]*Tree, error) { return f.Open(name) }}}
 	case !facts.Script && !reflect.ValueOf(*facts).IsZero():
 		file.facts = facts

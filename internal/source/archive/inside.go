@@ -10,9 +10,9 @@ import (
 	"github.com/gfxkit/gfxkit/internal/english"
 )
 
-// Inside is the reverse of [Tree.Display]. Given the trees of one file and what follows its
+// ResolveMember is the reverse of [Tree.Display]. Given the trees of one file and what follows its
 // label in a shown path, such as "!lib/liba.so" or ":tag!in.zip", it returns the trees to scan.
-func Inside(trees []*Tree, rest string) ([]*Tree, error) {
+func ResolveMember(trees []*Tree, rest string) ([]*Tree, error) {
 	if rest == "" {
 		return trees, nil
 	}
@@ -45,7 +45,7 @@ func (t *Tree) inside(shown string) ([]*Tree, error) {
 		if t.find(name).kept().isContainer() {
 			nested, err := t.Nested(name)
 			if err == nil {
-				return Inside(nested, shown[end:])
+				return ResolveMember(nested, shown[end:])
 			}
 			return nil, err
 		}

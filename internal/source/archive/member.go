@@ -44,11 +44,11 @@ func (r reader) examine(file *node, name string, in input) error {
 		}
 	case !r.flat && isLayer(name, in.head):
 		found.layer, found.err = r.layer(in.sequential(), blobDigest(name))
-	case isContainer && r.opens(name) && Named(name):
+	case isContainer && r.opens(name) && HasArchiveExt(name):
 		found.trees, found.err = r.container(in)
 	case filescan.IsRelevant(name, in.contentHead()):
 		return r.readFacts(file, name, in)
-	case isContainer && (r.isAsked(name) || r.opens(name) && Recognised(name, in.head)):
+	case isContainer && (r.isAsked(name) || r.opens(name) && Sniff(name, in.head)):
 		if found.trees, found.err = r.container(in); errors.Is(found.err, ErrNotContainer) {
 			return nil
 		}

@@ -16,15 +16,15 @@ var suffixes = [...]string{
 	".7z", ".rar", ".tar.lz4", ".tar.lz", ".appimage",
 }
 
-// Named reports whether a name promises a container, so that a file which is none is at fault.
-func Named(name string) bool {
+// HasArchiveExt reports whether a name promises a container, so that a file which is none is at fault.
+func HasArchiveExt(name string) bool {
 	return path.Base(name) == LayoutMarker ||
 		slices.ContainsFunc(suffixes[:], func(suffix string) bool { return hasSuffixFold(name, suffix) })
 }
 
-// Recognised reports whether the first bytes of a file that was met in a walk, and whose name
+// Sniff reports whether the first bytes of a file that was met in a walk, and whose name
 // promises nothing, make it worth opening. It leaves out what is large or many, and hardly ever GPU software.
-func Recognised(name string, head []byte) bool {
+func Sniff(name string, head []byte) bool {
 	switch _, ok := formatOf(head); {
 	case !ok:
 		return false
@@ -53,7 +53,7 @@ func isCompressedData(name string) bool {
 	}
 	inner := strings.TrimSuffix(name, path.Ext(name))
 	kind := strings.TrimLeft(path.Ext(inner), ".0123456789")
-	return strings.Contains(name, "/man/") || strings.Contains(name, "/usr/share/") || kind != "" && !strings.ContainsAny(kind, "-_") && !Named(inner)
+	return strings.Contains(name, "/man/") || strings.Contains(name, "/usr/share/") || kind != "" && !strings.ContainsAny(kind, "-_") && !HasArchiveExt(inner)
 }
 
 // dataFolders hold archives that are some program's data or cache, not software to judge.

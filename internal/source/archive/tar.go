@@ -45,9 +45,9 @@ func (r reader) tarball(in input) (*Tree, error) {
 		inside, err := inputStream(in.name, contents, -1)
 		other, isContainer := formatOf(inside.head)
 		switch {
-		case err != nil && (isContainer || Named(in.name) || isFatal(err)):
+		case err != nil && (isContainer || HasArchiveExt(in.name) || isFatal(err)):
 			return err
-		case isTar(inside.head) || isEmptyTar(inside.head) && Named(in.name):
+		case isTar(inside.head) || isEmptyTar(inside.head) && HasArchiveExt(in.name):
 			return r.wholeTar(t, &tarSource{Reader: inside.stream})
 		case isContainer:
 			t, err = r.descend(other, inside)

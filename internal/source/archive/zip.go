@@ -159,7 +159,7 @@ func (r reader) placeZipEntry(t *Tree, e zipEntry, in input, open rangeFunc) (jo
 	case known != nil && !r.isAsked(e.name):
 		job.node.facts, job.node = known, nil
 		r.advance(e.packed)
-	case filescan.IsRelevant(e.name, nil) || r.opens(e.name) && Named(e.name) || !r.flat && mayBeImagePart(e.name):
+	case filescan.IsRelevant(e.name, nil) || r.opens(e.name) && HasArchiveExt(e.name) || !r.flat && mayBeImagePart(e.name):
 	case e.size == 0 || slices.Contains(textSuffixes[:], strings.ToLower(path.Ext(e.name))):
 		job.node = nil
 		r.advance(e.packed)
