@@ -39,7 +39,7 @@ func TestExamples(t *testing.T) {
 	}
 	bin := filepath.Dir(clitest.Binary(t))
 	blocks := regexp.MustCompile("(?ms)^```console\n(.*?)^```")
-	ran := 0
+	found := 0
 	for path, text := range pages(t) {
 		dir := t.TempDir()
 		if err := os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(testenv.Repo(t, "testdata"))); err != nil {
@@ -48,18 +48,35 @@ func TestExamples(t *testing.T) {
 		for _, block := range blocks.FindAllStringSubmatch(text, -1) {
 			for _, example := range strings.Split("\n"+block[1], "\n$ ")[1:] {
 				command, want, _ := strings.Cut(example, "\n")
-				shell := exec.CommandContext(t.Context(), "sh", "-c", command)
-				shell.Dir, shell.Env = dir, []string{"PATH=" + bin + ":" + os.Getenv("PATH")}
-				got, _ := shell.CombinedOutput() // many examples show a failure
-				if !matches(want, string(got)) {
-					t.Errorf("%s: $ %s\n%s\nThe page says:\n%s", filepath.Base(path), command, got, want)
-				}
-				ran++
+				t.Run(filepath.Base(path), func(t *testing.T) {
+					requirePrograms(t, command)
+					shell := exec.CommandContext(t.Context(), testenv.Tool(t, "sh"), "-c", command)
+					shell.Dir, shell.Env = dir, []string{"PATH=" + bin + ":" + os.Getenv("PATH")}
+					got, _ := shell.CombinedOutput() // many examples show a failure
+					if !matches(want, string(got)) {
+						t.Errorf("$ %s\n%s\nThe page says:\n%s", command, got, want)
+					}
+				})
+				found++
 			}
 		}
 	}
-	if ran < 20 {
-		t.Errorf("only %d examples were found", ran)
+	if found < 20 {
+		t.Errorf("only %d examples were found", found)
+	}
+}
+
+// requirePrograms skips the test unless every program of a shell command line is installed.
+func requirePrograms(t *testing.T, line string) {
+	t.Helper()
+	unquoted := regexp.MustCompile(`'[^']*'|"[^"]*"`).ReplaceAllString(line, "")
+	for _, match := range regexp.MustCompile(`(?:^|[|;(]|&&) *([a-z][\w.+-]*)`).FindAllStringSubmatch(unquoted, -1) {
+		if program := match[1]; program != "gfxkit" && program != "echo" {
+			testenv.Tool(t, program)
+		}
+	}
+	if strings.Contains(unquoted, "tar -cz") {
+		testenv.Tool(t, "gzip")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,6 +22,10 @@ import (
 func software(t *testing.T) string {
 	noise := make([]byte, 300_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	// The sample gets the CPU of the generated libraries, or they could not load it.
+	sample := hiptest.ReadFile(t, hiptest.Sample(t))
+	const machineOffset = 18
+	copy(sample[machineOffset:], hiptest.Library{}.Bytes()[machineOffset:][:2])
 	tensile := it.Tensile("gfx90a", "gfx1030")
 	for name := range tensile {
 		if strings.HasSuffix(name, "gfx90a.co") {
@@ -31,7 +36,7 @@ func software(t *testing.T) string {
 		"libapp.so":                           it.Beside("libapp.so", []string{"librocblas.so.4", "libsample.so", "libamdhip64.so.6"}, "gfx90a", "gfx1030", "gfx1100"),
 		"librocblas.so.4":                     it.Link("librocblas.so.4.3"),
 		"librocblas.so.4.3":                   it.Beside("librocblas.so.4", []string{"libamdhip64.so.6"}, "gfx90a", "gfx1030"),
-		"libsample.so":                        append(hiptest.ReadFile(t, hiptest.Sample(t)), append(make([]byte, 5<<20), noise...)...),
+		"libsample.so":                        slices.Concat(sample, make([]byte, 5<<20), noise),
 		"empty":                               nil,
 		strings.Repeat("long-", 30) + "ü.txt": noise[:1000],
 	}).In("opt/app/lib").Write(t)

@@ -176,7 +176,7 @@ func tunnel(t *testing.T, w http.ResponseWriter, address string) {
 
 func TestTheLibraryLinksNoNetworkCode(t *testing.T) {
 	packages := testenv.Run(t, testenv.Repo(t), "go", "list", "-deps", ".", "./scan")
-	if !strings.Contains(packages, "internal/archive\n") || strings.Contains(packages, "\nnet\n") {
+	if !strings.Contains(packages, "internal/source/archive\n") || strings.Contains(packages, "\nnet\n") {
 		t.Errorf("the library imports:\n%s", packages)
 	}
 }

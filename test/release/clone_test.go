@@ -24,6 +24,9 @@ type repository struct {
 func newRepository(t *testing.T, names ...string) repository {
 	t.Helper()
 	testenv.Slow(t)
+	// The user's configuration could redirect URLs, sign commits or run hooks.
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	r := repository{t, t.TempDir()}
 	for _, name := range names {
 		source := testenv.Repo(t, name)
@@ -58,9 +61,8 @@ func (r repository) write(name, text string) string {
 
 func (r repository) git(args ...string) string {
 	r.Helper()
-	testenv.Tool(r, "git")
-	line := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "git", "-c", "user.name=test", "-c", "user.email="}
-	return strings.TrimSpace(testenv.Run(r, r.dir, "env", append(line, args...)...))
+	identity := []string{"-c", "user.name=test", "-c", "user.email="}
+	return strings.TrimSpace(testenv.Run(r, r.dir, "git", append(identity, args...)...))
 }
 
 func (r repository) commit() {

@@ -7,8 +7,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 )
 
-// Library describes an x86-64 ELF library that has every structure a reader looks at,
-// and no machine code.
+// Library describes a 64-bit ELF library that has every structure a reader looks at, and no machine code.
 type Library struct {
 	Soname string
 	Needed []string
@@ -22,7 +21,8 @@ type Library struct {
 	Kpack *Kpack
 	// Program makes it a position-independent executable, and NVIDIA gives it CUDA's section.
 	Program, NVIDIA bool
-	// Machine is the CPU; the default is x86-64.
+	// Machine is the CPU. The default is IA-64, for which there is no ROCm. The dependency search ignores
+	// libraries for another CPU, so it never finds the host's. To link with [Sample], set x86-64.
 	Machine elf.Machine
 }
 
@@ -53,7 +53,7 @@ func (l Library) Bytes() []byte {
 	img.add(".shstrtab", elf.SHT_STRTAB, 1, append(img.names, ".shstrtab\x00"...))
 	img.data = align(img.data, 8)
 	if l.Machine == 0 {
-		l.Machine = elf.EM_X86_64
+		l.Machine = elf.EM_IA_64
 	}
 	copy(img.data, pack(nil,
 		elf.Header64{

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -75,12 +76,21 @@ func ParseTable(t testing.TB, text string) []map[string]string {
 	return rows
 }
 
-// Tool returns the path of a program.
+var versionedClang = regexp.MustCompile(`^clang(?:\+\+)?-(\d+)$`)
+
+// Tool returns the path of a program, or calls [Missing]. A versioned clang also requires the programs
+// that it runs to build GPU code, which Debian ships in other packages.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
 		Missing(t, "the program "+name)
+	}
+	if match := versionedClang.FindStringSubmatch(name); match != nil {
+		// One program each of clang-tools, lld and llvm.
+		for _, companion := range []string{"clang-offload-bundler", "ld.lld", "llvm-objcopy"} {
+			Tool(t, companion+"-"+match[1])
+		}
 	}
 	return path
 }
