@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"strings"
 )
 
 // checkOperand applies C's rule that a floating-point number may only be cast.
 func (p *Parser) checkOperand(op Token, v Value) {
-	if v.floating && !p.dialect.CPlusPlus && p.inSizeof == 0 {
+	if v.typ.floating && !p.dialect.CPlusPlus && p.inSizeof == 0 {
 		p.Fail(op, "in C, arithmetic on a floating-point number is not an integer constant")
 	}
 }
 
+// cast applies an explicit conversion.
 func (p *Parser) cast(at Token, t ctype, v Value) Value {
-	tooLargeForBool := t == boolType && v.real >= 2 && !p.dialect.CPlusPlus // in C, Clang takes it for a one-bit integer
+	// In C, Clang converts a floating-point number to bool as to a one-bit integer.
+	tooLargeForBool := t == boolType && v.float >= 2 && !p.dialect.CPlusPlus
 	v, inRange := v.convert(t)
 	if !inRange || tooLargeForBool {
 		p.notConstant(at, "the number is out of this type's range")
@@ -24,64 +25,64 @@ func (p *Parser) cast(at Token, t ctype, v Value) Value {
 	return v
 }
 
-func (p *Parser) truth(holds bool) Value {
+// boolean returns the result of a comparison or a logical operator: a bool in C++, an int in C.
+func (p *Parser) boolean(isTrue bool) Value {
 	t := intType
 	if p.dialect.CPlusPlus {
 		t = boolType
 	}
-	if holds {
+	if isTrue {
 		return integer(t, 1)
 	}
 	return integer(t, 0)
 }
 
-// result gives an exact number its type. In C, Clang lets a signed number wrap.
-func (p *Parser) result(op Token, t ctype, exact *big.Int) Value {
+// checkOverflow gives an operator's exact result its type. In C, Clang lets a signed number wrap.
+func (p *Parser) checkOverflow(op Token, t ctype, exact *big.Int) Value {
 	if !t.unsigned && p.dialect.CPlusPlus && !t.holds(exact) {
 		p.notConstant(op, "the result overflows its signed type")
 	}
-	return Value{ctype: t, integer: t.wrap(exact)}
+	return Value{typ: t, integer: t.wrap(exact)}
 }
 
-func (p *Parser) applyUnary(op Token, v Value) Value {
-	p.checkOperand(op, v)
-	v = v.widen(v.promoted())
-	switch {
-	case op.Text == "!":
-		return p.truth(!v.isTrue())
-	case op.Text == "+":
-		return v
-	case op.Text == "-" && v.floating:
-		return floating(v.ctype, -v.real)
-	case op.Text == "-":
-		return p.result(op, v.ctype, new(big.Int).Neg(v.integer))
-	case v.floating:
-		return p.needsIntegers(op)
-	}
-	return p.result(op, v.ctype, new(big.Int).Not(v.integer))
-}
-
-func (p *Parser) needsIntegers(op Token) Value {
+func (p *Parser) failNeedsIntegers(op Token) Value {
 	p.Fail(op, "%s needs integers, not a floating-point number", op)
 	return zero()
 }
 
-func (p *Parser) apply(op Token, left, right Value) Value {
+// applyUnary applies one of ! + - ~.
+func (p *Parser) applyUnary(op Token, v Value) Value {
+	p.checkOperand(op, v)
+	v = v.widen(v.typ.promoted())
+	switch op.Text {
+	case "!":
+		return p.boolean(!v.isTrue())
+	case "+":
+		return v
+	case "-":
+		if v.typ.floating {
+			return floating(v.typ, -v.float)
+		}
+		return p.checkOverflow(op, v.typ, new(big.Int).Neg(v.integer))
+	}
+	if v.typ.floating {
+		return p.failNeedsIntegers(op)
+	}
+	return p.checkOverflow(op, v.typ, new(big.Int).Not(v.integer))
+}
+
+func (p *Parser) applyBinary(op Token, left, right Value) Value {
 	p.checkOperand(op, left)
 	p.checkOperand(op, right)
-	t := commonType(left.ctype, right.ctype)
+	t := commonType(left.typ, right.typ)
 	a, b := left.widen(t), right.widen(t)
 	switch op.Text {
 	case "&&":
-		return p.truth(left.isTrue() && right.isTrue())
+		return p.boolean(left.isTrue() && right.isTrue())
 	case "||":
-		return p.truth(left.isTrue() || right.isTrue())
+		return p.boolean(left.isTrue() || right.isTrue())
 	case "==", "!=", "<", ">", "<=", ">=":
-		order := cmp.Or(a.integer.Cmp(b.integer), cmp.Compare(a.real, b.real))
-		if op.Text == "!=" {
-			return p.truth(order != 0)
-		}
-		return p.truth(strings.IndexByte(op.Text, "<=>"[order+1]) >= 0)
+		return p.boolean(compare(op, a, b))
 	case "/", "%":
 		if !b.isTrue() {
 			p.notConstant(op, "the divisor is zero")
@@ -90,11 +91,29 @@ func (p *Parser) apply(op Token, left, right Value) Value {
 	}
 	switch {
 	case t.floating:
-		return p.floatArithmetic(op, t, a.real, b.real)
-	case op.Text == "<<", op.Text == ">>":
-		return p.shift(op, left.widen(left.promoted()), right.integer)
+		return p.floatArithmetic(op, t, a.float, b.float)
+	case op.Text == "<<", op.Text == ">>": // the result has the type of the left operand alone
+		return p.shift(op, left.widen(left.typ.promoted()), right.integer)
 	}
 	return p.integerArithmetic(op, t, a.integer, b.integer)
+}
+
+// compare applies a comparison operator to two values of one type.
+func compare(op Token, a, b Value) bool {
+	order := cmp.Or(a.integer.Cmp(b.integer), cmp.Compare(a.float, b.float))
+	switch op.Text {
+	case "==":
+		return order == 0
+	case "!=":
+		return order != 0
+	case "<":
+		return order < 0
+	case ">":
+		return order > 0
+	case "<=":
+		return order <= 0
+	}
+	return order >= 0
 }
 
 func (p *Parser) integerArithmetic(op Token, t ctype, a, b *big.Int) Value {
@@ -112,19 +131,21 @@ func (p *Parser) integerArithmetic(op Token, t ctype, a, b *big.Int) Value {
 		n.Or(a, b)
 	case "^":
 		n.Xor(a, b)
-	default:
-		if !t.holds(n.Quo(a, b)) {
+	case "/", "%":
+		n.Quo(a, b)
+		if !t.holds(n) { // this makes the remainder undefined too
 			p.notConstant(op, "the quotient overflows its signed type")
 		}
 		if op.Text == "%" {
 			n.Rem(a, b)
 		}
 	}
-	return p.result(op, t, n)
+	return p.checkOverflow(op, t, n)
 }
 
 func (p *Parser) shift(op Token, v Value, by *big.Int) Value {
-	width := big.NewInt(int64(v.bits))
+	t := v.typ
+	width := big.NewInt(int64(t.bits))
 	if p.dialect.OpenCL {
 		by = new(big.Int).Mod(by, width)
 	}
@@ -134,14 +155,15 @@ func (p *Parser) shift(op Token, v Value, by *big.Int) Value {
 	}
 	count := uint(by.Uint64())
 	if op.Text == ">>" {
-		return Value{ctype: v.ctype, integer: new(big.Int).Rsh(v.integer, count)}
+		return Value{typ: t, integer: new(big.Int).Rsh(v.integer, count)}
 	}
 	shifted := new(big.Int).Lsh(v.integer, count)
-	// C++17 lets a bit reach the sign, and go no further.
-	if p.dialect.CPlusPlus && !v.unsigned && (v.Negative() || shifted.BitLen() > int(v.bits)) {
+	// C++17 lets a bit be shifted into the sign bit, but no further.
+	overflows := v.Negative() || shifted.BitLen() > int(t.bits)
+	if p.dialect.CPlusPlus && !t.unsigned && overflows {
 		p.notConstant(op, "the shift overflows its signed type")
 	}
-	return Value{ctype: v.ctype, integer: v.wrap(shifted)}
+	return Value{typ: t, integer: t.wrap(shifted)}
 }
 
 func (p *Parser) floatArithmetic(op Token, t ctype, a, b float64) Value {
@@ -156,7 +178,7 @@ func (p *Parser) floatArithmetic(op Token, t ctype, a, b float64) Value {
 	case "/":
 		x = a / b
 	default:
-		return p.needsIntegers(op)
+		return p.failNeedsIntegers(op)
 	}
 	if math.IsNaN(x) {
 		p.notConstant(op, "the result is not a number")

@@ -1,257 +1,235 @@
 package cexpr
 
-// MaxDepth is the deepest nesting of brackets and operators that is read.
-const MaxDepth = 256
+// maxDepth limits the nesting of brackets and operators, and so the parser's recursion.
+const maxDepth = 256
 
-// Integer reads and evaluates one integer constant expression, up to a comma or a
-// closing bracket.
+// Integer parses and evaluates one integer constant expression, up to a comma or a
+// closing bracket. After an error it returns 0.
 func (p *Parser) Integer() Value {
 	start := p.Token
-	p.usedName = ""
-	v := p.conditional()
-	if v.floating {
+	p.firstName = ""
+	v := p.parseConditional()
+	if v.typ.floating {
 		p.Fail(start, "a floating-point number is not an integer constant")
 	}
 	if p.Err != nil {
 		return zero()
 	}
-	v.Name = p.usedName
+	v.Name = p.firstName
 	return v
 }
 
-// notConstant records a fault that counts only where the operand is evaluated.
+// notConstant records an error that counts only where the operand is evaluated.
 func (p *Parser) notConstant(at Token, cause string) {
 	if p.unevaluated == 0 {
 		p.Fail(at, "%s, so this is not an integer constant", cause)
 	}
 }
 
-// nested reads a part of an expression one level down, and evaluates it only if told to.
-func (p *Parser) nested(evaluated bool, read func() Value) Value {
-	if p.depth == MaxDepth {
-		p.Fail(p.Token, "the expression is nested more than %d deep", MaxDepth)
+// nested calls parse one level deeper.
+func (p *Parser) nested(parse func() Value) Value {
+	if p.depth == maxDepth {
+		p.Fail(p.Token, "the expression is nested more than %d deep", maxDepth)
 		return zero()
 	}
-	depth, unevaluated := p.depth, p.unevaluated
 	p.depth++
+	defer func() { p.depth-- }()
+	return parse()
+}
+
+// nestedIf is nested for an operand that C evaluates only under a condition.
+func (p *Parser) nestedIf(evaluated bool, parse func() Value) Value {
 	if !evaluated {
 		p.unevaluated++
+		defer func() { p.unevaluated-- }()
 	}
-	v := read()
-	p.depth, p.unevaluated = depth, unevaluated
-	return v
+	return p.nested(parse)
 }
 
-// list reads expressions joined by the comma operator.
-func (p *Parser) list() Value {
-	v := p.conditional()
+// parseCommaList parses expressions joined by the comma operator, and returns the last.
+func (p *Parser) parseCommaList() Value {
+	v := p.parseConditional()
 	for p.Token.Text == "," {
-		if comma := p.Take(); !p.dialect.CPlusPlus {
+		comma := p.Take()
+		if !p.dialect.CPlusPlus {
 			p.notConstant(comma, "C allows no comma operator in a constant")
 		}
-		v = p.conditional()
+		v = p.parseConditional()
 	}
 	return v
 }
 
-func (p *Parser) conditional() Value {
-	condition := p.binary(1)
+// parseConditional parses "a ? b : c", or just "a".
+func (p *Parser) parseConditional() Value {
+	condition := p.parseBinary(precedenceLogicalOr)
 	question := p.Token
 	if !p.Accept("?") {
 		return condition
 	}
-	if condition.floating && p.dialect.OpenCL {
+	if condition.typ.floating && p.dialect.OpenCL {
 		p.Fail(question, "in OpenCL, a floating-point number is no condition")
 	}
 	p.checkOperand(question, condition)
-	chosen := condition
-	if p.Token.Text != ":" { // GNU's a ?: b
-		chosen = p.nested(condition.isTrue(), p.list)
+	ifTrue := condition // as in GNU's "a ?: c"
+	if p.Token.Text != ":" {
+		ifTrue = p.nestedIf(condition.isTrue(), p.parseCommaList)
 	}
 	p.Expect(":")
-	other := p.nested(!condition.isTrue(), p.conditional)
-	p.checkOperand(question, chosen)
-	p.checkOperand(question, other)
-	if !condition.isTrue() {
-		chosen, other = other, chosen
+	ifFalse := p.nestedIf(!condition.isTrue(), p.parseConditional)
+	p.checkOperand(question, ifTrue)
+	p.checkOperand(question, ifFalse)
+
+	result := ifFalse
+	if condition.isTrue() {
+		result = ifTrue
 	}
-	if p.dialect.CPlusPlus && chosen.ctype == other.ctype {
-		return chosen
+	if p.dialect.CPlusPlus && ifTrue.typ == ifFalse.typ {
+		return result
 	}
-	return chosen.widen(commonType(chosen.ctype, other.ctype))
+	return result.widen(commonType(ifTrue.typ, ifFalse.typ))
 }
 
-// operator returns the next token, with C++'s words for operators turned into symbols.
-func (p *Parser) operator() Token {
+// peekOperator returns the next token, with C++'s alternative tokens, such as "and", as symbols.
+func (p *Parser) peekOperator() Token {
 	token := p.Token
-	if p.dialect.CPlusPlus && token.Kind == Word {
-		for _, pair := range [...][2]string{
-			{"and", "&&"}, {"or", "||"}, {"not", "!"}, {"not_eq", "!="},
-			{"bitand", "&"}, {"bitor", "|"}, {"xor", "^"}, {"compl", "~"},
-		} {
-			if token.Text == pair[0] {
-				token.Text = pair[1]
-			}
-		}
+	if !p.dialect.CPlusPlus {
+		return token
+	}
+	switch token.Text {
+	case "and":
+		token.Text = "&&"
+	case "or":
+		token.Text = "||"
+	case "not":
+		token.Text = "!"
+	case "not_eq":
+		token.Text = "!="
+	case "bitand":
+		token.Text = "&"
+	case "bitor":
+		token.Text = "|"
+	case "xor":
+		token.Text = "^"
+	case "compl":
+		token.Text = "~"
 	}
 	return token
 }
 
+// C's binary operators, from the one that binds least tightly.
+const (
+	notAnOperator = iota
+	precedenceLogicalOr
+	precedenceLogicalAnd
+	precedenceOr
+	precedenceXor
+	precedenceAnd
+	precedenceEquality
+	precedenceComparison
+	precedenceShift
+	precedenceSum
+	precedenceProduct
+)
+
 func precedence(operator string) int {
 	switch operator {
 	case "||":
-		return 1
+		return precedenceLogicalOr
 	case "&&":
-		return 2
+		return precedenceLogicalAnd
 	case "|":
-		return 3
+		return precedenceOr
 	case "^":
-		return 4
+		return precedenceXor
 	case "&":
-		return 5
+		return precedenceAnd
 	case "==", "!=":
-		return 6
+		return precedenceEquality
 	case "<", ">", "<=", ">=":
-		return 7
+		return precedenceComparison
 	case "<<", ">>":
-		return 8
+		return precedenceShift
 	case "+", "-":
-		return 9
+		return precedenceSum
 	case "*", "/", "%":
-		return 10
+		return precedenceProduct
 	}
-	return 0
+	return notAnOperator
 }
 
-func (p *Parser) binary(lowest int) Value {
-	left := p.unary()
+// parseBinary parses operands joined by binary operators of at least this precedence.
+func (p *Parser) parseBinary(minPrecedence int) Value {
+	left := p.parseUnary()
 	for {
-		op := p.operator()
+		op := p.peekOperator()
 		level := precedence(op.Text)
-		if level < lowest {
+		if level < minPrecedence {
 			return left
 		}
 		p.Take()
-		decided := op.Text == "&&" && !left.isTrue() || op.Text == "||" && left.isTrue()
-		right := p.nested(!decided, func() Value { return p.binary(level + 1) })
-		left = p.apply(op, left, right)
+		right := p.nestedIf(evaluatesRight(op, left), func() Value { return p.parseBinary(level + 1) })
+		left = p.applyBinary(op, left, right)
 	}
 }
 
-func (p *Parser) unary() Value {
-	switch op := p.operator(); op.Text {
+// evaluatesRight is false where && or || short-circuits.
+func evaluatesRight(op Token, left Value) bool {
+	switch op.Text {
+	case "&&":
+		return left.isTrue()
+	case "||":
+		return !left.isTrue()
+	}
+	return true
+}
+
+func (p *Parser) parseUnary() Value {
+	switch op := p.peekOperator(); op.Text {
 	case "+", "-", "~", "!":
 		p.Take()
-		return p.applyUnary(op, p.nested(true, p.unary))
-	case "sizeof", "alignof", "__alignof__": // every type that is known here is aligned to its size
+		return p.applyUnary(op, p.nested(p.parseUnary))
+	case "sizeof", "alignof", "__alignof__": // every arithmetic type is aligned to its size
 		p.Take()
-		return p.sizeof()
+		return integer(sizeType, p.parseSizeofOperand().size())
 	case "(":
 		p.Take()
-		if t, isType := p.bracketedType(); isType {
-			return p.cast(op, t, p.nested(true, p.unary))
+		if t, isType := p.parseCastType(); isType {
+			return p.cast(op, t, p.nested(p.parseUnary))
 		}
-		return p.restOfBrackets()
+		return p.parseToClosingParen()
 	}
-	return p.primary()
+	return p.parsePrimary()
 }
 
-// bracketedType reads "int)", and takes nothing from "int(3))" or "3)".
-func (p *Parser) bracketedType() (ctype, bool) {
-	before := *p
-	t, isType := p.typeName()
+// parseCastType parses a type and ")". It takes nothing from "int(3))" or "3)", which are expressions.
+func (p *Parser) parseCastType() (ctype, bool) {
+	start := *p
+	t, isType := p.parseType()
 	if isType && p.Token.Text != "(" && p.Token.Text != "{" {
 		p.Expect(")")
 		return t, true
 	}
-	*p = before
+	*p = start
 	return t, false
 }
 
-func (p *Parser) restOfBrackets() Value {
-	v := p.nested(true, p.list)
+// parseToClosingParen parses what follows "(".
+func (p *Parser) parseToClosingParen() Value {
+	v := p.nested(p.parseCommaList)
 	p.Expect(")")
 	return v
 }
 
-func (p *Parser) sizeof() Value {
-	size := func(t ctype) Value { return integer(sizeType, int64(t.bits+7)/8) }
-	before := *p
+// parseSizeofOperand parses "(type)" or an expression, and returns the type.
+func (p *Parser) parseSizeofOperand() ctype {
+	start := *p
 	if p.Accept("(") {
-		if t, isType := p.bracketedType(); isType {
-			return size(t)
+		if t, isType := p.parseCastType(); isType {
+			return t
 		}
 	}
-	*p = before
+	*p = start
 	p.inSizeof++
-	operand := p.nested(false, p.unary)
-	p.inSizeof--
-	return size(operand.ctype)
-}
-
-func (p *Parser) primary() Value {
-	switch token := p.Token; token.Kind {
-	case Number:
-		return p.number(p.Take())
-	case Character:
-		return p.character(p.Take())
-	case Word:
-		return p.word(p.QualifiedName())
-	case String:
-		p.Fail(token, "a string is not an integer constant")
-	default:
-		p.Fail(token, "expected a number, a name or \"(\", found %s", token)
-	}
-	return zero()
-}
-
-func (p *Parser) word(name Token) Value {
-	if v, bound := p.names[name.Text]; bound {
-		if p.usedName == "" {
-			p.usedName = name.Text
-		}
-		return v
-	}
-	t, isType := p.namedType(name.Text)
-	switch {
-	case name.Text == "true":
-		return integer(boolType, 1)
-	case name.Text == "false":
-		return integer(boolType, 0)
-	case name.Text == "static_cast" && p.dialect.CPlusPlus:
-		p.Expect("<")
-		if t, isType = p.typeName(); !isType {
-			p.Fail(p.Token, "expected an arithmetic type, found %s", p.Token)
-			return zero()
-		}
-		p.Expect(">")
-		fallthrough
-	case isType && p.dialect.CPlusPlus:
-		if name.Text != "static_cast" && p.Accept("{") {
-			return p.braced(name, t)
-		}
-		p.Expect("(")
-		return p.cast(name, t, p.restOfBrackets())
-	case p.Token.Text == "(":
-		p.Fail(name, "%s is a function or macro, which cannot be evaluated here; write its result", name)
-	case p.inSizeof > 0:
-		p.Fail(name, "the size of %s is not known here; write the number", name)
-	default:
-		p.FailWith(ErrUnboundName, name, "the name %s is not bound to a value", name)
-	}
-	return zero()
-}
-
-// braced reads the rest of int{64}, which unlike a cast may not change the number.
-func (p *Parser) braced(at Token, t ctype) Value {
-	v := zero()
-	if p.Token.Text != "}" {
-		v = p.nested(true, p.conditional)
-	}
-	p.Expect("}")
-	converted := p.cast(at, t, v)
-	if !t.floating && (v.floating || converted.integer.Cmp(v.integer) != 0) {
-		p.Fail(at, "braces do not narrow a number to %s; use a cast", at)
-	}
-	return converted
+	defer func() { p.inSizeof-- }()
+	return p.nestedIf(false, p.parseUnary).typ
 }

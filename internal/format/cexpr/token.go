@@ -1,172 +1,90 @@
-// Package cexpr splits C source into tokens, and evaluates the integer constant
-// expressions among them as Clang 22 does for C++17 and for OpenCL.
 package cexpr
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// Kind is the class of a token.
+// Kind is the lexical class of a token.
 type Kind int
 
-// The kinds.
+// The kinds of token that C has, and one for the end of the text.
 const (
-	End Kind = iota
-	Word
-	Number
-	Character
-	String
-	Symbol
+	End       Kind = iota // the end of the text
+	Word                  // an identifier or a keyword
+	Number                // an integer or floating-point literal, perhaps malformed
+	Character             // a literal in single quotes
+	String                // a literal in double quotes
+	Symbol                // an operator or punctuation
 )
 
 // Token is one word, literal or operator.
 type Token struct {
 	Kind Kind
 	Text string
-	// Offset is the place of its first byte in the text.
+	// Offset counts the bytes before the token.
 	Offset int
 }
 
-// String names the token in a message.
+// String describes the token for an error message.
 func (t Token) String() string {
-	const longest = 48
+	const maxLength = 48
 	switch {
 	case t.Kind == End:
 		return "the end of the text"
-	case len(t.Text) > longest:
-		return fmt.Sprintf("%q...", t.Text[:longest])
+	case len(t.Text) > maxLength:
+		return fmt.Sprintf("%q...", t.Text[:maxLength])
 	}
 	return fmt.Sprintf("%q", t.Text)
 }
 
-// Dialect selects the rules of a language.
-type Dialect struct {
-	// CPlusPlus refuses signed overflow, and allows arithmetic on floating-point numbers.
-	CPlusPlus bool
-	// OpenCL wraps shift counts, and makes long long 128 bits wide.
-	OpenCL bool
-}
-
-// Error is a fault in the text.
-type Error struct {
-	Offset  int
-	Message string
-	// Reason is a sentinel such as [ErrUnboundName], or nil for an error that needs none.
-	Reason error
-}
-
-// ErrUnboundName is the Reason of an expression that uses a name with no value.
-var ErrUnboundName = errors.New("unbound name")
-
-// Parser walks over the tokens of a text. After the first error it stays at the end
-// of the text, so that callers need to look at Err only once.
-type Parser struct {
-	// Token is the next token that has not been taken.
-	Token Token
-	Err   *Error
-
-	dialect Dialect
-	names   map[string]Value
-	text    string
-	offset  int
-	depth   int
-	// unevaluated is above 0 inside operands that are skipped, where 1/0 is no fault.
-	unevaluated int
-	// inSizeof is above 0 inside the operand of sizeof, where only types matter.
-	inSizeof int
-	usedName string
-}
-
-// NewParser returns a parser for text, in which the names stand for values.
-func NewParser(text string, dialect Dialect, names map[string]Value) *Parser {
-	p := &Parser{text: text, dialect: dialect, names: names}
-	p.Take()
-	return p
-}
-
-// Fail records an error at a token, unless there is one already.
-func (p *Parser) Fail(at Token, format string, args ...any) {
-	p.FailWith(nil, at, format, args...)
-}
-
-// FailWith is [Parser.Fail] for an error that callers recognise by its Reason.
-func (p *Parser) FailWith(reason error, at Token, format string, args ...any) {
-	if p.Err == nil {
-		p.Err = &Error{Offset: at.Offset, Message: fmt.Sprintf(format, args...), Reason: reason}
-	}
-	p.offset = len(p.text)
-	p.Token = Token{Offset: p.offset}
-}
-
-// Accept takes the next token if it has this text.
-func (p *Parser) Accept(text string) bool {
-	if p.Token.Text != text {
-		return false
-	}
-	p.Take()
-	return true
-}
-
-// Expect takes the next token, which must have this text.
-func (p *Parser) Expect(text string) {
-	if !p.Accept(text) {
-		p.Fail(p.Token, "expected %q, found %s", text, p.Token)
-	}
-}
-
-// Take returns the next token and moves past it.
-func (p *Parser) Take() Token {
-	taken := p.Token
-	p.skipBlanks()
+// scanToken sets p.Token to the token at p.offset.
+func (p *Parser) scanToken() {
+	p.skipSpaceAndComments()
 	rest := p.text[p.offset:]
-	kind, length := p.measure(rest)
-	p.Token = Token{kind, rest[:length], p.offset}
+	kind, length := p.classify(rest)
+	p.Token = Token{Kind: kind, Text: rest[:length], Offset: p.offset}
 	p.offset += length
-	if kind == End && rest != "" {
-		if rest[0] == '"' || rest[0] == '\'' {
-			p.Fail(p.Token, "this quote is never closed")
-		} else {
-			_, size := utf8.DecodeRuneInString(rest)
-			p.Fail(p.Token, "the character %+q has no meaning in C", rest[:size])
-		}
+	if kind != End || rest == "" {
+		return
 	}
-	return taken
+	if rest[0] == '"' || rest[0] == '\'' {
+		p.Fail(p.Token, "this quote is never closed")
+		return
+	}
+	_, size := utf8.DecodeRuneInString(rest)
+	p.Fail(p.Token, "the character %+q has no meaning in C", rest[:size])
 }
 
-func (p *Parser) skipBlanks() {
+func (p *Parser) skipSpaceAndComments() {
 	for {
-		// Text copied from a web page or a macro brings no-break spaces and line continuations.
-		rest := strings.TrimLeftFunc(p.text[p.offset:], func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
-		closed := true
+		rest := strings.TrimLeftFunc(p.text[p.offset:], isSpace)
+		p.offset = len(p.text) - len(rest)
 		switch {
-		case strings.HasPrefix(rest, "\\\n"), strings.HasPrefix(rest, "\\\r"):
-			rest = rest[2:]
+		case strings.HasPrefix(rest, "\\\n"), strings.HasPrefix(rest, "\\\r"): // as in text copied from a macro
+			p.offset += len("\\\n")
 		case strings.HasPrefix(rest, "//"):
-			if end := strings.IndexAny(rest, "\r\n"); end >= 0 {
-				rest = rest[end:]
-			} else {
-				rest = ""
+			length := strings.IndexAny(rest, "\r\n")
+			if length < 0 {
+				length = len(rest)
 			}
+			p.offset += length
 		case strings.HasPrefix(rest, "/*"):
-			p.offset = len(p.text) - len(rest)
-			_, rest, closed = strings.Cut(rest[2:], "*/")
+			_, after, closed := strings.Cut(rest[len("/*"):], "*/")
+			if !closed {
+				p.Fail(Token{Offset: p.offset}, "this comment is never closed")
+			}
+			p.offset = len(p.text) - len(after)
 		default:
-			p.offset = len(p.text) - len(rest)
 			return
 		}
-		if !closed {
-			p.Fail(Token{Offset: p.offset}, "this comment is never closed")
-		}
-		p.offset = len(p.text) - len(rest)
 	}
 }
 
-// measure returns the kind and length of the token that text starts with, or End.
-func (p *Parser) measure(text string) (Kind, int) {
+// classify returns the kind and length of the token that text starts with, or End if there is none.
+func (p *Parser) classify(text string) (kind Kind, length int) {
 	switch {
 	case text == "":
 		return End, 0
@@ -175,13 +93,13 @@ func (p *Parser) measure(text string) (Kind, int) {
 	case isWordByte(text[0]), startsWithLetter(text):
 		return Word, len(text) - len(strings.TrimLeftFunc(text, isWordRune))
 	case text[0] == '"':
-		return quoted(String, text)
+		return classifyQuoted(String, text)
 	case text[0] == '\'':
-		return quoted(Character, text)
+		return classifyQuoted(Character, text)
 	}
-	switch text[:min(2, len(text))] {
+	switch pair := text[:min(2, len(text))]; pair {
 	case "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "::", "++", "--":
-		return Symbol, 2
+		return Symbol, len(pair)
 	}
 	if strings.IndexByte("()[]{}<>+-*/%&|^~!?:;,.=#", text[0]) >= 0 {
 		return Symbol, 1
@@ -191,29 +109,36 @@ func (p *Parser) measure(text string) (Kind, int) {
 
 // numberLength follows the preprocessor, for which 0xe+1 is one malformed number.
 func (p *Parser) numberLength(text string) int {
-	for n := 1; ; n++ {
-		if n == len(text) {
-			return n
-		}
+	for n := 1; n < len(text); n++ {
 		c := text[n]
-		exponentSign := (c == '+' || c == '-') && strings.IndexByte("eEpP", text[n-1]) >= 0
-		separator := c == '\'' && p.dialect.CPlusPlus && n+1 < len(text) && isWordByte(text[n+1])
-		if !isWordByte(c) && c != '.' && !exponentSign && !separator {
+		isSign := c == '+' || c == '-'
+		isExponentSign := isSign && strings.IndexByte("eEpP", text[n-1]) >= 0
+		isDigitSeparator := c == '\'' && p.dialect.CPlusPlus && n+1 < len(text) && isWordByte(text[n+1])
+		if !isWordByte(c) && c != '.' && !isExponentSign && !isDigitSeparator {
 			return n
 		}
 	}
+	return len(text)
 }
 
-func quoted(kind Kind, text string) (Kind, int) {
+// classifyQuoted is classify for text that starts with a quote, which must close on the same line.
+func classifyQuoted(kind Kind, text string) (Kind, int) {
+	quote := text[0]
 	for n := 1; n < len(text) && text[n] != '\n'; n++ {
 		switch text[n] {
 		case '\\':
 			n++
-		case text[0]:
+		case quote:
 			return kind, n + 1
 		}
 	}
 	return End, 0
+}
+
+// isSpace includes the invisible characters that come with text copied from a web page.
+func isSpace(r rune) bool {
+	const byteOrderMark, zeroWidthSpace = '\ufeff', '\u200b'
+	return unicode.IsSpace(r) || r == byteOrderMark || r == zeroWidthSpace
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -223,8 +148,17 @@ func startsWithLetter(text string) bool {
 	return unicode.IsLetter(r)
 }
 
-func isWordRune(r rune) bool { return r < utf8.RuneSelf && isWordByte(byte(r)) || unicode.IsLetter(r) }
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isWordByte(byte(r))
+	}
+	return unicode.IsLetter(r)
+}
 
 func isWordByte(c byte) bool {
-	return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '$'
+	switch {
+	case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
+		return true
+	}
+	return isDigit(c) || c == '_' || c == '$'
 }
