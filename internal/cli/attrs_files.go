@@ -109,7 +109,7 @@ func (r *readBack) addIR(path, source string) {
 	switch {
 	case err == nil && !strings.HasPrefix(strings.TrimSpace(source), ";") && !llvmir.Starts(source):
 		err = errNoKernelFormat
-	case err == nil && len(r.flags.gpus) > 0 && !isForAMD(module.Triple):
+	case err == nil && len(r.flags.gpus) > 0 && !isForAMD(launch.Triple(module.Triple)):
 		err = fmt.Errorf("--gpu names an AMD GPU, and this IR is for %s", module.Triple)
 	}
 	if err != nil {
@@ -117,10 +117,10 @@ func (r *readBack) addIR(path, source string) {
 		return
 	}
 	stated := text.StatedKernel{Path: path, Format: "llvm_ir", Form: "LLVM IR"}
-	if !strings.HasPrefix(string(module.Triple), "amdgcn") && module.Triple != "" {
-		stated.Form = "LLVM IR for " + string(module.Triple)
+	if !strings.HasPrefix(module.Triple, "amdgcn") && module.Triple != "" {
+		stated.Form = "LLVM IR for " + module.Triple
 		stated.Unrecorded = []string{"amdgpu-flat-work-group-size", "amdgpu-waves-per-eu", "amdgpu-num-sgpr", "amdgpu-num-vgpr", "amdgpu-max-num-workgroups"}
-		if module.Triple == launch.SPIRV {
+		if module.Triple == string(launch.SPIRV) {
 			stated.Unrecorded[0] = "the minimum of " + stated.Unrecorded[0]
 		}
 	}
@@ -134,7 +134,7 @@ func (r *readBack) addIR(path, source string) {
 				mode.WaveSize = 64
 			}
 		}
-		r.add(stated, k.IR, r.flags.gpus, mode)
+		r.add(stated, launch.IR{Attributes: k.Attributes, Metadata: k.Metadata}, r.flags.gpus, mode)
 	}
 }
 

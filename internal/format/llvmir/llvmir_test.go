@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gfxkit/gfxkit/internal/format/llvmir"
 )
 
@@ -30,13 +32,21 @@ func TestRead(t *testing.T) {
 	if err != nil || !llvmir.Starts(module) || m.Triple != "amdgcn-amd-amdhsa" || len(m.Kernels) != 2 {
 		t.Fatalf("%+v, %v", m, err)
 	}
-	for i, want := range []string{
-		`first\A gfx90a "amdgpu-flat-work-group-size"="64,64" !reqd_work_group_size !{i32 8, i32 4, i32 2}`,
-		`second  "amdgpu-num-vgpr"="64" !max_work_group_size !{i32 4294967295, i32 1, i32 1}`,
-	} {
-		if k := m.Kernels[i]; k.Name+" "+k.CPU+" "+k.String() != want {
-			t.Errorf("got %s %s %s\nwant %s", k.Name, k.CPU, k.IR, want)
-		}
+	want := []llvmir.Kernel{
+		{
+			Name:       `first\A`,
+			CPU:        "gfx90a",
+			Attributes: map[string]string{"amdgpu-flat-work-group-size": "64,64"},
+			Metadata:   map[string][]uint32{"reqd_work_group_size": {8, 4, 2}},
+		},
+		{
+			Name:       "second",
+			Attributes: map[string]string{"amdgpu-num-vgpr": "64"},
+			Metadata:   map[string][]uint32{"max_work_group_size": {4294967295, 1, 1}},
+		},
+	}
+	if diff := cmp.Diff(want, m.Kernels); diff != "" {
+		t.Error(diff)
 	}
 }
 
@@ -46,15 +56,15 @@ func TestACarriageReturnEndsAComment(t *testing.T) {
 	}
 }
 
-func TestAModuleThatIsCutOffIsRefused(t *testing.T) {
+func TestTruncatedModuleIsRejected(t *testing.T) {
 	for end := strings.Index(module, "define protected") + len("define"); end < len(module)-1; end++ {
 		if _, err := llvmir.Read(module[:end]); err == nil || !strings.HasPrefix(err.Error(), "line ") {
-			t.Fatalf("cut after %q: %v", module[end-20:end], err)
+			t.Fatalf("truncated after %q: %v", module[end-20:end], err)
 		}
 	}
 }
 
-func TestFaultsHaveAPlace(t *testing.T) {
+func TestErrorsHaveAPosition(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ndefine amdgpu_kernel void @k() #7 { }": "line 2, column 32: cut off or damaged: the attribute group #7",
 		"attributes #0 = { \"a\"=1 }":             "line 1, column 23: expected the attribute's value",
@@ -73,7 +83,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		llvmir.Starts(text)
 		if _, err := llvmir.Read(text); err != nil && !strings.HasPrefix(err.Error(), "line ") {
-			t.Fatalf("the error has no place: %v", err)
+			t.Fatalf("the error has no position: %v", err)
 		}
 	})
 }

@@ -22,30 +22,26 @@ func newLexer(text string) *lexer {
 	return l
 }
 
+// fail records an error at an offset, unless there is one already.
 func (l *lexer) fail(offset int, format string, args ...any) {
 	if l.err == nil {
 		before := l.text[:offset]
-		line, column := strings.Count(before, "\n")+1, offset-strings.LastIndexByte(before, '\n')
+		line := strings.Count(before, "\n") + 1
+		column := offset - strings.LastIndexByte(before, '\n')
 		l.err = fmt.Errorf("line %d, column %d: %s", line, column, fmt.Sprintf(format, args...))
 	}
 	l.token, l.offset = "", len(l.text)
 }
 
+// take returns the current token and moves to the next.
 func (l *lexer) take() string {
-	taken, rest := l.token, l.text[l.offset+len(l.token):]
-	for {
-		if rest = strings.TrimLeft(rest, " \t\r\n"); strings.HasPrefix(rest, ";") {
-			rest = strings.TrimLeftFunc(rest, func(r rune) bool { return r != '\n' && r != '\r' })
-		} else if strings.HasPrefix(rest, "/*") {
-			_, rest, _ = strings.Cut(rest[2:], "*/")
-		} else {
-			break
-		}
-	}
+	taken := l.token
+	rest := trimSpaceAndComments(l.text[l.offset+len(l.token):])
 	l.offset = len(l.text) - len(rest)
-	length := min(1, len(rest))
+	length := 1
 	switch {
 	case rest == "":
+		length = 0
 	case rest[0] == '"', strings.HasPrefix(rest, `@"`):
 		start := strings.IndexByte(rest, '"') + 1
 		end := strings.IndexByte(rest[start:], '"')
@@ -66,10 +62,29 @@ func (l *lexer) take() string {
 	return taken
 }
 
-func isWordByte(c byte) bool {
-	return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' || c == '.' || c == '$' || c == '-'
+func trimSpaceAndComments(text string) string {
+	for {
+		text = strings.TrimLeft(text, " \t\r\n")
+		switch {
+		case strings.HasPrefix(text, ";"):
+			text = strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && r != '\r' })
+		case strings.HasPrefix(text, "/*"):
+			_, text, _ = strings.Cut(text[len("/*"):], "*/")
+		default:
+			return text
+		}
+	}
 }
 
+func isWordByte(c byte) bool {
+	switch {
+	case '0' <= c && c <= '9', 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
+		return true
+	}
+	return c == '_' || c == '.' || c == '$' || c == '-'
+}
+
+// accept takes the current token if it is this one.
 func (l *lexer) accept(token string) bool {
 	if l.token != token {
 		return false
@@ -78,35 +93,37 @@ func (l *lexer) accept(token string) bool {
 	return true
 }
 
+// expect takes the current token, which must be this one.
 func (l *lexer) expect(token string) {
 	if !l.accept(token) {
 		l.unexpected(strconv.Quote(token))
 	}
 }
 
-func (l *lexer) unexpected(wanted string) {
+func (l *lexer) unexpected(expected string) {
 	if l.token == "" {
-		l.fail(l.offset, "expected %s, and the text ends", wanted)
-	} else {
-		l.fail(l.offset, "expected %s, found %.48q", wanted, l.token)
+		l.fail(l.offset, "expected %s, and the text ends", expected)
+		return
 	}
+	l.fail(l.offset, "expected %s, found %.48q", expected, l.token)
 }
 
-// skip takes one token or, at an opening bracket, all up to its partner.
+// skip takes one token or, at an opening bracket, everything up to the matching closing one.
 func (l *lexer) skip() {
-	start, opening := l.offset, l.token
-	for depth := 0; ; {
+	start, first := l.offset, l.token
+	depth := 0
+	for {
 		switch l.take() {
 		case "(", "{", "[":
 			depth++
 		case ")", "}", "]":
 			depth--
 		case "":
-			l.fail(start, "cut off or damaged: this %q is never closed", opening)
+			l.fail(start, "cut off or damaged: this %q is never closed", first)
 			return
 		}
 		if depth < 0 {
-			l.fail(start, "this %q closes nothing", opening)
+			l.fail(start, "this %q closes nothing", first)
 		}
 		if depth <= 0 {
 			return
@@ -114,20 +131,24 @@ func (l *lexer) skip() {
 	}
 }
 
-// unquote removes quotes, if there are any, and undoes escapes such as \22.
+// unquote removes quotes, if there are any, and decodes the escapes \\ and \22.
 func unquote(token string) string {
 	if !strings.HasPrefix(token, `"`) {
 		return token
 	}
+	const hexDigits = 2
 	var text strings.Builder
-	for rest := token[1 : len(token)-1]; ; {
+	rest := token[1 : len(token)-1]
+	for {
 		plain, escape, found := strings.Cut(rest, `\`)
-		if text.WriteString(plain); !found {
+		text.WriteString(plain)
+		if !found {
 			return text.String()
 		}
-		if c, err := strconv.ParseUint(escape[:min(2, len(escape))], 16, 8); err == nil && len(escape) >= 2 {
+		c, err := strconv.ParseUint(escape[:min(hexDigits, len(escape))], 16, 8)
+		if err == nil && len(escape) >= hexDigits {
 			text.WriteByte(byte(c))
-			rest = escape[2:]
+			rest = escape[hexDigits:]
 		} else {
 			text.WriteByte('\\')
 			rest = strings.TrimPrefix(escape, `\`)
