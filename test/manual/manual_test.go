@@ -21,7 +21,7 @@ func pages(t *testing.T) map[string]string {
 		t.Fatal("no pages", err)
 	}
 	texts := map[string]string{}
-	for _, path := range append(paths, testenv.Repo(t, "README.md")) {
+	for _, path := range append(paths, testenv.Repo(t, "README.md"), testenv.Repo(t, "CONTRIBUTING.md")) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

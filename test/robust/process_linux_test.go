@@ -60,13 +60,14 @@ func TestBadEndings(t *testing.T) {
 
 	// A limit on the size of files makes a write fail part of the way, as a full disk does.
 	t.Run("a full disk under an output file", func(t *testing.T) {
+		shell := testenv.Tool(t, "sh")
 		for _, args := range [][]string{
 			{"check", sample, "--gpu", "gfx1030", "--html"}, {"inspect", sample, "--html"}, {"kernels", sample, "--html"}, {"diff", sample, sample, "--html"},
 			{"attrs", testenv.Repo(t, "testdata/sample.spv"), "--set-max", "64", "-o"},
 		} {
 			dir := t.TempDir()
 			limited := append([]string{"-c", `ulimit -f 1; exec "$@"`, "sh", binary}, append(args, filepath.Join(dir, "out"))...)
-			if state, stderr := run(null, "sh", limited...); state.ExitCode() != 2 || !strings.Contains(stderr, "cannot write "+dir) {
+			if state, stderr := run(null, shell, limited...); state.ExitCode() != 2 || !strings.Contains(stderr, "cannot write "+dir) {
 				t.Errorf("%v: %v\n%s", args, state, stderr)
 			}
 			expectEmpty(t, dir)

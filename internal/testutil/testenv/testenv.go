@@ -39,8 +39,12 @@ func Repo(t testing.TB, elem ...string) string {
 var startDir, startDirErr = os.Getwd()
 
 // Shared returns the path of a file in the reference folder, "shared", beside the repository.
+// GFXKIT_TEST_WITHOUT_SHARED skips the test even in CI, for checkouts that have no such directory.
 func Shared(t testing.TB, elem ...string) string {
 	t.Helper()
+	if os.Getenv("GFXKIT_TEST_WITHOUT_SHARED") != "" {
+		t.Skip("needs the reference directory, and GFXKIT_TEST_WITHOUT_SHARED is set")
+	}
 	path := Repo(t, "..", "shared", filepath.Join(elem...))
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, path)

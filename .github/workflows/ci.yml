@@ -1,0 +1,42 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  # What a contributor with only Go gets: tests skip when a tool is missing.
+  short:
+    runs-on: ubuntu-latest
+    container: golang:1.26-bookworm
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: env -u CI make build test-short
+
+  # The linters, and the tests against compilers and other tools. The reference directory is not public.
+  full:
+    runs-on: ubuntu-latest
+    container:
+      image: golang:1.26-bookworm
+      options: --init --shm-size=2g # reap orphaned processes; Chromium needs the shared memory
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # .ci/apidiff compares with the last release
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          generate-run-shell: false
+      - run: .ci/run --without-shared
