@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,32 +24,66 @@ func took(name string, milliseconds ...time.Duration) *command {
 
 func TestGoalsGoByTheMedianAndTheFastestPeer(t *testing.T) {
 	subject := took("ours", 90, 10, 9).with(faster(30), faster(31), under(11), under(10), withinTwiceFloor())
-	var table strings.Builder
-	printRows(&table, &trial{
+	var out strings.Builder
+	table{out: &out}.printRows(&benchmark{
 		input: "it", subjects: []*command{subject}, peers: []*command{took("slow", 900), took("quick", 300)}, floor: took("bare", 4),
 	}, 1)
 	const want = "| ours | it | 10.0 ms | 3 | 10 MB | slow: 900 ms, 10 MB<br>quick: 300 ms, 10 MB | 30.0× | bare: 4.00 ms, 10 MB | 2.50× | " +
 		"30× faster: met<br>31× faster: **missed**<br>under 11 MB: met<br>under 10 MB: **missed**<br>within 2× the floor: **missed** |\n"
-	if table.String() != want {
-		t.Errorf("got  %swant %s", &table, want)
+	if out.String() != want {
+		t.Errorf("got  %swant %s", &out, want)
 	}
 }
 
 func TestASkippedPeerIsNeverShownAsMeasured(t *testing.T) {
-	usual := &trial{subjects: []*command{took("ours", 1)}, peers: []*command{took("peer", 700)}, floor: took("bare", 1)}
-	for from, wants := range map[*trial][]string{
+	usual := &benchmark{subjects: []*command{took("ours", 1)}, peers: []*command{took("peer", 700)}, floor: took("bare", 1)}
+	for from, wants := range map[*benchmark][]string{
 		usual: {"peer: not run; 7.00 s in proportion", "2× faster: met"},
 		nil:   {"peer: not run |", "2× faster: not judged"},
 	} {
-		large := &trial{subjects: []*command{took("ours", 10).with(faster(2))}, peers: []*command{took("peer").runOnce()}, floor: took("bare", 5)}
+		large := &benchmark{subjects: []*command{took("ours", 10).with(faster(2))}, peers: []*command{took("peer").runOnce()}, floor: took("bare", 5)}
 		large.skipSlow(from, 10)
-		var table strings.Builder
-		printRows(&table, large, 10)
+		var out strings.Builder
+		table{out: &out}.printRows(large, 10)
 		for _, want := range wants {
-			if !strings.Contains(table.String(), want) {
-				t.Errorf("no %q in %s", want, &table)
+			if !strings.Contains(out.String(), want) {
+				t.Errorf("no %q in %s", want, &out)
 			}
 		}
+	}
+}
+
+func TestWithoutPeersNoRelativeGoalIsJudged(t *testing.T) {
+	subject := took("ours", 10).with(faster(2), withinTwiceControlAndFloor("a"), withinTwicePeerPlusControl("b"), under(20))
+	b := &benchmark{subjects: []*command{subject}, peers: []*command{took("peer")}, floor: took("bare"), control: took("start", 1)}
+	options{noPeers: true}.selectCommands(&workspace{}, b, nil, 1)
+	var out strings.Builder
+	table{out: &out}.printRows(b, 1)
+	const want = "| peer: not run |  | bare: not run<br>start: 1.00 ms, 10 MB |  | " +
+		"2× faster: not judged<br>within a: not judged<br>within b: not judged<br>under 20 MB: met |\n"
+	if !strings.HasSuffix(out.String(), want) {
+		t.Errorf("got  %swant %s", &out, want)
+	}
+}
+
+func TestTheBaselineRunsTheSameArguments(t *testing.T) {
+	ws := &workspace{work: "work"}
+	ours, released := ws.gfxkit("ours", once("text"), "check", "lib.so").exits(1), took("released", 5)
+	released.args = []string{ws.program("gfxkit-release")}
+	b := &benchmark{subjects: []*command{ours, released}, floor: took("bare", 1)}
+	options{baseline: "old"}.selectCommands(ws, b, nil, 1)
+	baseline := ours.baseline
+	if !slices.Contains(b.commands(), baseline) || baseline.status != 1 ||
+		!slices.Equal(baseline.args, []string{ws.program("gfxkit-baseline"), "check", "lib.so"}) {
+		t.Fatalf("the baseline is %+v", baseline)
+	}
+
+	ours.times = []time.Duration{30 * time.Millisecond}
+	baseline.times, baseline.peakKB = []time.Duration{20 * time.Millisecond}, 10_000
+	var out strings.Builder
+	table{out: &out, withBaseline: true}.printRows(b, 1)
+	if text := out.String(); !strings.Contains(text, "| 20.0 ms, 10 MB | 1.50× |\n") || !strings.HasSuffix(text, "| 5.00× |  |  |  |\n") {
+		t.Errorf("got %s", text)
 	}
 }
 
@@ -64,9 +99,9 @@ func TestAWrongAnswerIsNotTimed(t *testing.T) {
 		"echo 777; exit 2": "the exit status is 2",
 	} {
 		c := shell("it", once("777"), script)
-		err := (&trial{subjects: []*command{c}}).measure(t.TempDir(), 0)
+		err := (&benchmark{subjects: []*command{c}}).measure(t.TempDir(), 0)
 		switch {
-		case want == "" && (err != nil || len(c.times) < fewestRounds || c.peakKB == 0):
+		case want == "" && (err != nil || len(c.times) < minRounds || c.peakKB == 0):
 			t.Errorf("%s: %d runs, %d kB: %v", script, len(c.times), c.peakKB, err)
 		case want != "" && (err == nil || !strings.Contains(err.Error(), want) || len(c.times) > 0):
 			t.Errorf("%s: %d runs: %v", script, len(c.times), err)
@@ -98,7 +133,7 @@ func TestASparseCopyKeepsAllButItsHoles(t *testing.T) {
 }
 
 func TestTheGeneratedModuleIsValid(t *testing.T) {
-	path, err := (&lab{cache: t.TempDir()}).spirvModule(1)
+	path, err := (&workspace{cache: t.TempDir()}).spirvModule(1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,9 +17,9 @@ import (
 )
 
 // wheel returns a wheel with count whole copies of librocsparse, which zip has compressed.
-func (l *lab) wheel(count int) (string, error) {
-	zipped, err := l.cached("rocsparse.zip", func(path string) error {
-		library, err := l.sparse()
+func (ws *workspace) wheel(count int) (string, error) {
+	zipped, err := ws.cached("rocsparse.zip", func(path string) error {
+		library, err := ws.sparse()
 		if err == nil {
 			_, err = output(exec.Command("zip", "-qj", path, library))
 		}
@@ -28,16 +28,18 @@ func (l *lab) wheel(count int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return l.cached(fmt.Sprintf("sparse-%d.0-py3-none-any.whl", count), func(path string) error {
+	return ws.cached(fmt.Sprintf("sparse-%d.0-py3-none-any.whl", count), func(path string) error {
 		in, err := zip.OpenReader(zipped)
 		if err != nil {
 			return err
 		}
 		defer in.Close() //nolint:errcheck // opened for reading
 		return writeFile(path, func(file *os.File) error {
-			out, member := zip.NewWriter(file), *in.File[0]
+			out := zip.NewWriter(file)
+			member := *in.File[0]
 			for i := range count {
-				member.Name, member.Extra = fmt.Sprintf("sparse/%s/%s", copyName(i), in.File[0].Name), nil
+				member.Name = fmt.Sprintf("sparse/%s/%s", copyName(i), in.File[0].Name)
+				member.Extra = nil
 				if err := out.Copy(&member); err != nil {
 					return err
 				}
@@ -53,20 +55,21 @@ func (l *lab) wheel(count int) (string, error) {
 
 const ordinaryStart = "# An ordinary file\n"
 
-// ordinaryFiles returns a tree of small text files, fifty to a folder.
-func (l *lab) ordinaryFiles(count int) (string, error) {
-	const perFolder = 50
+// ordinaryFiles returns a tree of small text files, fifty to a directory.
+func (ws *workspace) ordinaryFiles(count int) (string, error) {
+	const perDir = 50
 	text := []byte(ordinaryStart + strings.Repeat("value = compute(value)\n", 40))
 	extensions := []string{".py", ".h", ".txt", ".json", ".md"}
-	return l.cached(fmt.Sprintf("files-%d", count), func(root string) error {
+	return ws.cached(fmt.Sprintf("files-%d", count), func(root string) error {
 		for i := range count {
-			dir := filepath.Join(root, fmt.Sprintf("group%d", i/perFolder/perFolder), fmt.Sprintf("folder%d", i/perFolder))
-			if i%perFolder == 0 {
+			dir := filepath.Join(root, fmt.Sprintf("group%d", i/perDir/perDir), fmt.Sprintf("dir%d", i/perDir))
+			if i%perDir == 0 {
 				if err := os.MkdirAll(dir, 0o755); err != nil {
 					return err
 				}
 			}
-			if err := os.WriteFile(filepath.Join(dir, fmt.Sprintf("file%d%s", i, extensions[i%len(extensions)])), text, 0o644); err != nil {
+			name := fmt.Sprintf("file%d%s", i, extensions[i%len(extensions)])
+			if err := os.WriteFile(filepath.Join(dir, name), text, 0o644); err != nil {
 				return err
 			}
 		}
@@ -74,16 +77,18 @@ func (l *lab) ordinaryFiles(count int) (string, error) {
 	})
 }
 
-func (l *lab) savedMachine(name string) string {
-	return filepath.Join(l.reference, "data", "machines", name)
+func (ws *workspace) savedMachine(name string) string {
+	return filepath.Join(ws.reference, "data", "machines", name)
 }
 
-// fleet returns a folder of machine files of five kinds, with one to eight GPUs.
-func (l *lab) fleet(count int) (string, error) {
-	return l.cached(fmt.Sprintf("fleet-%d", count), func(dir string) error {
+// fleet returns a directory of machine files of five kinds, with one to eight GPUs.
+func (ws *workspace) fleet(count int) (string, error) {
+	return ws.cached(fmt.Sprintf("fleet-%d", count), func(dir string) error {
 		var kinds [][]byte
-		for _, name := range []string{"mi210-x8", "composite-six-gpus", "vega10-2018", "w6600m-laptop", "phoenix-780m"} {
-			file, err := output(exec.Command(l.program("gfxkit"), "detect", "--json", "--machine", l.savedMachine(name)))
+		saved := []string{"mi210-x8", "composite-six-gpus", "vega10-2018", "w6600m-laptop", "phoenix-780m"}
+		for _, name := range saved {
+			cmd := exec.Command(ws.program("gfxkit"), "detect", "--json", "--machine", ws.savedMachine(name))
+			file, err := output(cmd)
 			if err != nil {
 				return err
 			}
@@ -98,25 +103,27 @@ func (l *lab) fleet(count int) (string, error) {
 }
 
 // topology returns the saved KFD tree of 63 GPUs, with its GPU nodes repeated, and the tree's files.
-func (l *lab) topology(scale int) (dir string, files []string, err error) {
+func (ws *workspace) topology(scale int) (dir string, files []string, err error) {
 	const topology, cpuNodes, gpuNodes = "sys/class/kfd/kfd/topology", 2, 63
-	dir, err = l.cached(fmt.Sprintf("kfd-%d", scale), func(dir string) error {
+	dir, err = ws.cached(fmt.Sprintf("kfd-%d", scale), func(dir string) error {
 		node := func(n int) string { return filepath.Join(dir, topology, "nodes", strconv.Itoa(cpuNodes+n)) }
-		err := os.CopyFS(dir, os.DirFS(l.savedMachine("mi300x-cpx")))
+		err := os.CopyFS(dir, os.DirFS(ws.savedMachine("mi300x-cpx")))
 		for n := gpuNodes; n < scale*gpuNodes && err == nil; n++ {
 			err = os.CopyFS(node(n), os.DirFS(node(n%gpuNodes)))
 		}
 		return err
 	})
 	files, globErr := filepath.Glob(filepath.Join(dir, topology, "nodes", "*", "properties"))
-	files = append(files, filepath.Join(dir, topology, "generation_id"), filepath.Join(dir, topology, "system_properties"))
+	for _, name := range []string{"generation_id", "system_properties"} {
+		files = append(files, filepath.Join(dir, topology, name))
+	}
 	return dir, files, errors.Join(err, globErr)
 }
 
 const kernelsPerMB = 100
 
 // spirvModule returns a module of kernels that each state a maximum of 64, and are a chain of additions.
-func (l *lab) spirvModule(megabytes int) (string, error) {
+func (ws *workspace) spirvModule(megabytes int) (string, error) {
 	const (
 		opExtension, opMemoryModel, opEntryPoint, opExecutionMode, opCapability = 10, 14, 15, 16, 17
 		opTypeVoid, opTypeInt, opTypeFunction, opConstant                       = 19, 21, 33, 43
@@ -132,12 +139,13 @@ func (l *lab) spirvModule(megabytes int) (string, error) {
 		}
 		return words
 	}
-	return l.cached(fmt.Sprintf("module-%d.spv", megabytes), func(path string) error {
+	return ws.cached(fmt.Sprintf("module-%d.spv", megabytes), func(path string) error {
 		return writeFile(path, func(file *os.File) error {
 			out := bufio.NewWriterSize(file, 1<<20)
 			write := func(words ...uint32) {
 				for _, word := range words {
-					_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), word)) // Flush reports it
+					// Flush reports a failed write.
+					_, _ = out.Write(binary.LittleEndian.AppendUint32(out.AvailableBuffer(), word))
 				}
 			}
 			emit := func(op uint32, operands ...uint32) {

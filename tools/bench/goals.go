@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// goal judges a gfxkit command of a trial.
-type goal func(t *trial, c *command) outcome
+// goal judges a gfxkit command of a benchmark.
+type goal func(b *benchmark, c *command) outcome
 
-// outcome holds a measured value against its limit. A value of 0 was not measured.
+// outcome is a measured value and its limit. A value of 0 was not measured.
 type outcome struct {
 	claim        string
 	value, limit float64
@@ -16,10 +16,14 @@ type outcome struct {
 }
 
 func (o outcome) String() string {
+	met := o.value <= o.limit
+	if o.atLeast {
+		met = o.value >= o.limit
+	}
 	switch {
 	case o.value == 0:
 		return o.claim + ": not judged"
-	case o.value == o.limit || o.value > o.limit == o.atLeast:
+	case met:
 		return o.claim + ": met"
 	}
 	return o.claim + ": **missed**"
@@ -32,9 +36,10 @@ func ratio(a, b time.Duration) float64 {
 	return float64(a) / float64(b)
 }
 
-func (t *trial) fastestPeer() (fastest time.Duration) {
-	for _, peer := range t.peers {
-		if took := peer.median(); fastest == 0 || took < fastest {
+func (b *benchmark) fastestPeer() (fastest time.Duration) {
+	for _, peer := range b.peers {
+		took := peer.median()
+		if fastest == 0 || took < fastest {
 			fastest = took
 		}
 	}
@@ -42,41 +47,61 @@ func (t *trial) fastestPeer() (fastest time.Duration) {
 }
 
 func faster(times float64) goal {
-	return func(t *trial, c *command) outcome {
-		return outcome{fmt.Sprintf("%g× faster", times), ratio(t.fastestPeer(), c.median()), times, true}
+	return func(b *benchmark, c *command) outcome {
+		return outcome{fmt.Sprintf("%g× faster", times), ratio(b.fastestPeer(), c.median()), times, true}
 	}
 }
 
 func under(megabytes float64) goal {
-	return func(_ *trial, c *command) outcome {
+	return func(_ *benchmark, c *command) outcome {
 		return outcome{fmt.Sprintf("under %g MB", megabytes), c.peakMB(), megabytes, false}
 	}
 }
 
 func (c *command) peakMB() float64 { return float64(c.peakKB) * 1024 / 1e6 }
 
-// within holds a command to the time that limit gives.
-func within(claim string, limit func(*trial) time.Duration) goal {
-	return func(t *trial, c *command) outcome {
-		return outcome{"within " + claim, ratio(c.median(), limit(t)), 1, false}
+// within is the goal that a command takes at most the time that limit returns.
+func within(claim string, limit func(*benchmark) time.Duration) goal {
+	return func(b *benchmark, c *command) outcome {
+		return outcome{"within " + claim, ratio(c.median(), limit(b)), 1, false}
 	}
 }
 
 func withinTwicePeer() goal {
-	return within("2× the peer", func(t *trial) time.Duration { return 2 * t.fastestPeer() })
+	return within("2× the peer", func(b *benchmark) time.Duration { return 2 * b.fastestPeer() })
 }
 
 func withinTwiceFloor() goal {
-	return within("2× the floor", func(t *trial) time.Duration { return 2 * t.floor.median() })
+	return within("2× the floor", func(b *benchmark) time.Duration { return 2 * b.floor.median() })
 }
 
-// proportional compares with a base run on a tenth of the input, and allows a fifth for noise.
+// withinTwiceControlAndFloor is for a job that is the control's work plus the floor's.
+func withinTwiceControlAndFloor(claim string) goal {
+	return within(claim, func(b *benchmark) time.Duration {
+		if b.floor.median() == 0 {
+			return 0
+		}
+		return 2 * (b.control.median() + b.floor.median())
+	})
+}
+
+// withinTwicePeerPlusControl is for a job so short that the control, gfxkit's start-up, is much of it.
+func withinTwicePeerPlusControl(claim string) goal {
+	return within(claim, func(b *benchmark) time.Duration {
+		if b.fastestPeer() == 0 {
+			return 0
+		}
+		return 2*b.fastestPeer() + b.control.median()
+	})
+}
+
+// proportional compares with a control run on a tenth of the input, and allows a fifth for noise.
 func proportional() []goal {
 	const limit = 12
 	return []goal{
-		within("12× the time of a tenth", func(t *trial) time.Duration { return limit * t.base.median() }),
-		func(t *trial, c *command) outcome {
-			return outcome{"within 12× its memory", c.peakMB() / t.base.peakMB(), limit, false}
+		within("12× the time of a tenth", func(b *benchmark) time.Duration { return limit * b.control.median() }),
+		func(b *benchmark, c *command) outcome {
+			return outcome{"within 12× its memory", c.peakMB() / b.control.peakMB(), limit, false}
 		},
 	}
 }

@@ -26,6 +26,8 @@ type command struct {
 	slow bool
 	// goals are those of a gfxkit command.
 	goals []goal
+	// baseline is the same command run with another build of gfxkit. It may be nil.
+	baseline *command
 
 	times  []time.Duration
 	peakKB int
@@ -48,47 +50,69 @@ func (c *command) median() time.Duration {
 	return slices.Sorted(slices.Values(c.times))[len(c.times)/2]
 }
 
-// trial is one case at one size.
-type trial struct {
+// benchmark is one case at one size.
+type benchmark struct {
 	input           string
 	subjects, peers []*command
 	floor           *command
-	// base is another run of gfxkit that a goal is stated against. It may be nil.
-	base *command
+	// control is another gfxkit command that a goal is stated against. It may be nil.
+	control *command
 	// long is set if every command takes so long that it runs only once.
 	long bool
-	// warm lists files and folders to read first, for the commands that run only once.
+	// warm lists files and directories to read first, for the commands that run only once.
 	warm []string
 }
 
-func (t *trial) commands() []*command {
-	all := slices.Concat(t.subjects, t.peers, []*command{t.floor, t.base})
+func (b *benchmark) commands() []*command {
+	all := slices.Concat(b.subjects, b.peers, []*command{b.floor, b.control})
+	for _, c := range b.subjects {
+		all = append(all, c.baseline)
+	}
 	return slices.DeleteFunc(all, func(c *command) bool { return c == nil })
 }
 
-// skipSlow takes the slow commands to grow in proportion from the usual size, which may be nil.
-func (t *trial) skipSlow(usual *trial, scale int) {
-	for i, c := range t.commands() {
-		if c.skipped = c.slow; c.skipped && usual != nil {
+// addBaseline pairs each subject that runs the program with the same command for another build.
+// That build may word its output differently, so only its exit status is checked.
+func (b *benchmark) addBaseline(program, baseline string) {
+	for _, c := range b.subjects {
+		if c.args[0] == program {
+			args := slices.Concat([]string{baseline}, c.args[1:])
+			c.baseline = &command{name: c.name + ", baseline", args: args, status: c.status}
+		}
+	}
+}
+
+func (b *benchmark) skipPeersAndFloor() {
+	for _, peer := range b.peers {
+		peer.skipped = true
+	}
+	b.floor.skipped = true
+}
+
+// skipSlow skips the slow commands. If usual is not nil, it estimates their times in proportion to those at size 1.
+func (b *benchmark) skipSlow(usual *benchmark, scale int) {
+	for i, c := range b.commands() {
+		c.skipped = c.slow
+		if c.skipped && usual != nil {
 			c.times = []time.Duration{time.Duration(scale) * usual.commands()[i].median()}
 		}
 	}
 }
 
 const (
-	fewestRounds = 3
-	mostRounds   = 30
-	shareOfRound = 200 * time.Millisecond
-	mostInRound  = 10
+	minRounds    = 3
+	maxRounds    = 30
+	timePerRound = 200 * time.Millisecond
+	maxPerRound  = 10
 )
 
 // measure checks each command's answer, and then times them all in shuffled rounds.
-func (t *trial) measure(work string, budget time.Duration) error {
-	if err := readAll(t.warm); err != nil {
+func (b *benchmark) measure(work string, budget time.Duration) error {
+	if err := readAll(b.warm); err != nil {
 		return err
 	}
 	var round []*command
-	for _, c := range t.commands() {
+	for _, c := range b.commands() {
 		if c.skipped {
 			continue
 		}
@@ -96,14 +120,19 @@ func (t *trial) measure(work string, budget time.Duration) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", c.name, err)
-		case c.slow || t.long:
+		case c.slow || b.long:
 			c.times = []time.Duration{took}
 		default:
 			// A quick command varies most, and costs little to repeat.
-			round = append(round, slices.Repeat([]*command{c}, int(min(1+shareOfRound/took, mostInRound)))...)
+			repeats := int(min(1+timePerRound/took, maxPerRound))
+			round = append(round, slices.Repeat([]*command{c}, repeats)...)
 		}
 	}
-	for n, started := 0, time.Now(); n < fewestRounds || n < mostRounds && time.Since(started) < budget; n++ {
+	started := time.Now()
+	for n := range maxRounds {
+		if n >= minRounds && time.Since(started) >= budget {
+			break
+		}
 		rand.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
 		for _, c := range round {
 			took, err := c.run(c.args, nil)
@@ -128,7 +157,8 @@ func (c *command) check(work string) (time.Duration, error) {
 		}
 		defer out.Close() //nolint:errcheck // the child wrote it
 	}
-	took, err := c.run(slices.Concat([]string{"time", "--quiet", "--format=%M", "--output=" + peakPath}, c.args), out)
+	gnuTime := []string{"time", "--quiet", "--format=%M", "--output=" + peakPath}
+	took, err := c.run(slices.Concat(gnuTime, c.args), out)
 	if err != nil {
 		return 0, err
 	}
@@ -138,7 +168,8 @@ func (c *command) check(work string) (time.Duration, error) {
 			return 0, err
 		}
 		if n := bytes.Count(text, []byte(c.answer.text)); n != c.answer.times {
-			return 0, fmt.Errorf("the output holds %q %d times, not %d:\n%.600s", c.answer.text, n, c.answer.times, text)
+			return 0, fmt.Errorf("the output holds %q %d times, not %d:\n%.600s",
+				c.answer.text, n, c.answer.times, text)
 		}
 	}
 	peak, err := os.ReadFile(peakPath)

@@ -9,54 +9,82 @@ import (
 	"time"
 )
 
-func printHeading(w io.Writer) {
-	_, _ = fmt.Fprintf(w, "%s, %d cores, %s/%s, %s.\n\n", cpuName(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	printRow(w, "Command", "Input", "Time", "Runs", "Peak", "Peers", "Speed-up", "Floor", "Over floor", "Goals")
-	printRow(w, "---", "---", "--:", "--:", "--:", "---", "--:", "---", "--:", "---")
+// table prints results as Markdown.
+type table struct {
+	out          io.Writer
+	withBaseline bool
+}
+
+func (t table) printHeading() {
+	_, _ = fmt.Fprintf(t.out, "%s, %d cores, %s/%s, %s.\n\n",
+		cpuName(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	titles := []string{"Command", "Input", "Time", "Runs", "Peak", "Peers", "Speed-up", "Floor", "Over floor", "Goals"}
+	alignments := []string{"---", "---", "--:", "--:", "--:", "---", "--:", "---", "--:", "---"}
+	if t.withBaseline {
+		titles = append(titles, "Baseline", "Over baseline")
+		alignments = append(alignments, "--:", "--:")
+	}
+	t.printRow(titles)
+	t.printRow(alignments)
 }
 
 func cpuName() string {
 	info, _ := os.ReadFile("/proc/cpuinfo") // the name only labels the table
 	for line := range strings.Lines(string(info)) {
-		if key, name, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
+		key, name, _ := strings.Cut(line, ":")
+		if strings.TrimSpace(key) == "model name" {
 			return strings.TrimSpace(name)
 		}
 	}
 	return "Unknown CPU"
 }
 
-func printRow(w io.Writer, cells ...string) {
-	_, _ = fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
+func (t table) printRow(cells []string) {
+	_, _ = fmt.Fprintf(t.out, "| %s |\n", strings.Join(cells, " | "))
 }
 
-func printRows(w io.Writer, t *trial, scale int) {
-	input := t.input
+func (t table) printRows(b *benchmark, scale int) {
+	input := b.input
 	if scale > 1 {
 		input = fmt.Sprintf("%d × %s", scale, input)
 	}
 	var peers []string
-	for _, peer := range t.peers {
+	for _, peer := range b.peers {
 		peers = append(peers, describe(peer))
 	}
-	floor := describe(t.floor)
-	if t.base != nil {
-		floor += "<br>" + describe(t.base)
+	floor := describe(b.floor)
+	if b.control != nil {
+		floor += "<br>" + describe(b.control)
 	}
-	for _, c := range t.subjects {
+	for _, c := range b.subjects {
 		var goals []string
 		for _, judge := range c.goals {
-			goals = append(goals, judge(t, c).String())
+			goals = append(goals, judge(b, c).String())
 		}
-		printRow(w, c.name, input, duration(c.median()), fmt.Sprint(len(c.times)), fmt.Sprintf("%.0f MB", c.peakMB()),
-			strings.Join(peers, "<br>"), factor(ratio(t.fastestPeer(), c.median())),
-			floor, factor(ratio(c.median(), t.floor.median())), strings.Join(goals, "<br>"))
+		cells := []string{
+			c.name, input, duration(c.median()), fmt.Sprint(len(c.times)), fmt.Sprintf("%.0f MB", c.peakMB()),
+			strings.Join(peers, "<br>"), factor(ratio(b.fastestPeer(), c.median())),
+			floor, factor(ratio(c.median(), b.floor.median())),
+			strings.Join(goals, "<br>"),
+		}
+		switch {
+		case c.baseline != nil:
+			cells = append(cells, timeAndPeak(c.baseline), factor(ratio(c.median(), c.baseline.median())))
+		case t.withBaseline:
+			cells = append(cells, "", "")
+		}
+		t.printRow(cells)
 	}
+}
+
+func timeAndPeak(c *command) string {
+	return fmt.Sprintf("%s, %.0f MB", duration(c.median()), c.peakMB())
 }
 
 func describe(c *command) string {
 	switch {
 	case !c.skipped:
-		return fmt.Sprintf("%s: %s, %.0f MB", c.name, duration(c.median()), c.peakMB())
+		return c.name + ": " + timeAndPeak(c)
 	case c.median() == 0:
 		return c.name + ": not run"
 	}

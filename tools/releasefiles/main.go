@@ -17,7 +17,7 @@ import (
 )
 
 func main() {
-	dir := flag.String("out", "build", "the `folder` to write to")
+	dir := flag.String("out", "build", "the `directory` to write to")
 	version := flag.String("version", "(devel)", "the `version` in the manual page")
 	date := flag.Int64("date", time.Now().Unix(), "the date of the manual page, in Unix `seconds`")
 	flag.Parse()

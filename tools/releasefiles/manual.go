@@ -17,7 +17,8 @@ type roff struct{ strings.Builder }
 // manual returns one page for root and all its commands.
 func manual(root *cobra.Command, version string, date time.Time) string {
 	var r roff
-	r.macro(`.TH %s 1 %s "%s %s" "User Commands"`, strings.ToUpper(root.Name()), date.UTC().Format(time.DateOnly), root.Name(), escape(version))
+	r.macro(`.TH %s 1 %s "%s %s" "User Commands"`,
+		strings.ToUpper(root.Name()), date.UTC().Format(time.DateOnly), root.Name(), escape(version))
 	// A flag or a file name must not be hyphenated.
 	r.macro(".nh\n.ad l")
 	r.macro(".SH NAME")
@@ -43,7 +44,8 @@ func manual(root *cobra.Command, version string, date time.Time) string {
 	r.item("2", "There is no answer: the files do not tell, something could not be read, or the command was misused.")
 	r.item("130", "The command was interrupted.")
 	r.macro(`.SH "SEE ALSO"`)
-	r.text("The full manual is the docs folder of the release archive, which the packages put in /usr/share/doc/gfxkit.")
+	r.text("The full manual is the docs directory of the release archive, " +
+		"which the packages put in /usr/share/doc/gfxkit.")
 	return r.String()
 }
 
@@ -84,7 +86,7 @@ func (r *roff) examples(cmd *cobra.Command) {
 	}
 }
 
-// prose fills paragraphs, and leaves indented lines as they stand.
+// prose fills paragraphs, and leaves indented lines unchanged.
 func (r *roff) prose(text string) {
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
 		r.macro(".PP")
@@ -107,17 +109,17 @@ func (r *roff) macro(format string, args ...any) {
 	_, _ = fmt.Fprintf(r, format+"\n", args...) // it writes to memory
 }
 
-// text starts with a character of no width, lest a leading dot be taken for a macro.
+// text starts with a zero-width character, so that a leading dot is not read as a macro.
 func (r *roff) text(line string) { r.macro(`\&%s`, escape(line)) }
 
-// escape keeps roff from turning what a reader would paste into typographic signs.
+// escape keeps roff from turning ASCII punctuation, which readers paste, into typographic characters.
 func escape(text string) string {
 	var out strings.Builder
-	signs := map[rune]string{'\\': `\e`, '-': `\-`, '\'': `\(aq`, '"': `\(dq`, '`': `\(ga`, '~': `\(ti`, '^': `\(ha`}
+	escapes := map[rune]string{'\\': `\e`, '-': `\-`, '\'': `\(aq`, '"': `\(dq`, '`': `\(ga`, '~': `\(ti`, '^': `\(ha`}
 	for _, c := range text {
 		switch {
-		case signs[c] != "":
-			out.WriteString(signs[c])
+		case escapes[c] != "":
+			out.WriteString(escapes[c])
 		case c > '~':
 			fmt.Fprintf(&out, `\[u%04X]`, c)
 		default:

@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-// linkedPackage is the part of an answer of "go list" that tells where a package comes from.
+// linkedPackage is the part of the output of "go list" that says where a package comes from.
 type linkedPackage struct {
 	Dir, ImportPath string
 	Standard        bool
@@ -26,10 +26,12 @@ type linkedPackage struct {
 
 // writeNotices copies the licences of all that is linked into the command on any system.
 func writeNotices(w io.Writer) error {
+	const command = "github.com/gfxkit/gfxkit/cmd/gfxkit"
 	paths := map[string]string{} // by title
 	for _, system := range []string{"linux", "windows", "darwin"} {
-		list := exec.Command("go", "list", "-deps", "-json=Dir,ImportPath,Standard,Module", "github.com/gfxkit/gfxkit/cmd/gfxkit")
-		list.Env, list.Stderr = append(os.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0"), os.Stderr
+		list := exec.Command("go", "list", "-deps", "-json=Dir,ImportPath,Standard,Module", command)
+		list.Env = append(os.Environ(), "GOOS="+system, "GOARCH=amd64", "CGO_ENABLED=0")
+		list.Stderr = os.Stderr
 		out, err := list.Output()
 		if err != nil {
 			return fmt.Errorf("go list: %w", err)
@@ -58,7 +60,7 @@ func writeNotices(w io.Writer) error {
 	return writeText(w, notices.String())
 }
 
-// addLicences looks in every folder from the package's up to its module's, since code that a
+// addLicences looks in every directory from the package's up to its module's, since code that a
 // module has copied keeps a licence of its own.
 func (p linkedPackage) addLicences(paths map[string]string) error {
 	if p.Module.Main {
@@ -78,7 +80,8 @@ func (p linkedPackage) addLicences(paths map[string]string) error {
 		for _, entry := range entries {
 			if isLicence(entry.Name()) {
 				path := filepath.Join(dir, entry.Name())
-				paths[owner+": "+filepath.ToSlash(path[len(root)+1:])], found = path, true
+				paths[owner+": "+filepath.ToSlash(path[len(root)+1:])] = path
+				found = true
 			}
 		}
 	}

@@ -1,5 +1,5 @@
-// Package fatbin finds code objects in a sound 64-bit library with the fewest reads that
-// can. It validates nothing, and shares no code with the readers that it is a floor for.
+// Package fatbin finds code objects in a valid 64-bit library with as few reads as
+// possible. It validates nothing, and shares no code with the readers that it is a floor for.
 package fatbin
 
 import (
@@ -30,16 +30,20 @@ func Section(file io.ReaderAt, base int64, name string) (Range, error) {
 	if err != nil {
 		return Range{}, err
 	}
-	rows, err := Range{base + int64(le.Uint64(header[40:])), rowSize * int64(le.Uint16(header[60:]))}.Read(file, nil)
+	table := Range{base + int64(le.Uint64(header[40:])), rowSize * int64(le.Uint16(header[60:]))}
+	rows, err := table.Read(file, nil)
 	if err != nil {
 		return Range{}, err
 	}
-	contents := func(row []byte) Range { return Range{base + int64(le.Uint64(row[24:])), int64(le.Uint64(row[32:]))} }
+	contents := func(row []byte) Range {
+		return Range{base + int64(le.Uint64(row[24:])), int64(le.Uint64(row[32:]))}
+	}
 	names, err := contents(rows[rowSize*int(le.Uint16(header[62:])):]).Read(file, nil)
 	if err != nil {
 		return Range{}, err
 	}
-	for wanted := []byte(name + "\x00"); len(rows) > 0; rows = rows[rowSize:] {
+	wanted := []byte(name + "\x00")
+	for ; len(rows) > 0; rows = rows[rowSize:] {
 		if bytes.HasPrefix(names[le.Uint32(rows):], wanted) {
 			return contents(rows), nil
 		}

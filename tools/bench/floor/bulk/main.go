@@ -41,8 +41,13 @@ type worker struct {
 func main() {
 	log.SetFlags(0)
 	jobs := map[string]job{
-		"heads": perFile(readHead), "whole": perFile(readWhole), "tables": perFile(inflateTable), "json": perFile(parseMachine),
-		"tensile": readTensile, "notes": readNotes, "unzip": unzip,
+		"heads":   perFile(readHead),
+		"whole":   perFile(readWhole),
+		"tables":  perFile(inflateTable),
+		"json":    perFile(parseMachine),
+		"tensile": readTensile,
+		"notes":   readNotes,
+		"unzip":   unzip,
 	}
 	if len(os.Args) < 3 || jobs[os.Args[1]] == nil {
 		log.Fatal("usage: bulk JOB PATH...")
@@ -106,14 +111,16 @@ func (w *worker) drain(r io.Reader) int {
 // inflateTable inflates the start of a compressed bundle of version 2, which holds its table.
 func inflateTable(w *worker, file *os.File) int {
 	head := w.buffer[:24]
-	if must(file.Read(head)); !bytes.HasPrefix(head, []byte("CCOB")) {
+	must(file.Read(head))
+	if !bytes.HasPrefix(head, []byte("CCOB")) {
 		return 0
 	}
 	if w.zstd == nil {
 		w.zstd = must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1)))
 	}
 	must(0, w.zstd.Reset(file))
-	if must(io.ReadFull(w.zstd, head)); string(head) != "__CLANG_OFFLOAD_BUNDLE__" {
+	must(io.ReadFull(w.zstd, head))
+	if string(head) != "__CLANG_OFFLOAD_BUNDLE__" {
 		return 0
 	}
 	return 1
@@ -134,9 +141,15 @@ func readTensile(path string, add func(task)) {
 	case strings.HasPrefix(name, "librocblas.so"):
 		perFile(func(_ *worker, file *os.File) int { return must(fatbin.CountHeaders(file)) })(path, add)
 	case strings.HasSuffix(name, "gfx1030.dat"):
-		perFile(func(w *worker, file *os.File) int { readWhole(w, file); return 0 })(path, add)
+		perFile(func(w *worker, file *os.File) int {
+			readWhole(w, file)
+			return 0
+		})(path, add)
 	case strings.Contains(name, "gfx1030"):
-		perFile(func(w *worker, file *os.File) int { readHead(w, file); return 0 })(path, add)
+		perFile(func(w *worker, file *os.File) int {
+			readHead(w, file)
+			return 0
+		})(path, add)
 	}
 }
 

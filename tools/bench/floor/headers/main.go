@@ -1,4 +1,4 @@
-// Command headers is the least that listing a library takes: it reads each bundle's table
+// Command headers does the minimum work of listing a library: it reads each bundle's table
 // and each code object's header, and prints a count. It links as little as it can.
 package main
 
