@@ -1,6 +1,6 @@
 //go:build linux && amd64 && !static
 
-// Package drivers tests the probes against real drivers, and against C libraries that stand in for some.
+// Package drivers tests the probes against real drivers, and against fake drivers written in C.
 package drivers
 
 import (
@@ -34,8 +34,8 @@ func parse(t *testing.T, json string) device.Machine {
 	return m
 }
 
-// standIn builds a C file of testdata under the names of libraries, and returns their folder.
-func standIn(t *testing.T, source string, names []string, flags ...string) string {
+// fakeDriver builds a C file of testdata under the names of libraries, and returns their directory.
+func fakeDriver(t *testing.T, source string, names []string, flags ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for _, name := range names {

@@ -67,7 +67,7 @@ func TestHIPOnAMDsRuntimes(t *testing.T) {
 	})
 }
 
-// windowsSDK builds the stand-in for HIP's DLL, and returns the variable that leads to it.
+// windowsSDK builds a fake of HIP's DLL, and returns the variable that leads to it.
 func windowsSDK(t *testing.T, crash string) []string {
 	sdk := t.TempDir()
 	object, dll := filepath.Join(sdk, "hip.obj"), filepath.Join(sdk, "bin", "amdhip64.dll")

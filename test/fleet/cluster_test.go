@@ -1,4 +1,4 @@
-// Package fleet_test hands gfxkit's labels, rules and plans to the real schedulers, compiler and runtimes.
+// Package fleet_test tests gfxkit's labels, rules and plans against the real schedulers, compiler and runtimes.
 package fleet_test
 
 import (
@@ -19,8 +19,8 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// madeUpNodes are the cases that the saved machines lack, as their GPUs' target IDs.
-var madeUpNodes = map[string]string{
+// syntheticNodes are the cases that the saved machines lack, as their GPUs' target IDs.
+var syntheticNodes = map[string]string{
 	"w7900":       "gfx1100",
 	"w6800":       "gfx1030",
 	"two-covered": "gfx1100 gfx1030",
@@ -28,7 +28,7 @@ var madeUpNodes = map[string]string{
 	"igpu-last":   "gfx1100 gfx1036",
 	"ecc-off":     "gfx90a:sramecc-:xnack-",
 	"ecc-both":    "gfx90a:sramecc+:xnack- gfx90a:sramecc-:xnack-",
-	"ecc-untold":  "gfx90a",
+	"ecc-unknown": "gfx90a",
 	"xnack-on":    "gfx90a:sramecc+:xnack+",
 	"cdna-rdna":   "gfx90a:sramecc+:xnack- gfx1100",
 	"future":      "gfx1310",
@@ -36,7 +36,7 @@ var madeUpNodes = map[string]string{
 	"no-gpu":      "",
 }
 
-// newCluster returns a folder with a machine for each node, and the nodes' paths by name.
+// newCluster returns a directory with a machine for each node, and the nodes' paths by name.
 func newCluster(t *testing.T) (dir string, nodes map[string]string) {
 	dir, nodes = t.TempDir(), map[string]string{}
 	saved, err := filepath.Glob(filepath.Join(testenv.Shared(t, "data", "machines"), "*"))
@@ -46,7 +46,7 @@ func newCluster(t *testing.T) (dir string, nodes map[string]string) {
 		nodes[name] = filepath.Join(dir, name)
 		must(t, os.Symlink(path, nodes[name]))
 	}
-	for name, gpus := range madeUpNodes {
+	for name, gpus := range syntheticNodes {
 		nodes[name] = writeMachine(t, dir, name, strings.Fields(gpus))
 	}
 	return dir, nodes
@@ -152,7 +152,7 @@ func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain for %s", what)
+			t.Fatalf("timed out waiting for %s", what)
 		}
 	}
 }

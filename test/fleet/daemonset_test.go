@@ -47,13 +47,13 @@ func testDaemonSet(t *testing.T, k *kubernetes, machine string) {
 		t.Errorf("the pod has more rights than it needs: %+v", spec)
 	}
 
-	// The commands get relative paths, as the pod's user may not pass through the folders above.
+	// The commands get relative paths, as the pod's user may not pass through the directories above.
 	dir := t.TempDir()
 	features := filepath.Join(dir, "features.d")
 	must(t, os.Mkdir(features, 0o755))
 	file := filepath.Join(features, "gfxkit")
 	hiptest.Write(t, filepath.Join(dir, "machine.json"), []byte(clitest.Run(t, "detect", "--json", "--machine", machine).Stdout))
-	// The stand-in for sleep breaks gfxkit, so that the second round fails and must end the pod.
+	// The fake sleep breaks gfxkit, so that the second round fails and must end the pod.
 	for name, program := range map[string][]byte{
 		"static": hiptest.ReadFile(t, clitest.Binary(t, "-tags", "static")),
 		"gfxkit": []byte("#!/bin/sh\n[ ! -e broken ] && exec ../static \"$@\" --machine ../machine.json\n"),
@@ -69,7 +69,7 @@ func testDaemonSet(t *testing.T, k *kubernetes, machine string) {
 		}
 		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 		cmd.Dir, cmd.Env = features, []string{"PATH=..:" + os.Getenv("PATH"), "FEATURE_FILE=gfxkit"}
-		out, _ := cmd.CombinedOutput() // the status tells
+		out, _ := cmd.CombinedOutput() // the caller checks the exit status
 		return cmd.ProcessState.ExitCode(), out
 	}
 	if os.Geteuid() == 0 {

@@ -119,7 +119,7 @@ func TestKubernetes(t *testing.T) {
 		must(t, err)
 		k.create(t, "/api/v1/nodes", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: %s}, status: {allocatable: {pods: "100"}}}`, name, text))
 	}
-	// A pod for each node shows the whole set that a rule admits, and not just the scheduler's favourite.
+	// A pod for each node shows the whole set that a rule admits, and not just the node that the scheduler prefers.
 	const pods = "/api/v1/namespaces/default/pods"
 	all := jobs(t, "affinity", fleet, nodes)
 	for _, job := range all {
@@ -142,7 +142,8 @@ func TestKubernetes(t *testing.T) {
 		must(t, json.Unmarshal(body, &list))
 		bound = map[string][]string{}
 		for _, pod := range list.Items {
-			if name, _, _ := strings.Cut(pod.Metadata.Name, "."); pod.Spec.NodeName != "" {
+			name, _, _ := strings.Cut(pod.Metadata.Name, ".")
+			if pod.Spec.NodeName != "" {
 				bound[name] = append(bound[name], pod.Spec.NodeName)
 			} else if len(pod.Status.Conditions) == 0 || pod.Status.Conditions[0].Reason != "Unschedulable" {
 				return false
@@ -151,7 +152,8 @@ func TestKubernetes(t *testing.T) {
 		return true
 	})
 	for _, job := range all {
-		if slices.Sort(bound[job.name]); !slices.Equal(bound[job.name], job.passes) {
+		slices.Sort(bound[job.name])
+		if !slices.Equal(bound[job.name], job.passes) {
 			t.Errorf("%s is bound to %v, and check passes on %v\n%s", job.name, bound[job.name], job.passes, job.rule)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 )
 
 // eachBuild compiles the plan's list with its flags, which must give ok on the whole fleet, and then
-// the list without each entry, which must not. It hands every library to visit. With no visit nothing is
+// the list without each entry, which must not. It calls visit for every library. With no visit nothing is
 // launched, so the shorter lists, which are many, are put together without the compiler.
-func eachBuild(t *testing.T, fleet, rocm string, flags []string, visit func(library string, whole bool)) {
+func eachBuild(t *testing.T, fleet, rocm string, flags []string, visit func(library string, complete bool)) {
 	testenv.Slow(t)
 	args := []string{"--machine", fleet, "--rocm", rocm}
 	result := clitest.Run(t, slices.Concat([]string{"plan", "--json"}, args, flags)...)
@@ -28,19 +28,19 @@ func eachBuild(t *testing.T, fleet, rocm string, flags []string, visit func(libr
 		Settings struct{ Clang string }
 	}](t, result)
 	t.Log(plan.Settings.Clang)
-	try := func(build hiptest.Build, whole bool) {
+	try := func(build hiptest.Build, complete bool) {
 		var library string
-		if whole || visit != nil {
+		if complete || visit != nil {
 			library = build.Library(t)
 		} else {
 			library = hiptest.Library{Bundles: [][]byte{hiptest.Bundle(hiptest.Entries(6, build.Targets...)...)}}.Write(t, filepath.Join(t.TempDir(), "lib.so"))
 		}
 		report := clitest.Decode[compat.Report](t, clitest.Run(t, append([]string{"check", library, "--json"}, args...)...))
-		if whole && report.Verdict != compat.OK || !whole && !slices.Contains([]compat.Verdict{compat.Fails, compat.Unknown}, report.Verdict) {
+		if complete && report.Verdict != compat.OK || !complete && !slices.Contains([]compat.Verdict{compat.Fails, compat.Unknown}, report.Verdict) {
 			t.Errorf("a build with %v %v is %s", build.Targets, build.Flags, report.Verdict)
 		}
 		if visit != nil {
-			visit(library, whole)
+			visit(library, complete)
 		}
 	}
 	try(hiptest.Build{Flags: strings.Fields(plan.Settings.Clang)}, true)
@@ -75,13 +75,13 @@ func TestPlanOnRealRuntimes(t *testing.T) {
 				testenv.Run(t, "", mock, append([]string{"topology", filepath.Join(fleet, string(rune('a'+i)))}, gpuFlags(machine)...)...)
 			}
 			rocm := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", runtime))
-			eachBuild(t, fleet, rocm, []string{"--generic"}, func(library string, whole bool) {
+			eachBuild(t, fleet, rocm, []string{"--generic"}, func(library string, complete bool) {
 				failing := slices.IndexFunc(machines, func(machine string) bool {
 					args := slices.Concat([]string{"run", "--runtime", runtime}, gpuFlags(machine), []string{"--", "launch.c", library, "add"})
 					return exec.CommandContext(t.Context(), mock, args...).Run() != nil
 				})
-				if (failing < 0) != whole {
-					t.Errorf("the list is whole: %t; the first machine that does not launch: %d", whole, failing)
+				if (failing < 0) != complete {
+					t.Errorf("the list is complete: %t; the first machine that does not launch: %d", complete, failing)
 				}
 			})
 		})

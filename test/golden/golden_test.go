@@ -15,8 +15,8 @@
 //	truncate FILE SIZE                     keep the first SIZE bytes
 //	write FILE [LINE...]                   write a text file
 //
-// A script must not depend on the host. The dependency search falls back to the host's libraries, so an input
-// that lacks a real library goes into an archive or a root file system. Every command that needs GPUs names them.
+// A script must not depend on the host, so every command that needs GPUs names them. Generated binaries
+// never link with the host's libraries: see hiptest.Library.
 //
 // The repository's testdata directory is there as "testdata". To rewrite the transcripts:
 //

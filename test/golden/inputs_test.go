@@ -176,7 +176,8 @@ func writeArchive(t testing.TB, ts *testscript.TestScript, args []string) {
 	case ".deb":
 		const header = "%-48s%-10d`\n"
 		contents := archivetest.Tar(members...)
-		data = fmt.Appendf(nil, "!<arch>\n"+header+"2.0\n"+header+"%s", "debian-binary", 4, "data.tar", len(contents), contents)
+		data = fmt.Appendf(nil, "!<arch>\n"+header+"2.0\n", "debian-binary", 4)
+		data = fmt.Appendf(data, header+"%s", "data.tar", len(contents), contents)
 	case ".oci":
 		data = archivetest.Tar(archivetest.Image(args[2:], archivetest.Tar(members...))...)
 	default:

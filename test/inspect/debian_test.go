@@ -80,12 +80,12 @@ func TestEqualsRocObjLs(t *testing.T) {
 	}
 }
 
-type meter struct {
+type countingReader struct {
 	io.ReaderAt
 	calls, bytes int
 }
 
-func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
+func (m *countingReader) ReadAt(p []byte, offset int64) (int, error) {
 	m.calls, m.bytes = m.calls+1, m.bytes+len(p)
 	return m.ReaderAt.ReadAt(p, offset)
 }
@@ -101,13 +101,13 @@ func TestAGigabyteLibraryIsListedFromItsHeaders(t *testing.T) {
 		t.Fatal(err)
 	}
 	const bundles, codeObjects = 111, 777
-	m := &meter{ReaderAt: file}
+	m := &countingReader{ReaderAt: file}
 	if f := filescan.Read("file", m, size, filescan.Options{}); f.Err != nil || m.calls > codeObjects+bundles+30 || m.bytes > 1<<20 {
 		t.Errorf("%d reads of %d bytes in all: %v", m.calls, m.bytes, f.Err)
 	}
 }
 
-func TestARealLibraryCutOffIsNeverOK(t *testing.T) {
+func TestATruncatedRealLibraryIsNeverOK(t *testing.T) {
 	data := hiptest.ReadFile(t, testenv.DebianLibrary(t, "librocrand1", "librocrand.so.1"))
 	path := filepath.Join(t.TempDir(), "librocrand.so.1")
 	check := func(size int) clitest.Result {

@@ -16,15 +16,15 @@ import (
 	"github.com/gfxkit/gfxkit/scan"
 )
 
-// A chain of libraries, with copies in several folders and random search paths, must resolve as ldd says.
+// A chain of libraries, with copies in several directories and random search paths, must resolve as ldd says.
 func TestAgreesWithTheDynamicLinker(t *testing.T) {
 	testenv.Slow(t)
 	ldd, object := testenv.Tool(t, "ldd"), hiptest.Build{Targets: []string{"gfx1100"}}.Object(t)
 	random := rand.New(rand.NewPCG(3, 1))
-	folders := []string{"a", "b", "c"}
+	dirNames := []string{"a", "b", "c"}
 	someOf := func(prefix string) (dirs []string) {
-		for _, i := range random.Perm(len(folders))[:random.IntN(len(folders)+1)] {
-			dirs = append(dirs, prefix+folders[i])
+		for _, i := range random.Perm(len(dirNames))[:random.IntN(len(dirNames)+1)] {
+			dirs = append(dirs, prefix+dirNames[i])
 		}
 		return dirs
 	}

@@ -43,14 +43,17 @@ func buildGEMM(t *testing.T) string {
 }
 
 // multiplies reports whether the real library starts and then launches a kernel for a matrix product.
-// Its status does not tell: with one index for all, it reports success on a GPU that it has nothing for.
+// Its exit status is not enough: with one index for all, it reports success on a GPU that it has nothing for.
 func (r rocBLAS) multiplies(t *testing.T, gemm, gpu string, environ ...string) (launched bool, output string) {
 	cmd := exec.Command(testenv.MockGPU(t), "run", "--runtime", r.runtime, "--package", r.pkg, "--gpu", gpu, "--", gemm, r.soname)
 	cmd.Env = append(append(os.Environ(), "AMD_LOG_LEVEL=3"), environ...)
 	out, err := cmd.CombinedOutput()
 	var lines []string
 	for line := range strings.Lines(string(out)) {
-		if launched = launched || strings.Contains(line, "ShaderName : Cijk"); !strings.HasPrefix(line, ":") {
+		if strings.Contains(line, "ShaderName : Cijk") {
+			launched = true
+		}
+		if !strings.HasPrefix(line, ":") {
 			lines = append(lines, line)
 		}
 	}
@@ -80,8 +83,9 @@ func TestVerdictsEqualRocBLAS(t *testing.T) {
 				outcomes[works]++
 				want := map[bool]compat.Verdict{true: compat.OK, false: compat.Fails}[works]
 				gpu := check(t, nil, args...).GPUs[0]
-				if folder := gpu.Parts[len(gpu.Parts)-1]; gpu.Verdict != want || folder.Verdict != want || filepath.Base(folder.Path) != "library" {
-					t.Errorf("%v: got %s and %+v, want %s\n%s", c, gpu.Verdict, folder, want, out)
+				tensile := gpu.Parts[len(gpu.Parts)-1]
+				if gpu.Verdict != want || tensile.Verdict != want || filepath.Base(tensile.Path) != "library" {
+					t.Errorf("%v: got %s and %+v, want %s\n%s", c, gpu.Verdict, tensile, want, out)
 				}
 			}
 			if outcomes[true] < 3 || outcomes[false] < 3 {
@@ -97,7 +101,7 @@ func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
 		t.Run(r.suite, func(t *testing.T) {
 			lib := filepath.Join(root(t, r.suite, r.pkg), multiarch)
 			files, _ := filepath.Glob(filepath.Join(lib, "rocblas/*/library/*"))
-			// The cache is shared, so the test deletes from a folder of links to it.
+			// The cache is shared, so the test deletes from a directory of links to it.
 			top := t.TempDir()
 			dir := filepath.Join(top, "library")
 			link := func(file string) {
@@ -124,7 +128,7 @@ func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
 				return launched
 			}
 			if !multiplies() {
-				t.Error("the real library does not work on the whole folder")
+				t.Error("the real library does not work on the whole directory")
 			}
 			for _, file := range needed {
 				if err := os.Remove(filepath.Join(dir, filepath.Base(file))); err != nil {
@@ -147,7 +151,7 @@ func TestDeletingAnyFileOfTheGPUFails(t *testing.T) {
 	}
 }
 
-func TestGGMLFindsItsChain(t *testing.T) {
+func TestGGMLDependenciesAreFound(t *testing.T) {
 	top := root(t, "sid", "libggml0-backend-hip")
 	backends, _ := filepath.Glob(filepath.Join(top, multiarch, "ggml/*/libggml-hip.so"))
 	runtimes, _ := filepath.Glob(filepath.Join(top, multiarch, "libamdhip64.so.*.*"))

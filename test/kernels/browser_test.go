@@ -22,8 +22,8 @@ type browser struct {
 	lastID  int
 	session string
 	loaded  bool
-	// faults holds script errors, refusals by the page's policy, dialogs and requests for other files.
-	faults []string
+	// problems holds script errors, refusals by the page's policy, dialogs and requests for other files.
+	problems []string
 }
 
 type object = map[string]any
@@ -54,14 +54,19 @@ func startBrowser(t *testing.T) *browser {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	_, _, _ = commands.Close(), replies.Close(), from.SetReadDeadline(time.Now().Add(5*time.Minute))
+	_ = commands.Close()
+	_ = replies.Close()
+	_ = from.SetReadDeadline(time.Now().Add(5 * time.Minute))
 	b := &browser{t: t, to: to, from: bufio.NewReader(from)}
 	t.Cleanup(func() {
 		_ = to.Close() // Chromium quits when its pipe closes
 		stuck := time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() })
-		_, _, _, _ = cmd.Wait(), stuck.Stop(), from.Close(), os.RemoveAll(profile)
-		for _, fault := range b.faults {
-			t.Errorf("in the browser: %s", fault)
+		_ = cmd.Wait()
+		stuck.Stop()
+		_ = from.Close()
+		_ = os.RemoveAll(profile)
+		for _, problem := range b.problems {
+			t.Errorf("in the browser: %s", problem)
 		}
 	})
 	tab := b.call("Target.createTarget", object{"url": "about:blank"})
@@ -87,7 +92,7 @@ func (b *browser) receive() (m message) {
 		err = json.Unmarshal(text[:len(text)-1], &m)
 	}
 	if err != nil {
-		b.t.Fatalf("reading from Chromium: %v; before that: %q", err, b.faults)
+		b.t.Fatalf("reading from Chromium: %v; before that: %q", err, b.problems)
 	}
 	switch m.Method {
 	case "Page.loadEventFired":
@@ -95,10 +100,10 @@ func (b *browser) receive() (m message) {
 	case "Page.javascriptDialogOpening":
 		b.t.Fatalf("the page opened a dialog: %s", m.Params)
 	case "Runtime.exceptionThrown", "Log.entryAdded":
-		b.faults = append(b.faults, string(m.Params))
+		b.problems = append(b.problems, string(m.Params))
 	case "Network.requestWillBeSent":
 		if params := string(m.Params); !strings.Contains(params, `"type":"Document"`) && !strings.Contains(params, `"url":"data:`) {
-			b.faults = append(b.faults, params)
+			b.problems = append(b.problems, params)
 		}
 	}
 	return m
@@ -116,11 +121,14 @@ func (b *browser) call(method string, params object) object {
 	}
 	testenv.Must(b.to.Write(append(testenv.Must(json.Marshal(request)), 0)))
 	for {
-		if m := b.receive(); m.ID == b.lastID && m.Error != nil {
-			b.t.Fatalf("%s: %v", method, m.Error)
-		} else if m.ID == b.lastID {
-			return m.Result
+		m := b.receive()
+		if m.ID != b.lastID {
+			continue
 		}
+		if m.Error != nil {
+			b.t.Fatalf("%s: %v", method, m.Error)
+		}
+		return m.Result
 	}
 }
 

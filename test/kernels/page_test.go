@@ -13,7 +13,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-const chosenRow = `#table tr[aria-selected="true"]`
+const selectedRow = `#table tr[aria-selected="true"]`
 
 func sample(t *testing.T, release string) string {
 	return testenv.Repo(t, "testdata", "kernels", "libfilter.so."+release)
@@ -31,8 +31,8 @@ func (b *browser) show(status int, args ...string) {
 	b.open(path)
 }
 
-// picture saves a screenshot, if GFXKIT_SCREENSHOTS names a folder for them.
-func (b *browser) picture(name string) {
+// screenshot saves a screenshot, if GFXKIT_SCREENSHOTS names a directory for them.
+func (b *browser) screenshot(name string) {
 	if dir := os.Getenv("GFXKIT_SCREENSHOTS"); dir != "" {
 		size, _ := b.call("Page.getLayoutMetrics", nil)["cssContentSize"].(object)
 		size["scale"] = 1
@@ -48,15 +48,15 @@ func TestPages(t *testing.T) {
 		t.Run(name, func(sub *testing.T) {
 			b.t = sub
 			test(sub)
-			b.picture(name)
+			b.screenshot(name)
 		})
 	}
 	run("keyboard", func(t *testing.T) {
 		b.show(0, "kernels", sample(t, "2"))
-		b.expect(chosenRow, "blur<double>", "gfx90a")
+		b.expect(selectedRow, "blur<double>", "gfx90a")
 		b.tabTo("LDS")
 		b.press("Enter")
-		b.expect(chosenRow, "transpose", "16,640")
+		b.expect(selectedRow, "transpose", "16,640")
 		b.press("/", "t", "r", "a", "n", "s", " ", "f", "l", "o", "a", "t")
 		b.expect("#count", "3 of 9")
 		b.tabTo("target")
@@ -79,7 +79,7 @@ func TestPages(t *testing.T) {
 		light := b.eval(background)
 		b.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": "dark"}}})
 		dark := b.eval(background)
-		b.picture("dark")
+		b.screenshot("dark")
 		b.tabTo("theme")
 		b.press("Enter")
 		if again := b.eval(background); dark == light || again != light {
@@ -100,9 +100,9 @@ func TestPages(t *testing.T) {
 		b.show(1, "diff", sample(t, "1"), sample(t, "2"))
 		b.expect("#summary", "REGRESSION", "1 target lost")
 		b.expect("#grid tbody", "lost kept kept gained")
-		b.expect(chosenRow, "worse", "blur<double>", "0 → ")
+		b.expect(selectedRow, "worse", "blur<double>", "0 → ")
 		if got := b.eval(`[...document.querySelectorAll("#table td.number")].filter((cell) => cell.scrollWidth > cell.clientWidth).length`); got != "0" {
-			t.Errorf("%s figures are cut off", got)
+			t.Errorf("%s figures are truncated", got)
 		}
 	})
 	run("nothing", func(t *testing.T) {
@@ -114,7 +114,7 @@ func TestPages(t *testing.T) {
 		blur := []byte("_Z4blurIdEvPVKT_PS0_")
 		data = bytes.ReplaceAll(data, blur, []byte("</script><i id=x>\u202e"))
 		b.show(0, "kernels", hiptest.Write(t, filepath.Join(t.TempDir(), "<", "title><!--<script>{{data}}{{script}}<i id=x>.so"), data))
-		b.expect(chosenRow, `</script><i id=x>\u{202e}`)
+		b.expect(selectedRow, `</script><i id=x>\u{202e}`)
 		b.expect("h1", "</title><!--<script>{{data}}{{script}}<i id=x>.so")
 		if got := b.eval(`document.querySelectorAll("#x, script").length`); got != "2" {
 			t.Errorf("the page has %s scripts and injected elements, not its own 2", got)
@@ -125,10 +125,10 @@ func TestPages(t *testing.T) {
 		t.Chdir(filepath.Dir(library))
 		b.show(0, "kernels", filepath.Base(library))
 		b.expect("#count", "88,137")
-		b.picture("report")
+		b.screenshot("report")
 		b.tabTo("table")
 		b.press("End")
-		if got := b.eval(`[document.querySelectorAll("#table tr").length, document.querySelector('` + chosenRow + `').ariaRowIndex]`); got != "13,88138" {
+		if got := b.eval(`[document.querySelectorAll("#table tr").length, document.querySelector('` + selectedRow + `').ariaRowIndex]`); got != "13,88138" {
 			t.Errorf("the rows in the page, and the chosen one's number: %s", got)
 		}
 		b.eval(`document.getElementById("viewport").scrollTop = 28000`)

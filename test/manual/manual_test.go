@@ -1,4 +1,4 @@
-// Package manual_test keeps the README and the manual true.
+// Package manual_test checks the examples and links of the README and the manual.
 package manual_test
 
 import (
@@ -83,7 +83,8 @@ func requirePrograms(t *testing.T, line string) {
 func matches(want, got string) bool {
 	var pattern strings.Builder
 	for line := range strings.Lines(strings.TrimRight(want, "\n")) {
-		if line = strings.TrimRight(line, "\n"); strings.TrimSpace(line) == "..." {
+		line = strings.TrimRight(line, "\n")
+		if strings.TrimSpace(line) == "..." {
 			pattern.WriteString(`(?:.*\n)*`)
 		} else {
 			pattern.WriteString(regexp.QuoteMeta(line) + `\n`)

@@ -17,7 +17,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// software has what a verdict can rest on: dependencies behind links, a runtime, side files, and
+// software writes an install with everything that affects a verdict: dependencies behind links, a runtime, side files, and
 // a library that is too large to be held in memory. rocBLAS lacks gfx1100, and a file for gfx90a.
 func software(t *testing.T) string {
 	noise := make([]byte, 300_000)
@@ -102,12 +102,12 @@ const (
 
 func TestEachFormatEqualsItsUnpackedTree(t *testing.T) {
 	root := software(t)
-	// The comparison is worth something only if the tree's own answer rests on all of it.
+	// The comparison is meaningful only if the tree's own result depends on all of it.
 	clitest.Run(t, "check", "--gpu", "gfx1030", "-v", root).Expect(t, 0, "rocblas/library", "ROCm 6.3")
 	clitest.Run(t, "check", "--gpu", "gfx1100", root).Expect(t, 1, "librocblas")
 	clitest.Run(t, "check", "--gpu", "gfx90a", root).Expect(t, 1, "gfx90a.co")
 
-	// A zip file knows no hard links, so it is compared with what unzip makes of it.
+	// A zip file has no hard links, so it is compared with the tree that unzip extracts.
 	const unzip = ` && unzip -q out -d unpacked`
 	for name, script := range map[string]string{
 		"zip":              `cd root && zip -qry ../out.zip . && cd .. && mv out.zip out` + unzip,
@@ -190,7 +190,7 @@ func TestLayersMadeByUmoci(t *testing.T) {
 	expectSameAnswers(t, filepath.Join(dir, "saved.tar"), filepath.Join(dir, "bundle", "rootfs"))
 }
 
-func TestAnOverrideBakedIntoAnImageCounts(t *testing.T) {
+func TestAnOverrideSetInAnImageCounts(t *testing.T) {
 	// Apptainer writes the first from a Docker image's ENV, and the second from a definition's %environment.
 	dir := it.Files{
 		"root/.singularity.d/env/10-docker2singularity.sh": []byte("#!/bin/sh\nexport HSA_OVERRIDE_GFX_VERSION=\"${HSA_OVERRIDE_GFX_VERSION:-\"11.0.0\"}\"\n"),

@@ -32,7 +32,7 @@ const (
 	htpasswd = "me:$2b$04$qP.l24QCzFI4ScQj/YUORecy2gXzG2l8zi0gno6WQ2Dk8kmP/ofUy\n"
 )
 
-// serveAsStream returns a URL for the file, on a server that knows neither ranges nor lengths.
+// serveAsStream returns a URL for the file, on a server that supports no ranges and sends no Content-Length.
 func serveAsStream(t *testing.T, path string) string {
 	data := hiptest.ReadFile(t, path)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

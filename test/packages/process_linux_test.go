@@ -39,7 +39,7 @@ func newTerminal(t *testing.T, columns uint16) (program, screen *os.File) {
 	return program, screen
 }
 
-// The download stalls halfway through a library, so the command is at work until it is interrupted.
+// The download stalls halfway through a library, so the command keeps running until it is interrupted.
 func TestProgressShowsAndCtrlCLeavesNothing(t *testing.T) {
 	const columns, wipe = 60, "\r\x1b[K"
 	data := pack.Tar(pack.File("liba.so", append(hiptest.LibraryFor("gfx1030").Bytes(), bytes.Repeat([]byte{1}, 20e6)...)))
@@ -71,29 +71,31 @@ func TestProgressShowsAndCtrlCLeavesNothing(t *testing.T) {
 	readUntil := func(done func() bool) {
 		for buffer := make([]byte, 4096); !done(); {
 			n, err := screen.Read(buffer)
-			if shown += string(buffer[:n]); err != nil {
+			shown += string(buffer[:n])
+			if err != nil {
 				return
 			}
 		}
 	}
 	readUntil(func() bool { return strings.Count(shown, "[##########----------]  50% of 20.0 MB") > 3 })
 	open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", commands[1].Process.Pid))
-	spools := 0
+	unlinked := 0
 	for _, fd := range open {
 		if target, _ := os.Readlink(fd); strings.HasPrefix(target, temporary) && strings.HasSuffix(target, "(deleted)") {
-			spools++
+			unlinked++
 		}
 	}
 	for _, cmd := range commands {
 		_ = cmd.Process.Signal(os.Interrupt)
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		_ = cmd.Wait()
+		if cmd.ProcessState.ExitCode() != 130 {
 			t.Errorf("after Ctrl-C: %v", cmd.ProcessState)
 		}
 	}
 	readUntil(func() bool { return false })
 
-	if left, _ := os.ReadDir(temporary); spools != 1 || len(left) > 0 {
-		t.Errorf("%d unlinked files while reading, and then %v", spools, left)
+	if left, _ := os.ReadDir(temporary); unlinked != 1 || len(left) > 0 {
+		t.Errorf("%d unlinked files while reading, and then %v", unlinked, left)
 	}
 	if !strings.HasSuffix(shown, "a.tar"+wipe) || strings.Contains(shown, "secret") {
 		t.Errorf("the terminal got %q", shown)

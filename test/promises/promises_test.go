@@ -1,5 +1,5 @@
-// Package promises_test holds today's command to what releases have printed and accepted.
-// Each folder of testdata was written by one release, with -record, and is never changed.
+// Package promises_test checks the current command against what releases have printed and accepted.
+// Each directory of testdata was written by one release, with -record, and is never changed.
 package promises_test
 
 import (
@@ -56,16 +56,16 @@ func flags(t *testing.T) (lines []string) {
 	return slices.Compact(lines)
 }
 
-// eachRelease runs a test at the top of the repository, on the folder of each release.
+// eachRelease runs a test at the top of the repository, on the directory of each release.
 func eachRelease(t *testing.T, test func(t *testing.T, stored func(name string) string)) {
 	t.Chdir(testenv.Repo(t))
-	folders, _ := filepath.Glob("test/promises/testdata/*")
-	if len(folders) == 0 {
+	dirs, _ := filepath.Glob("test/promises/testdata/*")
+	if len(dirs) == 0 {
 		t.Fatal("no release is recorded")
 	}
-	for _, folder := range folders {
-		t.Run(filepath.Base(folder), func(t *testing.T) {
-			test(t, func(name string) string { return filepath.Join(folder, name) })
+	for _, dir := range dirs {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			test(t, func(name string) string { return filepath.Join(dir, name) })
 		})
 	}
 }
@@ -112,16 +112,16 @@ func TestRecord(t *testing.T) {
 		t.Skip("-record names a new release")
 	}
 	t.Chdir(testenv.Repo(t))
-	folder := filepath.Join("test/promises/testdata", *record)
-	if err := os.Mkdir(folder, 0o755); err != nil {
+	dir := filepath.Join("test/promises/testdata", *record)
+	if err := os.Mkdir(dir, 0o755); err != nil {
 		t.Fatal(err)
 	}
 	for _, answer := range answers {
 		result := runJSON(t, answer.args)
 		result.Expect(t, answer.status)
-		hiptest.Write(t, filepath.Join(folder, answer.file), []byte(result.Stdout))
+		hiptest.Write(t, filepath.Join(dir, answer.file), []byte(result.Stdout))
 	}
-	hiptest.Write(t, filepath.Join(folder, flagsFile), []byte(strings.Join(flags(t), "")))
+	hiptest.Write(t, filepath.Join(dir, flagsFile), []byte(strings.Join(flags(t), "")))
 }
 
 func TestFieldsAndExitCodesStay(t *testing.T) {

@@ -82,8 +82,8 @@ func run(t *testing.T, dir, program string, args ...string) clitest.Result {
 	return clitest.Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
 }
 
-// expectMainJob runs an installed program away from any checkout, on a library for gfx1030 and not gfx1031.
-func expectMainJob(t *testing.T, program, version string) {
+// expectCheckWorks runs an installed program away from any checkout, on a library for gfx1030 and not gfx1031.
+func expectCheckWorks(t *testing.T, program, version string) {
 	t.Helper()
 	dir := t.TempDir()
 	hiptest.Write(t, filepath.Join(dir, "libsample.so"), hiptest.ReadFile(t, hiptest.Sample(t)))

@@ -10,7 +10,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// The go command also refuses here what would spoil the published module: a replace
+// The go command also refuses here what would break the published module: a replace
 // directive, or a file whose name some system cannot hold.
 func TestGoInstallFromAGitURL(t *testing.T) {
 	r := wholeProject(t)
@@ -29,5 +29,5 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	testenv.Run(t, bin, "go", "install", "github.com/gfxkit/gfxkit/cmd/gfxkit@main")
-	expectMainJob(t, filepath.Join(bin, "gfxkit"), "v1.2.3")
+	expectCheckWorks(t, filepath.Join(bin, "gfxkit"), "v1.2.3")
 }

@@ -44,7 +44,7 @@ func TestReleaseWithNoTagAndNoRemote(t *testing.T) {
 	t.Run("rpm", d.testRPM)
 }
 
-// unpack returns the one folder of an archive.
+// unpack returns the one directory of an archive.
 func (d dist) unpack(t *testing.T, platform, extension string) string {
 	t.Helper()
 	dir, name := t.TempDir(), "gfxkit_"+d.version+"_"+platform
@@ -62,7 +62,7 @@ func (d dist) unpack(t *testing.T, platform, extension string) string {
 func (d dist) testLinux(t *testing.T) {
 	for platform, wantLoader := range map[string]bool{"linux_amd64": true, "linux_amd64_static": false} {
 		program := filepath.Join(d.unpack(t, platform, ".tar.gz"), "gfxkit")
-		expectMainJob(t, program, "v"+d.version)
+		expectCheckWorks(t, program, "v"+d.version)
 		expectNotices(t, program)
 		file, err := elf.Open(program)
 		if err != nil {
@@ -106,7 +106,7 @@ func (d dist) testDeb(t *testing.T) {
 	run(t, d.dir, "dpkg-deb", "--field", deb).Expect(t, 0, "Package: gfxkit\n", "Version: "+d.version+"\n", "Depends: libc6\n")
 	run(t, d.dir, "dpkg-deb", "--vextract", deb, root).Expect(t, 0, append(packaged,
 		"/usr/share/zsh/vendor-completions/_gfxkit", "/usr/share/doc/gfxkit/copyright", "/usr/share/doc/gfxkit/THIRD-PARTY-NOTICES.txt")...)
-	expectMainJob(t, filepath.Join(root, "usr/bin/gfxkit"), "v"+d.version)
+	expectCheckWorks(t, filepath.Join(root, "usr/bin/gfxkit"), "v"+d.version)
 	run(t, root, "bash", "-c", ". usr/share/bash-completion/completions/gfxkit && complete -p gfxkit").Expect(t, 0, "__start_gfxkit")
 	expectManual(t, filepath.Join(root, "usr/share/man/man1/gfxkit.1.gz"))
 }

@@ -25,7 +25,7 @@ func expectEmpty(t *testing.T, dir string) {
 	}
 }
 
-func TestBadEndings(t *testing.T) {
+func TestWriteErrorsAndSignals(t *testing.T) {
 	binary, sample := clitest.Binary(t), hiptest.Sample(t)
 	answers := [][]string{
 		{"check", sample, "--gpu", "gfx1030"}, {"check", sample, "--gpu", "gfx1030", "--json"},
@@ -36,7 +36,7 @@ func TestBadEndings(t *testing.T) {
 		var stderr strings.Builder
 		cmd := exec.CommandContext(t.Context(), name, args...)
 		cmd.Stdout, cmd.Stderr = stdout, &stderr
-		_ = cmd.Run() // the state says more
+		_ = cmd.Run() // the caller checks the process state
 		return cmd.ProcessState, stderr.String()
 	}
 	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)

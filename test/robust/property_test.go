@@ -1,5 +1,4 @@
-// Package robust_test holds the properties of the whole command, and its behaviour when
-// the world around it goes wrong.
+// Package robust_test holds property tests of the whole command, and tests of write errors and signals.
 package robust_test
 
 import (
@@ -79,7 +78,7 @@ func TestPackingNeverChangesAVerdict(t *testing.T) {
 			"image.tar": pack.Tar(pack.Image(nil, pack.Tar(members[:half]...), pack.Tar(members[half:]...))...),
 		} {
 			if got := outcome(check(t, hiptest.Write(t, filepath.Join(t.TempDir(), name), packed))); got != outcome(unpacked) {
-				t.Fatalf("%s gives\n%sand the folder\n%s", name, got, outcome(unpacked))
+				t.Fatalf("%s gives\n%sand the directory\n%s", name, got, outcome(unpacked))
 			}
 		}
 	}
@@ -88,7 +87,7 @@ func TestPackingNeverChangesAVerdict(t *testing.T) {
 	}
 }
 
-func TestCuttingOffNeverGivesOK(t *testing.T) {
+func TestTruncationNeverGivesOK(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	path := filepath.Join(t.TempDir(), "libcut.so")
 	for range 10 {

@@ -15,7 +15,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// Member is a file, a folder if its name ends in a slash, or a link.
+// Member is a file, a directory if its name ends in a slash, or a link.
 type Member struct {
 	Name          string
 	Data          []byte
@@ -118,20 +118,23 @@ func (l *Layout) Image(env []string, layers ...[]byte) Descriptor {
 	for _, layer := range layers {
 		packed = append(packed, l.add("layer.v1.tar+gzip", Gzip(layer)))
 	}
-	config := l.add("config.v1+json", testenv.Must(json.Marshal(map[string]any{"config": map[string]any{"Env": env}})))
-	return l.add("manifest.v1+json", testenv.Must(json.Marshal(map[string]any{"schemaVersion": 2, "config": config, "layers": packed})))
+	config := l.add("config.v1+json", marshal(map[string]any{"config": map[string]any{"Env": env}}))
+	return l.add("manifest.v1+json", marshal(map[string]any{"schemaVersion": 2, "config": config, "layers": packed}))
 }
 
+func marshal(value any) []byte { return testenv.Must(json.Marshal(value)) }
+
 func index(images []Descriptor) []byte {
-	return testenv.Must(json.Marshal(map[string]any{"schemaVersion": 2, "manifests": images}))
+	return marshal(map[string]any{"schemaVersion": 2, "manifests": images})
 }
 
 // Index adds an index of images.
 func (l *Layout) Index(images ...Descriptor) Descriptor { return l.add("index.v1+json", index(images)) }
 
-// Files returns the layout, with these images at its top.
+// Files returns the layout, with these images in its index.json.
 func (l *Layout) Files(images ...Descriptor) []Member {
-	return append(l.Blobs, File("index.json", index(images)), File("oci-layout", []byte(`{"imageLayoutVersion":"1.0.0"}`)))
+	version := File("oci-layout", []byte(`{"imageLayoutVersion":"1.0.0"}`))
+	return append(l.Blobs, File("index.json", index(images)), version)
 }
 
 // Image returns the files of a layout with one image.

@@ -15,10 +15,10 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// The command asks drivers in child processes, which here are the test binary.
+// The command queries drivers in child processes, which here are the test binary.
 func init() { probe.Init() }
 
-// Result is what a run of the command gave.
+// Result is the output and exit status of a run.
 type Result struct {
 	Stdout, Stderr string
 	Status         int
@@ -81,7 +81,8 @@ func Binary(t testing.TB, buildFlags ...string) string {
 	}
 	args := append([]string{"build", "-buildvcs=false", "-o", path}, buildFlags...)
 	build := exec.Command("go", append(args, "./cmd/gfxkit")...)
-	build.Dir, build.Env = testenv.Repo(t), append(os.Environ(), "CGO_ENABLED=0")
+	build.Dir = testenv.Repo(t)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}

@@ -25,7 +25,7 @@ func pack(data []byte, values ...any) []byte {
 
 func align(data []byte, to int) []byte { return append(data, make([]byte, (to-len(data)%to)%to)...) }
 
-// CodeObject returns a code object of version 3 or later with a sound header and no kernels.
+// CodeObject returns a code object of version 3 or later with a valid header and no kernels.
 func CodeObject(targetID string, version int) []byte {
 	id := testenv.Must(target.ParseID(targetID))
 	flags := uint32(id.Processor.ELFMachine())
@@ -50,7 +50,7 @@ func CodeObject(targetID string, version int) []byte {
 // SPIRV returns an empty SPIR-V module, marked as clang marks those for AMD's runtime.
 func SPIRV() []byte { return pack(nil, []uint32{0x07230203, 0x00010600, 43<<16 | 0xffff, 1, 0}) }
 
-// Entry is one row of a bundle's table, with its payload.
+// Entry is one entry of an offload bundle, with its code object.
 type Entry struct {
 	Label string
 	Code  []byte
@@ -69,7 +69,7 @@ func Entries(version int, targets ...string) []Entry {
 	return entries
 }
 
-// Bundle returns a plain bundle of a host entry and the given ones.
+// Bundle returns an uncompressed offload bundle of a host entry and the given ones.
 func Bundle(entries ...Entry) []byte {
 	entries = slices.Insert(slices.Clone(entries), 0, Entry{Label: "host-x86_64-unknown-linux-gnu-"})
 	table := pack([]byte("__CLANG_OFFLOAD_BUNDLE__"), uint64(len(entries)))
@@ -87,7 +87,7 @@ func Bundle(entries ...Entry) []byte {
 	return data
 }
 
-// BundleFor returns a plain bundle with code object v5 for each target, or v6 if one is generic.
+// BundleFor returns a [Bundle] with code object v5 for each target, or v6 if one is generic.
 func BundleFor(targets ...string) []byte {
 	version := 5
 	for _, id := range targets {
@@ -98,9 +98,10 @@ func BundleFor(targets ...string) []byte {
 	return Bundle(Entries(version, targets...)...)
 }
 
-// Compress wraps a plain bundle in a CCOB of version 1, 2 or 3, with zstd.
+// Compress wraps a [Bundle] in a compressed offload bundle (CCOB) of version 1, 2 or 3, with zstd.
 func Compress(bundle []byte, version int) []byte {
-	encoder := testenv.Must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest)))
+	level := zstd.WithEncoderLevel(zstd.SpeedFastest)
+	encoder := testenv.Must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), level))
 	return ccob(bundle, encoder.EncodeAll(bundle, nil), version, 1)
 }
 
@@ -109,7 +110,7 @@ func CompressZlib(bundle []byte, version int) []byte {
 	var stream bytes.Buffer
 	w := zlib.NewWriter(&stream)
 	testenv.Must(w.Write(bundle))
-	testenv.Must(0, w.Close())
+	testenv.Check(w.Close())
 	return ccob(bundle, stream.Bytes(), version, 0)
 }
 

@@ -40,7 +40,7 @@ func (b Build) Tool(name string) string {
 	return name + "-" + strconv.Itoa(b.Clang)
 }
 
-// Object compiles the source to a host object in a new folder, and returns its path.
+// Object compiles the source to a host object in a new directory, and returns its path.
 func (b Build) Object(t testing.TB) string { return b.compile(t, "kernel.o") }
 
 // CodeObject compiles the source, for one target, to a bare code object.
@@ -51,7 +51,7 @@ func (b Build) CodeObject(t testing.TB) string {
 // Bundle compiles the source to a bare bundle, as "hipcc --genco" does.
 func (b Build) Bundle(t testing.TB) string { return b.compile(t, "kernel.co", "--cuda-device-only") }
 
-// Library compiles the source to a shared library, "libkernel.so" in a new folder.
+// Library compiles the source to a shared library, "libkernel.so" in a new directory.
 func (b Build) Library(t testing.TB) string {
 	t.Helper()
 	return Link(t, filepath.Join(t.TempDir(), "libkernel.so"), b.Object(t))
@@ -71,7 +71,7 @@ func (b Build) compile(t testing.TB, output string, mode ...string) string {
 		b.Source = `extern "C" __global__ void add(float *p) { p[0] += 1; }`
 	}
 	dir := t.TempDir()
-	// clang derives symbols from the source's path, which so must differ between objects.
+	// clang derives symbols from the source's path, so it must differ between objects.
 	source := Write(t, filepath.Join(dir, "kernel.hip"), []byte(Prelude+b.Source+"\n"))
 	args := append([]string{}, b.Environ...)
 	args = append(args, testenv.Tool(t, b.Tool("clang++")), "-x", "hip", "-nogpulib", "-nogpuinc", "-O1", "-c")
@@ -92,7 +92,7 @@ func (b Build) compile(t testing.TB, output string, mode ...string) string {
 // Windows is the compiler flag for a COFF object.
 const Windows = "--target=x86_64-pc-windows-msvc"
 
-// Write writes a file, with the folders above it, and returns its path.
+// Write writes a file, creating its parent directories, and returns its path.
 func Write(t testing.TB, path string, data []byte) string {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

@@ -11,7 +11,7 @@ import (
 type Library struct {
 	Soname string
 	Needed []string
-	// RPath and RunPath are lists with colons, as given to a linker.
+	// RPath and RunPath are colon-separated lists, as given to a linker.
 	RPath, RunPath string
 	// Bundles go into .hip_fatbin, each with its wrapper.
 	Bundles [][]byte
@@ -34,10 +34,10 @@ type Kpack struct {
 	Bundles int
 }
 
-// LibraryFor returns a library with one plain bundle, as [BundleFor] makes it.
+// LibraryFor returns a library with one offload bundle, as [BundleFor] makes it.
 func LibraryFor(targets ...string) Library { return Library{Bundles: [][]byte{BundleFor(targets...)}} }
 
-// Write writes the library, with the folders above it, and returns its path.
+// Write writes the library, creating its parent directories, and returns its path.
 func (l Library) Write(t testing.TB, path string) string {
 	t.Helper()
 	return Write(t, path, l.Bytes())
@@ -57,17 +57,25 @@ func (l Library) Bytes() []byte {
 	}
 	copy(img.data, pack(nil,
 		elf.Header64{
-			Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(elf.ET_DYN), Machine: uint16(l.Machine), Version: 1,
+			Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1},
+			Type:  uint16(elf.ET_DYN), Machine: uint16(l.Machine), Version: 1,
 			Ehsize: 64, Phoff: 64, Phentsize: 56, Phnum: 2,
-			Shoff: uint64(len(img.data)), Shentsize: 64, Shnum: uint16(len(img.sections)), Shstrndx: uint16(len(img.sections) - 1),
+			Shoff: uint64(len(img.data)), Shentsize: 64,
+			Shnum: uint16(len(img.sections)), Shstrndx: uint16(len(img.sections) - 1),
 		},
-		elf.Prog64{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_W), Filesz: loaded, Memsz: loaded, Align: page},
-		elf.Prog64{Type: uint32(elf.PT_DYNAMIC), Off: dynamicAt, Vaddr: dynamicAt, Filesz: uint64(len(dynamic)), Memsz: uint64(len(dynamic))},
+		elf.Prog64{
+			Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_W),
+			Filesz: loaded, Memsz: loaded, Align: page,
+		},
+		elf.Prog64{
+			Type: uint32(elf.PT_DYNAMIC), Off: dynamicAt, Vaddr: dynamicAt,
+			Filesz: uint64(len(dynamic)), Memsz: uint64(len(dynamic)),
+		},
 	))
 	return pack(img.data, img.sections)
 }
 
-// image is an ELF file in the making, in which addresses equal offsets.
+// image is an ELF file under construction, in which addresses equal offsets.
 type image struct {
 	data, names []byte
 	sections    []elf.Section64
@@ -145,7 +153,8 @@ func (l Library) dynamicTable(img *image) []byte {
 		entry(elf.DT_VERDEFNUM, 1)
 	}
 	if l.NeedsHIP != "" {
-		need := pack(nil, []uint16{1, 1}, []uint32{intern("libamdhip64.so"), 16, 0, 0}, []uint16{0, 3}, []uint32{intern(l.NeedsHIP), 0})
+		need := pack(nil, []uint16{1, 1}, []uint32{intern("libamdhip64.so"), 16, 0})  // Elf64_Verneed
+		need = pack(need, uint32(0), []uint16{0, 3}, []uint32{intern(l.NeedsHIP), 0}) // Elf64_Vernaux
 		entry(elf.DT_VERNEED, img.add(".gnu.version_r", elf.SHT_GNU_VERNEED, 8, need))
 		entry(elf.DT_VERNEEDNUM, 1)
 	}

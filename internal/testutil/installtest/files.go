@@ -1,4 +1,4 @@
-// Package installtest lays out installs for tests: trees of libraries, links and side files.
+// Package installtest builds installs for tests: directory trees of libraries, links and kernel files.
 package installtest
 
 import (
@@ -23,7 +23,7 @@ const linkMark = "\x00link to "
 // Link is the contents that make a name a symbolic link.
 func Link(target string) []byte { return []byte(linkMark + target) }
 
-// Merge returns all the files. Later ones win.
+// Merge returns all the files. Of files with the same name, the last is kept.
 func Merge(all ...Files) Files {
 	merged := Files{}
 	for _, files := range all {
@@ -32,7 +32,7 @@ func Merge(all ...Files) Files {
 	return merged
 }
 
-// In returns the files, moved into a folder.
+// In returns the files, moved into a directory.
 func (f Files) In(dir string) Files {
 	moved := Files{}
 	for name, data := range f {
@@ -54,7 +54,7 @@ func (f Files) Without(t testing.TB, names ...string) Files {
 	return rest
 }
 
-// Write puts the files in a new folder, and returns its path, which has no link in it.
+// Write puts the files in a new directory, and returns its path, which has no link in it.
 func (f Files) Write(t testing.TB) string {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
@@ -98,7 +98,8 @@ func (f Files) TarBytes() []byte {
 		data := f[name]
 		header := &tar.Header{Name: name, Mode: 0o644, Size: int64(len(data))}
 		if target, isLink := bytes.CutPrefix(data, []byte(linkMark)); isLink {
-			header, data = &tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: string(target)}, nil
+			header = &tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: string(target)}
+			data = nil
 		}
 		testenv.Check(w.WriteHeader(header))
 		_, err := w.Write(data)
@@ -117,7 +118,7 @@ func Library(soname string, needed []string, targets ...string) hiptest.Library 
 	return library
 }
 
-// Beside is [Library] for one that looks for what it needs in its own folder.
+// Beside is [Library] with an RPATH of $ORIGIN.
 func Beside(soname string, needed []string, targets ...string) []byte {
 	library := Library(soname, needed, targets...)
 	library.RPath = "$ORIGIN"
@@ -127,5 +128,6 @@ func Beside(soname string, needed []string, targets ...string) []byte {
 // Runtime returns a HIP runtime as a distribution lays it out. The version is like "6.3.42134".
 func Runtime(version string) Files {
 	soname := "libamdhip64.so." + version[:1]
-	return Files{"libamdhip64.so." + version: Library(soname, nil).Bytes(), soname: Link("libamdhip64.so." + version)}
+	file := "libamdhip64.so." + version
+	return Files{file: Library(soname, nil).Bytes(), soname: Link(file)}
 }

@@ -42,7 +42,10 @@ func pack(value any) []byte {
 func TensileIndex(stems ...string) []byte {
 	var rows []any
 	for _, stem := range stems {
-		rows = append(rows, object{"predicate": object{"type": "TruePred"}, "library": object{"type": "Placeholder", "value": stem}})
+		rows = append(rows, object{
+			"predicate": object{"type": "TruePred"},
+			"library":   object{"type": "Placeholder", "value": stem},
+		})
 	}
 	return pack(object{"solutions": []any{}, "library": object{"type": "Problem", "rows": rows}})
 }
@@ -63,15 +66,19 @@ const (
 	FallbackStem = "TensileLibrary_Type_ZZ_Contraction_l_Ailk_Bljk_Cijk_Dijk_fallback"
 )
 
-// Tensile returns a small folder in rocBLAS's lazy layout.
+// Tensile returns a small directory in rocBLAS's lazy layout.
 func Tensile(processors ...string) Files {
 	files := Files{FallbackStem + ".dat": TensileTable(true)}
 	for _, p := range processors {
 		code := hiptest.CodeObject(p, 4)
 		assembly, mixed := AssemblyStem+"_"+p, MixedStem+"_"+p
 		files["TensileLibrary_lazy_"+p+".dat"] = TensileIndex(assembly, mixed, FallbackStem)
-		files[assembly+".dat"], files[mixed+".dat"] = TensileTable(false), TensileTable(false, true)
-		for _, name := range []string{assembly + ".co", mixed + ".co", mixed + ".hsaco", FallbackStem + "_" + p + ".hsaco", "Kernels.so-000-" + p + ".hsaco"} {
+		files[assembly+".dat"] = TensileTable(false)
+		files[mixed+".dat"] = TensileTable(false, true)
+		for _, name := range []string{
+			assembly + ".co", mixed + ".co", mixed + ".hsaco",
+			FallbackStem + "_" + p + ".hsaco", "Kernels.so-000-" + p + ".hsaco",
+		} {
 			files[name] = code
 		}
 	}
@@ -116,7 +123,8 @@ func Kpack(targetsByKey map[string][]string) []byte {
 	copy(data, "KPAK\x01")
 	binary.LittleEndian.PutUint64(data[8:], uint64(len(data)))
 	return append(data, pack(object{
-		"format_version": 1, "toc": toc, "compression_scheme": "zstd-per-kernel", "zstd_offset": dataStart, "zstd_size": len(data) - dataStart,
+		"format_version": 1, "toc": toc, "compression_scheme": "zstd-per-kernel",
+		"zstd_offset": dataStart, "zstd_size": len(data) - dataStart,
 	})...)
 }
 
@@ -167,21 +175,26 @@ func storedXZ(data []byte) []byte {
 		[]byte("\xfd7zXZ\x00"), flags, crc(flags), pad(block), index, crc(index), crc(footer), footer, []byte("YZ"))
 }
 
-// Site is the folder of packages in [Venv].
+// Site is the directory of packages in [Venv].
 const Site = "lib/python3.12/site-packages"
 
 // Venv returns a virtual environment that holds the packages' files.
 func Venv(packages ...Files) Files {
-	return Merge(Files{"pyvenv.cfg": []byte("home = /usr/bin\n"), "lib64": Link("lib")}, Merge(packages...).In(Site))
+	base := Files{"pyvenv.cfg": []byte("home = /usr/bin\n"), "lib64": Link("lib")}
+	return Merge(base, Merge(packages...).In(Site))
 }
 
-// Torch returns a wheel of torch 2.5 for ROCm 6.2, which brings its own runtime and rocBLAS.
+// Torch returns a wheel of torch 2.5 for ROCm 6.2, which bundles its own runtime and rocBLAS.
 func Torch(torch, rocblas []string) Files {
+	const version = "__version__ = '2.5.1+rocm6.2'\n" +
+		"cuda: Optional[str] = None\n" +
+		"hip: Optional[str] = '6.2.41133-dd7f95766'\n"
+	needed := []string{"librocblas.so", "libamdhip64.so", "libc.so.6"}
 	return Merge(Files{
 		"torch-2.5.1+rocm6.2.dist-info/METADATA": nil,
-		"torch/version.py":                       []byte("__version__ = '2.5.1+rocm6.2'\ncuda: Optional[str] = None\nhip: Optional[str] = '6.2.41133-dd7f95766'\n"),
+		"torch/version.py":                       []byte(version),
 		"torch/lib/libamdhip64.so":               Library("libamdhip64.so.6", nil).Bytes(),
-		"torch/lib/libtorch_hip.so":              Beside("libtorch_hip.so", []string{"librocblas.so", "libamdhip64.so", "libc.so.6"}, torch...),
+		"torch/lib/libtorch_hip.so":              Beside("libtorch_hip.so", needed, torch...),
 		"torch/lib/librocblas.so":                Beside("librocblas.so.4", []string{"libamdhip64.so"}, rocblas...),
 	}, Tensile(rocblas...).In("torch/lib/rocblas/library"))
 }

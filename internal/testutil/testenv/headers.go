@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// HIPHeaders returns a folder that holds hip/hip_runtime_api.h: that of HIP 5.7, since no
-// stable source has a later one, or the folder that GFXKIT_TEST_HIP_INCLUDE names.
+// HIPHeaders returns a directory that holds hip/hip_runtime_api.h: that of HIP 5.7, since no
+// stable source has a later one, or the directory that GFXKIT_TEST_HIP_INCLUDE names.
 func HIPHeaders(t testing.TB) string {
 	t.Helper()
 	if dir := os.Getenv("GFXKIT_TEST_HIP_INCLUDE"); dir != "" {
@@ -17,7 +17,7 @@ func HIPHeaders(t testing.TB) string {
 	return filepath.Join(Debian(t, "trixie", "libamdhip64-dev"), "usr", "include")
 }
 
-// CUDAHeaders returns a folder that holds NVIDIA's cuda.h, from conda-forge.
+// CUDAHeaders returns a directory that holds NVIDIA's cuda.h, from conda-forge.
 func CUDAHeaders(t testing.TB) string {
 	t.Helper()
 	Slow(t)
@@ -40,9 +40,11 @@ func CUDAHeaders(t testing.TB) string {
 	}
 	defer func() { _ = os.RemoveAll(work) }()
 	prefix := filepath.Join(work, "prefix")
-	Run(t, "", "micromamba", "create", "-qy", "--no-deps", "-p", prefix, "-c", "conda-forge", "cuda-cudart-dev_linux-64=12.9")
-	// The tests of another package may have got there first.
-	if err := os.Rename(filepath.Join(prefix, "targets", "x86_64-linux", "include"), headers); err != nil && !os.IsExist(err) {
+	const pkg = "cuda-cudart-dev_linux-64=12.9"
+	Run(t, "", "micromamba", "create", "-qy", "--no-deps", "-p", prefix, "-c", "conda-forge", pkg)
+	// The tests of another package may have created it meanwhile.
+	err = os.Rename(filepath.Join(prefix, "targets", "x86_64-linux", "include"), headers)
+	if err != nil && !os.IsExist(err) {
 		t.Fatal(err)
 	}
 	return headers
@@ -56,8 +58,8 @@ func SystemHeader(t testing.TB, name string) {
 	}
 }
 
-// BareClangFlags make clang compile for a system whose C library is not here, as far as the GPU
-// makers' headers need one.
+// BareClangFlags returns flags with which clang compiles the GPU vendors' headers for a system
+// whose C library is not installed.
 func BareClangFlags(t testing.TB, triple string) []string {
 	t.Helper()
 	dir := t.TempDir()

@@ -35,10 +35,10 @@ func Repo(t testing.TB, elem ...string) string {
 	return ""
 }
 
-// startDir is taken before any test can change folder.
+// startDir is taken before any test can change directory.
 var startDir, startDirErr = os.Getwd()
 
-// Shared returns the path of a file in the reference folder, "shared", beside the repository.
+// Shared returns the path of a file in the reference directory, "shared", beside the repository.
 // GFXKIT_TEST_WITHOUT_SHARED skips the test even in CI, for checkouts that have no such directory.
 func Shared(t testing.TB, elem ...string) string {
 	t.Helper()
@@ -52,7 +52,7 @@ func Shared(t testing.TB, elem ...string) string {
 	return path
 }
 
-// Table reads a tab-separated file of the reference folder: one map a row, by column title.
+// Table reads a tab-separated file of the reference directory: one map per row, keyed by column title.
 func Table(t testing.TB, elem ...string) []map[string]string {
 	t.Helper()
 	data, err := os.ReadFile(Shared(t, elem...))
@@ -104,12 +104,14 @@ func Run(t testing.TB, dir, name string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.Command(Tool(t, name), args...)
-	temporary := Must(os.MkdirTemp("", "tool")) // clang, for one, leaves folders there
+	temporary := Must(os.MkdirTemp("", "tool")) // clang, for one, leaves directories there
 	defer func() { _ = os.RemoveAll(temporary) }()
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	// LLVM's tools call one another by plain names, which Debian keeps in the folder of their version.
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
+	// LLVM's tools call one another by plain names, which Debian keeps in the directory of their version.
 	siblings := filepath.Dir(Must(filepath.EvalSymlinks(cmd.Path)))
-	cmd.Env = append(cmd.Environ(), "TMPDIR="+temporary, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+siblings)
+	path := os.Getenv("PATH") + string(filepath.ListSeparator) + siblings
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+temporary, "PATH="+path)
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s %s: %v\n%s%s", name, strings.Join(args, " "), err, out, &stderr)
@@ -125,7 +127,7 @@ func Slow(t testing.TB) {
 	}
 }
 
-// Debian runs the reference folder's fetch-debian and returns the path that it prints.
+// Debian runs the reference directory's fetch-debian and returns the path that it prints.
 func Debian(t testing.TB, args ...string) string {
 	t.Helper()
 	Slow(t)
@@ -134,7 +136,7 @@ func Debian(t testing.TB, args ...string) string {
 	return strings.TrimSpace(Run(t, "", "bash", append([]string{script}, args...)...))
 }
 
-// MockGPU returns the reference folder's program that runs AMD's runtimes on a simulated driver.
+// MockGPU returns the reference directory's program that runs AMD's runtimes on a simulated driver.
 func MockGPU(t testing.TB) string {
 	t.Helper()
 	Slow(t)
@@ -150,7 +152,7 @@ func DebianLibrary(t testing.TB, pkg, name string) string {
 	return filepath.Join(Debian(t, "bookworm", pkg), "usr", "lib", "x86_64-linux-gnu", name)
 }
 
-// Must is for calls that fail only on a mistake in the test, such as writes to memory.
+// Must panics on an error. It is for calls that fail only on a mistake in the test, such as writes to memory.
 func Must[T any](value T, err error) T {
 	Check(err)
 	return value

@@ -22,7 +22,7 @@ import (
 var libcuda = []string{"libcuda.so.1"}
 
 func TestCUDA(t *testing.T) {
-	path := "LD_LIBRARY_PATH=" + standIn(t, "cuda.c", libcuda, "-Werror", "-I", testenv.CUDAHeaders(t))
+	path := "LD_LIBRARY_PATH=" + fakeDriver(t, "cuda.c", libcuda, "-Werror", "-I", testenv.CUDAHeaders(t))
 	m := detect(t, []string{path}, "--backend", "cuda")
 	expectStatus(t, m, device.CUDA, device.StatusOK, "CUDA 12.4")
 	first := device.Device{
@@ -47,7 +47,7 @@ func TestCUDA(t *testing.T) {
 func radeonDrivers(t *testing.T) string {
 	testenv.SystemHeader(t, "CL/cl_ext.h")
 	testenv.SystemHeader(t, "vulkan/vulkan_core.h")
-	return standIn(t, "radeon.c", []string{"libOpenCL.so.1", "libvulkan.so.1"}, "-Werror")
+	return fakeDriver(t, "radeon.c", []string{"libOpenCL.so.1", "libvulkan.so.1"}, "-Werror")
 }
 
 func TestAMDsOpenCLAndVulkanDevices(t *testing.T) {
@@ -63,34 +63,34 @@ func TestAMDsOpenCLAndVulkanDevices(t *testing.T) {
 	}}, m.Devices)
 }
 
-func TestAFaultyDriverSpoilsOnlyItsOwnAnswer(t *testing.T) {
-	faulty, garbage := standIn(t, "faulty.c", libcuda), t.TempDir()
+func TestAFaultyDriverAffectsOnlyItsOwnAnswer(t *testing.T) {
+	faulty, garbage := fakeDriver(t, "faulty.c", libcuda), t.TempDir()
 	write(t, filepath.Join(garbage, libcuda[0]), strings.Repeat("not a library\n", 100))
 	others := radeonDrivers(t)
 	want := detect(t, []string{"LD_LIBRARY_PATH=" + others}, "--backend", "opencl,vulkan").Devices
-	for _, c := range []struct{ fault, folder, timeout, detail string }{
+	for _, c := range []struct{ fault, dir, timeout, detail string }{
 		{"crash", faulty, "1m", "crashed (SIGSEGV"},
 		{"abort", faulty, "1m", `after printing "assertion failed in the driver"`},
 		{"exit", faulty, "1m", "ended its process"},
 		{"hang", faulty, "5s", "no answer in 5s"},
 		{"count", faulty, "1m", "gave a count of 1073741824"},
-		{"missing symbol", standIn(t, "faulty.c", libcuda, "-DINCOMPLETE"), "1m", "lacks the function cuDeviceTotalMem_v2"},
+		{"missing symbol", fakeDriver(t, "faulty.c", libcuda, "-DINCOMPLETE"), "1m", "lacks the function cuDeviceTotalMem_v2"},
 		{"garbage", garbage, "1m", "invalid ELF header"},
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			pidFile := filepath.Join(t.TempDir(), "pid")
-			m := detect(t, []string{"LD_LIBRARY_PATH=" + c.folder + ":" + others, "FAULT=" + c.fault, "PID_FILE=" + pidFile},
+			m := detect(t, []string{"LD_LIBRARY_PATH=" + c.dir + ":" + others, "FAULT=" + c.fault, "PID_FILE=" + pidFile},
 				"--backend", "cuda,opencl,vulkan", "--timeout", c.timeout)
 			expectStatus(t, m, device.CUDA, device.StatusError, c.detail)
 			expectEqual(t, want, m.Devices)
 			if c.fault == "hang" {
-				expectGone(t, pidFile)
+				expectExited(t, pidFile)
 			}
 		})
 	}
 }
 
-func expectGone(t *testing.T, pidFile string) {
+func expectExited(t *testing.T, pidFile string) {
 	t.Helper()
 	pid, err := os.ReadFile(pidFile)
 	if _, statErr := os.Stat("/proc/" + string(pid)); err != nil || statErr == nil {
@@ -100,7 +100,7 @@ func expectGone(t *testing.T, pidFile string) {
 
 func TestCancellingEndsTheChildren(t *testing.T) {
 	pidFile := filepath.Join(t.TempDir(), "pid")
-	environ := []string{"LD_LIBRARY_PATH=" + standIn(t, "faulty.c", libcuda), "FAULT=hang", "PID_FILE=" + pidFile}
+	environ := []string{"LD_LIBRARY_PATH=" + fakeDriver(t, "faulty.c", libcuda), "FAULT=hang", "PID_FILE=" + pidFile}
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
@@ -110,14 +110,15 @@ func TestCancellingEndsTheChildren(t *testing.T) {
 		}
 	}()
 	_, err := probe.Detect(ctx, probe.Options{Backends: []device.Backend{device.CUDA}, Environ: environ, Timeout: time.Minute})
-	if cancel(); !errors.Is(err, context.Canceled) {
+	cancel()
+	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	expectGone(t, pidFile)
+	expectExited(t, pidFile)
 }
 
 func TestWhatADriverPrintsIsNotItsAnswer(t *testing.T) {
-	environ := []string{"LD_LIBRARY_PATH=" + standIn(t, "faulty.c", libcuda), "FAULT=noise"}
+	environ := []string{"LD_LIBRARY_PATH=" + fakeDriver(t, "faulty.c", libcuda), "FAULT=noise"}
 	result := clitest.Command{Args: []string{"detect", "--backend", "cuda"}, Environ: environ}.Run(t)
 	result.Expect(t, 0, "Noisy", "GPU, not AMD's")
 	if output := result.Stdout + result.Stderr; strings.Contains(output, "noise") || strings.Contains(output, "\x1b") {
@@ -129,13 +130,14 @@ func TestAHangingChildEndsItselfIfTheParentIsKilled(t *testing.T) {
 	testenv.Slow(t)
 	pidFile := filepath.Join(t.TempDir(), "pid")
 	parent := exec.Command(clitest.Binary(t), "detect", "--backend", "cuda", "--timeout", "3s")
-	parent.Env = []string{"LD_LIBRARY_PATH=" + standIn(t, "faulty.c", libcuda), "FAULT=hang", "PID_FILE=" + pidFile}
+	parent.Env = []string{"LD_LIBRARY_PATH=" + fakeDriver(t, "faulty.c", libcuda), "FAULT=hang", "PID_FILE=" + pidFile}
 	if err := parent.Start(); err != nil {
 		t.Fatal(err)
 	}
 	var pid []byte
 	await(t, "the driver to hang", func() bool { pid, _ = os.ReadFile(pidFile); return len(pid) > 0 })
-	_, _ = parent.Process.Kill(), parent.Wait()
+	_ = parent.Process.Kill()
+	_ = parent.Wait()
 	await(t, "the child to end", func() bool {
 		line, _ := os.ReadFile("/proc/" + string(pid) + "/cmdline") // empty for a zombie that nobody collects
 		return len(line) == 0
