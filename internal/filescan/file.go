@@ -1,6 +1,3 @@
-// Package filescan tells what one file is, by its bytes, and reads the facts that a
-// scan needs from it. The facts are plain data, so an archive can be read in one
-// pass and questioned afterwards.
 package filescan
 
 import (
@@ -15,11 +12,24 @@ type File struct {
 	// Bundles is the AMD GPU code, and Loading the way in which it reaches the runtime.
 	Bundles []inventory.Bundle
 	Loading inventory.Loading
-	Side
-	// Script is set for a file of the disk that starts with #!.
+	// UsesTensile is set for a library that looks for a directory of Tensile's files.
+	UsesTensile bool
+
+	// Text is the start of a version file or of the dynamic linker's configuration.
+	// For dpkg's status file it is the record of Debian's HIP package.
+	Text string
+	// Tensile is set for one of Tensile's data files that is of interest.
+	Tensile *Tensile
+	// Kpack is set for a kpack archive.
+	Kpack *Kpack
+	// FamilyMembers are the processors that an AKS2 archive has images for, as far as their names tell.
+	FamilyMembers []target.Processor
+
+	// Script is set for a file on disk that starts with #!. It is the caller of [Read] that sets it.
 	Script bool
-	// Container is set for what may be an archive, package or image. Nothing else is read of it.
+	// Container is set, also by the caller, for what may be an archive, package or image. Nothing else is read of it.
 	Container bool
+
 	// Err says why reading stopped. What was read before that is kept.
 	Err error
 }
@@ -27,7 +37,7 @@ type File struct {
 // Host is what a CPU binary says about itself and about what it loads.
 type Host struct {
 	OS target.OS
-	// Machine is the CPU and word size. The dynamic linker skips libraries of another.
+	// Machine names the CPU and word size. The dynamic linker skips a library for another machine.
 	Machine string
 	// Program is set for an executable, also a position-independent one.
 	Program bool
@@ -37,9 +47,9 @@ type Host struct {
 	RPath, RunPath []string
 	// DefinesHIP and NeedsHIP are the highest hip_X.Y symbol versions.
 	DefinesHIP, NeedsHIP inventory.Version
-	// KpackRef is the raw .rocm_kpack_ref section of a binary whose code was split off,
-	// and KpackBundles the index of each bundle that it registers.
-	KpackRef     []byte
+	// KpackRef is set for a split binary, whose code is in kpack archives. It is the input of kpack.ParseRef.
+	KpackRef []byte
+	// KpackBundles are the indexes of the bundles that a split binary registers, in ascending order.
 	KpackBundles []int
 	// DebugOnly is set for a separate debug file, whose sections have no contents.
 	DebugOnly bool
@@ -54,19 +64,33 @@ const (
 	machineI386    = "i386"
 )
 
-// Options says which of the costly facts to read.
-type Options struct {
-	// Wants reports whether code for this processor is of interest. Other entries of
-	// a compressed bundle are marked unread. Nil wants none.
-	Wants func(target.Processor) bool
-	// SkipUnwanted marks them unread in a large file's plain bundles too, unless they are for a relative of a wanted processor.
-	SkipUnwanted bool
-	// Kernels asks for the kernels of the wanted entries.
-	Kernels bool
-	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
-	KernelsOf func(target.Processor) bool
-	// AllFiles asks for the code that only a listing needs, and without Kernels for no index.
-	AllFiles bool
-	// RandomAccess is set for a file on disk, where going backwards costs nothing.
-	RandomAccess bool
+// Tensile is what one of Tensile's data files says about the code files that go with it.
+type Tensile struct {
+	// Stems are the names of the tables that a lazy index points to, without their extension.
+	Stems []string
+	// Source and Assembly say which kinds of kernel a table lists. Source kernels
+	// are in its .hsaco file, and assembly kernels in its .co file.
+	Source, Assembly bool
+	// Tuned are the processors for which an index that is not lazy has assembly kernels.
+	Tuned []target.Processor
+	// Extras are the processors for which the index of extra operations names a code file.
+	Extras []target.Processor
+}
+
+// Kpack is the table of contents of a kpack archive.
+type Kpack struct {
+	// Bundles holds the code for each key: a binary's name, "#" and the index of a bundle.
+	Bundles map[string]inventory.Bundle
+	// Targets are those of all the code, in sorted order.
+	Targets []target.ID
+}
+
+// fileOfUnreadCode returns the facts of a code file whose target is known from its name alone.
+func fileOfUnreadCode(id target.ID, size int64) *File {
+	entry := inventory.Entry{Target: id, Size: size, Unread: true}
+	return &File{Bundles: []inventory.Bundle{bareBundle(entry)}, Loading: inventory.Module}
+}
+
+func bareBundle(entry inventory.Entry) inventory.Bundle {
+	return inventory.Bundle{Container: inventory.Bare, Entries: []inventory.Entry{entry}}
 }

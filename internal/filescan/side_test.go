@@ -41,19 +41,6 @@ func TestTargetInName(t *testing.T) {
 	}
 }
 
-func TestSearchAcrossBuffers(t *testing.T) {
-	for at := 64<<10 - 20; at < 64<<10+20; at++ {
-		var got []string
-		err := search(strings.NewReader(strings.Repeat(".", at)+"key=abc..key=d"), "key=", 3, func(rest []byte) bool {
-			got = append(got, string(rest))
-			return true
-		})
-		if err != nil || !slices.Equal(got, []string{"abc", "d"}) {
-			t.Fatalf("at %d: %q, %v", at, got, err)
-		}
-	}
-}
-
 func TestYAMLIndex(t *testing.T) {
 	index := "library:\n  rows:\n  - library: {type: Placeholder, value: TensileLibrary_B}\n  - library:\n      type: Placeholder\n      value: TensileLibrary_A\n"
 	file := readSideBytes("TensileLibrary_lazy_gfx1100.yaml", []byte(index), Options{})

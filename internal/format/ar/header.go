@@ -1,7 +1,8 @@
 // Package ar reads the Unix ar format, which static libraries and Debian packages share.
 //
 // An archive is [Magic] followed by members. Each member is a header of [HeaderSize] bytes and its contents,
-// padded to an even length. [ParseHeader] is all that a reader of a stream needs.
+// padded to an even length. [Members] reads a static library by offset, in the GNU, BSD and Windows variants.
+// [ParseHeader] is all that a reader of a stream needs.
 package ar
 
 import (

@@ -1,5 +1,7 @@
-// Package msgpack walks MessagePack data in place, for the few fields of a large document
-// that matter. It allocates nothing, so no count in the data is trusted.
+// Package msgpack reads the few fields of a large MessagePack document that a caller needs.
+//
+// It is a thin layer over tinylib/msgp. A [Reader] works in place and allocates nothing, so a forged
+// count in the data costs no memory. Errors are sticky, so a parser checks [Reader.Err] once, at the end.
 package msgpack
 
 import (
@@ -10,11 +12,11 @@ import (
 	"github.com/tinylib/msgp/msgp"
 )
 
-// ErrCutShort is the error for data that ends inside a value.
-var ErrCutShort = errors.New("it is cut short")
+// ErrTruncated is the error for data that ends inside a value.
+var ErrTruncated = errors.New("it is cut short")
 
-// Reader reads one value after another. It keeps its first error and stays where that was
-// met; from then on its loops end, and what it returns means nothing.
+// Reader reads one value after another. After its first error it no longer advances,
+// its loops end, and the values that it returns are meaningless.
 type Reader struct {
 	size int
 	rest []byte
@@ -37,13 +39,14 @@ func (r *Reader) Fail(err error) {
 	}
 }
 
+// advance applies the result of one of msgp's functions. want describes the expected value.
 func (r *Reader) advance(rest []byte, err error, want string) {
 	switch {
-	case r.err != nil:
+	case r.err != nil: // the first error stays
 	case err == nil:
 		r.rest = rest
 	case errors.Is(err, msgp.ErrShortBytes):
-		r.err = ErrCutShort
+		r.err = ErrTruncated
 	default:
 		r.err = errors.New("expected " + want)
 	}
@@ -75,8 +78,10 @@ func (r *Reader) ListSize() uint32 {
 // Times loops over the contents of a map or array of the given size, up to the first error.
 func (r *Reader) Times(size uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for i := uint32(0); i < size && r.err == nil && yield(i); {
-			i++
+		for i := uint32(0); i < size && r.err == nil; i++ {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 }
@@ -85,14 +90,15 @@ func (r *Reader) Times(size uint32) iter.Seq[uint32] {
 func (r *Reader) Keys() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for size := r.MapSize(); size > 0; size-- {
-			if key := r.Text(); r.err != nil || !yield(key) {
+			key := r.Text()
+			if r.err != nil || !yield(key) {
 				return
 			}
 		}
 	}
 }
 
-// Text reads a string. The result is a part of the data.
+// Text reads a string. The result aliases the data.
 func (r *Reader) Text() []byte {
 	text, rest, err := msgp.ReadStringZC(r.rest)
 	r.advance(rest, err, "text")
@@ -122,14 +128,23 @@ func (r *Reader) Flag() bool {
 	return r.Uint32() != 0
 }
 
-// Skip passes a value. Most of a code object's metadata is the kernels' arguments, and nearly all
-// of those are in a few short forms, which a flat loop passes much faster than msgp.Skip does.
+// The first bytes of the forms that [Reader.Skip] handles itself. A byte below fixMap is a small integer.
+// Each fix form takes the bytes up to the next constant, and adds its length to its own.
+const (
+	fixMap    = 0x80
+	fixArray  = 0x90
+	fixString = 0xa0
+	endOfFix  = 0xc0
+	array16   = 0xdc
+)
+
+// Skip skips a value. Most of a code object's metadata is the kernels' arguments, and nearly all
+// of those are in a few short forms, which a flat loop skips much faster than msgp.Skip does.
 func (r *Reader) Skip() {
-	const fixMap, fixArray, fixString, other, array16 = 0x80, 0x90, 0xa0, 0xc0, 0xdc
 	rest := r.rest
 	var err error
-	for values := 1; values > 0 && err == nil; values-- {
-		lead := other
+	for pending := 1; pending > 0 && err == nil; pending-- {
+		lead := endOfFix
 		if len(rest) > 0 {
 			lead = int(rest[0])
 		}
@@ -137,13 +152,16 @@ func (r *Reader) Skip() {
 		case lead < fixMap:
 			rest = rest[1:]
 		case lead < fixArray:
-			values, rest = values+2*(lead-fixMap), rest[1:]
+			pending += 2 * (lead - fixMap)
+			rest = rest[1:]
 		case lead < fixString:
-			values, rest = values+lead-fixArray, rest[1:]
-		case lead < other && lead-fixString < len(rest):
+			pending += lead - fixArray
+			rest = rest[1:]
+		case lead < endOfFix && lead-fixString < len(rest):
 			rest = rest[1+lead-fixString:]
 		case lead == array16 && len(rest) > 2:
-			values, rest = values+int(binary.BigEndian.Uint16(rest[1:])), rest[3:]
+			pending += int(binary.BigEndian.Uint16(rest[1:]))
+			rest = rest[3:]
 		default:
 			rest, err = msgp.Skip(rest)
 		}

@@ -14,7 +14,7 @@ func TestAForgedSizeEndsWithTheData(t *testing.T) {
 		rounds++
 	}
 	r.Fail(errors.New("a later error"))
-	if rounds != 3 || !errors.Is(r.Err(), ErrCutShort) || r.Offset() != 7 {
+	if rounds != 3 || !errors.Is(r.Err(), ErrTruncated) || r.Offset() != 7 {
 		t.Errorf("%d rounds, then %v at byte %d", rounds, r.Err(), r.Offset())
 	}
 }
@@ -29,7 +29,9 @@ func FuzzSkipEqualsMsgp(f *testing.F) {
 			return
 		}
 		r := NewReader(data)
-		if r.Skip(); (err == nil) != (r.Err() == nil) || err == nil && r.Offset() != len(data)-len(rest) {
+		r.Skip()
+		stoppedElsewhere := err == nil && r.Offset() != len(data)-len(rest)
+		if (err == nil) != (r.Err() == nil) || stoppedElsewhere {
 			t.Errorf("%x: stopped at %d with %v; msgp leaves %d bytes, with %v", data, r.Offset(), r.Err(), len(rest), err)
 		}
 	})

@@ -7,58 +7,78 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/elf"
 )
 
-// metadataView is a compressed code object from which the machine code is dropped as it is
-// inflated. Kernels are described before the code, but the section table that leads there
-// comes after it, and holding all between would take hundreds of megabytes.
+const (
+	// minSizeToDropCode is the size of code object from which dropping the machine code saves enough.
+	minSizeToDropCode = 4 << 20
+	// keptMachineCode is kept all the same, because kernel descriptors are read in blocks that can reach into it.
+	keptMachineCode = 1 << 20
+	// segmentTableLimit is how much of a code object is searched for its segment table.
+	segmentTableLimit = 1024
+)
+
+// metadataView is a compressed code object from which the machine code is dropped as it is decompressed.
+// Kernels are described before the machine code, but the section table that leads to their
+// descriptions comes after it, and buffering all in between would take hundreds of megabytes.
 type metadataView struct {
-	in    *inflater
+	source *decompressor
+	// start is the code object's offset in the bundle.
 	start int64
-	// front is what precedes the machine code.
-	front []byte
+	// prefix is what precedes the machine code.
+	prefix []byte
 }
 
-// metadataOf returns code itself if there is little to save. The inflater must stand at its start.
-func metadataOf(in *inflater, code *io.SectionReader) io.ReaderAt {
-	const worthwhile = 4 << 20
-	const margin = 1 << 20 // kernel descriptors are read in blocks, which can reach into the code
-	head := make([]byte, 1024)
-	if code.Size() < worthwhile {
+// withoutMachineCode returns a [metadataView] of code, or code itself if there is little to save.
+// The decompressor must have been skipped to the start of code.
+func withoutMachineCode(d *decompressor, code *io.SectionReader) io.ReaderAt {
+	if code.Size() < minSizeToDropCode {
 		return code
 	}
+	head := make([]byte, segmentTableLimit)
 	if _, err := code.ReadAt(head, 0); err != nil {
 		return code
 	}
-	header, err := elf.ParseHeader(head)
-	if err != nil {
+	offset, ok := machineCodeOffset(head)
+	// Some linkers put the headers and notes in the same segment as the machine code.
+	if !ok || offset < segmentTableLimit || offset >= uint64(code.Size()-keptMachineCode) {
 		return code
 	}
-	rows, rowSize := head[min(header.Segments.Offset, uint64(len(head))):], header.SegmentSize()
-	for row := range slices.Chunk(rows[:rowSize*min(int(header.Segments.Count), len(rows)/rowSize)], rowSize) {
-		segment := header.Segment(row)
-		if segment.Type != elf.SegmentLoad || !segment.Executable {
-			continue
-		}
-		offset := segment.Offset
-		// Some linkers put the notes in the same segment as the code.
-		if offset < uint64(len(head)) || offset >= uint64(code.Size()-margin) {
-			break
-		}
-		offset += margin
-		if _, err := code.ReadAt(head[:1], int64(offset)-1); err != nil {
-			break
-		}
-		start := in.heldAt
-		return &metadataView{in, start, in.detach(int(offset))}
+	// Reading the last byte of the prefix buffers all of it.
+	prefixSize := int64(offset) + keptMachineCode
+	if _, err := code.ReadAt(head[:1], prefixSize-1); err != nil {
+		return code
 	}
-	return code
+	view := &metadataView{source: d, start: d.bufferAt}
+	view.prefix = d.detach(int(prefixSize))
+	return view
 }
 
+// machineCodeOffset returns the offset of the first executable segment that the start of a code object lists.
+func machineCodeOffset(head []byte) (offset uint64, ok bool) {
+	header, err := elf.ParseHeader(head)
+	if err != nil {
+		return 0, false
+	}
+	rows := head[min(header.Segments.Offset, uint64(len(head))):]
+	rowSize := header.SegmentSize()
+	count := min(int(header.Segments.Count), len(rows)/rowSize)
+	for row := range slices.Chunk(rows[:count*rowSize], rowSize) {
+		segment := header.Segment(row)
+		if segment.Type == elf.SegmentLoad && segment.Executable {
+			return segment.Offset, true
+		}
+	}
+	return 0, false
+}
+
+// ReadAt serves the prefix from memory. The first read beyond it drops everything in between.
 func (v *metadataView) ReadAt(p []byte, offset int64) (int, error) {
-	if offset+int64(len(p)) <= int64(len(v.front)) {
-		return copy(p, v.front[offset:]), nil
+	prefixSize := int64(len(v.prefix))
+	if offset+int64(len(p)) <= prefixSize {
+		return copy(p, v.prefix[offset:]), nil
 	}
-	if offset >= int64(len(v.front)) && v.in.heldAt == v.start+int64(len(v.front)) {
-		v.in.skipTo(v.start+offset, 0)
+	nothingDropped := v.source.bufferAt == v.start+prefixSize
+	if offset >= prefixSize && nothingDropped {
+		v.source.skipTo(v.start+offset, 0)
 	}
-	return v.in.ReadAt(p, v.start+offset)
+	return v.source.ReadAt(p, v.start+offset)
 }

@@ -1,0 +1,91 @@
+package filescan
+
+import (
+	"bytes"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/format/elf"
+	"github.com/gfxkit/gfxkit/internal/format/offload"
+	"github.com/gfxkit/gfxkit/internal/format/pe"
+)
+
+var errEmpty = errors.New("the file is empty")
+
+// diagnoseCorrupt explains a binary that has lost the bytes by which it would be recognised, and returns
+// nil for any other file. Mostly the name is the only sign that such a file may have held GPU code.
+func diagnoseCorrupt(name string, head []byte) error {
+	const unmistakableStart = "__CLANG"
+	if len(head) >= len(unmistakableStart) && endsInside(head, offload.BundleMagic) {
+		return errors.New("cut off: the bundle's header is incomplete")
+	}
+	switch {
+	case !isBinaryName(path.Base(name)):
+		return nil
+	case len(head) == 0:
+		return errEmpty
+	case endsInsideMagic(head):
+		return errors.New("cut off: only its first bytes are there")
+	case isAllZeros(head):
+		return errors.New("damaged: the file starts with zeros")
+	case hasPrefix(head, "version https://git-lfs."):
+		return errors.New("a Git LFS pointer stands in place of the file; run 'git lfs pull'")
+	case hasCorruptMagic(head):
+		return errors.New("damaged: its first bytes are garbled")
+	case path.Ext(name) != ".co" && !isText(head) && !isForeignBinary(head): // other things end in .co too
+		return errors.New("damaged: it is named like a binary, and is in no known format")
+	}
+	return nil
+}
+
+// endsInside reports whether the whole of a file is the start of a magic number.
+func endsInside(head []byte, magic string) bool {
+	return len(head) < len(magic) && strings.HasPrefix(magic, string(head))
+}
+
+func endsInsideMagic(head []byte) bool {
+	return endsInside(head, elf.Magic) || endsInside(head, pe.DOSMagic) ||
+		endsInside(head, offload.BundleMagic) || endsInside(head, offload.CompressedMagic)
+}
+
+// hasCorruptMagic reports whether a file would be an ELF file or a bundle, but for one byte of its magic number.
+func hasCorruptMagic(head []byte) bool {
+	const minELFSize = 8
+	if len(head) >= minELFSize && differsInOneByte(head, elf.Magic) {
+		return true
+	}
+	return len(head) >= len(offload.BundleMagic) && differsInOneByte(head, offload.BundleMagic)
+}
+
+func differsInOneByte(head []byte, magic string) bool {
+	differences := 0
+	for i := range len(magic) {
+		if head[i] != magic[i] {
+			differences++
+		}
+	}
+	return differences == 1
+}
+
+func isAllZeros(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
+
+// isText reports whether head lacks the lowest control characters. A linker script is text with a library's name.
+func isText(head []byte) bool {
+	return !slices.ContainsFunc(head, func(b byte) bool { return b < '\a' })
+}
+
+// foreignMagics start the files for other systems that are named like libraries.
+var foreignMagics = [...]string{
+	"\x00asm",          // WebAssembly
+	"\xca\xfe\xba\xbe", // universal Mach-O
+	"\xfe\xed\xfa",     // big-endian Mach-O
+	"\x00\x05\x16\x07", // AppleDouble, the ._ files of macOS
+	"\x01\xdf",         // XCOFF
+	"\x01\xf7",         // 64-bit XCOFF
+}
+
+func isForeignBinary(head []byte) bool {
+	return slices.ContainsFunc(foreignMagics[:], func(magic string) bool { return hasPrefix(head, magic) })
+}

@@ -1,0 +1,115 @@
+package pe
+
+import (
+	"errors"
+
+	"github.com/gfxkit/gfxkit/internal/format/saferead"
+)
+
+// DOSMagic starts every PE file. It also starts programs for DOS, and some text.
+const DOSMagic = "MZ"
+
+const signatureSize = 4
+
+// Signature is the four bytes that the DOS header points to. They tell which format the file is really in.
+type Signature struct {
+	Offset uint64
+	Text   string
+}
+
+// IsPE reports whether the file is a PE file.
+func (s Signature) IsPE() bool { return s.Text == "PE\x00\x00" }
+
+// IsNE reports whether the file is for 16-bit Windows.
+func (s Signature) IsNE() bool { return len(s.Text) >= 2 && s.Text[:2] == "NE" }
+
+// ReadSignature reads the signature of a file that starts with [DOSMagic].
+// If the signature lies past the end of the file, the result still has its Offset.
+func ReadSignature(contents saferead.Extent) (Signature, error) {
+	const pointerAt = 0x3c // e_lfanew
+	pointer, err := contents.Bytes("the DOS header", pointerAt, 4)
+	if err != nil {
+		return Signature{}, err
+	}
+	offset := field32(pointer, 0)
+	text, err := contents.Bytes("the PE header", offset, signatureSize)
+	return Signature{Offset: offset, Text: string(text)}, err
+}
+
+// OpenLinked reads the COFF header that follows the signature of a PE file.
+func OpenLinked(contents saferead.Extent, signature Signature) (*File, error) {
+	offset := signature.Offset + signatureSize
+	header, err := contents.Bytes("the PE header", offset, headerSize)
+	if err != nil {
+		return nil, err
+	}
+	f := parseHeader(contents, header, offset)
+	f.linked = true
+	return f, nil
+}
+
+// OptionalHeader is the part of the header that only a linked binary has.
+type OptionalHeader struct {
+	// WordSize is the size of an address: 4 or 8.
+	WordSize int
+	// ImageBase is the address that the binary was linked to be loaded at.
+	ImageBase uint64
+	// directories is the table of data directories: an address and a size for each of the loader's tables.
+	directories []byte
+}
+
+// The layout of the optional header. It ends with the number of data directories, and then those.
+const (
+	magic32, imageBaseAt32, directoriesAt32 = 0x10b, 28, 96
+	magic64, imageBaseAt64, directoriesAt64 = 0x20b, 24, 112
+
+	directorySize = 8
+)
+
+// ReadOptionalHeader reads the optional header of a linked binary.
+func (f *File) ReadOptionalHeader() (OptionalHeader, error) {
+	data, err := f.contents.Bytes("the PE header", f.optionalAt, f.optionalSize)
+	if err != nil {
+		return OptionalHeader{}, err
+	}
+	var h OptionalHeader
+	var directoriesAt int
+	switch {
+	case len(data) >= directoriesAt64 && le.Uint16(data) == magic64:
+		h = OptionalHeader{WordSize: 8, ImageBase: le.Uint64(data[imageBaseAt64:])}
+		directoriesAt = directoriesAt64
+	case len(data) >= directoriesAt32 && le.Uint16(data) == magic32:
+		h = OptionalHeader{WordSize: 4, ImageBase: field32(data, imageBaseAt32)}
+		directoriesAt = directoriesAt32
+	default:
+		return OptionalHeader{}, errors.New("damaged: the PE header is neither 32-bit nor 64-bit")
+	}
+	count := field32(data, directoriesAt-4)
+	rest := data[directoriesAt:]
+	h.directories = rest[:min(uint64(len(rest)), count*directorySize)]
+	return h, nil
+}
+
+// directoryAddress returns the relative address of one of the loader's tables, or 0 if there is none.
+func (h OptionalHeader) directoryAddress(index int) uint64 {
+	if len(h.directories) < (index+1)*directorySize {
+		return 0
+	}
+	return field32(h.directories, index*directorySize)
+}
+
+// Memory returns the address space of a linked binary that is loaded at imageBase. It reads nothing.
+func (f *File) Memory(sections []Section, imageBase uint64) (saferead.Memory, error) {
+	var memory saferead.Memory
+	for _, s := range sections {
+		if s.Offset == 0 || s.Size == 0 {
+			continue
+		}
+		contents, err := f.contents.Part("section "+s.Name, s.Offset, s.Size)
+		if err != nil {
+			return nil, err
+		}
+		memory = append(memory, saferead.Mapping{Contents: contents, Address: imageBase + s.Address})
+	}
+	return memory, nil
+}
