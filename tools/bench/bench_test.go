@@ -68,7 +68,7 @@ func TestWithoutPeersNoRelativeGoalIsJudged(t *testing.T) {
 
 func TestTheBaselineRunsTheSameArguments(t *testing.T) {
 	ws := &workspace{work: "work"}
-	ours, released := ws.gfxkit("ours", once("text"), "check", "lib.so").exits(1), took("released", 5)
+	ours, released := ws.gfxkit("ours", once("text"), "check", "lib.so").answersNo(), took("released", 5)
 	released.args = []string{ws.program("gfxkit-release")}
 	b := &benchmark{subjects: []*command{ours, released}, floor: took("bare", 1)}
 	options{baseline: "old"}.selectCommands(ws, b, nil, 1)

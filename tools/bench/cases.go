@@ -50,8 +50,9 @@ func (c *command) with(goals ...goal) *command {
 	return c
 }
 
-func (c *command) exits(status int) *command {
-	c.status = status
+// answersNo expects exit status 1.
+func (c *command) answersNo() *command {
+	c.status = 1
 	return c
 }
 
@@ -66,7 +67,7 @@ func repeat(path string, scale int) []string { return slices.Repeat([]string{pat
 // checkSparse is a check that needs a search for fixes: librocsparse has gfx1030, and the GPU is a gfx1031.
 func (ws *workspace) checkSparse(paths ...string) *command {
 	want := once("export HSA_OVERRIDE_GFX_VERSION=10.3.0\n")
-	return ws.gfxkit("`check`", want, argv(paths, "check", "--gpu", "RX 6700 XT")...).exits(1)
+	return ws.gfxkit("`check`", want, argv(paths, "check", "--gpu", "RX 6700 XT")...).answersNo()
 }
 
 func library(ws *workspace, scale int) (*benchmark, error) {
@@ -143,7 +144,7 @@ func fleet(ws *workspace, scale int) (*benchmark, error) {
 	return &benchmark{
 		input: "10,000 machine files",
 		subjects: []*command{
-			ws.gfxkit("`check --machine`", want, "check", original, "--machine", dir).exits(1).
+			ws.gfxkit("`check --machine`", want, "check", original, "--machine", dir).answersNo().
 				with(withinTwiceControlAndFloor("2× (scan + floor)"), under(200)),
 		},
 		floor:   ws.bulk("read and parse", "json", machines, dir),
@@ -263,7 +264,7 @@ func files(ws *workspace, scale int) (*benchmark, error) {
 		input: "100,000 ordinary files",
 		warm:  []string{dir},
 		subjects: []*command{
-			ws.gfxkit("`check`", once("no AMD GPU code was found"), "check", dir, "--gpu", "gfx1030").exits(1).
+			ws.gfxkit("`check`", once("no AMD GPU code was found"), "check", dir, "--gpu", "gfx1030").answersNo().
 				with(withinTwicePeer(), under(200)),
 		},
 		peers: []*command{shell("`find`, `head`", answer{ordinaryStart, count}, readHeads, dir)},
