@@ -47,7 +47,7 @@ func TestFindTakesNamesAsPeopleTypeThem(t *testing.T) {
 	}
 }
 
-func TestFindRefusesWhatItCannotTell(t *testing.T) {
+func TestFindRejectsAmbiguousAndUnknownNames(t *testing.T) {
 	for name, texts := range map[string][]string{
 		"AMD Radeon Graphics":     {"ambiguous", "gfx90c", "gfx1036", "gfx1151", "gfxkit detect"},
 		"AMD Radeon(TM) Graphics": {"ambiguous"},
@@ -95,7 +95,7 @@ func TestProductsAgreeWithTheReference(t *testing.T) {
 			continue
 		}
 		if name == "AMD Radeon RX 6750 GRE 10GB" {
-			continue // the reference has the silicon alone: see TestFindRefusesWhatItCannotTell
+			continue // the reference has the silicon alone: see TestFindRejectsAmbiguousAndUnknownNames
 		}
 		if device := row["pci_device_id"]; device != "" {
 			text := strings.TrimSuffix("1002:"+device+":"+row["pci_revision"], ":")

@@ -10,14 +10,19 @@ import (
 // Setting is the state of a feature in a target ID.
 type Setting uint8
 
-// The settings.
+// The states that a target ID can give xnack and sramecc.
 const (
 	// Any means that the ID leaves the feature out. Such code runs either way; such a
 	// device lacks the feature, or its state is not known.
 	Any Setting = iota
+	// Off is written with a minus sign: "xnack-".
 	Off
+	// On is written with a plus sign: "xnack+".
 	On
 )
+
+// triplePrefix comes before the target ID in the full name of a target.
+const triplePrefix = "amdgcn-amd-amdhsa--"
 
 // ID is a target ID: a processor and the features that code needs or a device has,
 // as in "gfx90a:sramecc+:xnack-". IDs compare with ==.
@@ -27,12 +32,12 @@ type ID struct {
 	XNACK     Setting
 }
 
-// ParseID reads a target ID. It takes an alias for the processor, features in either
-// order, and a leading "amdgcn-amd-amdhsa--". It checks the form alone, so that IDs
-// newer than the table can be read; [ID.Validate] checks the rest.
+// ParseID parses a target ID. It accepts an alias for the processor, features in either
+// order, and a leading "amdgcn-amd-amdhsa--". It checks only the syntax, so that IDs
+// newer than the table can be parsed; [ID.Validate] checks the rest.
 func ParseID(text string) (ID, error) {
-	name, features, hasFeatures := strings.Cut(strings.TrimPrefix(text, "amdgcn-amd-amdhsa--"), ":")
-	if name == "" || strings.ContainsFunc(name, notInName) || strings.Contains(name, "--") {
+	name, features, hasFeatures := strings.Cut(strings.TrimPrefix(text, triplePrefix), ":")
+	if !isProcessorName(name) {
 		return ID{}, fmt.Errorf("target ID %q does not start with a processor name such as gfx90a", text)
 	}
 	id := ID{Processor: Processor(name)}
@@ -43,16 +48,26 @@ func ParseID(text string) (ID, error) {
 		return id, nil
 	}
 	for feature := range strings.SplitSeq(features, ":") {
-		if err := id.set(feature); err != nil {
+		if err := id.setFeature(feature); err != nil {
 			return ID{}, fmt.Errorf("target ID %q: %w", text, err)
 		}
 	}
 	return id, nil
 }
 
-func notInName(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' }
+// isProcessorName checks the syntax alone. A "--" would be the end of some other triple.
+func isProcessorName(name string) bool {
+	for _, c := range []byte(name) {
+		isLetter, isDigit := 'a' <= c && c <= 'z', '0' <= c && c <= '9'
+		if !isLetter && !isDigit && c != '-' {
+			return false
+		}
+	}
+	return name != "" && !strings.Contains(name, "--")
+}
 
-func (id *ID) set(feature string) error {
+// setFeature applies text such as "xnack+".
+func (id *ID) setFeature(feature string) error {
 	name := strings.TrimRight(feature, "+-")
 	var setting *Setting
 	switch name {
@@ -77,7 +92,7 @@ func (id *ID) set(feature string) error {
 	return nil
 }
 
-// Validate reports an unknown processor, or a feature that the processor lacks.
+// Validate returns an error for an unknown processor, or a feature that the processor lacks.
 func (id ID) Validate() error {
 	switch p := id.Processor; {
 	case p == "":
@@ -110,7 +125,7 @@ func (s Setting) suffix(feature string) string {
 // MarshalText returns the canonical form.
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
-// UnmarshalText reads what [ParseID] does, and empty text as the zero ID.
+// UnmarshalText parses what [ParseID] does, and empty text as the zero ID.
 func (id *ID) UnmarshalText(text []byte) (err error) {
 	*id = ID{}
 	if len(text) > 0 {
@@ -119,17 +134,24 @@ func (id *ID) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Matches reports whether code built for id suits the device: it names the device's
+// Matches reports whether code built for id runs on the device: id names the device's
 // processor or that processor's generic target, and each feature that it states is
 // the device's. Whether a given ROCm release loads generic code is package compat's concern.
 func (id ID) Matches(device ID) bool {
-	if id.Processor == "" || id.Processor != device.Processor && id.Processor != device.Processor.Generic() {
+	if id.Processor == "" {
 		return false
 	}
-	return (id.SRAMECC == Any || id.SRAMECC == device.SRAMECC) && (id.XNACK == Any || id.XNACK == device.XNACK)
+	processorMatches := id.Processor == device.Processor || id.Processor == device.Processor.Generic()
+	return processorMatches && id.SRAMECC.matches(device.SRAMECC) && id.XNACK.matches(device.XNACK)
 }
+
+func (s Setting) matches(device Setting) bool { return s == Any || s == device }
 
 // Compare orders IDs for display, by [Processor.Compare] and then by feature.
 func (id ID) Compare(other ID) int {
-	return cmp.Or(id.Processor.Compare(other.Processor), cmp.Compare(id.SRAMECC, other.SRAMECC), cmp.Compare(id.XNACK, other.XNACK))
+	return cmp.Or(
+		id.Processor.Compare(other.Processor),
+		cmp.Compare(id.SRAMECC, other.SRAMECC),
+		cmp.Compare(id.XNACK, other.XNACK),
+	)
 }

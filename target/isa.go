@@ -2,8 +2,8 @@ package target
 
 import "fmt"
 
-// ISA is an instruction set version. It does not identify a generic target, which
-// shares its version with one of its members.
+// ISA is the version of a processor's instruction set: 10.3.1 for gfx1031. It does not
+// identify a generic target, which shares its version with one of its members.
 type ISA struct {
 	Major, Minor, Stepping int
 }
@@ -13,9 +13,9 @@ type ISA struct {
 func ISAOf(name string) ISA {
 	switch name {
 	case "generic":
-		return ISA{6, 0, 0}
+		return ISA{Major: 6}
 	case "generic-hsa":
-		return ISA{7, 0, 0}
+		return ISA{Major: 7}
 	}
 	return Processor(name).ISA()
 }
@@ -27,10 +27,10 @@ func (v ISA) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, 
 func (v ISA) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
 // Processor returns the name that hardware of this version has, known or not.
-// It is "" for a version that no name can spell.
+// It is "" for a version that has no name, as the last two numbers are one hexadecimal digit each.
 func (v ISA) Processor() Processor {
-	const hexDigit = 15
-	if v.Major <= 0 || v.Minor < 0 || v.Minor > hexDigit || v.Stepping < 0 || v.Stepping > hexDigit {
+	const maxHexDigit = 15
+	if v.Major <= 0 || v.Minor < 0 || v.Minor > maxHexDigit || v.Stepping < 0 || v.Stepping > maxHexDigit {
 		return ""
 	}
 	return Processor(fmt.Sprintf("gfx%d%x%x", v.Major, v.Minor, v.Stepping))

@@ -1,9 +1,9 @@
 package target
 
-// OS is the system that software runs on. ROCm's rules differ between them.
+// OS is the operating system that software runs on. ROCm's rules differ between them.
 type OS string
 
-// The systems. WSL counts as Linux.
+// The operating systems that gfxkit distinguishes. WSL counts as Linux.
 const (
 	Linux   OS = "linux"
 	Windows OS = "windows"

@@ -9,10 +9,17 @@ import (
 // VendorAMD is the PCI vendor number of AMD's GPUs.
 const VendorAMD = 0x1002
 
-// PCIID names a model of chip on the PCI bus. Every card of that model has the same one.
+// The number of hexadecimal digits in each field of a PCI ID.
+const (
+	vendorDigits   = 4
+	deviceDigits   = 4
+	revisionDigits = 2
+)
+
+// PCIID identifies a model of chip on the PCI bus. Every card of that model has the same one.
 type PCIID struct {
 	Vendor, Device uint16
-	// Revision tells apart the products that share a chip. Few sources give it.
+	// Revision distinguishes the products that share a chip. Few sources give it.
 	Revision    uint8
 	HasRevision bool
 }
@@ -28,21 +35,124 @@ func (id PCIID) String() string {
 // MarshalText returns [PCIID.String].
 func (id PCIID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
 
-// UnmarshalText reads what [PCIID.String] gives, in either case.
+// UnmarshalText parses the form of [PCIID.String], in upper or lower case.
 func (id *PCIID) UnmarshalText(text []byte) error {
-	malformed := func() error { return fmt.Errorf("%q is not a PCI id such as 1002:73df", text) }
-	fields := strings.SplitN(string(text), ":", 3)
-	if len(fields) < 2 {
-		return malformed()
+	vendorText, rest, _ := strings.Cut(string(text), ":")
+	deviceText, revisionText, hasRevision := strings.Cut(rest, ":")
+	vendor, vendorOK := parseHex(vendorText, vendorDigits)
+	device, deviceOK := parseHex(deviceText, deviceDigits)
+	var revision uint16
+	revisionOK := true
+	if hasRevision {
+		revision, revisionOK = parseHex(revisionText, revisionDigits)
 	}
-	var numbers [3]uint64
-	for i, field := range fields {
-		number, err := strconv.ParseUint(field, 16, 16)
-		if err != nil || len(field) != [...]int{4, 4, 2}[i] {
-			return malformed()
-		}
-		numbers[i] = number
+	if !vendorOK || !deviceOK || !revisionOK {
+		return fmt.Errorf("%q is not a PCI id such as 1002:73df", text)
 	}
-	*id = PCIID{uint16(numbers[0]), uint16(numbers[1]), uint8(numbers[2]), len(fields) == 3}
+	*id = PCIID{Vendor: vendor, Device: device, Revision: uint8(revision), HasRevision: hasRevision}
 	return nil
+}
+
+// parseLoosePCIID parses a lower-case PCI ID as lspci ("[1002:73df] (rev c1)"), sysfs ("0x73df")
+// or Windows ("pci\ven_1002&dev_73df") writes it.
+func parseLoosePCIID(text string) (PCIID, bool) {
+	const deviceStart = vendorDigits + len("&dev_")
+	const deviceEnd = deviceStart + deviceDigits
+	_, windowsID, isWindows := strings.Cut(text, "ven_")
+	switch {
+	case isWindows && len(windowsID) >= deviceEnd:
+		text = windowsID[:vendorDigits] + ":" + windowsID[deviceStart:deviceEnd]
+	case strings.HasPrefix(text, "0x") && len(text) == len("0x")+deviceDigits:
+		text = "1002:" + text
+	}
+	if !strings.Contains(text, ":") {
+		return PCIID{}, false
+	}
+	text = strings.NewReplacer("0x", "", "[", "", "]", "", " ", "", "(rev", ":", ")", "").Replace(text)
+	var id PCIID
+	err := id.UnmarshalText([]byte(text))
+	return id, err == nil
+}
+
+func parseHex(text string, digits int) (uint16, bool) {
+	n, err := strconv.ParseUint(text, 16, 16)
+	return uint16(n), err == nil && len(text) == digits
+}
+
+func formatHex(n uint16, digits int) string {
+	text := strconv.FormatUint(uint64(n), 16)
+	return strings.Repeat("0", digits-len(text)) + text
+}
+
+// RuntimeProcessor returns the processor that the ROCm runtime's own table gives this chip. Up to
+// gfx10, the runtime on Linux trusts that table over the version that the kernel reports.
+func (id PCIID) RuntimeProcessor() (Processor, bool) {
+	chip, ok := id.findChip(runtimeDevices)
+	return chip.processor, ok
+}
+
+func runtimeDevices(c chipRow) string { return c.runtimeDevices }
+func otherDevices(c chipRow) string   { return c.otherDevices }
+
+// findChip returns the chip that has id's device number in a column of chips.tsv.
+func (id PCIID) findChip(column func(chipRow) string) (chipRow, bool) {
+	if id.Vendor != VendorAMD {
+		return chipRow{}, false
+	}
+	device := formatHex(id.Device, deviceDigits)
+	for _, chip := range chipRows() {
+		if strings.Contains(column(chip), device) {
+			return chip, true
+		}
+	}
+	return chipRow{}, false
+}
+
+// Product returns the product that has this ID. The revision and the number of compute units
+// (0 if not known) distinguish the products that share a chip. If several remain, the result's
+// name lists them, or is the chip's code name if they are many.
+func (id PCIID) Product(computeUnits int) (Product, bool) {
+	const maxListed = 5
+	chip, ok := id.findChip(otherDevices)
+	if !ok {
+		chip, ok = id.findChip(runtimeDevices)
+	}
+	if !ok {
+		return Product{}, false
+	}
+	candidates := id.candidates(chip.processor)
+	sameSize := filterProducts(candidates, func(p Product) bool { return p.ComputeUnits == computeUnits })
+	if computeUnits > 0 && len(sameSize) > 0 {
+		candidates = sameSize
+	}
+	if len(candidates) == 0 || len(candidates) > maxListed {
+		return chip.product(chip.codeNames[0]), true
+	}
+	return mergeProducts(candidates), true
+}
+
+// candidates returns the products with id's device number and revision or, if there are none,
+// those with its device number and the chip's usual processor.
+func (id PCIID) candidates(usual Processor) []Product {
+	device := formatHex(id.Device, deviceDigits)
+	revision := formatHex(uint16(id.Revision), revisionDigits)
+	var byRevision, byDevice []Product
+	for _, row := range productRows() {
+		_, rest, found := strings.Cut(row.devices, device)
+		if !found {
+			continue
+		}
+		revisions, _, _ := strings.Cut(rest, " ")
+		switch {
+		case id.HasRevision && strings.Contains(revisions, revision):
+			byRevision = append(byRevision, row.Product)
+		// One chip, 73ff, is sold with two processors. Only its revision may select the unusual one.
+		case row.Processor == usual:
+			byDevice = append(byDevice, row.Product)
+		}
+	}
+	if len(byRevision) > 0 {
+		return byRevision
+	}
+	return byDevice
 }

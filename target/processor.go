@@ -1,6 +1,3 @@
-// Package target knows AMD's GPU processors: their names and aliases, features,
-// families and generic targets, the target IDs that code is built for, and the
-// products that each processor is sold in.
 package target
 
 import (
@@ -14,30 +11,31 @@ import (
 // because files and machines can be newer than this package: see [Processor.Known].
 type Processor string
 
-// SPIRV stands where a processor would in the target of code that the runtime
+// SPIRV takes the place of a processor in the target ID of SPIR-V code, which the runtime
 // compiles for the GPU when it loads it.
 const SPIRV Processor = "amdgcnspirv"
 
 // Arch is a processor's LLVM architecture.
 type Arch string
 
-// The architectures.
+// LLVM's two architectures of AMD GPUs.
 const (
-	R600   Arch = "r600"
-	AMDGCN Arch = "amdgcn"
+	R600   Arch = "r600"   // the TeraScale GPUs, which came before GCN
+	AMDGCN Arch = "amdgcn" // gfx600 and later: GCN, CDNA and RDNA
 )
 
 // Family is a generation of products, such as "RDNA2" or "CDNA3". It does not say
 // which processors share an instruction set: [Processor.Generic] does.
 type Family string
 
-var byName = sync.OnceValue(func() map[string]*row {
-	index := make(map[string]*row, 2*len(table))
-	for i := range table {
-		r := &table[i]
-		index[string(r.name)] = r
-		for _, alias := range r.aliases {
-			index[alias] = r
+// processorsByName indexes the table by name and by alias.
+var processorsByName = sync.OnceValue(func() map[string]*processorInfo {
+	index := make(map[string]*processorInfo, 2*len(processorTable))
+	for i := range processorTable {
+		info := &processorTable[i]
+		index[string(info.name)] = info
+		for _, alias := range info.aliases {
+			index[alias] = info
 		}
 	}
 	return index
@@ -45,45 +43,46 @@ var byName = sync.OnceValue(func() map[string]*row {
 
 // Processors returns every processor and generic target, oldest first.
 func Processors() []Processor {
-	all := make([]Processor, len(table))
-	for i := range table {
-		all[i] = table[i].name
+	all := make([]Processor, len(processorTable))
+	for i := range processorTable {
+		all[i] = processorTable[i].name
 	}
 	return all
 }
 
 // Lookup returns the processor that has this name or alias. As in LLVM, case matters.
 func Lookup(name string) (Processor, bool) {
-	if r, ok := byName()[name]; ok {
-		return r.name, true
+	if info, ok := processorsByName()[name]; ok {
+		return info.name, true
 	}
 	return "", false
 }
 
-// ForELFMachine returns the processor that the low byte of a code object's e_flags names.
+// ForELFMachine returns the processor that the low byte of a code object's ELF e_flags names.
 func ForELFMachine(value uint8) (Processor, bool) {
-	for i := range table {
-		if table[i].machine == value {
-			return table[i].name, true
+	for i := range processorTable {
+		if processorTable[i].machine == value {
+			return processorTable[i].name, true
 		}
 	}
 	return "", false
 }
 
-var noRow row
+// unknownProcessor describes every processor that the table lacks.
+var unknownProcessor processorInfo
 
-func (p Processor) row() *row {
-	if r, ok := byName()[string(p)]; ok {
-		return r
+func (p Processor) info() *processorInfo {
+	if info, ok := processorsByName()[string(p)]; ok {
+		return info
 	}
-	return &noRow
+	return &unknownProcessor
 }
 
 // Known reports whether the table has p. If not, p's other methods give zero values.
-func (p Processor) Known() bool { return p.row() != &noRow }
+func (p Processor) Known() bool { return p.info() != &unknownProcessor }
 
 // Aliases returns the other names that LLVM accepts for p.
-func (p Processor) Aliases() []string { return slices.Clone(p.row().aliases) }
+func (p Processor) Aliases() []string { return slices.Clone(p.info().aliases) }
 
 // Arch returns p's architecture.
 func (p Processor) Arch() Arch {
@@ -97,35 +96,35 @@ func (p Processor) Arch() Arch {
 }
 
 // ISA returns p's instruction set version, which is 0.0.0 on R600.
-func (p Processor) ISA() ISA { return p.row().isa }
+func (p Processor) ISA() ISA { return p.info().isa }
 
 // ELFMachine returns the value that names p in the low byte of e_flags.
-func (p Processor) ELFMachine() uint8 { return p.row().machine }
+func (p Processor) ELFMachine() uint8 { return p.info().machine }
 
 // Family returns the product generation that p belongs to.
-func (p Processor) Family() Family { return p.row().family }
+func (p Processor) Family() Family { return p.info().family }
 
 // Has reports whether p has all of the features.
-func (p Processor) Has(f Feature) bool { return p.row().features&f == f }
+func (p Processor) Has(f Feature) bool { return p.info().features&f == f }
 
 // Limits returns the resources that p's kernels share. They are zero on R600.
-func (p Processor) Limits() Limits { return p.row().limits }
+func (p Processor) Limits() Limits { return p.info().limits }
 
 // Retired reports whether current LLVM no longer compiles for p.
-func (p Processor) Retired() bool { return p.row().retired }
+func (p Processor) Retired() bool { return p.info().retired }
 
 // IsGeneric reports whether p is a generic target and not a piece of hardware.
 func (p Processor) IsGeneric() bool { return strings.HasSuffix(string(p), "-generic") }
 
 // Generic returns the generic target that p is a member of, or "" if there is none.
-func (p Processor) Generic() Processor { return p.row().generic }
+func (p Processor) Generic() Processor { return p.info().generic }
 
 // Members returns the processors that the generic target p covers.
 func (p Processor) Members() []Processor {
 	var members []Processor
-	for i := range table {
-		if p != "" && table[i].generic == p {
-			members = append(members, table[i].name)
+	for i := range processorTable {
+		if p != "" && processorTable[i].generic == p {
+			members = append(members, processorTable[i].name)
 		}
 	}
 	return members
@@ -134,17 +133,18 @@ func (p Processor) Members() []Processor {
 // Compare orders processors for display: as [Processors] does, then the unknown
 // ones by name. The order says nothing about which runs whose code.
 func (p Processor) Compare(q Processor) int {
-	if byRank := p.rank() - q.rank(); byRank != 0 {
-		return byRank
+	if order := p.tableIndex() - q.tableIndex(); order != 0 {
+		return order
 	}
 	return strings.Compare(string(p), string(q))
 }
 
-func (p Processor) rank() int {
-	for i := range table {
-		if table[i].name == p {
+// tableIndex returns the position of p in the table. An unknown processor comes after the last.
+func (p Processor) tableIndex() int {
+	for i := range processorTable {
+		if processorTable[i].name == p {
 			return i
 		}
 	}
-	return len(table)
+	return len(processorTable)
 }

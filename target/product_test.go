@@ -34,7 +34,7 @@ func TestTablesAreWellFormed(t *testing.T) {
 
 // A name or a PCI id must never give a processor other than the one that ROCm's table makes of the card.
 func TestProductsAgreeWithTheirChips(t *testing.T) {
-	var disputed []string
+	var mismatched []string
 	for _, row := range productRows() {
 		for _, device := range strings.Fields(row.devices) {
 			var id PCIID
@@ -42,17 +42,17 @@ func TestProductsAgreeWithTheirChips(t *testing.T) {
 				t.Fatal(err)
 			}
 			chip, _ := id.Product(0)
-			pinned, isPinned := id.RuntimeProcessor()
-			if chip.Processor == row.Processor && (!isPinned || pinned == row.Processor) {
+			inRuntime, hasEntry := id.RuntimeProcessor()
+			if chip.Processor == row.Processor && (!hasEntry || inRuntime == row.Processor) {
 				continue
 			}
-			disputed = append(disputed, row.Name)
+			mismatched = append(mismatched, row.Name)
 			if got, _, err := Find(row.Name); err == nil {
 				t.Errorf("%q gives %s, and its chip %s is %s", row.Name, got, id, chip.Processor)
 			}
 		}
 	}
-	if want := []string{"Radeon RX 6750 GRE 10GB"}; !slices.Equal(disputed, want) {
-		t.Errorf("the products that disagree with their chips are %q, want %q", disputed, want)
+	if want := []string{"Radeon RX 6750 GRE 10GB"}; !slices.Equal(mismatched, want) {
+		t.Errorf("the products that disagree with their chips are %q, want %q", mismatched, want)
 	}
 }

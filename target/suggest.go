@@ -5,65 +5,91 @@ import (
 	"strings"
 )
 
-// suggest returns the few known names that are nearest to a lower-case name, if any is near.
+// suggest returns the few known names that are most like a lower-case name, if any is similar.
 func suggest(name string) []string {
-	const most, longestKey = 4, 40
+	const minKeyLength, maxKeyLength = 3, 40
+	const maxSuggestions = 4
 	key := productKey(name)
-	if len(key) < 3 || len(key) > longestKey || isCPU(name) {
+	if len(key) < minKeyLength || len(key) > maxKeyLength || isCPUName(name) {
 		return nil
 	}
-	var nearest []string
-	best := 2 * min(2, (len(key)+2)/4)
-	consider := func(known, shown string) {
-		// An unfinished name is nearer than a slip of one letter.
-		cost := 2 * editDistance(key, known)
-		if strings.HasPrefix(known, key) {
-			cost = 1
-		}
-		if cost < best {
-			best, nearest = cost, nil
-		}
-		if cost == best && !slices.Contains(nearest, shown) {
-			nearest = append(nearest, shown)
-		}
-	}
-	// The newest come first, as they are the likeliest to be meant.
-	for _, r := range slices.Backward(table) {
-		for _, known := range append([]string{string(r.name)}, r.aliases...) {
-			consider(letters(known), known)
-			if digits := strings.TrimPrefix(known, "gfx"); digits == key {
+	s := newSuggester(key)
+	// The tables are searched backward, as the newest GPUs are the likeliest to be meant.
+	for _, info := range slices.Backward(processorTable) {
+		for _, known := range append([]string{string(info.name)}, info.aliases...) {
+			if strings.TrimPrefix(known, "gfx") == key { // "1030" can only mean gfx1030
 				return []string{known}
 			}
+			s.consider(normalize(known), known)
 		}
 	}
-	for _, k := range slices.Backward(productKeys(func(string) bool { return true })) {
-		consider(k.key, k.product.Name)
-		consider(shortKey(k.key), k.product.Name)
+	for _, k := range slices.Backward(keyedProducts(func(string) bool { return true })) {
+		s.consider(k.key, k.product.Name)
+		s.consider(trimProductLine(k.key), k.product.Name)
 	}
-	for _, c := range slices.Backward(chipRows()) {
-		consider(letters(c.codeNames[0]), c.codeNames[0])
+	for _, chip := range slices.Backward(chipRows()) {
+		s.consider(normalize(chip.codeNames[0]), chip.codeNames[0])
 	}
-	return nearest[:min(len(nearest), most)]
+	return s.best[:min(len(s.best), maxSuggestions)]
 }
 
-// isCPU picks the names that get no suggestion: CPUs whose numbers are one apart often have different graphics.
-func isCPU(name string) bool { return strings.Contains(strings.ToLower(name), "ryzen") }
+// isCPUName reports whether name is a CPU's. It gets no suggestion: CPUs whose numbers differ by
+// one digit often have different iGPUs.
+func isCPUName(name string) bool { return strings.Contains(strings.ToLower(name), "ryzen") }
 
-// editDistance counts the letters to add, drop, change or swap to turn a into b.
+// The cost of turning a key into a known one. An unfinished name is likelier than a typo.
+const (
+	completionCost = 1
+	editCost       = 2
+)
+
+// suggester collects the names whose keys are the cheapest to reach from one key.
+type suggester struct {
+	key      string
+	best     []string
+	bestCost int
+}
+
+func newSuggester(key string) suggester {
+	const minLengthForTwoEdits = 6
+	maxEdits := 1
+	if len(key) >= minLengthForTwoEdits {
+		maxEdits = 2
+	}
+	return suggester{key: key, bestCost: maxEdits * editCost}
+}
+
+func (s *suggester) consider(knownKey, name string) {
+	cost := completionCost
+	if !strings.HasPrefix(knownKey, s.key) {
+		cost = editCost * editDistance(s.key, knownKey)
+	}
+	if cost < s.bestCost {
+		s.best, s.bestCost = nil, cost
+	}
+	if cost == s.bestCost && !slices.Contains(s.best, name) {
+		s.best = append(s.best, name)
+	}
+}
+
+// editDistance counts the insertions, deletions, substitutions and swaps of adjacent letters that
+// turn a into b: the optimal string alignment distance. It keeps three rows of the usual matrix.
 func editDistance(a, b string) int {
-	twoAbove, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	width := len(b) + 1
+	twoAbove, above, row := make([]int, width), make([]int, width), make([]int, width)
 	for j := range above {
 		above[j] = j
 	}
 	for i := range len(a) {
 		row[0] = i + 1
 		for j := range len(b) {
-			change := above[j]
+			substitution := above[j]
 			if a[i] != b[j] {
-				change++
+				substitution++
 			}
-			row[j+1] = min(change, above[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+			row[j+1] = min(substitution, above[j+1]+1, row[j]+1)
+			swapped := i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j]
+			if swapped {
 				row[j+1] = min(row[j+1], twoAbove[j-1]+1)
 			}
 		}

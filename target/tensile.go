@@ -1,7 +1,7 @@
 package target
 
-// TensileAccepts is Tensile's rule for choosing kernels: whether it would pick, for
-// the processor gpu, a kernel that was written for another. It takes one written for
+// TensileAccepts reports whether Tensile, the generator of rocBLAS's kernels, would select for
+// the processor gpu a kernel that was written for another. It selects one written for
 // the same processor, and one written for gfx900 on any later processor.
 //
 // The rule concerns a kernel's source and tuning, which Tensile assembles anew for
