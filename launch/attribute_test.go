@@ -41,13 +41,13 @@ func TestTypedAttributes(t *testing.T) {
 			t.Errorf("%+v %v:\n got  %s, %v\n want %s", c.options, c.attributes, got.IR, err, c.want)
 		}
 	}
-	for _, refused := range []launch.Attribute{
+	for _, rejected := range []launch.Attribute{
 		launch.FlatWorkGroupSize{Min: 64, Max: 0}, launch.WavesPerEU{Max: 4}, launch.MaxNumWorkGroups{}, launch.MaxNumWorkGroups{1, 0},
 		launch.ReqdWorkGroupSize{X: 8, Y: 4, Z: 2}, launch.Bounds{0}, launch.Bounds{1, 2, 3}, launch.NVIDIABounds{},
 	} {
-		_, err := launch.Lower(launch.Options{}, refused)
-		if fault, ok := errors.AsType[*launch.AttributeError](err); !ok || fault.Attribute != refused.Name() {
-			t.Errorf("%#v: got %v", refused, err)
+		_, err := launch.Lower(launch.Options{}, rejected)
+		if attrErr, ok := errors.AsType[*launch.AttributeError](err); !ok || attrErr.Attribute != rejected.Name() {
+			t.Errorf("%#v: got %v", rejected, err)
 		}
 	}
 }
@@ -89,7 +89,7 @@ func TestSpellingsThatClangIgnores(t *testing.T) {
 	}
 }
 
-func TestFaultsHaveAPlace(t *testing.T) {
+func TestErrorsHaveAPosition(t *testing.T) {
 	bindings := []launch.Binding{{Name: "a", Value: "8"}, {Name: "Tile::size", Value: "a * 4"}}
 	for source, want := range map[string]string{
 		"amdgpu_waves_per_eu(2 +)":                          `column 24: amdgpu_waves_per_eu: expected a number`,
@@ -120,7 +120,7 @@ func TestFaultsHaveAPlace(t *testing.T) {
 		strings.Repeat("amdgpu_num_vgpr(1)", 1<<16):         `column 18001: amdgpu_num_vgpr: there are more than 1000 attributes`,
 	} {
 		_, err := launch.LowerSource(launch.Options{}, source, bindings...)
-		if fault, ok := errors.AsType[*launch.AttributeError](err); !ok || !strings.Contains(fault.Error(), want) {
+		if attrErr, ok := errors.AsType[*launch.AttributeError](err); !ok || !strings.Contains(attrErr.Error(), want) {
 			t.Errorf("%.60q:\n got  %v\n want %s", source, err, want)
 		}
 	}
@@ -171,7 +171,7 @@ func FuzzLowerSource(f *testing.F) {
 		}
 		lowered, err := launch.LowerSource(options, source, launch.Binding{Name: "a", Value: "2"})
 		if err != nil {
-			if fault, ok := errors.AsType[*launch.AttributeError](err); !ok || fault.Line < 1 || fault.Column < 1 {
+			if attrErr, ok := errors.AsType[*launch.AttributeError](err); !ok || attrErr.Line < 1 || attrErr.Column < 1 {
 				t.Fatalf("the error has no place: %v", err)
 			}
 			return

@@ -1,97 +1,76 @@
 package launch
 
 import (
-	"cmp"
-	"errors"
-	"math"
 	"strconv"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Resources is what a compiled kernel takes of the hardware, and the blocks that it allows.
-type Resources struct {
-	// WaveSize is 32 or 64. Zero stands for the processor's default.
-	WaveSize int
-	// CUMode is set if blocks keep to one compute unit where the processor pairs them.
-	CUMode bool
-	// VGPRs is the vector registers in use, AGPRs included.
-	VGPRs int
-	// ReservedVGPRs is what the kernel descriptor asks for, or 0 if that is not known.
-	// Compilers pad it to enforce a maximum of waves.
-	ReservedVGPRs int
-	// SGPRs is the scalar registers in use, VCC and the other special ones included.
-	SGPRs int
-	// LDSBytes is the static local memory of one block.
-	LDSBytes int
-	// MaxBlock is the most work-items in a block. Zero stands for 1024.
-	MaxBlock int
-	// RequiredBlock is the only shape of block that is allowed, or zero.
-	RequiredBlock [3]int
-}
-
-// Limiter names what keeps occupancy from being higher.
+// Limiter names the resource that keeps occupancy from being higher.
 type Limiter string
 
-// The limits. Where several give the same figure, the first of these is named.
+// The resources that can limit occupancy. If several give the same figure, the first of these is named.
 const (
-	Unlimited       Limiter = "none" // every wave slot is in use
-	ByVGPRs         Limiter = "vgprs"
-	BySGPRs         Limiter = "sgprs"
-	ByLDS           Limiter = "lds"
-	ByBlockSize     Limiter = "block_size"     // barriers, or slots that whole blocks cannot fill
+	Unlimited       Limiter = "none"           // every wave slot is in use
+	ByVGPRs         Limiter = "vgprs"          // the vector registers in use
+	BySGPRs         Limiter = "sgprs"          // the scalar registers in use
+	ByLDS           Limiter = "lds"            // the work-groups' local memory
+	ByBlockSize     Limiter = "block_size"     // barriers, or wave slots too few for one more work-group
 	ByReservedVGPRs Limiter = "reserved_vgprs" // the descriptor's padding, as from amdgpu_waves_per_eu
 )
 
-// Savings are the cuts that together raise occupancy by one step. They are all zero
-// if no cut would.
+// Savings are the reductions that together raise occupancy by one step. They are all zero
+// if no reduction would.
 type Savings struct {
 	VGPRs    int `json:"vgprs"`
 	SGPRs    int `json:"sgprs"`
 	LDSBytes int `json:"lds_bytes"`
 }
 
-// String returns words such as "8 fewer VGPRs", or "" for no cuts.
+// String returns a phrase such as "8 fewer VGPRs", or "" if all are zero.
 func (s Savings) String() string {
-	var cuts []string
-	add := func(n int, one, many string) {
+	var phrases []string
+	add := func(n int, singular, plural string) {
 		switch {
 		case n == 1:
-			cuts = append(cuts, "1 fewer "+one)
+			phrases = append(phrases, "1 fewer "+singular)
 		case n > 1:
-			cuts = append(cuts, strconv.Itoa(n)+" fewer "+many)
+			phrases = append(phrases, strconv.Itoa(n)+" fewer "+plural)
 		}
 	}
 	add(s.VGPRs, "VGPR", "VGPRs")
 	add(s.SGPRs, "SGPR", "SGPRs")
 	add(s.LDSBytes, "byte of LDS", "bytes of LDS")
-	return strings.Join(cuts, " and ")
+	return strings.Join(phrases, " and ")
 }
 
-// Occupancy is the compiler's figure for a kernel: the best case over its block sizes.
+// Occupancy is the figure that the compiler reports for a kernel: the best case over the
+// work-group sizes that it allows.
 type Occupancy struct {
 	WavesPerSIMD int
 	LimitedBy    Limiter
-	// ToGain would give at least one more wave, once the kernel is compiled again.
+	// ToGain is what the kernel must save to get at least one more wave when it is recompiled.
 	ToGain Savings
 }
 
-// Occupancy returns the figure that LLVM 22 prints for the kernel. It fails for a
-// processor or a wave size that the table lacks, and for counts that make no sense.
+// Occupancy returns the figure that LLVM 22 prints for the kernel. It fails for a processor
+// or a wave size that is not known, and for counts that are negative or absurdly large.
 func (r Resources) Occupancy(p target.Processor) (Occupancy, error) {
 	u, err := r.computeUnit(p)
 	if err != nil {
 		return Occupancy{}, err
 	}
-	r.VGPRs = r.vgprsInUse(&u)
-	smallest, largest := r.blockRange()
-	byVGPRs, bySGPRs := max(u.wavesByVGPRs(r.VGPRs), 1), u.wavesBySGPRs(r.SGPRs)
-	byBlocks := u.wavesByBlocks(smallest, largest, r.LDSBytes)
-	withoutLDS := u.wavesByBlocks(smallest, largest, 0)
-	waves := min(byVGPRs, bySGPRs, byBlocks, max(u.wavesByVGPRs(r.ReservedVGPRs), 1))
+	vgprs := r.vgprsInUse(&u)
+	minBlock, maxBlock := r.blockRange()
+	byVGPRs := max(u.wavesByVGPRs(vgprs), 1)
+	byReservedVGPRs := max(u.wavesByVGPRs(r.ReservedVGPRs), 1)
+	bySGPRs := u.wavesBySGPRs(r.SGPRs)
+	byBlocksAndLDS := u.wavesByBlocks(minBlock, maxBlock, r.LDSBytes)
+	byBlocks := u.wavesByBlocks(minBlock, maxBlock, 0)
+	waves := min(byVGPRs, byReservedVGPRs, bySGPRs, byBlocksAndLDS)
 
-	o := Occupancy{WavesPerSIMD: waves, LimitedBy: ByReservedVGPRs}
+	o := Occupancy{WavesPerSIMD: waves}
 	switch {
 	case waves == u.limits.WavesPerSIMD:
 		o.LimitedBy = Unlimited
@@ -99,50 +78,25 @@ func (r Resources) Occupancy(p target.Processor) (Occupancy, error) {
 		o.LimitedBy = ByVGPRs
 	case waves == bySGPRs:
 		o.LimitedBy = BySGPRs
-	case waves == byBlocks && withoutLDS > waves:
+	case waves == byBlocksAndLDS && byBlocks > waves:
 		o.LimitedBy = ByLDS
-	case waves == byBlocks:
+	case waves == byBlocksAndLDS:
 		o.LimitedBy = ByBlockSize
+	default:
+		o.LimitedBy = ByReservedVGPRs
 	}
-	if withoutLDS > waves && o.LimitedBy != ByReservedVGPRs {
-		lds := r.LDSBytes
-		for lds > 0 && u.wavesByBlocks(smallest, largest, lds) <= waves {
-			lds = u.ldsPool / (u.ldsPool/lds + 1) // room for one more block
-		}
-		o.ToGain = Savings{max(r.VGPRs-u.vgprsFor(waves+1), 0), u.excessSGPRs(r.SGPRs, waves+1), r.LDSBytes - lds}
+	if byBlocks <= waves || o.LimitedBy == ByReservedVGPRs {
+		return o, nil // saving registers or LDS would not help
+	}
+
+	lds := r.LDSBytes
+	for lds > 0 && u.wavesByBlocks(minBlock, maxBlock, lds) <= waves {
+		lds = u.ldsTotal / (u.ldsTotal/lds + 1) // room for one more work-group
+	}
+	o.ToGain = Savings{
+		VGPRs:    u.excessVGPRs(vgprs, waves+1),
+		SGPRs:    u.excessSGPRs(r.SGPRs, waves+1),
+		LDSBytes: r.LDSBytes - lds,
 	}
 	return o, nil
-}
-
-func (r Resources) computeUnit(p target.Processor) (computeUnit, error) {
-	if min(r.VGPRs, r.ReservedVGPRs, r.SGPRs, r.LDSBytes, r.MaxBlock) < 0 ||
-		max(r.VGPRs, r.ReservedVGPRs, r.SGPRs, r.LDSBytes, r.MaxBlock) > math.MaxInt32/2 {
-		return computeUnit{}, errors.New("a count of registers, bytes or work-items is negative or far too large")
-	}
-	return newComputeUnit(p, r.WaveSize, r.CUMode)
-}
-
-// vgprsInUse sees through hand-written kernels, such as Tensile's, whose metadata leaves
-// the AGPRs out. A compiler pads the descriptor only just enough to rule out one more
-// wave, so a larger reservation is real use.
-func (r Resources) vgprsInUse(u *computeUnit) int {
-	padded := u.vgprsFor(u.wavesByVGPRs(r.ReservedVGPRs)+1) + 1
-	if r.ReservedVGPRs > roundUp(max(r.VGPRs, padded), u.vgprs.Granule) {
-		return r.ReservedVGPRs
-	}
-	return r.VGPRs
-}
-
-// requiredItems is the number of work-items in the required block, or 0.
-func (r Resources) requiredItems() int {
-	return r.RequiredBlock[0] * r.RequiredBlock[1] * r.RequiredBlock[2]
-}
-
-// blockRange guesses the smallest size, which a code object does not record.
-func (r Resources) blockRange() (smallest, largest int) {
-	largest = cmp.Or(r.MaxBlock, largestBlock)
-	if r.requiredItems() == largest {
-		return largest, largest
-	}
-	return 1, largest
 }

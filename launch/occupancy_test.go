@@ -29,7 +29,7 @@ func TestOccupancyEqualsLLC(t *testing.T) {
 		_, _ = fmt.Sscanf(row["reqd_workgroup_size"], "%d,%d,%d", &r.RequiredBlock[0], &r.RequiredBlock[1], &r.RequiredBlock[2]) // or "-"
 		reserved := []int{(number("kd_vgpr_blocks") + 1) * p.Limits().VGPRs(r.WaveSize).DescriptorUnit}
 		if !strings.Contains(row["src_waves_per_eu"], ",") {
-			reserved = append(reserved, 0) // the descriptor's padding would hide a fault in the other limits
+			reserved = append(reserved, 0) // the descriptor's padding would hide an error in the other limits
 		}
 		for _, r.ReservedVGPRs = range reserved {
 			got, err := r.Occupancy(p)
@@ -160,7 +160,7 @@ func TestFits(t *testing.T) {
 	}
 }
 
-func TestOccupancyRefusesWhatItCannotKnow(t *testing.T) {
+func TestOccupancyRejectsUnknownHardware(t *testing.T) {
 	for p, r := range map[target.Processor]launch.Resources{
 		"gfx9999": {}, "cypress": {}, target.SPIRV: {}, "gfx900": {WaveSize: 32}, "gfx1250": {WaveSize: 64}, "gfx906": {VGPRs: -1},
 	} {
