@@ -5,30 +5,30 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gfxkit/gfxkit/internal/format/llvmir"
 	"github.com/gfxkit/gfxkit/launch"
 )
 
-// IR gives back the kernel's launch limits as LLVM's AMDGPU attributes. No format records
-// the smallest block, so the flat size always starts at 1, the only safe value.
-// [Header.Unrecorded] lists what else is gone.
+// IR returns the kernel's launch limits as the attributes of LLVM IR that they came from. No
+// format records the minimum work-group size, so the range always starts at 1, the only safe
+// value. [Header.Unrecorded] lists what else is lost.
 func (k *Kernel) IR() launch.IR {
 	ir := launch.IR{Attributes: map[string]string{}, Metadata: map[string][]uint32{}}
-	largest, stated := uint32(k.MaxBlock), k.MaxBlock != 0
 	if shape := k.MaxBlockShape; shape != [3]uint32{} {
-		ir.Metadata["max_work_group_size"], largest, stated = shape[:], shape[0], true
+		ir.Metadata[llvmir.MaxWorkGroupSize] = shape[:]
+		ir.Attributes[llvmir.FlatWorkGroupSize] = fmt.Sprintf("1,%d", shape[0])
+	} else if k.MaxBlock != 0 {
+		ir.Attributes[llvmir.FlatWorkGroupSize] = fmt.Sprintf("1,%d", uint32(k.MaxBlock))
 	}
-	if stated {
-		ir.Attributes["amdgpu-flat-work-group-size"] = fmt.Sprintf("1,%d", largest)
-	}
-	if shape := k.RequiredBlock; shape != [3]int{} {
-		ir.Metadata["reqd_work_group_size"] = []uint32{uint32(shape[0]), uint32(shape[1]), uint32(shape[2])}
+	if size := k.RequiredBlock; size != [3]int{} {
+		ir.Metadata[llvmir.ReqdWorkGroupSize] = []uint32{uint32(size[0]), uint32(size[1]), uint32(size[2])}
 	}
 	if k.MaxGrid != [3]uint32{} {
 		limit := func(axis int) uint32 { return cmp.Or(k.MaxGrid[axis], math.MaxUint32) }
-		ir.Attributes["amdgpu-max-num-workgroups"] = fmt.Sprintf("%d,%d,%d", limit(0), limit(1), limit(2))
+		ir.Attributes[llvmir.MaxNumWorkGroups] = fmt.Sprintf("%d,%d,%d", limit(0), limit(1), limit(2))
 	}
 	if k.UniformBlock {
-		ir.Attributes["uniform-work-group-size"] = "true"
+		ir.Attributes[llvmir.UniformWorkGroupSize] = "true"
 	}
 	return ir
 }
@@ -39,12 +39,12 @@ func (h Header) Unrecorded() []string {
 	if h.Format == Bitcode {
 		return nil
 	}
-	names := []string{"the minimum of amdgpu-flat-work-group-size", "amdgpu-waves-per-eu", "amdgpu-num-sgpr", "amdgpu-num-vgpr"}
+	names := []string{"the minimum of " + llvmir.FlatWorkGroupSize, llvmir.WavesPerEU, llvmir.NumSGPR, llvmir.NumVGPR}
 	if h.Format == SPIRV || h.Version == 2 {
-		names = append(names, "amdgpu-max-num-workgroups")
+		names = append(names, llvmir.MaxNumWorkGroups)
 	}
 	if h.Format == SPIRV || h.Version < 5 {
-		names = append(names, "uniform-work-group-size")
+		names = append(names, llvmir.UniformWorkGroupSize)
 	}
 	return names
 }

@@ -78,7 +78,7 @@ func TestHeaderOfANewerProcessor(t *testing.T) {
 	}
 }
 
-func TestHeaderRefusesWhatIsCutOffOrForTheCPU(t *testing.T) {
+func TestHeaderRejectsTruncatedAndCPUCode(t *testing.T) {
 	code := hiptest.ReadFile(t, testenv.Repo(t, "testdata", "sample.hsaco"))
 	for size := range code {
 		if got, err := headerOf(code[:size]); err == nil {

@@ -8,54 +8,84 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// targetOfV2 goes by the ISA version note, as the runtime does: the oldest compilers left e_flags empty.
-func targetOfV2(r io.ReaderAt, size int64, ehdr *elf.Header) (target.ID, error) {
-	isa, fromHSAIL, err := notesOfV2(r, size, ehdr)
+// The ELF notes of code object v2: their owner and their types.
+const (
+	noteOwnerV2      = "AMD"
+	noteHSAIL        = 2
+	noteISAVersion   = 3
+	noteYAMLMetadata = 10
+)
+
+// The layout of the ISA version note.
+const (
+	isaNoteMajor    = 4
+	isaNoteMinor    = 8
+	isaNoteStepping = 12
+	isaNoteSize     = 16
+)
+
+// readTargetV2 takes the target from the ISA version note, as the runtime does: the oldest
+// compilers left e_flags empty.
+func readTargetV2(r io.ReaderAt, size int64, hdr *elf.Header) (target.ID, error) {
+	noted, fromHSAIL, err := readNotesV2(r, size, hdr)
 	if err != nil {
 		return target.ID{}, err
 	}
-	var xnack bool
-	switch isa {
-	case target.ISA{Major: 8}:
-		isa.Stepping = 2
-	case target.ISA{Major: 8, Stepping: 4}:
-		isa.Stepping = 3
-	case target.ISA{Major: 8, Stepping: 1}, target.ISA{Major: 8, Minor: 1}:
-		xnack = true
-	}
-	// On gfx9, the stepping after a processor's own stood for that processor with xnack.
-	if isa.Major == 9 && isa.Minor == 0 && isa.Stepping%2 == 1 && isa.Stepping < 8 {
-		isa.Stepping, xnack = isa.Stepping-1, true
-	}
+	isa, xnack := decodeISAV2(noted)
 	if fromHSAIL {
-		xnack = ehdr.Flags&flagXNACKV2 != 0
+		xnack = hdr.Flags&flagsXNACKV2 != 0
 	}
 	if isa.Processor() == "" {
 		return target.ID{}, errors.New("damaged: the v2 code object does not name its processor")
 	}
-	return withFeatures(isa.Processor(), false, xnack), nil
+	return targetBeforeV4(isa.Processor(), false, xnack), nil
 }
 
-// notesOfV2 returns the zero ISA if no note has one.
-func notesOfV2(r io.ReaderAt, size int64, ehdr *elf.Header) (isa target.ISA, fromHSAIL bool, err error) {
-	const noteHSAIL, noteISAVersion = 2, 3
-	const searched = 4096 // these notes come before the metadata, which this may cut off
-	err = eachRow(r, ehdr.Sections, ehdr.SectionSize(), func(row []byte) error {
-		section := ehdr.Section(row)
-		if section.Type != elf.SectionNote || !within(size, section.Offset, section.Size) {
+// decodeISAV2 translates an ISA version of code object v2, which also implies xnack, to today's numbering.
+func decodeISAV2(noted target.ISA) (isa target.ISA, xnack bool) {
+	switch noted {
+	case target.ISA{Major: 8}:
+		return target.ISA{Major: 8, Stepping: 2}, false
+	case target.ISA{Major: 8, Stepping: 4}:
+		return target.ISA{Major: 8, Stepping: 3}, false
+	case target.ISA{Major: 8, Stepping: 1}, target.ISA{Major: 8, Minor: 1}:
+		return noted, true
+	}
+	// From gfx900 to gfx906, the stepping after a processor's own meant that processor with xnack.
+	if noted.Major == 9 && noted.Minor == 0 && noted.Stepping%2 == 1 && noted.Stepping < 8 {
+		noted.Stepping--
+		return noted, true
+	}
+	return noted, false
+}
+
+// readNotesV2 returns the ISA version, which is zero if no note has one, and whether the code
+// was compiled from HSAIL.
+func readNotesV2(r io.ReaderAt, size int64, hdr *elf.Header) (isa target.ISA, fromHSAIL bool, err error) {
+	// These notes come before the metadata, which can be large, so the section's start is enough.
+	const maxRead = 4096
+	err = forEachEntry(r, hdr.Sections, hdr.SectionSize(), func(entry []byte) error {
+		section := hdr.Section(entry)
+		if section.Type != elf.SectionNote || !inBounds(size, section.Offset, section.Size) {
 			return nil
 		}
-		notes := make([]byte, min(section.Size, searched))
+		notes := make([]byte, min(section.Size, maxRead))
 		if n, err := r.ReadAt(notes, int64(section.Offset)); n < len(notes) {
 			return err
 		}
-		for note := range ehdr.Notes(notes) {
+		for note := range hdr.Notes(notes) {
+			if string(note.Owner) != noteOwnerV2 {
+				continue
+			}
 			switch {
-			case string(note.Owner) != "AMD":
 			case note.Type == noteHSAIL:
 				fromHSAIL = true
-			case note.Type == noteISAVersion && len(note.Body) >= 16:
-				isa = target.ISA{Major: int(ehdr.Uint32(note.Body[4:])), Minor: int(ehdr.Uint32(note.Body[8:])), Stepping: int(ehdr.Uint32(note.Body[12:]))}
+			case note.Type == noteISAVersion && len(note.Body) >= isaNoteSize:
+				isa = target.ISA{
+					Major:    int(hdr.Uint32(note.Body[isaNoteMajor:])),
+					Minor:    int(hdr.Uint32(note.Body[isaNoteMinor:])),
+					Stepping: int(hdr.Uint32(note.Body[isaNoteStepping:])),
+				}
 			}
 		}
 		return nil

@@ -7,44 +7,54 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// kernelReader reads the few parts of an ELF file that describe kernels.
-type kernelReader struct {
+// elfReader reads the few parts of an ELF code object that describe kernels.
+type elfReader struct {
 	r         io.ReaderAt
 	size      int64
+	header    elf.Header
 	processor target.Processor
-	elf       elf.Header
 	sections  []elf.Section
-	// The rest is working memory that outlives the object.
-	first, second []byte
-	symbols       []string
-	offsets       []uint64
-	firstUse      map[string]int
+
+	// The rest is memory that is reused for the next code object. There are two buffers
+	// because the symbol table and its string table are needed together.
+	buffer, tableBuffer []byte
+	symbols             []string
+	rsrc1Offsets        []uint64
+	kernelBySymbol      map[string]int
 }
 
-func (o *kernelReader) release() {
-	const keep = 16 << 20
-	clear(o.symbols)
-	if o.r = nil; cap(o.first)+cap(o.second) <= keep {
-		kernelReaders.Put(o)
+// elfReaders reuses the readers' memory: a large library has hundreds of megabytes of notes.
+var elfReaders = sync.Pool{New: func() any { return &elfReader{kernelBySymbol: map[string]int{}} }}
+
+// release returns e to the pool, unless its buffers have grown too large to keep.
+func (e *elfReader) release() {
+	const maxPooledBytes = 16 << 20
+	e.r = nil
+	clear(e.symbols)
+	if cap(e.buffer)+cap(e.tableBuffer) <= maxPooledBytes {
+		elfReaders.Put(e)
 	}
 }
 
-// read returns length bytes at offset, in *buffer.
-func (o *kernelReader) read(buffer *[]byte, what string, offset, length uint64) ([]byte, error) {
-	if size := uint64(max(o.size, 0)); offset > size || length > size-offset {
-		return nil, fmt.Errorf("the %s (%d bytes at %d) runs past the end, at %d", what, length, offset, o.size)
+// read returns length bytes at offset, and uses *buffer to hold them. what names them in errors.
+func (e *elfReader) read(buffer *[]byte, what string, offset, length uint64) ([]byte, error) {
+	if !inBounds(max(e.size, 0), offset, length) {
+		return nil, fmt.Errorf("the %s (%d bytes at %d) runs past the end, at %d", what, length, offset, e.size)
 	}
-	// The size may itself be a claim, so the buffer grows only as bytes arrive.
+	// The size may itself come from a corrupt file, so the buffer grows only as bytes arrive.
+	const firstStep = 8 << 20
 	data := (*buffer)[:0]
-	for have := 0; uint64(have) < length; have = len(data) {
-		step := int(min(length-uint64(have), uint64(max(have, 8<<20))))
-		data = slices.Grow(data, step)[:have+step]
-		if n, err := o.r.ReadAt(data[have:], int64(offset)+int64(have)); n < step {
+	for uint64(len(data)) < length {
+		done := len(data)
+		step := int(min(length-uint64(done), uint64(max(done, firstStep))))
+		data = slices.Grow(data, step)[:done+step]
+		if n, err := e.r.ReadAt(data[done:], int64(offset)+int64(done)); n < step {
 			if errors.Is(err, io.EOF) {
 				err = io.ErrUnexpectedEOF
 			}
@@ -55,75 +65,99 @@ func (o *kernelReader) read(buffer *[]byte, what string, offset, length uint64) 
 	return data, nil
 }
 
-func (o *kernelReader) open(r io.ReaderAt, size int64) error {
-	o.r, o.size, o.sections = r, size, o.sections[:0]
-	head, err := o.read(&o.first, "ELF header", 0, elf.HeaderSize)
+// open reads the ELF header and the section table.
+func (e *elfReader) open(r io.ReaderAt, size int64) error {
+	const wordSize64 = 8
+	e.r, e.size = r, size
+	e.sections = e.sections[:0]
+	head, err := e.read(&e.buffer, "ELF header", 0, elf.HeaderSize)
 	if err != nil {
 		return err
 	}
-	o.elf, err = elf.ParseHeader(head)
-	if err != nil || !bytes.HasPrefix(head, []byte(elf.Magic)) || o.elf.WordSize != 8 || o.elf.Machine != elf.MachineAMDGPU {
+	e.header, err = elf.ParseHeader(head)
+	isELF := err == nil && bytes.HasPrefix(head, []byte(elf.Magic))
+	if !isELF || e.header.WordSize != wordSize64 || e.header.Machine != elf.MachineAMDGPU {
 		return errors.New("not a 64-bit AMDGPU ELF file")
 	}
-	o.processor, _ = target.ForELFMachine(uint8(o.elf.Flags & flagProcessor))
-	if t := o.elf.Sections; t.Count > 0 || t.Offset != 0 {
-		return o.readSections(t)
+	e.processor, _ = target.ForELFMachine(uint8(e.header.Flags & flagsProcessorMask))
+	if e.header.Sections.Count == 0 && e.header.Sections.Offset == 0 {
+		return e.readNoteSegments()
 	}
-	// A file stripped of its sections still has its notes.
-	t, rowSize := o.elf.Segments, o.elf.SegmentSize()
-	table, err := o.read(&o.second, "segment table", t.Offset, t.Count*uint64(rowSize))
-	for row := range slices.Chunk(table, rowSize) {
-		if s := o.elf.Segment(row); s.Type == elf.SegmentNote {
-			o.sections = append(o.sections, elf.Section{Type: elf.SectionNote, Offset: s.Offset, Size: s.Size})
-		}
-	}
-	return err
+	return e.readSections()
 }
 
-func (o *kernelReader) readSections(t elf.Table) error {
-	rowSize := o.elf.SectionSize()
-	count, err := o.elf.SectionCount(func() ([]byte, error) {
-		return o.read(&o.second, "section table", t.Offset, uint64(rowSize))
+func (e *elfReader) readSections() error {
+	offset, entrySize := e.header.Sections.Offset, e.header.SectionSize()
+	count, err := e.header.SectionCount(func() ([]byte, error) {
+		return e.read(&e.tableBuffer, "section table", offset, uint64(entrySize))
 	})
 	if err != nil {
 		return err
 	}
-	t.Count = min(count, math.MaxUint32)
-	table, err := o.read(&o.second, "section table", t.Offset, t.Count*uint64(rowSize))
-	for row := range slices.Chunk(table, rowSize) {
-		o.sections = append(o.sections, o.elf.Section(row))
+	count = min(count, math.MaxUint32) // so that the table's size cannot overflow
+	table, err := e.read(&e.tableBuffer, "section table", offset, count*uint64(entrySize))
+	if err != nil {
+		return err
 	}
-	return err
+	for entry := range slices.Chunk(table, entrySize) {
+		e.sections = append(e.sections, e.header.Section(entry))
+	}
+	return nil
+}
+
+// readNoteSegments finds the notes of a file whose section table was stripped, and lists them as sections.
+func (e *elfReader) readNoteSegments() error {
+	segments, entrySize := e.header.Segments, e.header.SegmentSize()
+	table, err := e.read(&e.tableBuffer, "segment table", segments.Offset, segments.Count*uint64(entrySize))
+	if err != nil {
+		return err
+	}
+	for entry := range slices.Chunk(table, entrySize) {
+		segment := e.header.Segment(entry)
+		if segment.Type == elf.SegmentNote {
+			section := elf.Section{Type: elf.SectionNote, Offset: segment.Offset, Size: segment.Size}
+			e.sections = append(e.sections, section)
+		}
+	}
+	return nil
 }
 
 // readMetadata reads every metadata note: linking several objects leaves one for each.
-func (o *kernelReader) readMetadata() (*kernelList, error) {
-	const yamlNote, msgpackNote = 10, 32
-	list := &kernelList{symbols: o.symbols[:0]}
-	defer func() { o.symbols = list.symbols }()
-	var total uint64
-	for _, section := range o.sections {
+func (e *elfReader) readMetadata() (*kernelList, error) {
+	list := &kernelList{symbols: e.symbols[:0]}
+	defer func() { e.symbols = list.symbols }()
+	var totalSize uint64
+	for _, section := range e.sections {
 		if section.Type != elf.SectionNote {
 			continue
 		}
-		notes, err := o.read(&o.first, "note section", section.Offset, section.Size)
+		notes, err := e.read(&e.buffer, "note section", section.Offset, section.Size)
 		if err != nil {
 			return nil, err
 		}
-		if total += section.Size; total > uint64(o.size) {
+		totalSize += section.Size
+		if totalSize > uint64(e.size) {
 			return nil, errors.New("the note sections overlap")
 		}
-		for note, err := range o.elf.Notes(notes) {
-			switch {
-			case note.Type == msgpackNote && string(note.Owner) == "AMDGPU":
-				err = list.addMsgpack(note.Body)
-			case note.Type == yamlNote && string(note.Owner) == "AMD":
-				err = list.addYAML(note.Body)
-			}
+		for note, err := range e.header.Notes(notes) {
 			if err != nil {
+				return nil, err
+			}
+			if err := list.addNote(note); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return list, nil
+}
+
+// addNote adds the kernels of a metadata note, and ignores any other note.
+func (l *kernelList) addNote(note elf.Note) error {
+	switch {
+	case note.Type == noteMsgpackMetadata && string(note.Owner) == noteOwnerV3:
+		return l.addMsgpack(note.Body)
+	case note.Type == noteYAMLMetadata && string(note.Owner) == noteOwnerV2:
+		return l.addYAML(note.Body)
+	}
+	return nil
 }

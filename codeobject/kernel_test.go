@@ -47,10 +47,10 @@ func TestKernelsWithoutSections(t *testing.T) {
 	}
 }
 
-func TestKernelsCutShort(t *testing.T) {
+func TestKernelsOfTruncatedCode(t *testing.T) {
 	data := firstCodeObject(t)
 	for size := range len(data) {
-		// The size given may be a claim that the bytes do not bear out.
+		// The size given may be larger than the data.
 		for _, claimed := range []int64{int64(size), 1 << 50} {
 			if kernels, err := codeobject.ReadKernels(bytes.NewReader(data[:size]), claimed); err == nil {
 				t.Fatalf("%d of %d bytes gave %+v", size, len(data), kernels)
@@ -59,8 +59,8 @@ func TestKernelsCutShort(t *testing.T) {
 	}
 }
 
-func TestDamagedKernelsAreNeverZeros(t *testing.T) {
-	for _, c := range []struct{ old, damaged, want string }{
+func TestCorruptKernelsAreNeverZeros(t *testing.T) {
+	for _, c := range []struct{ old, corrupt, want string }{
 		{".vgpr_count", ".vgpr_c0unt", "lacks its name or one of its counts"},
 		{"\xab.sgpr_count", "\xc1.sgpr_count", "expected text"},
 		{"amdhsa.kernels\x92", "amdhsa.kernels\xdd", "expected a map"},
@@ -68,9 +68,9 @@ func TestDamagedKernelsAreNeverZeros(t *testing.T) {
 		{"AMDGPU\x00", "AMDCPU\x00", "no metadata"},
 		{"add.kd\x00", "odd.kd\x00", `none for "add"`},
 	} {
-		data := bytes.ReplaceAll(firstCodeObject(t), []byte(c.old), []byte(c.damaged))
+		data := bytes.ReplaceAll(firstCodeObject(t), []byte(c.old), []byte(c.corrupt))
 		if kernels, err := readKernels(data); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%q: got %+v, %v", c.damaged, kernels, err)
+			t.Errorf("%q: got %+v, %v", c.corrupt, kernels, err)
 		}
 	}
 }
@@ -140,9 +140,9 @@ func TestKernelsInYAML(t *testing.T) {
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Fatal(err, diff)
 	}
-	for _, damaged := range []string{strings.Replace(yamlNote, " 512", " -512", 1), strings.Split(yamlNote, "CodeProps")[0]} {
-		if got, err := readKernels(withNotes("AMD", 10, []byte(damaged))); err == nil {
-			t.Errorf("got %+v from\n%s", got, damaged)
+	for _, corrupt := range []string{strings.Replace(yamlNote, " 512", " -512", 1), strings.Split(yamlNote, "CodeProps")[0]} {
+		if got, err := readKernels(withNotes("AMD", 10, []byte(corrupt))); err == nil {
+			t.Errorf("got %+v from\n%s", got, corrupt)
 		}
 	}
 }

@@ -67,7 +67,7 @@ func TestSPIRVLocalSizeByID(t *testing.T) {
 	}
 }
 
-func TestSPIRVFaultsHaveAPlace(t *testing.T) {
+func TestSPIRVErrorsHaveAnOffset(t *testing.T) {
 	for want, mode := range map[string][]uint32{
 		"at byte 80: an instruction has a length of 0":                        {16},
 		"at byte 80: cut off or damaged: an instruction of 262140 bytes":      {0xffff0010},
@@ -86,12 +86,12 @@ func TestSPIRVFaultsHaveAPlace(t *testing.T) {
 	for end := 4; end < len(module); end++ {
 		// Just after the memory model, it is a whole module with no kernels.
 		if got := spirvLimits(t, module[:end]); !strings.HasPrefix(got, "SPIR-V at byte") && end != 48 {
-			t.Errorf("cut at %d: %s", end, got)
+			t.Errorf("truncated at %d: %s", end, got)
 		}
 	}
 }
 
-func TestSPIRVRequestsThatAreRefused(t *testing.T) {
+func TestSPIRVInvalidMaximaAreRejected(t *testing.T) {
 	module := spirvModule(binary.LittleEndian, op(15, 5, 1, 's'), op(15, 6, 2, 't'))
 	for want, maxima := range map[string]map[string]uint32{
 		`no kernel "c"`:       {"a": 1, "c": 1},
