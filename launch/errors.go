@@ -9,7 +9,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/cexpr"
 )
 
-// Errors of [LowerSource] that a [Binding] cures. Test for them with [errors.Is]. The same
+// Errors of [LowerSource] that a [Binding] fixes. Test for them with [errors.Is]. The same
 // error holds an [*AttributeError] with the position, which [errors.As] finds.
 var (
 	// ErrUnboundName means that an argument uses a name that has no value.

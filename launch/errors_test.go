@@ -7,7 +7,7 @@ import (
 	"github.com/gfxkit/gfxkit/launch"
 )
 
-func TestErrorsThatABindingCures(t *testing.T) {
+func TestErrorsThatABindingFixes(t *testing.T) {
 	for _, tt := range []struct {
 		source string
 		reason error
