@@ -1,188 +1,204 @@
 package install
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/install/pyenv"
+	"github.com/gfxkit/gfxkit/internal/install/roles"
+	"github.com/gfxkit/gfxkit/internal/install/scanfs"
+	"github.com/gfxkit/gfxkit/internal/install/scope"
+	"github.com/gfxkit/gfxkit/internal/install/walk"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// This file names the software that holds no AMD GPU code.
-
-const interpreters patterns = "python python[23]* pythonw.exe python.exe pypy*"
-
-// opaque says why a named file in which nothing was found may yet lead to GPU code, or returns "".
-func opaque(it *item) string {
-	switch ext := strings.ToLower(path.Ext(it.name)); {
-	case it.file.Script || patterns(".py .ipynb .sh .bat .cmd .ps1").match(ext):
-		return " is a script, and what it loads is out of sight: name the program that it starts, or the folder of its environment"
-	case patterns(".gz .zst .xz .bz2").match(ext):
-		return " is compressed, and is not named like GPU code: unpack it first"
-	}
-	return ""
+// build is software that holds no AMD GPU code, and why not.
+type build struct {
+	cause buildCause
+	// name is the file or directory.
+	name string
+	// subject is what people call it, such as "libggml-cuda.so" or "torch 2.5.1+cpu".
+	subject string
+	// framework is set if it is the wrong build of a framework.
+	framework *rocm.Framework
 }
 
-// buildOf says what a binary without AMD GPU code is built for. The kind is "" for an ordinary one.
-func buildOf(it *item) inventory.Build {
-	host := it.file.Host
-	if host == nil || host.DebugOnly || it.hasCode() || it.file.Err != nil || it.key() == hipKey {
-		return inventory.Build{}
+// buildCause says why software holds no AMD GPU code.
+type buildCause uint8
+
+const (
+	noCause buildCause = iota
+
+	builtForNVIDIA
+
+	builtForCPU
+	builtForMacOS
+	allBuiltForCPU // every binary of an install is
+	onlyRuntime    // an install has HIP, and nothing that uses it
+
+	compilesAtRunTime
+	callsHIP // so it must get its kernels from somewhere
+	usesVulkan
+	usesOpenCL
+	isInterpreter
+	isScript
+	isCompressed // and not named like GPU code, so it was not opened
+)
+
+func (c buildCause) kind() inventory.BuildKind {
+	switch c {
+	case builtForNVIDIA:
+		return inventory.NVIDIABuild
+	case builtForCPU, builtForMacOS, allBuiltForCPU, onlyRuntime:
+		return inventory.CPUBuild
 	}
-	runTime := func(reason string) inventory.Build {
-		return inventory.Build{Kind: inventory.RunTimeBuild, Reason: path.Base(it.name) + reason}
-	}
-	switch key := it.key(); {
-	case it.named && host.Program && interpreters.match(key):
-		return runTime(" is an interpreter, which loads GPU code from its packages: name the folder of its environment")
-	case key == "miopen" || key == "rocfft" || it.needs("hiprtc"):
-		return runTime(" compiles its kernels for the GPU when it runs")
-	case it.needs(hipKey) && !it.needs(gpuLibraries) && !hostLibraries.match(key):
-		return runTime(" calls HIP but holds no GPU code: it compiles or loads its kernels when it runs")
-	case host.NVIDIA || it.needs("cuda cudart* cublas* nvcuda") && !it.needs(hipKey):
-		return inventory.Build{Kind: inventory.NVIDIABuild, Reason: path.Base(it.name) + " is built for NVIDIA GPUs (CUDA)"}
-	case (it.named || strings.HasPrefix(key, "ggml-")) && it.needs("vulkan*"):
-		return runTime(" uses Vulkan, whose driver compiles its kernels when it runs")
-	case (it.named || strings.HasPrefix(key, "ggml-")) && it.needs("opencl"):
-		return runTime(" uses OpenCL, whose driver compiles its kernels when it runs")
-	}
-	return inventory.Build{}
+	return inventory.RunTimeBuild
 }
 
-// buildsOf returns one example of each kind of build in a group, packages before binaries.
-func (g *grouping) buildsOf(gr *group, hasParts bool) []inventory.Build {
-	builds := g.packageBuilds(gr.scope)
-	foreign := len(builds) > 0 && builds[0].Kind != inventory.RunTimeBuild
-	for _, m := range gr.members {
-		build := buildOf(m.item)
-		if build.Kind == "" || foreign || m.role == inventory.Ignored ||
-			slices.ContainsFunc(builds, func(b inventory.Build) bool { return b.Kind == build.Kind }) {
+func buildOfFile(file *scope.File, cause buildCause) build {
+	return build{cause: cause, name: file.ReportName(), subject: path.Base(file.Name)}
+}
+
+func (b build) describe(fsys *scanfs.FS) inventory.Build {
+	described := inventory.Build{Path: fsys.Display(b.name), Kind: b.cause.kind(), Reason: buildMessage(b)}
+	if b.framework != nil {
+		described.Advice = replaceFrameworkMessage(b.framework)
+	}
+	return described
+}
+
+// findBuilds returns one example of each kind of build in a group, Python packages before binaries.
+// name is the group's name, and hasParts says whether it has any AMD GPU code.
+func findBuilds(g *group, name string, hasParts bool, found *walk.Result, unused roles.Unused) []build {
+	var builds []build
+	if pkg := packageBuild(g.scope, found); pkg.cause != noCause {
+		builds = append(builds, pkg)
+		if pkg.framework != nil { // it explains all the binaries around it
+			return builds
+		}
+	}
+	for _, object := range g.objects {
+		cause := causeOfBinary(object.File)
+		if cause == noCause || object.Role == inventory.Ignored {
 			continue
 		}
-		build.Path = g.pathOf(m.item)
-		builds = append(builds, build)
+		if !slices.ContainsFunc(builds, func(b build) bool { return b.cause.kind() == cause.kind() }) {
+			builds = append(builds, buildOfFile(object.File, cause))
+		}
 	}
-	if !hasParts && !foreign && len(g.opaque) > 0 {
-		it := slices.MinFunc(g.opaque, func(a, b *item) int { return strings.Compare(a.name, b.name) })
-		builds = append(builds, inventory.Build{Path: g.pathOf(it), Kind: inventory.RunTimeBuild, Reason: path.Base(it.name) + opaque(it)})
-	}
-	if hasParts || len(builds) > 0 || len(gr.missing) > 0 {
+	if hasParts {
 		return builds
 	}
-	var sound []*item
-	for _, it := range g.items {
-		if host := it.file.Host; host != nil && !host.DebugOnly && it.file.Err == nil && it.unused == "" {
-			sound = append(sound, it)
-		}
-	}
-	if len(sound) == 0 {
-		return nil
-	}
-	build := inventory.Build{Path: g.pathOf(sound[0]), Kind: inventory.CPUBuild, Reason: path.Base(sound[0].name) + " is a CPU-only build"}
-	switch {
-	case sound[0].file.Host.OS == target.MacOS:
-		build.Reason = path.Base(sound[0].name) + " is built for macOS, where there is no ROCm"
-	case slices.ContainsFunc(sound, func(it *item) bool { return it.key() == hipKey }):
-		build.Path, build.Reason = g.display(g.rootOf(gr)), "it has the HIP runtime, and no library or program with GPU code"
-	case len(sound) > 1:
-		build.Path, build.Reason = g.display(g.rootOf(gr)), "its programs and libraries are CPU-only builds"
-	}
-	return []inventory.Build{build}
-}
 
-// packageBuilds returns what a Python environment's packages say of themselves. A user who
-// names one file in it asks about that file, so only packages that were walked count.
-func (s *scanner) packageBuilds(in *scope) []inventory.Build {
-	torch := s.torchOf(in)
-	if torch.isForeign() && s.wasGiven(in, torch.dir) {
-		name := strings.TrimSpace("torch " + torch.version)
-		build := inventory.Build{
-			Path: s.display(torch.dir), Kind: inventory.CPUBuild, Reason: name + " is a CPU-only build",
-			Advice: "uninstall it first (pip uninstall torch torchvision torchaudio), or pip will keep it; then install the ROCm build",
-		}
-		if torch.cuda {
-			build.Kind, build.Reason = inventory.NVIDIABuild, name+" is built for NVIDIA GPUs (CUDA)"
-		}
-		return []inventory.Build{build}
+	if opaque := opaqueArg(found.OtherArgs); opaque.cause != noCause {
+		builds = append(builds, opaque)
 	}
-	for _, site := range in.sites {
-		if dir := path.Join(site, "triton"); s.walked[dir] && in.root.Exists(dir+"/backends/amd") {
-			return []inventory.Build{{Path: s.display(dir), Kind: inventory.RunTimeBuild, Reason: "Triton compiles its kernels for the GPU when it runs"}}
-		}
+	if len(builds) > 0 || len(g.missing) > 0 {
+		return builds
+	}
+	if cpu := cpuBuild(name, found.Files, unused); cpu.cause != noCause {
+		return []build{cpu}
 	}
 	return nil
 }
 
-func (s *scanner) wasGiven(in *scope, dir string) bool {
-	return s.walked[dir] || slices.ContainsFunc(in.sites, func(site string) bool { return s.walked[site] }) ||
-		slices.ContainsFunc(s.items, func(it *item) bool { return sysroot.Within(it.name, dir) })
-}
-
-// torchBuild is what an installed torch says of itself.
-type torchBuild struct {
-	dir, version string
-	// rocm and hip are the versions that it was built against.
-	rocm, hip      inventory.Version
-	amd, cuda, cpu bool
-}
-
-func (t *torchBuild) isForeign() bool { return !t.amd && (t.cuda || t.cpu) }
-
-func (s *scanner) torchOf(in *scope) *torchBuild {
-	if in.torch != nil {
-		return in.torch
+// packageBuild returns what the packages of a Python environment say about themselves, if anything.
+// A user who names one file of the environment asks about that file, so only packages within the arguments count.
+func packageBuild(in *scope.Scope, found *walk.Result) build {
+	installed := in.Packages.Framework()
+	if installed.IsForOtherHardware() && wasAskedAbout(installed.Dir, in.Packages, found) {
+		cause := builtForCPU
+		if installed.Backend == pyenv.CUDA {
+			cause = builtForNVIDIA
+		}
+		subject := strings.TrimSpace(installed.Framework.Name + " " + installed.Version)
+		return build{cause: cause, name: installed.Dir, subject: subject, framework: installed.Framework}
 	}
-	t := &torchBuild{version: in.distribution("torch")}
-	in.torch = t
-	for _, site := range in.sites {
-		if dir := path.Join(site, "torch"); t.dir == "" || in.root.Exists(dir) {
-			t.dir = dir
+	if library, dir := in.Packages.Compiler(found.Visited); library != nil {
+		return build{cause: compilesAtRunTime, name: dir, subject: library.Name}
+	}
+	return build{}
+}
+
+// wasAskedAbout reports whether the arguments cover a package's directory, or a binary in it.
+func wasAskedAbout(dir string, packages *pyenv.Packages, found *walk.Result) bool {
+	return found.Visited(dir) ||
+		slices.ContainsFunc(packages.Sites(), found.Visited) ||
+		slices.ContainsFunc(found.Files, func(file *scope.File) bool { return sysroot.Within(file.Name, dir) })
+}
+
+// causeOfBinary says how a binary without AMD GPU code uses GPUs. It is noCause for any other file,
+// and for a binary that does not use them.
+func causeOfBinary(file *scope.File) buildCause {
+	if !file.IsBinary() || file.HasCode() || file.Content.Err != nil || file.IsHIP() {
+		return noCause
+	}
+	key := file.Key()
+	library := rocm.LibraryWithKey(key)
+	needsHIP := file.Needs(rocm.HIPKey)
+	// Much software draws with Vulkan, or can use OpenCL. That counts only where it is the point.
+	anyAPICounts := file.IsArg() || rocm.IsPlugin(key)
+
+	switch {
+	case file.IsArg() && file.Host().Program && rocm.InterpreterKeys.Match(key):
+		return isInterpreter
+	case library != nil && library.CompilesAtRunTime, file.Needs(rocm.HIPRTCKeys):
+		return compilesAtRunTime
+	case needsHIP && !needsGPULibrary(file) && !rocm.IsHostLibrary(key):
+		return callsHIP
+	case file.Host().NVIDIA, !needsHIP && file.Needs(rocm.CUDAKeys):
+		return builtForNVIDIA
+	case anyAPICounts && file.Needs(rocm.VulkanKeys):
+		return usesVulkan
+	case anyAPICounts && file.Needs(rocm.OpenCLKeys):
+		return usesOpenCL
+	}
+	return noCause
+}
+
+func needsGPULibrary(file *scope.File) bool {
+	return slices.ContainsFunc(file.Needed(), func(name string) bool { return rocm.IsGPULibrary(rocm.LibraryKey(name)) })
+}
+
+// opaqueArg returns the first argument, by name, that may lead to GPU code which a scan cannot see.
+func opaqueArg(args []*scope.File) build {
+	sorted := slices.SortedFunc(slices.Values(args), func(a, b *scope.File) int { return cmp.Compare(a.Name, b.Name) })
+	for _, file := range sorted {
+		if file.Content.Script {
+			return buildOfFile(file, isScript)
+		}
+		switch strings.ToLower(path.Ext(file.Name)) {
+		case ".py", ".ipynb", ".sh", ".bat", ".cmd", ".ps1":
+			return buildOfFile(file, isScript)
+		case ".gz", ".zst", ".xz", ".bz2":
+			return buildOfFile(file, isCompressed)
 		}
 	}
-	if t.dir == "" {
-		return t
-	}
-	values := assignments(in.root.Content(t.dir + "/version.py").Text)
-	if version := values["__version__"]; version != "" {
-		t.version = version
-	}
-	_, local, _ := strings.Cut(t.version, "+")
-	t.hip, _ = inventory.ParseVersion(values["hip"])
-	if t.rocm, _ = inventory.ParseVersion(values["rocm"]); t.rocm.IsZero() && strings.HasPrefix(local, "rocm") {
-		t.rocm, _ = inventory.ParseVersion(local[len("rocm"):])
-	}
-	has := func(library string) bool { return len(in.root.Glob(t.dir, "lib/*torch_"+library+".*")) > 0 }
-	t.amd = !t.hip.IsZero() || !t.rocm.IsZero() || has("hip")
-	t.cuda = values["cuda"] != "" && values["cuda"] != "None" || strings.HasPrefix(local, "cu") || has("cuda")
-	t.cpu = values["hip"] == "None" || strings.HasPrefix(local, "cpu") || has("cpu")
-	return t
+	return build{}
 }
 
-// assignments reads lines such as "hip: Optional[str] = '6.2.41133'" and "HIP_VERSION_MAJOR=6".
-func assignments(text string) map[string]string {
-	values := map[string]string{}
-	for line := range strings.Lines(text) {
-		if name, value, ok := strings.Cut(line, "="); ok {
-			name, _, _ = strings.Cut(name, ":")
-			values[strings.TrimSpace(name)] = strings.Trim(value, " \t\r\n'\"")
+// cpuBuild sums up the binaries of a walk in which none uses a GPU. name is that of their group.
+func cpuBuild(name string, files []*scope.File, unused roles.Unused) build {
+	var binaries []*scope.File
+	for _, file := range files {
+		if file.IsBinary() && file.Content.Err == nil && !unused.Has(file) {
+			binaries = append(binaries, file)
 		}
 	}
-	return values
-}
-
-const unusedByTorch = "only a ROCm build of torch loads it"
-
-// torchCompanions are the packages whose AMD code lies idle beside a CUDA or CPU build of torch.
-const torchCompanions patterns = "torch* _rocm_sdk_* bitsandbytes triton aiter*"
-
-// servesAbsentTorch reports whether a file, or a folder if it is nil, is there for a ROCm build
-// of torch, in an environment that has another.
-func (s *scanner) servesAbsentTorch(in *scope, name string, it *item) bool {
-	if in.kind != python || !s.torchOf(in).isForeign() {
-		return false
+	switch {
+	case len(binaries) == 0:
+		return build{}
+	case binaries[0].Host().OS == target.MacOS:
+		return buildOfFile(binaries[0], builtForMacOS)
+	case slices.ContainsFunc(binaries, (*scope.File).IsHIP):
+		return build{cause: onlyRuntime, name: name}
+	case len(binaries) > 1:
+		return build{cause: allBuiltForCPU, name: name}
 	}
-	_, top := in.site(name)
-	return torchCompanions.match(top) || it != nil && it.needs("torch_hip c10_hip")
+	return buildOfFile(binaries[0], builtForCPU)
 }

@@ -1,0 +1,52 @@
+package kerneldir
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// packChoices reads [rocm.LayoutPacks]. It goes by the names of the subdirectories,
+// which hold a processor ("amd-gfx942") or a family ("amd-gfx11xx").
+func packChoices(files *listing) []inventory.Choice {
+	var choices []inventory.Choice
+	for _, subdir := range files.subdirs {
+		pack, ok := strings.CutPrefix(subdir, rocm.PackDirPrefix)
+		if !ok || len(files.withPrefix(subdir+"/")) == 0 {
+			continue
+		}
+		pattern := "gfx" + strings.ReplaceAll(strings.TrimPrefix(pack, "gfx"), rocm.PackWildcard, "?")
+		built := builtMembers(files, subdir)
+
+		choice := files.newChoice(subdir)
+		choice.Family = strings.Contains(pattern, "?") && len(built) == 0
+		for _, p := range target.Processors() {
+			mayBeBuilt := len(built) == 0 || slices.Contains(built, p)
+			if mayBeBuilt && rocm.Match(pattern, string(p)) {
+				choice.Targets = append(choice.Targets, target.ID{Processor: p})
+			}
+		}
+		if len(choice.Targets) > 0 {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+// builtMembers returns the processors that a family's pack has images for, or none if it does not tell.
+// It reads several archives, because a build can leave a member out of one variant of a kernel.
+func builtMembers(files *listing, subdir string) []target.Processor {
+	const sampleCount = 8
+	archives := filter(files.withPrefix(subdir+"/"), filescan.IsFamilySample)
+	step := max(1, len(archives)/sampleCount)
+	var members []target.Processor
+	for i := 0; i < len(archives); i += step {
+		files.read(archives[i])
+		members = append(members, files.contents[archives[i]].FamilyMembers...)
+	}
+	return members
+}

@@ -1,0 +1,93 @@
+package kerneldir
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
+)
+
+// Recognize returns the library whose kernel directory has this name and these entries, or nil.
+func Recognize(dir string, entries []vfs.Entry) *rocm.Library {
+	for _, library := range rocm.WithKernelDir() {
+		facts := library.KernelDir
+		if matches(facts.Match, dir, entries) && hasLayout(facts.Layout, dir, entries) {
+			return library
+		}
+		// Without a telling name, the directory must be one in which no software could be overlooked.
+		if facts.Match.Default && hasTellingFiles(facts.Layout, entries) && !slices.ContainsFunc(entries, mayBeSoftware) {
+			return library
+		}
+	}
+	return nil
+}
+
+func matches(rule rocm.DirMatch, dir string, entries []vfs.Entry) bool {
+	if rule.Suffix != "" && !rocm.HasPathSuffix(dir, rule.Suffix) {
+		return false
+	}
+	if rule.Ancestor != "" {
+		if !hasAncestor(dir, rule.Ancestor) || slices.ContainsFunc(entries, isSharedLibrary) {
+			return false
+		}
+	}
+	hasPrefix := func(e vfs.Entry) bool { return strings.HasPrefix(e.Name, rule.FilePrefix) }
+	return rule.FilePrefix == "" || slices.ContainsFunc(entries, hasPrefix)
+}
+
+// hasLayout reports whether a directory whose name is right also looks like the layout.
+func hasLayout(layout rocm.Layout, dir string, entries []vfs.Entry) bool {
+	switch layout {
+	case rocm.LayoutTensile:
+		return looksLikeTensile(dir, entries)
+	case rocm.LayoutDirPerGPU:
+		return hasGPUSubdir(entries)
+	}
+	return true
+}
+
+// hasTellingFiles reports whether the entries alone show the layout. Only Tensile's files do.
+func hasTellingFiles(layout rocm.Layout, entries []vfs.Entry) bool {
+	return layout == rocm.LayoutTensile && slices.ContainsFunc(entries, isTensileFile)
+}
+
+// hasAncestor reports whether one of the last elements of dir is name, in any case.
+func hasAncestor(dir, name string) bool {
+	const maxDepth = 3 // rocblas/4.4.1/library
+	for range maxDepth {
+		slash := strings.LastIndexByte(dir, '/')
+		if strings.EqualFold(dir[slash+1:], name) {
+			return true
+		}
+		dir = dir[:max(slash, 0)]
+	}
+	return false
+}
+
+func isSharedLibrary(e vfs.Entry) bool {
+	return rocm.IsLibraryName(e.Name) && !strings.HasPrefix(e.Name, sharedKernelsStem)
+}
+
+// mayBeSoftware reports whether an entry could be a binary, or a directory of binaries.
+func mayBeSoftware(e vfs.Entry) bool {
+	ext := path.Ext(e.Name)
+	if isSharedLibrary(e) || ext == ".exe" {
+		return true
+	}
+	isDirOrProgram := e.Type == vfs.Dir || ext == ""
+	return isDirOrProgram && !strings.HasPrefix(e.Name, "gfx")
+}
+
+// hasGPUSubdir reports whether the name of a subdirectory, or of a symbolic link, starts with a processor.
+func hasGPUSubdir(entries []vfs.Entry) bool {
+	return slices.ContainsFunc(entries, func(e vfs.Entry) bool {
+		if e.Type == vfs.Regular || !strings.HasPrefix(e.Name, "gfx") {
+			return false
+		}
+		_, before, _, ok := filescan.TargetInName(e.Name)
+		return ok && before == ""
+	})
+}

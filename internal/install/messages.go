@@ -1,0 +1,144 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
+	"github.com/gfxkit/gfxkit/internal/install/scanfs"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+)
+
+// This file has the words for every typed cause. Nothing else looks at them.
+
+// Each of these follows a path and a colon.
+var (
+	errDebugFile   = errors.New("is a separate debug file, which holds no code; name the binary that it belongs to")
+	errNoRuntime   = errors.New("holds no HIP runtime (libamdhip64.so or amdhip64.dll)")
+	errNotARuntime = errors.New("is not a HIP runtime (libamdhip64.so or amdhip64.dll)")
+)
+
+// buildMessage returns the text of inventory.Build.Reason.
+func buildMessage(b build) string {
+	var format string
+	switch b.cause {
+	case allBuiltForCPU:
+		return "its programs and libraries are CPU-only builds"
+	case onlyRuntime:
+		return "it has the HIP runtime, and no library or program with GPU code"
+	case builtForNVIDIA:
+		format = "%s is built for NVIDIA GPUs (CUDA)"
+	case builtForCPU:
+		format = "%s is a CPU-only build"
+	case builtForMacOS:
+		format = "%s is built for macOS, where there is no ROCm"
+	case compilesAtRunTime:
+		format = "%s compiles its kernels for the GPU when it runs"
+	case callsHIP:
+		format = "%s calls HIP but holds no GPU code: it compiles or loads its kernels when it runs"
+	case usesVulkan:
+		format = "%s uses Vulkan, whose driver compiles its kernels when it runs"
+	case usesOpenCL:
+		format = "%s uses OpenCL, whose driver compiles its kernels when it runs"
+	case isInterpreter:
+		format = "%s is an interpreter, which loads GPU code from its packages: name the folder of its environment"
+	case isScript:
+		format = "%s is a script, and what it loads is out of sight: " +
+			"name the program that it starts, or the folder of its environment"
+	case isCompressed:
+		format = "%s is compressed, and is not named like GPU code: unpack it first"
+	default:
+		return ""
+	}
+	return fmt.Sprintf(format, b.subject)
+}
+
+// replaceFrameworkMessage returns the text of inventory.Build.Advice for the wrong build of a framework.
+func replaceFrameworkMessage(framework *rocm.Framework) string {
+	return fmt.Sprintf("uninstall it first (pip uninstall %s), or pip will keep it; then install the ROCm build",
+		strings.Join(framework.Uninstall, " "))
+}
+
+// skipMessage returns the text of inventory.Skipped.Reason.
+func skipMessage(reason scanfs.SkipReason) string {
+	if reason.Err != nil {
+		return fmt.Sprintf("%s; %v", skipCauseMessage(reason), reason.Err)
+	}
+	return skipCauseMessage(reason)
+}
+
+func skipCauseMessage(reason scanfs.SkipReason) string {
+	switch reason.Cause {
+	case scanfs.SpecialFile:
+		return "a pipe, socket or device"
+	case scanfs.LinkToSpecial:
+		return "a link to a pipe, socket or device"
+	case scanfs.LinkLoop:
+		return "a loop of symbolic links"
+	case scanfs.DanglingLink:
+		return "a symbolic link that leads nowhere"
+	case scanfs.LinkToAncestor:
+		return "a link to a folder above the one that was named"
+	case scanfs.IgnoredByRule:
+		return "ignored by a role rule"
+	case scanfs.AuxiliaryFile:
+		return auxiliaryMessage(reason.Auxiliary)
+	case scanfs.LinkInput:
+		return "link input, which nothing loads"
+	case scanfs.ROCmBuildAbsent:
+		return fmt.Sprintf("only a ROCm build of %s loads it", reason.Framework.Name)
+	case scanfs.Overridden:
+		return fmt.Sprintf("%s names another folder", reason.Variable)
+	case scanfs.UnreferencedKpack:
+		return "a kpack archive that no binary here refers to"
+	}
+	return ""
+}
+
+func auxiliaryMessage(kind rocm.Auxiliary) string {
+	switch kind {
+	case rocm.DebugFile:
+		return "a debug file"
+	case rocm.TestFile:
+		return "a test"
+	case rocm.BenchmarkFile:
+		return "a benchmark"
+	case rocm.ExampleFile:
+		return "an example"
+	case rocm.ScratchFile:
+		return "a cache or scratch file"
+	}
+	return ""
+}
+
+// sourcesMessage returns the text of inventory.Runtime.Source.
+func sourcesMessage(sources []hipruntime.Source) string {
+	names := make([]string, len(sources))
+	for i, source := range sources {
+		names[i] = sourceMessage(source)
+	}
+	return strings.Join(names, " and ")
+}
+
+func sourceMessage(source hipruntime.Source) string {
+	switch source.Kind {
+	case hipruntime.FileName:
+		return "the library's file name"
+	case hipruntime.FrameworkVersion:
+		return fmt.Sprintf("%s's version", source.Name)
+	case hipruntime.DistributionVersion:
+		return fmt.Sprintf("the version of %s", source.Name)
+	case hipruntime.VersionFile:
+		return source.Name
+	case hipruntime.DirName:
+		return "the folder's name"
+	case hipruntime.HSAName:
+		return "the name of libhsa-runtime64 beside it"
+	case hipruntime.SymbolVersions:
+		return "its symbol versions, which give only a lower bound"
+	case hipruntime.FrameworkTarget:
+		return fmt.Sprintf("the version that %s was built for", source.Name)
+	}
+	return ""
+}
