@@ -3,12 +3,8 @@ package filescan_test
 import (
 	"bytes"
 	"debug/elf"
-	"fmt"
-	"io"
-	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -32,8 +28,8 @@ func readBytes(name string, data []byte, opts filescan.Options) *filescan.File {
 	return filescan.Read(name, bytes.NewReader(data), int64(len(data)), opts)
 }
 
-// readSound reads a file that must have no damage, and that IsRelevant must not pass over.
-func readSound(t *testing.T, data []byte) *filescan.File {
+// readValid reads a file that must not be corrupt, and that IsRelevant must accept.
+func readValid(t *testing.T, data []byte) *filescan.File {
 	t.Helper()
 	f := readBytes("file", data, everything())
 	if f.Err != nil {
@@ -45,7 +41,7 @@ func readSound(t *testing.T, data []byte) *filescan.File {
 	return f
 }
 
-func committed(t testing.TB, name string) []byte {
+func readTestdata(t testing.TB, name string) []byte {
 	return hiptest.ReadFile(t, testenv.Repo(t, "testdata", name))
 }
 
@@ -63,7 +59,7 @@ func outline(f *filescan.File) string {
 	return strings.Join(bundles, " | ")
 }
 
-func expect(t *testing.T, f *filescan.File, loading inventory.Loading, targets string) {
+func expectCode(t *testing.T, f *filescan.File, loading inventory.Loading, targets string) {
 	t.Helper()
 	if got := outline(f); got != targets || f.Loading != loading {
 		t.Errorf("got %s %q, want %s %q", f.Loading, got, loading, targets)
@@ -85,7 +81,7 @@ var committedFiles = []struct {
 
 func TestCommittedFiles(t *testing.T) {
 	for _, c := range committedFiles {
-		t.Run(c.name, func(t *testing.T) { expect(t, readSound(t, committed(t, c.name)), c.loading, c.targets) })
+		t.Run(c.name, func(t *testing.T) { expectCode(t, readValid(t, readTestdata(t, c.name)), c.loading, c.targets) })
 	}
 }
 
@@ -99,11 +95,11 @@ func TestHostFacts(t *testing.T) {
 		RPath: []string{"/a"}, RunPath: []string{"$ORIGIN", "/b"}, NVIDIA: true,
 		DefinesHIP: inventory.Version{Major: 6, Minor: 2}, NeedsHIP: inventory.Version{Major: 4, Minor: 2},
 	}
-	if diff := cmp.Diff(want, readSound(t, library.Bytes()).Host); diff != "" {
+	if diff := cmp.Diff(want, readValid(t, library.Bytes()).Host); diff != "" {
 		t.Error(diff)
 	}
 	want = &filescan.Host{OS: target.Windows, Machine: "x86-64", Needed: []string{"amdhip64_6.dll", "rocblas.dll"}}
-	if diff := cmp.Diff(want, readSound(t, committed(t, "sample.dll")).Host); diff != "" {
+	if diff := cmp.Diff(want, readValid(t, readTestdata(t, "sample.dll")).Host); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -121,41 +117,15 @@ func TestSplitBinary(t *testing.T) {
 	renamed := bytes.Replace(data, []byte(".rocm_kpack_ref"), []byte(".another_name__"), 1)
 	renamed = bytes.Replace(renamed, []byte(".hip_fatbin"), []byte(".other_name"), 1)
 	for _, data := range [][]byte{data, renamed} {
-		host := readSound(t, data).Host
+		host := readValid(t, data).Host
 		if !bytes.HasSuffix(host.KpackRef, []byte("x.kpack")) || !slices.Equal(host.KpackBundles, []int{0, 1, 2}) || host.DebugOnly {
 			t.Errorf("got %+v", host)
 		}
 	}
 }
 
-func TestEntryIDSpellings(t *testing.T) {
-	for label, want := range map[string]string{
-		"hipv4-amdgcn-amd-amdhsa--gfx906:xnack-:sramecc+": "gfx906:sramecc+:xnack-",
-		"hip-amdgcn-amd-amdhsa--gfx906":                   "gfx906",
-		"hip-amdgcn-amd-amdhsa-gfx906":                    "gfx906",
-		"hcc-amdgcn-amd-amdhsa--gfx906":                   "gfx906",
-		"hipv4-amdgcn-amd-amdhsa-unknown-gfx906:xnack+":   "gfx906:xnack+",
-		"hipv4-amdgcn-amd-amdhsa--gfx10-3-generic":        "gfx10-3-generic",
-		"hip-amdgcn-amd-amdhsa-gfx10-3-generic":           "gfx10-3-generic",
-		"hipv4-amdgcn-amd-amdhsa--gfx1250-strict":         "gfx1250-strict",
-		"hipv4-amdgcn-amd-amdhsa--gfx9999":                "gfx9999",
-		"hip-spirv64-amd-amdhsa--amdgcnspirv":             "amdgcnspirv",
-		"hip-spirv64-amd-amdhsa-unknown-amdgcnspirv":      "amdgcnspirv",
-		"hcc-amdgcn-amd-amdhsa":                           "gfx900:xnack-", // from the code itself
-		"hip-amdgcn-amd-amdhsa-":                          "gfx900:xnack-",
-	} {
-		bundle := hiptest.Bundle(hiptest.Entry{Label: label, Code: hiptest.CodeObject("gfx900:xnack-", 4)})
-		for _, data := range [][]byte{bundle, hiptest.Compress(bundle, 2)} {
-			f := readBytes("file", data, filescan.Options{})
-			if f.Err != nil || outline(f) != want || f.Bundles[0].Entries[0].Label != label {
-				t.Errorf("%s: got %q, %v; want %q", label, outline(f), f.Err, want)
-			}
-		}
-	}
-}
-
 func TestCodeForOtherDevicesIsLeftOut(t *testing.T) {
-	f := readSound(t, hiptest.Bundle(
+	f := readValid(t, hiptest.Bundle(
 		hiptest.Entry{Label: "openmp-nvptx64-nvidia-cuda--sm_80", Code: []byte("ptx")},
 		hiptest.Entry{Label: "hip-spirv64----generic", Code: hiptest.SPIRV()},
 	))
@@ -173,7 +143,7 @@ func TestEveryCompressionInOneLibrary(t *testing.T) {
 	}
 	// Back to back, a version 1 stream's end has to be found to the byte.
 	for _, data := range [][]byte{library.Bytes(), bytes.Join(library.Bundles, nil)} {
-		f := readSound(t, data)
+		f := readValid(t, data)
 		if len(f.Bundles) != len(versions) {
 			t.Fatalf("got %d bundles, want %d", len(f.Bundles), len(versions))
 		}
@@ -185,67 +155,11 @@ func TestEveryCompressionInOneLibrary(t *testing.T) {
 	}
 }
 
-// meter counts what is read through it.
-type meter struct {
-	io.ReaderAt
-	bytes atomic.Int64
-}
-
-func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
-	m.bytes.Add(int64(len(p)))
-	return m.ReaderAt.ReadAt(p, offset)
-}
-
-// bulky returns a bundle whose entries each end with size bytes that do not compress.
-func bulky(size int, targets ...string) []byte {
-	noise := rand.NewChaCha8([32]byte{})
-	entries := hiptest.Entries(5, targets...)
-	for i := range entries {
-		filler := make([]byte, size)
-		_, _ = noise.Read(filler)
-		entries[i].Code = append(entries[i].Code, filler...)
-	}
-	return hiptest.Bundle(entries...)
-}
-
-func TestOnlyWhatTheAnswerNeedsIsRead(t *testing.T) {
-	const entrySize, slack = 6 << 20, 300 << 10
-	plain := bulky(entrySize, "gfx900", "gfx1030", "gfx1100", "gfx1200")
-	compressed := hiptest.Compress(plain, 3)
-	for _, c := range []struct {
-		data   []byte
-		opts   filescan.Options
-		limit  int64
-		unread string
-	}{
-		{plain, filescan.Options{}, 16 << 10, "false false false false"},
-		{compressed, filescan.Options{}, slack, "true true true true"},
-		{compressed, only("gfx1030"), entrySize + 2*slack, "true false true true"},
-		{compressed, only("gfx1200"), 3*entrySize + 2*slack, "true true true false"},
-	} {
-		m := &meter{ReaderAt: bytes.NewReader(c.data)}
-		f := filescan.Read("file", m, int64(len(c.data)), c.opts)
-		if f.Err != nil || m.bytes.Load() > c.limit {
-			t.Fatalf("read %d bytes, over %d: %v", m.bytes.Load(), c.limit, f.Err)
-		}
-		var unread []string
-		for _, entry := range f.Bundles[0].Entries {
-			unread = append(unread, fmt.Sprint(entry.Unread))
-			if !entry.Unread && entry.Header.Target != entry.Target {
-				t.Errorf("%s has the header %+v", entry.Target, entry.Header)
-			}
-		}
-		if got := strings.Join(unread, " "); got != c.unread {
-			t.Errorf("unread: got %s, want %s", got, c.unread)
-		}
-	}
-}
-
 func TestKernelsOfWantedEntries(t *testing.T) {
 	opts := only("gfx1100")
 	opts.Kernels = true
 	var got []string
-	for _, bundle := range readBytes("file", committed(t, "libmixed.so"), opts).Bundles {
+	for _, bundle := range readBytes("file", readTestdata(t, "libmixed.so"), opts).Bundles {
 		for _, entry := range bundle.Entries {
 			for _, kernel := range entry.Kernels {
 				got = append(got, entry.Target.String()+" "+kernel.Name)

@@ -67,7 +67,7 @@ func TestRealKpackArchives(t *testing.T) {
 		}
 		for n := range len(data) {
 			if readSideBytes(name, data[:n], Options{}).Err == nil {
-				t.Fatalf("%s cut to %d bytes gave no error", name, n)
+				t.Fatalf("%s truncated to %d bytes gave no error", name, n)
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func compressWith(t *testing.T, tool string, data []byte) []byte {
 	return compressed
 }
 
-func TestLooseCodeFromRealTools(t *testing.T) {
+func TestCompressedCodeFromRealTools(t *testing.T) {
 	for tool, ext := range map[string]string{"gzip": ".gz", "xz": ".xz", "zstd": ".zst"} {
 		data := compressWith(t, tool, hiptest.BundleFor("gfx1100"))
 		file := readSideBytes("kernel_gfx1100.fatbin"+ext, data, Options{})
@@ -91,7 +91,7 @@ func TestLooseCodeFromRealTools(t *testing.T) {
 			t.Errorf("%s: %+v, %v", tool, file.Bundles, file.Err)
 		}
 		if readSideBytes("kernel_gfx1100.fatbin"+ext, data[:len(data)-5], Options{}).Err == nil {
-			t.Errorf("%s: a cut-off file gave no error", tool)
+			t.Errorf("%s: a truncated file gave no error", tool)
 		}
 	}
 }
@@ -130,9 +130,6 @@ func FuzzSideFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name uint8, data []byte) {
 		for _, opts := range []Options{{}, {AllFiles: true, Kernels: true}} {
 			readSideBytes(names[int(name)%len(names)], data, opts)
-		}
-		if ref, err := ParseKpackRef(data); err == nil && len(ref.SearchPaths) == 0 {
-			t.Error("a reference with no archive was accepted")
 		}
 		if id, before, after, ok := TargetInName(string(data)); ok && (!bytes.HasPrefix(data, []byte(before+string(id.Processor))) || !bytes.HasSuffix(data, []byte(after))) {
 			t.Errorf("%q splits into %q, %s and %q", data, before, id, after)

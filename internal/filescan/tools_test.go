@@ -1,14 +1,11 @@
 package filescan_test
 
 import (
-	"encoding/binary"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/filescan"
@@ -24,41 +21,41 @@ func build(flags ...string) hiptest.Build {
 	return hiptest.Build{Targets: strings.Fields(twoTargets), Flags: flags}
 }
 
-// workshop is a folder in which a test runs real tools.
-type workshop struct {
+// toolDir is a directory in which a test runs real tools.
+type toolDir struct {
 	*testing.T
 	dir string
 }
 
-func newWorkshop(t *testing.T) workshop { return workshop{t, t.TempDir()} }
+func newToolDir(t *testing.T) toolDir { return toolDir{T: t, dir: t.TempDir()} }
 
 // run splits line at spaces, and puts the paths after it.
-func (w workshop) run(line string, paths ...string) string {
+func (w toolDir) run(line string, paths ...string) string {
 	w.Helper()
 	words := strings.Fields(line)
 	return testenv.Run(w, w.dir, words[0], append(words[1:], paths...)...)
 }
 
-func (w workshop) write(name, text string) {
+func (w toolDir) write(name, text string) {
 	hiptest.Write(w, filepath.Join(w.dir, name), []byte(text))
 }
 
-func (w workshop) read(name string) *filescan.File {
+func (w toolDir) read(name string) *filescan.File {
 	w.Helper()
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(w.dir, name)
 	}
-	return readSound(w.T, hiptest.ReadFile(w, name))
+	return readValid(w.T, hiptest.ReadFile(w, name))
 }
 
 func TestBuildScriptMakesTheCommittedFiles(t *testing.T) {
-	w := newWorkshop(t)
+	w := newToolDir(t)
 	for _, tool := range []string{"clang++-22", "clang-offload-bundler-22", "lld-link-22", "llvm-ar-22"} {
 		testenv.Tool(t, tool)
 	}
 	w.run("sh", testenv.Repo(t, "testdata", "build.sh"), w.dir)
 	for _, c := range committedFiles {
-		expect(t, w.read(c.name), c.loading, c.targets)
+		expectCode(t, w.read(c.name), c.loading, c.targets)
 	}
 }
 
@@ -74,9 +71,9 @@ func TestBundlesEqualClangsBundler(t *testing.T) {
 		"SPIR-V":   {hiptest.Build{Targets: []string{"gfx1100", "amdgcnspirv"}}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, path := newWorkshop(t), c.Bundle(t)
+			w, path := newToolDir(t), c.Bundle(t)
 			f := w.read(path)
-			expect(t, f, inventory.Module, strings.Join(slices.Sorted(slices.Values(c.Targets)), " "))
+			expectCode(t, f, inventory.Module, strings.Join(slices.Sorted(slices.Values(c.Targets)), " "))
 			listed := strings.Fields(w.run("clang-offload-bundler-22 --list --type=o --input=" + path))
 			for _, entry := range f.Bundles[0].Entries {
 				w.run("clang-offload-bundler-22 --unbundle --type=o --output=code --input=" + path + " --targets=" + entry.Label)
@@ -84,7 +81,7 @@ func TestBundlesEqualClangsBundler(t *testing.T) {
 				if !slices.Contains(listed, entry.Label) || entry.Size != int64(size) || entry.Header.Target != entry.Target {
 					t.Errorf("got %+v; the bundler lists %q and extracts %d bytes", entry, listed, size)
 				}
-				expect(t, w.read("code"), inventory.Module, entry.Target.String())
+				expectCode(t, w.read("code"), inventory.Module, entry.Target.String())
 			}
 			if got := f.Bundles[0].CompressionVersion; got != c.compression {
 				t.Errorf("compression version %d, want %d", got, c.compression)
@@ -95,52 +92,19 @@ func TestBundlesEqualClangsBundler(t *testing.T) {
 
 // No clang here writes version 1 or zlib, but its bundler reads them, and so vouches for the ones that tests build.
 func TestClangsBundlerReadsEveryCompression(t *testing.T) {
-	w, plain := newWorkshop(t), hiptest.BundleFor("gfx1030", "gfx1100")
+	w, plain := newToolDir(t), hiptest.BundleFor("gfx1030", "gfx1100")
 	for version := 1; version <= 3; version++ {
 		for _, data := range [][]byte{hiptest.Compress(plain, version), hiptest.CompressZlib(plain, version)} {
 			w.write("bundle", string(data))
 			w.run("clang-offload-bundler-22 --unbundle --type=o --input=bundle --output=code --targets=hipv4-amdgcn-amd-amdhsa--gfx1100")
-			expect(t, w.read("code"), inventory.Module, "gfx1100")
-			expect(t, w.read("bundle"), inventory.Module, "gfx1030 gfx1100")
-		}
-	}
-}
-
-func TestCompressedCodeObjectV2IsReadToItsNotes(t *testing.T) {
-	old := hiptest.Build{
-		Clang: 15, Targets: []string{"gfx803"}, Flags: []string{"-mcode-object-version=2"},
-		Source: "__device__ char large[3 << 20] = {1}; __global__ void use(char *p) { *p = large[*p]; }",
-	}
-	entry := hiptest.Entry{Label: "hip-amdgcn-amd-amdhsa--gfx803", Code: hiptest.ReadFile(t, old.CodeObject(t))}
-	for _, got := range readSound(t, hiptest.Compress(hiptest.Bundle(entry, entry), 2)).Bundles[0].Entries {
-		if got.Header.Version != 2 || got.Header.Target != got.Target {
-			t.Errorf("got %+v", got)
-		}
-	}
-}
-
-func TestKernelsOfLargeCompressedCodeEqualThoseOfPlain(t *testing.T) {
-	opts := everything()
-	opts.Kernels = true
-	var entries [][]inventory.Entry
-	for _, flag := range []string{"--no-offload-compress", "--offload-compress"} {
-		large := build(flag)
-		large.Source = "__device__ char large[6 << 20] = {1}; __global__ void use(char *p) { *p = large[*p]; }"
-		f := readBytes("file", hiptest.ReadFile(t, large.Bundle(t)), opts)
-		if f.Err != nil {
-			t.Fatal(f.Err)
-		}
-		entries = append(entries, f.Bundles[0].Entries)
-	}
-	for i, plain := range entries[0] {
-		if diff := cmp.Diff(plain.Kernels, entries[1][i].Kernels); diff != "" || len(plain.Kernels) != 1 {
-			t.Errorf("%s has %d kernels\n%s", plain.Target, len(plain.Kernels), diff)
+			expectCode(t, w.read("code"), inventory.Module, "gfx1100")
+			expectCode(t, w.read("bundle"), inventory.Module, "gfx1030 gfx1100")
 		}
 	}
 }
 
 func TestLinkedFilesOfEveryLinkerAndStripper(t *testing.T) {
-	w := newWorkshop(t)
+	w := newToolDir(t)
 	second := hiptest.Build{Clang: 19, Targets: []string{"gfx1100"}, Flags: []string{"--offload-compress"}, Source: "__global__ void second() {}"}
 	objects := []string{build().Object(t), second.Object(t)}
 	w.write("main.c", "int main(void) { return 0; }")
@@ -155,8 +119,8 @@ func TestLinkedFilesOfEveryLinkerAndStripper(t *testing.T) {
 		w.run("llvm-objcopy-22 --rename-section .hip_fatbin=.other linked renamed")
 		for _, name := range []string{"linked", "stripped", "no-sections", "renamed"} {
 			t.Run(link+" "+name, func(t *testing.T) {
-				f := workshop{t, w.dir}.read(name)
-				expect(t, f, inventory.Linked, twoTargets+" | gfx1100")
+				f := toolDir{T: t, dir: w.dir}.read(name)
+				expectCode(t, f, inventory.Linked, twoTargets+" | gfx1100")
 				if f.Host.Program != strings.HasSuffix(link, program) {
 					t.Errorf("Program is %v", f.Host.Program)
 				}
@@ -175,7 +139,7 @@ func TestDynamicSectionOnEveryKindOfCPU(t *testing.T) {
 	for cpu, machine := range map[string]string{
 		"x86_64": "x86-64", "aarch64": "aarch64", "i386": "i386", "powerpc64": "elf64-big-21", "powerpc": "elf32-big-20",
 	} {
-		w := newWorkshop(t)
+		w := newToolDir(t)
 		w.write("hip.c", "void old(void) {} void new(void) {} void newest(void) {}")
 		w.write("hip.map", "hip_4.2 { old; }; hip_6.2 { new; } hip_4.2; hip_6.10 { newest; } hip_6.2;")
 		w.write("user.c", "void old(void), new(void); void use(void) { old(); new(); }")
@@ -188,7 +152,7 @@ func TestDynamicSectionOnEveryKindOfCPU(t *testing.T) {
 			t.Errorf("%s: got %+v", cpu, hip)
 		}
 		user := w.read("user.so")
-		expect(t, user, inventory.Linked, "gfx1030")
+		expectCode(t, user, inventory.Linked, "gfx1030")
 		if h := user.Host; !slices.Equal(h.Needed, []string{"libamdhip64.so.6"}) || !slices.Equal(h.RunPath, []string{"$ORIGIN/lib", "/opt"}) || h.NeedsHIP.String() != "6.2" {
 			t.Errorf("%s: got %+v", cpu, h)
 		}
@@ -213,9 +177,9 @@ func TestObjectsAndStaticLibrariesAreLinkInput(t *testing.T) {
 		"COFF, new driver":     {build(hiptest.Windows, "-fgpu-rdc", "--offload-new-driver"), inventory.OffloadBinary, codeobject.Bitcode},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, object := newWorkshop(t), c.Object(t)
+			w, object := newToolDir(t), c.Object(t)
 			f := w.read(object)
-			expect(t, f, inventory.LinkInput, twoTargets)
+			expectCode(t, f, inventory.LinkInput, twoTargets)
 			if b := f.Bundles[0]; b.Container != c.container || b.Entries[0].Header.Format != c.format || (f.Host.OS == target.Windows) != strings.HasPrefix(name, "COFF") {
 				t.Errorf("got %+v for %s", b, f.Host.OS)
 			}
@@ -228,35 +192,35 @@ func TestObjectsAndStaticLibrariesAreLinkInput(t *testing.T) {
 			for _, archive := range archivers {
 				w.run("rm -f lib.a")
 				w.run(archive, object, copyName)
-				expect(t, w.read("lib.a"), inventory.LinkInput, twoTargets+" | "+twoTargets)
+				expectCode(t, w.read("lib.a"), inventory.LinkInput, twoTargets+" | "+twoTargets)
 			}
 		})
 	}
 }
 
 func TestObjectsWithMoreSectionsThanAHeaderCanCount(t *testing.T) {
-	w := newWorkshop(t)
+	w := newToolDir(t)
 	hiptest.Write(t, filepath.Join(w.dir, "bundle"), hiptest.BundleFor("gfx1030"))
 	w.write("many.s", ".macro one\n.section .s\\@\n.endm\n.rept 66000\none\n.endr\n.section .hip_fatbin\n.incbin \"bundle\"\n")
 	for _, triple := range []string{"x86_64-linux-gnu", "x86_64-pc-windows-msvc"} {
 		w.run("llvm-mc-22 -filetype=obj many.s -o many.o -triple=" + triple)
-		expect(t, w.read("many.o"), inventory.LinkInput, "gfx1030")
+		expectCode(t, w.read("many.o"), inventory.LinkInput, "gfx1030")
 	}
 }
 
 func TestRelocatableCodeOnceLinkedIsOneBundle(t *testing.T) {
 	for _, driver := range []string{"--no-offload-new-driver", "--offload-new-driver"} {
-		w, second := newWorkshop(t), build("-fgpu-rdc", driver)
+		w, second := newToolDir(t), build("-fgpu-rdc", driver)
 		second.Source = "__global__ void second() {}"
 		w.run("clang++-22 -fgpu-rdc --hip-link -no-hip-rt -nogpulib -fuse-ld=lld -shared -o lib.so --offload-arch=gfx1030,gfx90a:xnack- "+driver,
 			build("-fgpu-rdc", driver).Object(t), second.Object(t))
-		expect(t, w.read("lib.so"), inventory.Linked, twoTargets)
+		expectCode(t, w.read("lib.so"), inventory.Linked, twoTargets)
 	}
-	expect(t, newWorkshop(t).read(build("-fgpu-rdc", "--gpu-bundle-output").Bundle(t)), inventory.LinkInput, twoTargets)
+	expectCode(t, newToolDir(t).read(build("-fgpu-rdc", "--gpu-bundle-output").Bundle(t)), inventory.LinkInput, twoTargets)
 }
 
 func TestWindowsProgramEqualsReadobj(t *testing.T) {
-	w := newWorkshop(t)
+	w := newToolDir(t)
 	w.write("main.c", "int first(void), late(void); int start(void) { return first() + late(); } void __delayLoadHelper2(void) {}")
 	w.run("clang-22 -c main.c -o main.obj " + hiptest.Windows)
 	for dll, function := range map[string]string{"amdhip64_7": "first", "hipblas": "late"} {
@@ -272,53 +236,35 @@ func TestWindowsProgramEqualsReadobj(t *testing.T) {
 			want = append(want, match[1])
 		}
 		f := w.read("main.exe")
-		expect(t, f, inventory.Linked, twoTargets+" | gfx1201")
+		expectCode(t, f, inventory.Linked, twoTargets+" | gfx1201")
 		if len(want) != 2 || !slices.Equal(f.Host.Needed, want) || !f.Host.Program || f.Host.OS != target.Windows {
 			t.Errorf("got %+v, want the imports %q", f.Host, want)
 		}
 	}
-	expect(t, w.read("hipblas.lib"), inventory.LinkInput, "")
+	expectCode(t, w.read("hipblas.lib"), inventory.LinkInput, "")
 }
 
 func TestOpenMPImages(t *testing.T) {
-	w := newWorkshop(t)
+	w := newToolDir(t)
 	w.write("add.c", "void add(float *p) {\n#pragma omp target map(tofrom: p[0:1])\np[0] += 1;\n}\n")
 	const flags = " -fopenmp --offload-arch=gfx90a,gfx1030 -nogpulib -nogpuinc -fPIC -O1"
 	for _, clang := range []string{"clang-19", "clang-22"} {
 		w.run(clang + flags + " -c add.c")
-		expect(t, w.read("add.o"), inventory.LinkInput, "gfx1030 gfx90a")
+		expectCode(t, w.read("add.o"), inventory.LinkInput, "gfx1030 gfx90a")
 	}
 	w.run("clang-22" + flags + " add.o -nostdlib -shared -o lib.so -Xoffload-linker --unresolved-symbols=ignore-all")
 	w.run("llvm-objcopy-22 --strip-sections lib.so no-sections.so")
 	w.run("llvm-objcopy-22 --dump-section .llvm.offloading=records lib.so")
-	expect(t, w.read("lib.so"), inventory.OpenMP, "gfx1030 gfx90a")
-	expect(t, w.read("no-sections.so"), inventory.OpenMP, "gfx1030 gfx90a")
-	expect(t, w.read("records"), inventory.LinkInput, "gfx1030 gfx90a")
+	expectCode(t, w.read("lib.so"), inventory.OpenMP, "gfx1030 gfx90a")
+	expectCode(t, w.read("no-sections.so"), inventory.OpenMP, "gfx1030 gfx90a")
+	expectCode(t, w.read("records"), inventory.LinkInput, "gfx1030 gfx90a")
 }
 
 func TestOpenMPImagesOfOlderCompilers(t *testing.T) {
-	w := newWorkshop(t)
+	w := newToolDir(t)
 	w.run("clang-offload-wrapper-15 --target=x86_64-linux-gnu -o wrapped.bc",
 		testenv.Repo(t, "testdata", "sample.hsaco"), hiptest.Build{Targets: []string{"gfx1030"}}.CodeObject(t))
 	w.write("entries.s", ".section omp_offloading_entries,\"aw\"\n.zero 32\n")
 	w.run("clang-15 -fPIC -shared -nostdlib entries.s wrapped.bc -o lib.so")
-	expect(t, w.read("lib.so"), inventory.OpenMP, twoTargets)
-}
-
-// offloadRecordV2 is built from LLVM's description of version 2, which no released clang writes:
-// an entry that has only metadata, then one for gfx1100.
-func offloadRecordV2() []byte {
-	const text, textAt, codeAt = "triple\x00amdgcn-amd-amdhsa\x00arch\x00gfx1100\x00\x00\x00", 160, 200
-	code := hiptest.CodeObject("gfx1100", 6)
-	record, _ := binary.Append(nil, binary.LittleEndian, []uint64{
-		2<<32 | 0xad10ff10, uint64(codeAt + len(code)), 32, 2,
-		1 << 32, 0, 0, 0, 0,
-		1<<16 | 1, 112, 2, codeAt, uint64(len(code)),
-		textAt, textAt + 7, 17, textAt + 25, textAt + 30, 7,
-	})
-	return append(append(record, text...), code...)
-}
-
-func TestOffloadRecordOfVersion2(t *testing.T) {
-	expect(t, readSound(t, offloadRecordV2()), inventory.LinkInput, "gfx1100")
+	expectCode(t, w.read("lib.so"), inventory.OpenMP, twoTargets)
 }

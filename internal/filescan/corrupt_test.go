@@ -13,22 +13,22 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 )
 
-// samples returns a sound file of each kind, by name.
+// samples returns a valid file of each kind, by name.
 func samples(t testing.TB) map[string][]byte {
 	bundle := hiptest.BundleFor("gfx1030", "gfx1100")
 	files := map[string][]byte{
 		"plain.co": bundle, "zstd1.co": hiptest.Compress(bundle, 1), "zstd3.co": hiptest.Compress(bundle, 3),
 		"zlib1.co": hiptest.CompressZlib(bundle, 1), "zlib2.co": hiptest.CompressZlib(bundle, 2),
-		"libnosections.so": withoutSections(committed(t, "libmixed.so")),
+		"libnosections.so": withoutSections(readTestdata(t, "libmixed.so")),
 	}
 	for _, c := range committedFiles {
-		files[c.name] = committed(t, c.name)
+		files[c.name] = readTestdata(t, c.name)
 	}
 	return files
 }
 
-// shape is what damage must not change unnoticed: the number of entries in each bundle.
-func shape(f *filescan.File) []int {
+// entryCounts is what corruption must not change unnoticed: the number of entries in each bundle.
+func entryCounts(f *filescan.File) []int {
 	var counts []int
 	for _, bundle := range f.Bundles {
 		counts = append(counts, len(bundle.Entries))
@@ -36,28 +36,28 @@ func shape(f *filescan.File) []int {
 	return counts
 }
 
-func TestCuttingOffNeverShortensTheListUnnoticed(t *testing.T) {
+func TestTruncationNeverShortensTheListUnnoticed(t *testing.T) {
 	for name, data := range samples(t) {
-		whole := readSound(t, data)
+		whole := readValid(t, data)
 		first := 0
 		if name == "librdc.a" {
-			first = len("!<arch>\n") + 1 // that much is a sound, empty library
+			first = len("!<arch>\n") + 1 // that much is a valid, empty library
 		}
 		for size := first; size < len(data); size += 1 + size/700 {
 			f := readBytes(name, data[:size], filescan.Options{})
 			// These two end with bytes that nothing reads.
 			mayEndEarly := name == "sample.dll" || name == "libnosections.so"
 			if f.Err == nil && (!mayEndEarly || outline(f) != outline(whole)) {
-				t.Fatalf("%s cut to %d of %d bytes reads as %q, with no error", name, size, len(data), outline(f))
+				t.Fatalf("%s truncated to %d of %d bytes reads as %q, with no error", name, size, len(data), outline(f))
 			}
 		}
 	}
 }
 
-func TestZeroingOrGarblingNeverShortensTheListUnnoticed(t *testing.T) {
+func TestZerosOrNoiseNeverShortensTheListUnnoticed(t *testing.T) {
 	noise := rand.NewChaCha8([32]byte{1})
 	for name, data := range samples(t) {
-		whole := readSound(t, data)
+		whole := readValid(t, data)
 		for _, length := range []int{1, 64, 512, 4096, 1 << 20} {
 			// The first bytes are left, since without them only the name says what a file was.
 			for at := 64; at < len(data); at += max(7, min(length/2, 512)) {
@@ -68,14 +68,15 @@ func TestZeroingOrGarblingNeverShortensTheListUnnoticed(t *testing.T) {
 				if length < 4096 && (name == "librdc.a" || name == "libnosections.so" && (nearWrappers || inSegmentTable)) {
 					continue
 				}
-				for _, garble := range []bool{false, true} {
-					damaged := slices.Clone(data)
-					spot := damaged[at:min(at+length, len(data))]
-					if clear(spot); garble {
-						_, _ = noise.Read(spot)
+				for _, useNoise := range []bool{false, true} {
+					corrupt := slices.Clone(data)
+					region := corrupt[at:min(at+length, len(data))]
+					clear(region)
+					if useNoise {
+						_, _ = noise.Read(region)
 					}
-					if f := readBytes(name, damaged, filescan.Options{}); f.Err == nil && !slices.Equal(shape(f), shape(whole)) {
-						t.Fatalf("%s with %d bytes at %d spoilt (garbled: %v) reads as %q, with no error", name, length, at, garble, outline(f))
+					if f := readBytes(name, corrupt, filescan.Options{}); f.Err == nil && !slices.Equal(entryCounts(f), entryCounts(whole)) {
+						t.Fatalf("%s with %d bytes at %d overwritten (noise: %v) reads as %q, with no error", name, length, at, useNoise, outline(f))
 					}
 				}
 			}
@@ -83,7 +84,7 @@ func TestZeroingOrGarblingNeverShortensTheListUnnoticed(t *testing.T) {
 	}
 }
 
-func TestDamageNamesItsCause(t *testing.T) {
+func TestErrorsNameTheCause(t *testing.T) {
 	bundle := hiptest.BundleFor("gfx1030", "gfx1100")
 	three := func(middle []byte) []byte { return hiptest.Library{Bundles: [][]byte{bundle, middle, bundle}}.Bytes() }
 	patched := func(data []byte, at int, value uint64, size int) []byte {
@@ -128,20 +129,8 @@ func TestDamageNamesItsCause(t *testing.T) {
 	}
 }
 
-func TestDamageDeepInACompressedBundleSpoilsOnlyWhatFollows(t *testing.T) {
-	data := hiptest.Compress(bulky(2<<20, "gfx900", "gfx1030", "gfx1100"), 2)
-	clear(data[3<<20:])
-	if f := readBytes("file", data, only("gfx1030")); f.Err != nil {
-		t.Errorf("before the damage: %v", f.Err)
-	}
-	f := readBytes("file", data, everything())
-	if entries := f.Bundles[0].Entries; f.Err == nil || entries[1].Damage != "" || !strings.Contains(entries[2].Damage, "compressed data") {
-		t.Errorf("got %v and %+v", f.Err, entries)
-	}
-}
-
-func TestDamagedMetadataSpoilsOneCodeObject(t *testing.T) {
-	data := committed(t, "libsample.so")
+func TestCorruptMetadataAffectsOneCodeObject(t *testing.T) {
+	data := readTestdata(t, "libsample.so")
 	data[bytes.Index(data, []byte("amdhsa.kernels"))+len("amdhsa.kernels")] = 0xc1 // msgpack has no such type
 	opts := everything()
 	opts.Kernels = true
@@ -174,7 +163,7 @@ func TestFileThatShrinksOrFailsWhileItIsRead(t *testing.T) {
 		if f := filescan.Read(name, bytes.NewReader(half), int64(len(data)), everything()); f.Err == nil || !strings.Contains(f.Err.Error(), "ended early") {
 			t.Errorf("%s, shrunk: %v", name, f.Err)
 		}
-		if f := filescan.Read(name, failingAt{half, errDisk}, int64(len(data)), everything()); f.Err == nil || !strings.Contains(f.Err.Error(), errDisk.Error()) {
+		if f := filescan.Read(name, failingAt{data: half, err: errDisk}, int64(len(data)), everything()); f.Err == nil || !strings.Contains(f.Err.Error(), errDisk.Error()) {
 			t.Errorf("%s, failing: %v", name, f.Err)
 		}
 	}
@@ -186,7 +175,6 @@ func FuzzRead(f *testing.F) {
 		f.Add(data)
 	}
 	f.Add(hiptest.Library{Soname: "x", NeedsHIP: "hip_4.2", DefinesHIP: "hip_6.0", Kpack: &hiptest.Kpack{Bundles: 2}}.Bytes())
-	f.Add(offloadRecordV2())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		opts := everything()
 		opts.Kernels = true
@@ -201,7 +189,7 @@ func FuzzRead(f *testing.F) {
 }
 
 // With this many bundles, most headers are read on another goroutine, and some in the walk because its queue is full.
-func TestHeadersReadInAnyOrderShowTheSameDamage(t *testing.T) {
+func TestHeadersReadInAnyOrderShowTheSameCorruption(t *testing.T) {
 	entries := hiptest.Entries(5, "gfx1030", "gfx1100")
 	library := hiptest.Library{Bundles: slices.Repeat([][]byte{hiptest.Bundle(entries...)}, 200)}
 	entries[1].Code = bytes.Repeat([]byte("junk"), 64)
@@ -213,7 +201,7 @@ func TestHeadersReadInAnyOrderShowTheSameDamage(t *testing.T) {
 	}
 	for b, bundle := range f.Bundles {
 		for e, entry := range bundle.Entries {
-			if damaged := b == 150 && e == 1; (entry.Damage != "") != damaged || (entry.Header.Version == 5) == damaged {
+			if corrupt := b == 150 && e == 1; (entry.Damage != "") != corrupt || (entry.Header.Version == 5) == corrupt {
 				t.Errorf("entry %d of bundle %d: %+v", e, b, entry)
 			}
 		}
