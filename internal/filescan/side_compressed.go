@@ -50,7 +50,7 @@ func readCompressedCode(f *File, file sideFile) error {
 	if err != nil {
 		return fmt.Errorf("cannot decompress: %w", err)
 	}
-	defer stream.Close()
+	defer func() { _ = stream.Close() }() // it only frees buffers
 
 	var data bytes.Buffer
 	if _, err := data.ReadFrom(io.LimitReader(stream, HeadSize)); err != nil {

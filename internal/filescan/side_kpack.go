@@ -9,12 +9,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// KpackRef is what a split binary says about its archives.
-type KpackRef = kpack.Ref
-
-// ParseKpackRef decodes [Host.KpackRef].
-func ParseKpackRef(data []byte) (KpackRef, error) { return kpack.ParseRef(data) }
-
 func readKpack(f *File, file sideFile) error {
 	archive, err := kpack.Open(file.contents, file.contents.Size(), decoderLimits())
 	if err != nil {

@@ -11,9 +11,6 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// ExtrasIndex is the name of the index of the operations that are not matrix products.
-const ExtrasIndex = rocm.TensileExtrasIndex
-
 // IsTensileData reports whether a base name is that of an index or table in a Tensile directory.
 func IsTensileData(base string) bool {
 	return isExtrasIndex(base) || tensile.KindOf(base) != tensile.Other

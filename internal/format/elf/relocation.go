@@ -1,7 +1,7 @@
 package elf
 
-// Relocate works out the values that the dynamic linker would store in some pointers, from the DT_RELA
-// table. The keys of the map are the pointers' own addresses. A pointer with no relocation is left as it is.
+// Relocate works out the values that the dynamic linker would store in some pointers, from the dynamic
+// relocations. The keys of the map are the pointers' own addresses. A pointer with no relocation is unchanged.
 func (d *Dynamic) Relocate(pointers map[uint64]*uint64) error {
 	if d.tags.relocationsSize == 0 {
 		return nil

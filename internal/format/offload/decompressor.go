@@ -78,9 +78,10 @@ func (d *decompressor) skipTo(offset, size int64) *io.SectionReader {
 
 // detach takes the first bytes out of the buffer. They are valid until the next detach or close.
 func (d *decompressor) detach(size int) []byte {
-	rest := append(d.detached[:0], d.buffer[size:]...)
-	d.detached = d.buffer[:size]
-	d.buffer = rest
+	// The two slices trade their memory, so only the bytes that stay are copied.
+	d.buffer, d.detached = d.detached[:0], d.buffer
+	d.buffer = append(d.buffer, d.detached[size:]...)
+	d.detached = d.detached[:size]
 	d.bufferAt += int64(size)
 	return d.detached
 }

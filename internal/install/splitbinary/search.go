@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/kpack"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -24,7 +24,7 @@ type searchPath struct {
 	disabled bool
 }
 
-func (r *Reader) searchPathOf(binary *scope.File, ref filescan.KpackRef) searchPath {
+func (r *Reader) searchPathOf(binary *scope.File, ref kpack.Ref) searchPath {
 	root := binary.Scope.Root
 	disable, _ := r.env.Lookup(root, rocm.EnvKpackDisable)
 	if disable != "" && disable[0] != '0' && !r.opts.ListAll {

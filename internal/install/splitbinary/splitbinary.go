@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/kpack"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
@@ -47,7 +47,7 @@ func NewReader(fsys *scanfs.FS, env scanfs.Env, opts Options) *Reader {
 func (r *Reader) BinaryPart(binary *scope.File, role inventory.Role) inventory.Part {
 	part := binary.Part(r.fsys, role)
 	part.Loading = inventory.Linked
-	ref, err := filescan.ParseKpackRef(binary.Host().KpackRef)
+	ref, err := kpack.ParseRef(binary.Host().KpackRef)
 	if err != nil {
 		part.Damage = err.Error()
 		r.fsys.AddPartProblem(binary.ReportName(), err)
