@@ -1,76 +1,114 @@
 package compat
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func judgeMachine(subjects []*subject, machine device.Machine) Machine {
-	judged := Machine{Fixes: []Fix{}, Hidden: []HiddenGPU{}, Notes: list(machine.Notes)}
-	judged.ByName = machine.Device(0).Backend == device.Named
-	for _, sub := range subjects {
-		s := sub.on(machine)
-		result := s.judge()
-		visible := 0
-		var fixes []Fix
-		for i, gpu := range result.gpus {
-			if gpu.verdict == "" {
-				judged.Hidden = addNew(judged.Hidden, HiddenGPU{i, s.gpus[i].Name, s.gpus[i].Target, gpu.seen.HiddenBy})
-				continue
-			}
-			visible++
-			if !s.repeats(result, i) {
-				fixes = s.fixes(result, i)
-			}
-			judged.GPUs = append(judged.GPUs, s.describeGPU(result, i, fixes))
-			judged.Verdict = worse(judged.Verdict, gpu.verdict)
-		}
-		if visible == 0 {
-			var verdict Verdict
-			verdict, judged.Cause, judged.Fixes = s.explainNoGPU(result)
-			judged.Verdict = worse(judged.Verdict, verdict)
-		}
+func judgeMachine(installs []*preparedInstall, machine device.Machine) Machine {
+	judged := Machine{
+		Fixes:  []Fix{},
+		Hidden: []HiddenGPU{},
+		Notes:  sliceutil.NonNil(machine.Notes),
+		ByName: machine.Device(0).Backend == device.Named,
+	}
+	for _, install := range installs {
+		judged.addInstall(install.on(machine))
 	}
 	return judged
 }
 
-func (s scenario) describeGPU(result outcome, i int, fixes []Fix) GPU {
-	judged := result.gpus[i]
+func (m *Machine) addInstall(s scenario) {
+	result := s.judge()
+	var fixes []Fix
+	for i := range result.GPUs {
+		if gpu := &result.GPUs[i]; gpu.Verdict == loader.NotJudged {
+			hidden := HiddenGPU{Index: i, Name: s.GPUs[i].Name, Target: s.GPUs[i].Target, By: gpu.Seen.HiddenBy}
+			m.Hidden = sliceutil.AppendUnique(m.Hidden, hidden)
+			continue
+		}
+		if !sharesFixesWithPrevious(s, result, i) {
+			fixes = findFixes(s, result, i)
+		}
+		gpu := describeGPU(s, result, i)
+		gpu.Fixes = fixes
+		m.GPUs = append(m.GPUs, gpu)
+		m.Verdict = worse(m.Verdict, gpu.Verdict)
+	}
+
+	if found, noGPU := s.NoGPU(result); noGPU {
+		m.Verdict = worse(m.Verdict, verdictOf(found.Verdict))
+		m.Reason, m.Cause = reasonOf(&found), causeText(&found)
+		m.Fixes = fixesForHiddenGPUs(s, result)
+	}
+}
+
+func describeGPU(s scenario, result loader.Result, i int) GPU {
+	judged := &result.GPUs[i]
 	gpu := GPU{
-		Install: s.install.Root, Index: i, Name: cmp.Or(s.gpus[i].Name, string(s.gpus[i].Target.Processor), "an AMD GPU"),
-		Target: s.gpus[i].Target, SeenAs: judged.seen.Target,
-		Verdict: judged.verdict, Cause: judged.cause, Error: judged.symptom,
-		Parts: make([]Part, len(judged.parts)), Fixes: fixes, Warnings: s.warnings(result, i),
+		Install:  s.install.Root,
+		Index:    i,
+		Name:     gpuNameText(&s.GPUs[i]),
+		Target:   s.GPUs[i].Target,
+		SeenAs:   judged.Seen.Target,
+		Verdict:  verdictOf(judged.Verdict),
+		Reason:   reasonOf(&judged.Finding),
+		Cause:    causeText(&judged.Finding),
+		Parts:    make([]Part, len(judged.Parts)),
+		Warnings: noteTexts(gpuNotes(s, result, i)),
 	}
-	if s.gpus[i].Target.SRAMECC == target.Any && s.env[device.EnvSRAMECC] == "" {
-		gpu.SeenAs.SRAMECC = target.Any // the state in the run was a guess
+	if judged.Error != nil {
+		gpu.Error = rocm.ForProcessor(judged.Error.Text, judged.Seen.Target.Processor)
 	}
-	for p, found := range judged.parts {
-		part := &s.parts[p]
-		gpu.Parts[p] = Part{Path: part.Path, Role: part.Role, Verdict: found.verdict, Cause: found.cause, Targets: part.targets}
+	if gpu.Target.SRAMECC == target.Any && s.Env[rocm.EnvSRAMECC] == "" {
+		gpu.SeenAs.SRAMECC = target.Any // the state in the simulation was an assumption
+	}
+	for p, part := range s.Parts() {
+		found := &judged.Parts[p]
+		gpu.Parts[p] = Part{
+			Path:    part.Path,
+			Role:    part.Role,
+			Verdict: verdictOf(found.Verdict),
+			Reason:  reasonOf(found),
+			Cause:   causeText(found),
+			Targets: part.Targets,
+		}
 	}
 	return gpu
 }
 
-// explainNoGPU judges a machine on which a program would see no GPU.
-func (s scenario) explainNoGPU(result outcome) (verdict Verdict, cause string, fixes []Fix) {
-	var variables []string
-	for _, gpu := range result.gpus {
-		if gpu.seen.HiddenBy != "" {
-			variables = addNew(variables, s.quote(gpu.seen.HiddenBy))
+// fixesForHiddenGPUs returns the fixes of the first hidden GPU that has any.
+func fixesForHiddenGPUs(s scenario, result loader.Result) []Fix {
+	for i := range result.GPUs {
+		if result.GPUs[i].Seen.State != device.Hidden {
+			continue
+		}
+		if fixes := findFixes(s, result, i); len(fixes) > 0 {
+			return fixes
 		}
 	}
-	if len(variables) == 0 {
-		return Unknown, "the machine has no AMD GPU that a program can reach", []Fix{}
+	return []Fix{}
+}
+
+// sharesFixesWithPrevious reports whether no fix could treat a GPU and the one before it differently.
+// The search is costly, and a partitioned machine has 64 such GPUs.
+func sharesFixesWithPrevious(s scenario, result loader.Result, i int) bool {
+	if i == 0 || s.GPUs[i-1].Target != s.GPUs[i].Target {
+		return false
 	}
-	cause = english.List(variables, 0) + english.Plural(len(variables), " leaves", " leave") + " no GPU visible"
-	for i, gpu := range result.gpus {
-		if gpu.seen.State == device.Hidden && len(fixes) == 0 {
-			fixes = s.fixes(result, i)
+	position := slices.Index(result.View.Order, i)
+	followsPrevious := position > 0 && result.View.Order[position-1] == i-1
+	for name := range s.Env {
+		canReorder := name == rocm.EnvROCrVisible || rocm.IsHIPDeviceList(name)
+		if rocm.IsNodeOverride(name) || (canReorder && !followsPrevious) {
+			return false
 		}
 	}
-	return Fails, cause, list(fixes)
+	previous, gpu := &result.GPUs[i-1], &result.GPUs[i]
+	return previous.Verdict == gpu.Verdict && previous.Equal(&gpu.Cause)
 }

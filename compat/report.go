@@ -1,7 +1,6 @@
 package compat
 
 import (
-	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -13,26 +12,26 @@ type Report struct {
 	Verdict  Verdict   `json:"verdict"`
 	Installs []Install `json:"installs"`
 	Machines []Machine `json:"machines"`
-	// GPUs has one element for each install and each GPU that no variable hides.
+	// GPUs has one element for each install and each GPU that no environment variable hides.
 	GPUs     []GPU               `json:"gpus"`
 	Problems []inventory.Problem `json:"problems"`
-	// Wanted is what the judgement looked for and the scan had left unread.
+	// Wanted is the code that the judgement needed and the scan had skipped.
 	Wanted Wanted `json:"-"`
 }
 
-// Wanted lists the processors for which a second scan would improve a report.
+// Wanted lists the processors whose code was not read. A second scan that reads it would improve the report.
 type Wanted struct {
 	// Targets are those whose code or indexes were needed, and Kernels those whose kernels were.
 	Targets, Kernels []target.Processor
 }
 
-// Install is one set of parts, and the runtime that it was judged for.
+// Install is a set of parts that load one runtime, and the runtime that they were judged for.
 type Install struct {
 	Root    string            `json:"root"`
 	OS      target.OS         `json:"os"`
 	Runtime inventory.Runtime `json:"runtime"`
 	// Covers lists the processors that the required parts have code for. It is filled only
-	// when there is no machine to judge, and goes by the names of the code where that is unread.
+	// when there is no machine to judge. Code that was not read counts for the target in its name.
 	Covers   []target.Processor         `json:"covers,omitzero"`
 	Missing  []inventory.MissingLibrary `json:"missing"`
 	Builds   []inventory.Build          `json:"builds"`
@@ -47,16 +46,17 @@ type Machine struct {
 	// Group is the same for machines that are identical in all that the judgement reads.
 	// Groups are numbered from 0, in the order of their first machines.
 	Group int `json:"group"`
-	// Cause and Fixes are filled when a program would see no GPU to judge.
-	Cause string `json:"cause"`
-	Fixes []Fix  `json:"fixes"`
-	// Hidden lists the GPUs that a variable or a container leaves out.
+	// Reason, Cause and Fixes are filled when a program would see no GPU to judge.
+	Reason Reason `json:"-"`
+	Cause  string `json:"cause"`
+	Fixes  []Fix  `json:"fixes"`
+	// Hidden lists the GPUs that an environment variable or a container leaves out.
 	Hidden []HiddenGPU `json:"hidden"`
 	// Notes say what was inferred about the machine.
 	Notes []string `json:"notes"`
 	// ByName is set for a machine that is only a GPU's name.
 	ByName bool `json:"-"`
-	// GPUs is this machine's stretch of [Report.GPUs].
+	// GPUs is this machine's slice of [Report.GPUs].
 	GPUs []GPU `json:"-"`
 }
 
@@ -65,7 +65,7 @@ type HiddenGPU struct {
 	Index  int       `json:"index"`
 	Name   string    `json:"name"`
 	Target target.ID `json:"target"`
-	// By names the variable. It is "" for a GPU that was not passed into the container.
+	// By names the environment variable. It is "" for a GPU that was not passed into the container.
 	By string `json:"by"`
 }
 
@@ -74,14 +74,16 @@ type GPU struct {
 	// Install is the root of the install, and Machine the name of the machine.
 	Install string `json:"install"`
 	Machine string `json:"machine"`
-	// Index is the GPU's place among the machine's GPUs, from 0, before any is hidden.
+	// Index is the GPU's position among the machine's GPUs, from 0, before any is hidden.
 	Index int    `json:"index"`
 	Name  string `json:"name"`
-	// Target is the hardware's, and SeenAs what the runtime takes it for under the variables.
+	// Target is the hardware's target ID. SeenAs is the one that the runtime uses, after any override.
 	Target  target.ID `json:"target"`
 	SeenAs  target.ID `json:"seen_as"`
 	Verdict Verdict   `json:"verdict"`
-	Cause   string    `json:"cause"`
+	// Reason identifies the cause for programs, and Cause words it for people.
+	Reason Reason `json:"-"`
+	Cause  string `json:"cause"`
 	// Error is the message that the user would see, if it is known.
 	Error string `json:"error"`
 	Parts []Part `json:"parts"`
@@ -95,29 +97,9 @@ type Part struct {
 	Path    string         `json:"path"`
 	Role    inventory.Role `json:"role"`
 	Verdict Verdict        `json:"verdict"`
-	Cause   string         `json:"cause"`
+	Reason  Reason         `json:"-"`
+	// Cause follows the part's name in a sentence. It is "" for a part that passes.
+	Cause string `json:"cause"`
 	// Targets are those that the part holds any code for.
 	Targets []target.ID `json:"targets"`
 }
-
-// Fix is something that the user can do about a verdict.
-type Fix struct {
-	Summary string `json:"summary"`
-	// Risk says in a sentence or two what can go wrong.
-	Risk      string    `json:"risk"`
-	RiskLevel RiskLevel `json:"risk_level"`
-	// Env holds the variables to set, and Unset those to remove, when the fix is a setting.
-	Env   device.Env `json:"env,omitempty"`
-	Unset []string   `json:"unset,omitempty"`
-}
-
-// RiskLevel grades a fix.
-type RiskLevel string
-
-// The grades.
-const (
-	NoRisk     RiskLevel = "none"
-	LowRisk    RiskLevel = "low"
-	MediumRisk RiskLevel = "medium"
-	HighRisk   RiskLevel = "high"
-)

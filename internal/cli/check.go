@@ -94,6 +94,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 		return err
 	}
 	machines, badMachines, err := a.machines(ctx, &f.gpuFlags)
+	judge.MachineProblems = badMachines
 	result := checkJSON{Schema: text.Schema}
 	if _, noGPU := errors.AsType[*device.NoGPUError](err); noGPU {
 		result.NoGPU = err.Error()
@@ -118,9 +119,6 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 		return err
 	}
 	report := result.Report
-	if report.Problems = append(report.Problems, badMachines...); len(badMachines) > 0 && report.Verdict.Runs() {
-		report.Verdict = compat.Unknown
-	}
 
 	view := text.CheckView{Verbose: f.verbose, NoGPU: result.NoGPU}
 	switch {

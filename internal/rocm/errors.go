@@ -23,3 +23,8 @@ var (
 	Segfault = &Error{Text: "Segmentation fault"}
 	Abort    = &Error{Text: "Aborted"}
 )
+
+// NoKpackArchive is the error for a split binary whose code is in none of the kpack archives.
+//
+// Source: ROCm/rocm-systems shared/kpack/runtime/src/loader.cpp.
+var NoKpackArchive = InvalidKernelImage

@@ -2,6 +2,7 @@ package rocm
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -165,3 +166,6 @@ func HIPWithHSA(n int) Release {
 	}
 	return 0
 }
+
+// HIPSoname returns the name by which Linux software links a major version of HIP.
+func HIPSoname(major int) string { return "lib" + HIPKey + ".so." + strconv.Itoa(major) }

@@ -1,0 +1,190 @@
+package compat
+
+import (
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+)
+
+// fixSearch tries out steps for one GPU, by judging the scenario again with them applied.
+type fixSearch struct {
+	scenario scenario
+	gpu      int
+	judged   *loader.GPUResult
+	// prerequisites are the steps that a remedy may need first: they undo a setting, or open a device.
+	prerequisites []step
+	// found holds the remedies of the strategies that have run so far.
+	found []remedy
+}
+
+// findFixes returns the fixes for one GPU of a result, the best first.
+func findFixes(s scenario, result loader.Result, gpu int) []Fix {
+	fixes := []Fix{}
+	if result.GPUs[gpu].Verdict == loader.OK {
+		return fixes
+	}
+	search := &fixSearch{scenario: s, gpu: gpu, judged: &result.GPUs[gpu], prerequisites: prerequisites(s, result, gpu)}
+	for _, strategy := range strategies {
+		if strategy.applies(search) {
+			search.found = append(search.found, strategy.find(search)...)
+		}
+	}
+	for i := range search.found {
+		fixes = append(fixes, search.found[i].fix())
+	}
+	return fixes
+}
+
+func prerequisites(s scenario, result loader.Result, gpu int) []step {
+	seen := result.GPUs[gpu].Seen
+	suspects := []string{
+		result.View.BadVariable, seen.OverriddenBy, rocm.EnvOverride, rocm.EnvXNACK, rocm.EnvSRAMECC,
+		rocm.EnvDeferredLoading, rocm.EnvForceSPIRV, rocm.EnvRuntimeUnbundler,
+	}
+	if seen.State == device.Hidden {
+		suspects = []string{
+			rocm.EnvHIPVisible, rocm.EnvCUDAVisible, rocm.EnvROCrVisible, result.View.BadVariable, rocm.EnvOverride,
+		}
+	}
+	var steps []step
+	for _, name := range sliceutil.AppendUnique(nil, suspects...) {
+		if _, isSet := s.Env[name]; isSet {
+			_, shipped := s.install.shippedEnv[name]
+			steps = append(steps, step{Step: Step{Kind: FixUnsetVariable, Unset: []string{name}}, shipped: shipped})
+		}
+	}
+
+	var denied, preVega []int
+	for i := range s.GPUs {
+		if s.GPUs[i].Access == device.Denied {
+			denied = append(denied, i)
+		}
+		if rocm.IsPreVega(s.GPUs[i].Target.Processor) {
+			preVega = append(preVega, i)
+		}
+	}
+	if len(denied) > 0 {
+		steps = append(steps, setAccess(FixJoinGroups, denied, device.Usable))
+	}
+	if len(preVega) > 0 && !slices.Contains(preVega, gpu) {
+		steps = append(steps, setAccess(FixIsolateGPUs, preVega, device.NotPassed))
+	}
+	return steps
+}
+
+func setAccess(kind FixKind, gpus []int, access device.Access) step {
+	return step{Step: Step{Kind: kind, GPUs: gpus}, apply: func(s *loader.Scenario) {
+		s.GPUs = slices.Clone(s.GPUs)
+		for _, i := range gpus {
+			s.GPUs[i].Access = access
+		}
+	}}
+}
+
+// try looks for the fewest prerequisites with which the steps make the GPU pass.
+// It returns one remedy or none. The remedy's kind is that of the last of the given steps.
+func (f *fixSearch) try(steps ...step) []remedy {
+	for size := range len(f.prerequisites) + 1 {
+		for subset := range uint(1) << len(f.prerequisites) {
+			if bits.OnesCount(subset) != size {
+				continue
+			}
+			complete, passes := f.passWithHiding(append(f.prerequisitesIn(subset), steps...))
+			switch {
+			case !passes || len(complete) == 0:
+			case len(steps) == 0:
+				return []remedy{{kind: complete[0].Kind, steps: complete}}
+			default:
+				return []remedy{{kind: steps[len(steps)-1].Kind, steps: complete}}
+			}
+		}
+	}
+	return nil
+}
+
+// prerequisitesIn returns the prerequisites whose bits are set.
+func (f *fixSearch) prerequisitesIn(subset uint) []step {
+	var steps []step
+	for i := range f.prerequisites {
+		if subset&(1<<i) != 0 {
+			steps = append(steps, f.prerequisites[i])
+		}
+	}
+	return steps
+}
+
+// tryAlone is try without prerequisites, and without hiding other GPUs.
+func (f *fixSearch) tryAlone(steps ...step) []remedy {
+	if len(steps) == 0 || !f.passes(f.scenario.with(steps...).judge()) {
+		return nil
+	}
+	return []remedy{{kind: steps[len(steps)-1].Kind, steps: steps}}
+}
+
+func (f *fixSearch) passes(result loader.Result) bool { return result.GPUs[f.gpu].Verdict.Runs() }
+
+// passWithHiding adds a step that hides other GPUs, where the steps need one to pass.
+// Steps that set environment variables anyway also hide the GPUs that would still fail,
+// so that a program which uses every GPU runs too.
+func (f *fixSearch) passWithHiding(steps []step) (complete []step, passes bool) {
+	changed := f.scenario.with(steps...)
+	result := changed.judge()
+	passes = f.passes(result)
+	own := &result.GPUs[f.gpu]
+	setsVariables := slices.ContainsFunc(steps, func(s step) bool { return len(s.Env) > 0 })
+	if !own.IsVisible() || (passes && !setsVariables) {
+		return steps, passes
+	}
+
+	mayPass := func(other *loader.GPUResult) bool {
+		return other.IsVisible() && (other.Verdict.Runs() || other.Category == loader.CategoryOtherGPU)
+	}
+	isIdentical := func(other *loader.GPUResult) bool {
+		return other.Seen.Target == own.Seen.Target && other.Verdict == own.Verdict
+	}
+	complete = steps
+	for _, keep := range []func(*loader.GPUResult) bool{mayPass, isIdentical} {
+		hide := hideOthers(changed, result, f.gpu, keep)
+		if len(hide.GPUs) == 0 {
+			if passes {
+				break
+			}
+			continue
+		}
+		after := changed.with(hide).judge()
+		if !f.passes(after) {
+			continue
+		}
+		complete, passes = append(slices.Clip(steps), hide), true
+		// With the cause hidden, the other GPUs can turn out to fail for reasons of their own.
+		stillFails := func(other loader.GPUResult) bool { return other.IsVisible() && other.Verdict == loader.Fails }
+		if !slices.ContainsFunc(after.GPUs, stillFails) {
+			break
+		}
+	}
+	return complete, passes
+}
+
+// hideOthers returns the step that leaves visible only one GPU and those for which keep is true.
+func hideOthers(s scenario, result loader.Result, gpu int, keep func(*loader.GPUResult) bool) step {
+	hide := step{Step: Step{Kind: FixHideGPUs}}
+	var visible []string
+	for i := range result.GPUs {
+		switch other := &result.GPUs[i]; {
+		case other.Verdict == loader.NotJudged || other.Seen.HIPIndex < 0:
+		case i == gpu || keep(other):
+			visible = append(visible, strconv.Itoa(other.Seen.HIPIndex))
+		default:
+			hide.GPUs = append(hide.GPUs, i)
+			hide.hidden = append(hide.hidden, s.Ref(i))
+		}
+	}
+	hide.Env = device.Env{rocm.EnvHIPVisible: strings.Join(visible, ",")}
+	return hide
+}

@@ -1,0 +1,147 @@
+package compat
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// strategy is one way of looking for fixes.
+type strategy struct {
+	applies func(*fixSearch) bool
+	// find returns remedies that [fixSearch.try] or [fixSearch.tryAlone] has seen pass.
+	find func(*fixSearch) []remedy
+}
+
+// strategies run in this order, which is also the order of the fixes in a report.
+// To add one, write its function and its row here. A new kind of step also needs its sentence in messages.go.
+var strategies = [...]strategy{
+	{isLimited, restoreOptionalFiles},
+	{isLimited, bypassLibraries},
+
+	{doesNotRun, correctSettings},
+	{onlyOtherGPUFails, rebuildForAllGPUs},
+
+	{needsRemedy, replaceBuild},
+	{needsRemedy, restoreFiles},
+	{needsRemedy, switchXNACK},
+	{needsOtherCode, rebuildOrChangeROCm},
+	{needsRemedy, overrideProcessor},
+	{needsRemedy, useVulkan},
+}
+
+func isLimited(f *fixSearch) bool { return f.judged.Verdict == loader.Limited }
+
+func doesNotRun(f *fixSearch) bool { return !f.judged.Verdict.Runs() }
+
+// settingsSuffice reports whether [correctSettings] found a remedy. Nothing more drastic is offered then.
+func settingsSuffice(f *fixSearch) bool {
+	return slices.ContainsFunc(f.found, func(r remedy) bool { return r.onlyPrerequisites })
+}
+
+func needsRemedy(f *fixSearch) bool { return doesNotRun(f) && !settingsSuffice(f) }
+
+func onlyOtherGPUFails(f *fixSearch) bool {
+	return settingsSuffice(f) && f.judged.Category == loader.CategoryOtherGPU
+}
+
+// needsOtherCode reports whether another build or another release could help.
+func needsOtherCode(f *fixSearch) bool {
+	if !needsRemedy(f) || buildAdvice(f) != "" {
+		return false
+	}
+	isUnreadOrMissing := f.judged.Verdict == loader.Unknown && f.judged.Category == loader.CategoryOther
+	reinstallSuffices := onlyLacksDeletedFiles(f) &&
+		slices.ContainsFunc(f.found, func(r remedy) bool { return r.kind == FixReinstall })
+	return !isUnreadOrMissing && !reinstallSuffices
+}
+
+// correctSettings unsets harmful variables, opens devices and hides other GPUs, and does nothing else.
+func correctSettings(f *fixSearch) []remedy {
+	found := f.try()
+	for i := range found {
+		found[i].onlyPrerequisites = true
+	}
+	return found
+}
+
+// rebuildForAllGPUs is the alternative to hiding a GPU that has no code.
+func rebuildForAllGPUs(f *fixSearch) []remedy {
+	if f.scenario.Software == nil {
+		return nil
+	}
+	return f.tryAlone(rebuildStep(f.scenario, f.scenario.processors()))
+}
+
+func buildAdvice(f *fixSearch) string {
+	if f.judged.Build == nil {
+		return ""
+	}
+	return f.judged.Build.Advice
+}
+
+// replaceBuild cannot be judged again, as the files of the other build are not known.
+func replaceBuild(f *fixSearch) []remedy {
+	advice := buildAdvice(f)
+	if advice == "" {
+		return nil
+	}
+	replace := step{Step: Step{Kind: FixReplaceBuild, Paths: []string{f.judged.Build.Path}}, advice: advice}
+	return []remedy{{kind: replace.Kind, steps: []step{replace}}}
+}
+
+// useVulkan cannot be judged again, as it leaves ROCm. It is for Windows, where no override works.
+func useVulkan(f *fixSearch) []remedy {
+	notBuilt := f.judged.Verdict == loader.Fails && f.judged.Category == loader.CategoryBuild
+	if f.scenario.OS != target.Windows || !notBuilt {
+		return nil
+	}
+	vulkan := step{Step: Step{Kind: FixUseVulkan}, risk: LowRisk}
+	return []remedy{{kind: vulkan.Kind, steps: []step{vulkan}}}
+}
+
+func switchXNACK(f *fixSearch) []remedy {
+	gpu := f.scenario.GPUs[f.gpu].Target
+	if !gpu.Processor.Has(target.XNACK) || f.scenario.OS == target.Windows {
+		return nil
+	}
+	mode := "1"
+	if gpu.XNACK == target.On {
+		mode = "0"
+	}
+	xnack := setVariable(FixXNACK, rocm.EnvXNACK, mode)
+	xnack.risk = LowRisk
+	if mode == "1" && rocm.XNACKNeedsRetry(gpu.Processor) {
+		xnack.needsRetry, xnack.risk = true, MediumRisk
+	}
+	return f.try(xnack)
+}
+
+// bypassLibraries keeps the software from using each optional library that does not pass, all in one remedy.
+func bypassLibraries(f *fixSearch) []remedy {
+	var libraries []*rocm.Library
+	for p, part := range f.scenario.Parts() {
+		library := rocm.LibraryOf(part.Side)
+		canBypass := library != nil && library.Gap.Bypass != nil
+		if canBypass && f.judged.Parts[p].Verdict != loader.OK && !slices.Contains(libraries, library) {
+			libraries = append(libraries, library)
+		}
+	}
+	slices.SortFunc(libraries, func(a, b *rocm.Library) int {
+		return cmp.Or(cmp.Compare(a.KernelDir.Layout, b.KernelDir.Layout), cmp.Compare(a.Name, b.Name))
+	})
+
+	var steps []step
+	for _, library := range libraries {
+		bypass := step{Step: Step{Kind: FixBypassLibrary, Env: device.Env{}}, library: library, risk: LowRisk}
+		for _, name := range library.Gap.Bypass.Variables {
+			bypass.Env[name] = "0"
+		}
+		steps = append(steps, bypass)
+	}
+	return f.tryAlone(steps...)
+}

@@ -1,0 +1,173 @@
+package compat
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// overrideStep holds the operands of a step of the kind [FixOverride].
+type overrideStep struct {
+	risk overrideRisk
+	// perNode is set for the form that names one KFD node, and assumesNode if its number is a guess.
+	perNode, assumesNode bool
+	// affectsOthers is set if the global form is used on a machine with different GPUs.
+	affectsOthers bool
+}
+
+// overrideRisk is what is known about running code for one processor on another.
+type overrideRisk struct {
+	gpu, as    target.Processor
+	experience rocm.Experience
+	// missingInstructions is a kind of instruction that the code may use and the GPU lacks.
+	missingInstructions string
+	// fewerRegisters is set if the GPU has fewer vector registers. Only then are kernels counted.
+	fewerRegisters bool
+	// Of the kernels that were read, tooLarge cannot fit on the GPU. someUnreadable is set if there are more.
+	kernels, tooLarge int
+	someUnreadable    bool
+}
+
+func (r *overrideRisk) level() RiskLevel {
+	switch {
+	case r.missingInstructions != "" || r.fewerRegisters:
+		return HighRisk
+	case r.experience == rocm.WidelyWorks:
+		return LowRisk
+	}
+	return MediumRisk
+}
+
+// overrideProcessor returns the safest override that passes and, unless its risk is low, the next one too.
+func overrideProcessor(f *fixSearch) []remedy {
+	const most = 2
+	var found []remedy
+	for _, as := range overrideCandidates(f.scenario, f.scenario.GPUs[f.gpu].Target.Processor) {
+		found = append(found, tryOverride(f, as)...)
+		if len(found) == most || (len(found) == 1 && found[0].risk() == LowRisk) {
+			break
+		}
+	}
+	return found
+}
+
+// tryOverride returns a remedy with the first form of an override that passes, or none.
+func tryOverride(f *fixSearch, as target.Processor) []remedy {
+	hardware, wanted := f.scenario.GPUs[f.gpu].Target.Processor, f.scenario.install.wanted
+	for _, form := range overrideForms(f, as) {
+		found := f.try(form)
+		if found == nil {
+			// If the next scan makes this pass, the risk will need the kernels. Asking now saves a third scan.
+			if slices.Contains(wanted.Targets, as) && rocm.HasMoreRegisters(as, hardware) {
+				wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, as)
+			}
+			continue
+		}
+		// The risk can ask for kernels to be read, so it is assessed only for an override that passes.
+		steps := found[0].steps
+		override := &steps[slices.IndexFunc(steps, func(s step) bool { return s.Kind == FixOverride })]
+		override.override.risk = assessOverride(f.scenario, hardware, as)
+		override.risk = override.override.risk.level()
+		return found
+	}
+	return nil
+}
+
+// overrideCandidates returns the members of a GPU's family that every required part has code for, the safest first.
+func overrideCandidates(s scenario, gpu target.Processor) []target.Processor {
+	if s.OS == target.Windows || len(s.Parts()) == 0 {
+		return nil
+	}
+	candidates := sliceutil.Filter(gpu.Generic().Members(), func(as target.Processor) bool {
+		serves := func(id target.ID) bool { return id.Processor == as || id.Processor == as.Generic() }
+		lacks := func(p loader.Part) bool {
+			return p.Role != inventory.Optional && len(p.Targets) > 0 && !slices.ContainsFunc(p.Targets, serves)
+		}
+		return as != gpu && !slices.ContainsFunc(s.Parts(), lacks)
+	})
+	// Missing instructions are worse than fewer registers, which are worse than any reports.
+	const perMissingInstructions, perFewerRegisters = 100, 10
+	danger := func(as target.Processor) int {
+		danger := int(rocm.OverrideExperience(gpu, as))
+		if rocm.HasMoreRegisters(as, gpu) {
+			danger += perFewerRegisters
+		}
+		if rocm.MissingInstructions(gpu, as) != "" {
+			danger += perMissingInstructions
+		}
+		return danger
+	}
+	slices.SortStableFunc(candidates, func(a, b target.Processor) int { return cmp.Compare(danger(a), danger(b)) })
+	return candidates
+}
+
+// overrideForms returns the ways to set an override, the best first. The global variable applies
+// to every GPU, so on a mixed machine it is used only where the runtime may have no other form.
+func overrideForms(f *fixSearch, as target.Processor) []step {
+	s, version := f.scenario, as.ISA().String()
+	global := setVariable(FixOverride, rocm.EnvOverride, version)
+	global.Targets = []target.Processor{as}
+	hasNodeOverride := f.judged.Seen.OverriddenBy == rocm.EnvNodeOverride(f.judged.Seen.Node)
+	if !hasNodeOverride && len(s.processors()) == 1 {
+		return []step{global}
+	}
+
+	perNode := step{Step: Step{Kind: FixOverride, Targets: global.Targets, Env: device.Env{}}}
+	perNode.override = overrideStep{perNode: true, assumesNode: s.GPUs[f.gpu].Node == nil}
+	for i, seen := range (device.Machine{Devices: s.GPUs}).View().GPUs {
+		if s.GPUs[i].Target.Processor == s.GPUs[f.gpu].Target.Processor && seen.State != device.Unreachable {
+			perNode.Env[rocm.EnvNodeOverride(seen.Node)] = version
+		}
+	}
+	if rocm.ReadsNodeOverride.History.At(s.Runtime.Oldest()) == rocm.Yes {
+		return []step{perNode}
+	}
+	global.override.affectsOthers = true
+	return []step{perNode, global}
+}
+
+// assessOverride gathers what is known about running the software's code for as on gpu.
+func assessOverride(s scenario, gpu, as target.Processor) overrideRisk {
+	risk := overrideRisk{
+		gpu:                 gpu,
+		as:                  as,
+		experience:          rocm.OverrideExperience(gpu, as),
+		missingInstructions: rocm.MissingInstructions(gpu, as),
+		fewerRegisters:      rocm.HasMoreRegisters(as, gpu),
+	}
+	if risk.missingInstructions != "" || !risk.fewerRegisters {
+		return risk
+	}
+	for _, part := range s.Parts() {
+		for b := range part.Bundles {
+			risk.countKernels(&part.Bundles[b])
+		}
+	}
+	if risk.kernels == 0 && s.Software != nil {
+		wanted := s.install.wanted
+		wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, as)
+	}
+	return risk
+}
+
+func (r *overrideRisk) countKernels(bundle *inventory.Bundle) {
+	for e := range bundle.Entries {
+		entry := &bundle.Entries[e]
+		if entry.Target.Processor != r.as {
+			continue
+		}
+		r.someUnreadable = r.someUnreadable || entry.KernelDamage != ""
+		r.kernels += len(entry.Kernels)
+		for k := range entry.Kernels {
+			if !entry.Kernels[k].Fits(r.as, r.gpu) {
+				r.tooLarge++
+			}
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package loader
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// bundleLoader follows the runtime through offload bundles.
+type bundleLoader struct {
+	hip           *hip
+	trustEntryIDs bool
+	// unread collects [Result.Unread].
+	unread []target.Processor
+}
+
+// loadForOne judges bundles that are loaded for one GPU at a time.
+func (l *bundleLoader) loadForOne(bundles []inventory.Bundle, gpu target.ID) Finding {
+	return l.loadClasses(classify(bundles), []target.ID{gpu})[0]
+}
+
+// loadClasses returns, for each of some distinct target IDs, the worst finding on any bundle.
+func (l *bundleLoader) loadClasses(classes []BundleClass, gpus []target.ID) []Finding {
+	worst := make([]Finding, len(gpus))
+	failed := make([]int, len(gpus))
+	total := 0
+	for _, class := range classes {
+		total += class.Count
+		findings, _ := l.load(class.Bundle, gpus)
+		for i := range findings {
+			if findings[i].Verdict == Fails {
+				failed[i] += class.Count
+			}
+			worst[i].keepWorse(&findings[i])
+		}
+	}
+	for i := range worst {
+		switch {
+		case total == 0:
+			worst[i] = unknown(Cause{Reason: NoReadableCode})
+		case 0 < failed[i] && failed[i] < total:
+			worst[i].FailedBundles, worst[i].TotalBundles = failed[i], total
+		}
+	}
+	return worst
+}
+
+// load judges one bundle for GPUs with distinct target IDs: its container, the selection of an
+// entry, and that entry's code object. It also reports, for each, whether an entry was selected.
+func (l *bundleLoader) load(b *inventory.Bundle, gpus []target.ID) (findings []Finding, hasEntry []bool) {
+	findings, hasEntry = make([]Finding, len(gpus)), make([]bool, len(gpus))
+	if rejection, rejected := checkContainer(l.hip, b); rejected {
+		for i := range findings {
+			findings[i] = rejection
+		}
+		return findings, hasEntry
+	}
+	var taken []*inventory.Entry
+	for _, i := range selectionOrder(b, gpus) {
+		entry := selectEntry(l.hip, b, gpus[i], taken)
+		if entry == nil {
+			findings[i] = explainNoEntry(l.hip, b, gpus[i])
+			continue
+		}
+		findings[i], hasEntry[i] = l.checkCodeObject(entry, gpus[i]), true
+		if entry.Target.Processor == gpus[i].Processor && entryServesOneTarget(l.hip, b) {
+			taken = append(taken, entry)
+		}
+	}
+	return findings, hasEntry
+}
+
+// notRead is the finding on code or an index that the scan skipped. It asks for a second scan.
+func (l *bundleLoader) notRead(p target.Processor) Finding {
+	if l.trustEntryIDs {
+		return passes()
+	}
+	l.unread = sliceutil.AppendUnique(l.unread, p)
+	return unknown(Cause{Reason: NotRead, Processor: p})
+}
+
+// entryServesOneTarget reports whether GPUs that differ only in a feature compete for one entry, as in comgr.
+func entryServesOneTarget(h *hip, b *inventory.Bundle) bool {
+	return unpackedByComgr(h, b) && !takesGenericPath(h, b)
+}
+
+func unpackedByComgr(h *hip, b *inventory.Bundle) bool {
+	return b.Container != inventory.Plain || h.usesComgr()
+}
+
+// takesGenericPath reports whether the runtime unpacks a bundle with its separate code for generic targets.
+func takesGenericPath(h *hip, b *inventory.Bundle) bool {
+	return b.Container == inventory.Plain && h.has(&rocm.GenericIsPerGPU) &&
+		slices.ContainsFunc(b.Entries, func(e inventory.Entry) bool { return e.Target.Processor.IsGeneric() })
+}
+
+// selectionOrder says which GPU gets an entry that several compete for:
+// the last one or, in a compressed bundle, the one with sramecc off.
+func selectionOrder(b *inventory.Bundle, gpus []target.ID) []int {
+	order := make([]int, len(gpus))
+	for i := range order {
+		order[i] = len(gpus) - 1 - i
+	}
+	if b.Container == inventory.Compressed {
+		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(gpus[i].SRAMECC, gpus[j].SRAMECC) })
+	}
+	return order
+}
+
+// checkContainer finds what keeps the runtime from opening a bundle at all.
+func checkContainer(h *hip, b *inventory.Bundle) (Finding, bool) {
+	switch b.Container {
+	case inventory.Compressed:
+		return checkCompression(h, b.CompressionVersion)
+	case inventory.Plain:
+		if h.flag(rocm.EnvRuntimeUnbundler, false) && h.has(&rocm.OwnUnbundlerIsBroken) {
+			return fails(CategoryOther, h.noEntryError(), Cause{Reason: UnbundlerBroken}), true
+		}
+		isLong := len(b.Entries) > 0 && b.Entries[len(b.Entries)-1].TableEnd > rocm.TableLimit
+		if isLong && h.has(&rocm.RejectsLongTable) {
+			return fails(CategoryOther, h.noEntryError(), Cause{Reason: TableTooLong}), true
+		}
+	}
+	return Finding{}, false
+}
+
+func checkCompression(h *hip, version int) (Finding, bool) {
+	format := rocm.CompressedFormat(version)
+	if format == nil {
+		return unknown(Cause{Reason: CompressionUnknown, Version: version}), true
+	}
+	err := cmp.Or(format.Error, h.noEntryError())
+	switch {
+	case !h.has(&format.Loads):
+		cause := h.unsupported(CompressionUnsupported, &format.Loads)
+		cause.Version = version
+		return fails(CategoryRuntime, err, cause), true
+	case !h.usesComgr() && h.has(&rocm.OwnUnbundlerRejectsCompressed):
+		return fails(CategoryOther, err, Cause{Reason: UnbundlerRejectsCompressed}), true
+	}
+	return Finding{}, false
+}

@@ -1,0 +1,60 @@
+package loader
+
+import (
+	"slices"
+
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// Part is a part of an inventory, with what every simulation needs of it worked out once.
+type Part struct {
+	*inventory.Part
+	// Targets are those that the part holds any code for.
+	Targets []target.ID
+	// Classes groups the part's bundles. A library has hundreds, and most are alike.
+	Classes []BundleClass
+}
+
+// BundleClass is a group of bundles that the runtime treats alike: one of them, and their number.
+type BundleClass struct {
+	*inventory.Bundle
+	Count int
+}
+
+// NewPart prepares a part for simulation.
+func NewPart(part *inventory.Part) Part {
+	return Part{Part: part, Targets: part.Targets(), Classes: classify(part.Bundles)}
+}
+
+func classify(bundles []inventory.Bundle) []BundleClass {
+	const lookBack = 8 // bounds the search in a file whose bundles all differ
+	var classes []BundleClass
+	for i := range bundles {
+		bundle := &bundles[i]
+		recent := classes[max(0, len(classes)-lookBack):]
+		at := slices.IndexFunc(recent, func(c BundleClass) bool { return loadsAlike(c.Bundle, bundle) })
+		if at >= 0 {
+			recent[at].Count++
+		} else {
+			classes = append(classes, BundleClass{Bundle: bundle, Count: 1})
+		}
+	}
+	return classes
+}
+
+// loadsAlike reports whether two bundles agree in all that a simulation reads.
+func loadsAlike(a, b *inventory.Bundle) bool {
+	if a.Container != b.Container || a.CompressionVersion != b.CompressionVersion || len(a.Entries) != len(b.Entries) {
+		return false
+	}
+	for i := range a.Entries {
+		x, y := &a.Entries[i], &b.Entries[i]
+		sameRow := x.Label == y.Label && x.Target == y.Target && x.TableEnd == y.TableEnd
+		sameCode := x.Header == y.Header && x.Unread == y.Unread && x.Damage == y.Damage && (x.Size == 0) == (y.Size == 0)
+		if !sameRow || !sameCode {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,194 @@
+package loader
+
+import (
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// sideLoader judges parts whose code is in side files, which the software picks by name.
+type sideLoader struct {
+	hip     *hip
+	devices *devices
+	bundles *bundleLoader
+	// parts are all the parts of the software.
+	parts []Part
+}
+
+func (l *sideLoader) load(part *inventory.Part, gpu target.ID) Finding {
+	side := part.Side
+	switch side.Kind {
+	case inventory.Kpack:
+		return l.loadKpack(part, gpu)
+	case inventory.PerROCm:
+		return l.loadPerRelease(side, gpu)
+	case inventory.PerGPU:
+		return l.loadPerGPU(part, gpu)
+	}
+
+	library := rocm.LibraryOf(side)
+	if library == nil || library.KernelDir == nil { // only an inventory that was made by hand has such a kind
+		library = &rocm.Library{Name: string(side.Kind), KernelDir: &rocm.KernelDir{}}
+	}
+	if library.HasLayout(rocm.LayoutCache) {
+		return l.loadCache(library, side, gpu)
+	}
+	found := l.loadKernelDir(library, part, gpu)
+	if found.Verdict != Fails {
+		return found
+	}
+	if found.Error == nil && (found.Category == CategoryBuild || side.Absent) {
+		found.Error = library.Gap.Error
+	}
+	if part.Role == inventory.Optional && library.Gap.Feature != "" {
+		found.Degrades = library
+	}
+	return found
+}
+
+// loadKernelDir judges the directory of a library that looks for a GPU's files by the processor's exact name.
+func (l *sideLoader) loadKernelDir(library *rocm.Library, part *inventory.Part, gpu target.ID) Finding {
+	side, dir := part.Side, library.KernelDir
+	if side.Absent {
+		return kernelDirMissing(side, gpu)
+	}
+	choice := l.pickFromKernelDir(dir, side, gpu)
+	if choice == nil {
+		found := noChoice(part, gpu)
+		if hasSingleIndex(side) {
+			found.Error = library.Gap.SingleIndexError
+		}
+		return found
+	}
+	if dir.Layout == rocm.LayoutPacks {
+		return loadPack(library, choice, gpu)
+	}
+
+	found := l.loadChoice(choice, gpu)
+	isOtherProcessor := func(id target.ID) bool { return id.Processor != gpu.Processor }
+	sharesIndex := dir.SharesIndex.At(l.hip.release) != rocm.No && !hasSingleIndex(side)
+	if found.Verdict == OK && sharesIndex && slices.ContainsFunc(l.devices.targets, isOtherProcessor) {
+		found.Caveats.SharedIndex = library
+	}
+	return found
+}
+
+func (l *sideLoader) pickFromKernelDir(dir *rocm.KernelDir, side *inventory.SideFiles, gpu target.ID) *inventory.Choice {
+	for _, choice := range choicesFor(side, gpu) {
+		if !choice.Targets[0].Processor.IsGeneric() {
+			return choice
+		}
+	}
+	if !dir.DebianFallback {
+		return nil
+	}
+	for i := range side.Choices {
+		if l.hip.fallsBack(side.Choices[i].Targets[0], gpu) {
+			return &side.Choices[i]
+		}
+	}
+	return nil
+}
+
+func kernelDirMissing(side *inventory.SideFiles, gpu target.ID) Finding {
+	if side.Variable != "" {
+		found := fails(CategoryOther, nil, Cause{Reason: KernelDirMisdirected, Name: side.Variable})
+		found.Lacks.Variable = side.Variable
+		return found
+	}
+	found := fails(CategoryOther, nil, Cause{Reason: KernelDirMissing, Name: string(side.Kind)})
+	found.Lacks = lacksExpectedFiles(side, gpu)
+	return found
+}
+
+// loadPack judges a subdirectory of which only the name is read.
+func loadPack(library *rocm.Library, pack *inventory.Choice, gpu target.ID) Finding {
+	found := passes()
+	if pack.Family {
+		found.Caveats.FamilyOnly = library
+	}
+	if optIn := library.KernelDir.Experimental; optIn != nil && slices.Contains(optIn.Processors, gpu.Processor) {
+		found.Caveats.Experimental = library
+	}
+	return found
+}
+
+// loadCache judges files that only save a library from compiling or tuning when it runs.
+func (l *sideLoader) loadCache(library *rocm.Library, side *inventory.SideFiles, gpu target.ID) Finding {
+	holdsCode := func(p Part) bool { return !rocm.LibraryOf(p.Side).HasLayout(rocm.LayoutCache) }
+	if !slices.ContainsFunc(l.parts, holdsCode) {
+		return unknown(Cause{Reason: CacheOnly, Library: library})
+	}
+	found := passes()
+	if len(choicesFor(side, gpu)) == 0 {
+		found.Caveats.NoCache = library
+	}
+	return found
+}
+
+// loadChoice judges the files that the software picks for a GPU.
+func (l *sideLoader) loadChoice(choice *inventory.Choice, gpu target.ID) Finding {
+	if len(choice.Missing) > 0 {
+		found := fails(CategoryOther, nil, Cause{Reason: SideFilesMissing, Processor: gpu.Processor, Names: choice.Missing})
+		found.Lacks.Deleted = true
+		return found
+	}
+	if choice.Unread {
+		return l.bundles.notRead(choice.Targets[0].Processor)
+	}
+	found := l.bundles.loadForOne(choice.Bundles, gpu)
+	if found.Verdict != Fails && choice.Damage != "" {
+		return unreadable(choice.Damage)
+	}
+	return found
+}
+
+// pick returns the file of a set that the software would load for a GPU, or nil.
+func (l *sideLoader) pick(side *inventory.SideFiles, gpu target.ID) *inventory.Choice {
+	switch side.Kind {
+	case inventory.PerGPU:
+		if suited := choicesFor(side, gpu); len(suited) > 0 {
+			return suited[0]
+		}
+	case inventory.PerROCm:
+		for i := range side.Choices {
+			// Software that asks torch for the version gets HIP's.
+			named := rocm.ReleaseOf(side.Choices[i].ROCm)
+			if named == l.hip.release || named == l.hip.release.HIP() {
+				return &side.Choices[i]
+			}
+		}
+	}
+	return nil
+}
+
+func (l *sideLoader) loadPerGPU(part *inventory.Part, gpu target.ID) Finding {
+	if choice := l.pick(part.Side, gpu); choice != nil {
+		return l.loadChoice(choice, gpu)
+	}
+	if found, ok := unreadableChoice(part.Side); ok {
+		return found
+	}
+	return noChoice(part, gpu)
+}
+
+func (l *sideLoader) loadPerRelease(side *inventory.SideFiles, gpu target.ID) Finding {
+	if choice := l.pick(side, gpu); choice != nil {
+		found := l.loadChoice(choice, gpu)
+		if found.Verdict != OK {
+			found.SelectedFile = choice.Path
+		}
+		return found
+	}
+	var releases []inventory.Version
+	for i := range side.Choices {
+		releases = append(releases, side.Choices[i].ROCm)
+	}
+	slices.SortFunc(releases, inventory.Version.Compare)
+	if l.hip.runtime.IsAssumed() {
+		return unknown(Cause{Reason: ReleaseNotKnown, Releases: releases})
+	}
+	return fails(CategoryRuntime, nil, Cause{Reason: NoFileForRelease, Releases: releases, Release: l.hip.release})
+}

@@ -1,0 +1,97 @@
+package loader
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// summarize sums up the findings on the parts for one GPU, and what could not be read or found.
+func (s *Software) summarize(parts []Finding, gpu target.ID) Finding {
+	required, optional := tally{role: inventory.Required}, tally{role: inventory.Optional}
+	for p := range parts {
+		if s.Parts[p].Role == inventory.Optional {
+			optional.add(&parts[p])
+		} else {
+			required.add(&parts[p])
+		}
+	}
+	var missingRequired, missingOptional []string
+	for _, library := range s.Missing {
+		if library.Role == inventory.Optional {
+			missingOptional = append(missingOptional, library.Name)
+		} else {
+			missingRequired = append(missingRequired, library.Name)
+		}
+	}
+
+	switch {
+	case required.worst.Verdict == Fails:
+		return required.finding(Fails, gpu)
+	case s.Unreadable > 0:
+		return unknown(Cause{Reason: PathsUnreadable, Count: s.Unreadable})
+	case required.worst.Verdict == Unknown:
+		return required.finding(Unknown, gpu)
+	case len(missingRequired) > 0:
+		return unknown(Cause{Reason: LibrariesMissing, Names: missingRequired, Total: required.total})
+	case len(parts) == 0:
+		return s.withoutCode()
+	case optional.bad > 0:
+		return optional.finding(Limited, gpu)
+	case len(missingOptional) > 0:
+		return Finding{Verdict: Limited, Cause: Cause{Reason: OptionalLibraryMissing, Names: missingOptional}}
+	}
+	return Finding{Verdict: OK, Cause: Cause{Reason: AllPartsLoad, Total: len(parts)}}
+}
+
+// withoutCode returns the finding on software that holds no AMD GPU code.
+func (s *Software) withoutCode() Finding {
+	if len(s.Builds) == 0 {
+		return Finding{Verdict: NoCode, Cause: Cause{Reason: NoGPUCode}}
+	}
+	i := slices.IndexFunc(s.Builds, func(b inventory.Build) bool { return b.Kind == inventory.RunTimeBuild })
+	if i >= 0 {
+		return unknown(Cause{Reason: CompiledAtRunTime, Build: &s.Builds[i]})
+	}
+	return Finding{Verdict: NoCode, Cause: Cause{Reason: OtherBuild, Build: &s.Builds[0]}}
+}
+
+// tally counts the parts of one role, and those among them that have the worst verdict.
+type tally struct {
+	role       inventory.Role
+	worst      Finding
+	bad, total int
+	// mixed is set if the worst parts fail in different categories.
+	mixed bool
+}
+
+func (t *tally) add(found *Finding) {
+	t.total++
+	switch {
+	case found.Verdict == OK:
+	case found.Verdict > t.worst.Verdict:
+		t.worst, t.bad, t.mixed = *found, 1, false
+	case found.Verdict == t.worst.Verdict:
+		t.bad++
+		t.mixed = t.mixed || found.Category != t.worst.Category
+		if t.worst.Category == CategoryOtherGPU {
+			t.worst = *found // a failure of the GPU's own matters more
+		}
+		t.worst.Error = cmp.Or(t.worst.Error, found.Error)
+	}
+}
+
+func (t *tally) finding(verdict Verdict, gpu target.ID) Finding {
+	cause := Cause{Reason: PartsFail, GPU: target.ID{Processor: gpu.Processor}, Role: t.role, Count: t.bad, Total: t.total}
+	switch {
+	case t.worst.Verdict == Unknown:
+		cause.Reason = PartsUnknown
+	case t.worst.Category == CategoryBuild && !t.mixed:
+		cause.Reason = PartsNotBuilt
+	case t.worst.Category == CategoryOtherGPU:
+		cause.Reason = PartsFailByOtherGPU
+	}
+	return Finding{Verdict: verdict, Category: t.worst.Category, Cause: cause, Error: t.worst.Error, Worst: t.worst.Reason}
+}

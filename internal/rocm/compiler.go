@@ -1,0 +1,26 @@
+package rocm
+
+import "strconv"
+
+// The settings of clang that decide which formats a build has.
+//
+// Source: measured with clang 19 and 22.
+const (
+	// FlagOffloadArch takes a list of target IDs, separated by commas.
+	FlagOffloadArch = "--offload-arch="
+	FlagNoCompress  = "--no-offload-compress"
+	// EnvCompressionVersion selects the version of compressed bundles.
+	EnvCompressionVersion = "COMPRESSED_BUNDLE_FORMAT_VERSION"
+	// OldestUsableCompression is the first version of compressed bundle that any release loads.
+	OldestUsableCompression = 2
+)
+
+// FlagCodeObjectVersion returns clang's flag for a version of code object.
+func FlagCodeObjectVersion(version int) string {
+	return "-mcode-object-version=" + strconv.Itoa(version)
+}
+
+// IsHIPOffloadKind reports whether HIP loads an entry whose ID starts with this offload kind.
+//
+// Source: ROCm/clr hipamd/src/hip_code_object.cpp.
+func IsHIPOffloadKind(kind string) bool { return kind == "hip" || kind == "hipv4" || kind == "hcc" }
