@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	probe.Init()
+	probe.Init() // in a child process that was started to ask a GPU driver, this does not return
 	ctx, cancel := context.WithCancel(context.Background())
 	// The first signal lets the command clean up; a second one ends it at once.
 	catchSignals := sync.OnceFunc(func() {
@@ -27,8 +27,11 @@ func main() {
 		})
 	})
 	os.Exit(cli.Run(ctx, cli.Process{
-		Args: os.Args[1:], Environ: os.Environ(),
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Args:         os.Args[1:],
+		Environ:      os.Environ(),
+		Stdin:        os.Stdin,
+		Stdout:       os.Stdout,
+		Stderr:       os.Stderr,
 		CatchSignals: catchSignals,
 	}))
 }

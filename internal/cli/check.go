@@ -4,41 +4,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"strconv"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit"
-	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/output/html"
+	"github.com/gfxkit/gfxkit/internal/output/json"
 	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/redact"
-	"github.com/gfxkit/gfxkit/internal/report/scheduler"
-	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 type checkFlags struct {
-	gpuFlags
+	gpu                     gpuFlags
+	html                    htmlFlag
+	format                  report.Scheduler
 	rocm, os                string
 	roles                   []string
-	html                    htmlFlag
-	format                  ruleFormat
 	noDeps, strict, verbose bool
 }
 
-// checkJSON is the answer of check.
-type checkJSON struct {
-	Schema int `json:"schema"`
-	*compat.Report
-	// NoGPU says why there was no GPU to judge.
-	NoGPU string `json:"no_gpu,omitempty"`
-}
+var errJSONAndFormat = errors.New("give --json or --format, not both")
 
 func (a *app) checkCommand() *cobra.Command {
 	var f checkFlags
@@ -61,136 +50,109 @@ and judges it as AMD's runtime would: on this machine's GPUs, or on those that y
   gfxkit check libfoo.so --gpu 780M --rocm 6.2 --env HSA_OVERRIDE_GFX_VERSION=11.0.2`,
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := f.format.validate(a.json); err != nil {
-				return err
+			if f.format != "" {
+				return a.checkForScheduler(cmd.Context(), paths, &f)
 			}
-			return f.format.guard(a.Stdout, a.check(cmd.Context(), paths, &f))
+			return a.check(cmd.Context(), paths, &f)
 		},
 	}
 	f.register(cmd)
-	f.html.register(cmd)
-	f.format.register(cmd)
-	flags := cmd.Flags()
-	flags.StringVar(&f.rocm, "rocm", "", "judge for this `VERSION` of ROCm, or for the libamdhip64 at this path")
-	flags.StringVar(&f.os, "os", "", "judge by the rules of this `SYSTEM`: linux or windows")
-	flags.StringArrayVar(&f.roles, "role", nil, "give parts a role, as `PATTERN=ROLE`: required, optional, alternative or ignored")
-	flags.BoolVar(&f.noDeps, "no-deps", false, "judge only what is given, and not the libraries that it loads")
-	flags.BoolVar(&f.strict, "strict", false, "exit 1 if an optional part lacks the GPU")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every part")
-	_ = cmd.RegisterFlagCompletionFunc("os", cobra.FixedCompletions([]string{"linux", "windows"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
+func (f *checkFlags) register(cmd *cobra.Command) {
+	f.gpu.register(cmd)
+	f.html.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&f.format), "format", "",
+		"print the nodes that can run it in a `FORMAT` for a scheduler: affinity (Kubernetes) or constraint (Slurm)")
+	flags.StringVar(&f.rocm, "rocm", "", "judge for this `VERSION` of ROCm, or for the libamdhip64 at this path")
+	flags.StringVar(&f.os, "os", "", "judge by the rules of this `SYSTEM`: linux or windows")
+	flags.StringArrayVar(&f.roles, "role", nil,
+		"give parts a role, as `PATTERN=ROLE`: required, optional, alternative or ignored")
+	flags.BoolVar(&f.noDeps, "no-deps", false, "judge only what is given, and not the libraries that it loads")
+	flags.BoolVar(&f.strict, "strict", false, "exit 1 if an optional part lacks the GPU")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every part")
+	completeValues(cmd, "format", string(report.KubernetesAffinity), string(report.SlurmConstraint))
+	completeValues(cmd, "os", string(target.Linux), string(target.Windows))
+}
+
+func (f *checkFlags) request(paths []string) (req report.CheckRequest, err error) {
+	req = report.CheckRequest{
+		Paths:     paths,
+		OS:        target.OS(strings.ToLower(f.os)),
+		NoDeps:    f.noDeps,
+		Strict:    f.strict,
+		Kernels:   f.html.isSet(),
+		Scheduler: f.format,
+	}
+	if req.OS != "" && req.OS != target.Linux && req.OS != target.Windows {
+		return req, fmt.Errorf("--os %s: ROCm runs on linux and windows; WSL counts as linux", f.os)
+	}
+	if req.Runtime, err = parseRuntime(f.rocm); err != nil {
+		return req, err
+	}
+	for _, role := range f.roles {
+		rule, err := scan.ParseRoleRule(role)
+		if err != nil {
+			return req, fmt.Errorf("--role: %w", err)
+		}
+		req.Roles = append(req.Roles, rule)
+	}
+	if err := f.html.validate(paths); err != nil {
+		return req, err
+	}
+	req.Machines, err = f.gpu.parse()
+	return req, err
+}
+
 func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
-	judge, err := f.judgeOptions()
+	req, err := f.request(paths)
 	if err != nil {
 		return err
 	}
-	roles, err := parseRoles(f.roles)
+	result, err := a.runner().Check(ctx, req)
 	if err != nil {
 		return err
 	}
-	if err := f.html.check(paths); err != nil {
+	if err := a.printCheck(result, f.verbose); err != nil {
 		return err
 	}
-	machines, badMachines, err := a.machines(ctx, &f.gpuFlags)
-	judge.MachineProblems = badMachines
-	result := checkJSON{Schema: text.Schema}
-	if _, noGPU := errors.AsType[*device.NoGPUError](err); noGPU {
-		result.NoGPU = err.Error()
-	} else if err != nil {
+	page := func() *html.Page { return html.Check(redact.URLs(paths), result) }
+	if err := a.writePage(ctx, f.html, page); err != nil {
 		return err
 	}
+	return exitWith(result.Outcome())
+}
 
-	read, done := a.scanOptions()
-	read.NoDeps, read.Roles, read.Kernels = f.noDeps, roles, f.html != ""
-	read.AllTargets = f.format != "" && !f.named()
-	// The libraries' own variables, such as their search paths, can be set with --env too.
-	read.Environ = slices.Concat(slices.DeleteFunc(slices.Clone(read.Environ), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(f.unset, name)
-	}), f.env)
-	var scanned *inventory.Inventory
-	result.Report, err = gfxkit.Check(ctx, paths, machines, gfxkit.Options{
-		Scan: read, Compat: judge, Scanned: func(inv *inventory.Inventory) { scanned = inv },
-	})
-	done()
-	if err != nil {
-		return err
-	}
-	report := result.Report
-
-	view := text.CheckView{Verbose: f.verbose, NoGPU: result.NoGPU}
+func (a *app) printCheck(result *report.Check, verbose bool) error {
 	switch {
-	case f.format != "":
-		err = a.writeRule(f, machines, report, scheduler.Software{Inventory: scanned, Options: judge})
+	case result.Rule != nil:
+		for _, problem := range result.Problems {
+			a.warnOfProblem(problem)
+		}
+		a.warn(result.Rule.Warnings...)
+		_, err := io.WriteString(a.Stdout, result.Rule.Text)
+		return err
 	case a.json:
-		err = text.ReportJSON(a.Stdout, report, func(r *compat.Report) checkJSON { return checkJSON{result.Schema, r, result.NoGPU} })
-	default:
-		err = answer(a, result, func(p *text.Printer) { p.Check(report, view) })
+		return json.WriteCheck(a.Stdout, result)
 	}
-	if err != nil {
-		return err
-	}
-	if err := a.writePage(ctx, f.html, func() *html.Page { return html.Check(redact.URLs(paths), report, scanned) }); err != nil {
-		return err
-	}
-	return checkStatus(report, f.strict)
+	return a.printText(a.Stdout, func(p *text.Printer) { p.Check(result, verbose) })
 }
 
-// checkStatus returns 1 if any GPU gives 1, and else 2 if any gives 2.
-func checkStatus(report *compat.Report, strict bool) error {
-	limited := slices.ContainsFunc(report.GPUs, func(gpu compat.GPU) bool { return gpu.Verdict == compat.Limited })
-	switch {
-	case report.Verdict == compat.Fails, report.Verdict == compat.NoCode, strict && limited:
-		return exitNo
-	case report.Verdict == compat.Unknown:
-		return exitUnknown
+// checkForScheduler is check with --format. If that ends without an answer, it prints the rule that admits
+// no node. A script that pastes the output would otherwise be left with no rule, which admits them all.
+func (a *app) checkForScheduler(ctx context.Context, paths []string, f *checkFlags) error {
+	if f.format != report.KubernetesAffinity && f.format != report.SlurmConstraint {
+		return fmt.Errorf("--format %s is not known; check has %s and %s",
+			f.format, report.KubernetesAffinity, report.SlurmConstraint)
 	}
-	return nil
-}
-
-func (f *checkFlags) judgeOptions() (opts compat.Options, err error) {
-	opts = compat.Options{OS: target.OS(strings.ToLower(f.os)), Unset: f.unset, SameHost: !f.named()}
-	if opts.OS != "" && opts.OS != target.Linux && opts.OS != target.Windows {
-		return opts, fmt.Errorf("--os %s: ROCm runs on linux and windows; WSL counts as linux", f.os)
+	if a.json {
+		return errJSONAndFormat
 	}
-	opts.Runtime, err = parseRuntime(f.rocm)
-	return opts, err
-}
-
-// parseRuntime reads the value of --rocm. A version wins over a file of the same name.
-func parseRuntime(value string) (inventory.Runtime, error) {
-	if value == "" {
-		return inventory.Runtime{}, nil
+	err := a.check(ctx, paths, f)
+	if _, answered := errors.AsType[exitStatus](err); err != nil && !answered {
+		_, _ = io.WriteString(a.Stdout, f.format.NoNodes()) // the first error is the one to report
 	}
-	text := strings.TrimLeft(strings.TrimPrefix(strings.ToLower(value), "rocm"), "-v ")
-	_, statErr := os.Stat(value)
-	if !strings.ContainsAny(value, `/\`) && (statErr != nil || text == value) {
-		if _, err := strconv.Atoi(text); err == nil {
-			return inventory.Runtime{}, fmt.Errorf("--rocm %s: releases of one major version differ; give the minor too, as in %s.2", value, text)
-		}
-		if version, err := inventory.ParseVersion(text); err == nil {
-			return inventory.Runtime{ROCm: version, Source: "--rocm"}, nil
-		}
-	}
-	if errors.Is(statErr, os.ErrNotExist) {
-		return inventory.Runtime{}, fmt.Errorf("--rocm %s: neither a version such as 6.3, nor a path that exists", value)
-	}
-	runtime, err := scan.FindRuntime(value)
-	if err != nil {
-		return inventory.Runtime{}, fmt.Errorf("--rocm: %w", err)
-	}
-	return runtime, nil
-}
-
-func parseRoles(texts []string) ([]scan.RoleRule, error) {
-	rules := make([]scan.RoleRule, len(texts))
-	for i, text := range texts {
-		var err error
-		if rules[i], err = scan.ParseRoleRule(text); err != nil {
-			return nil, fmt.Errorf("--role: %w", err)
-		}
-	}
-	return rules, nil
+	return err
 }

@@ -1,5 +1,11 @@
-// Package cli is the gfxkit command: it turns flags into library calls, and results
-// into output and an exit status.
+// Package cli is the gfxkit command line.
+//
+// Each command has one file, which does four things: it declares the flags, turns them into a request,
+// makes one call to package report, and hands the answer to a package under internal/output.
+// The answer's outcome gives the exit status. Nothing is judged here.
+//
+// The flags that several commands share are in the files flags_*.go. To add a command,
+// write its file and list it in commandsFor.
 package cli
 
 import (
@@ -7,13 +13,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"slices"
-	"strings"
 
-	"github.com/mattn/go-isatty"
-
-	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/source/remote"
+	"github.com/gfxkit/gfxkit/scan"
 )
 
 // Process is all that the command takes from the outside, apart from files.
@@ -26,12 +30,12 @@ type Process struct {
 	CatchSignals func()
 }
 
-// exitStatus ends a command that has already printed its answer.
+// exitStatus is the error that ends a command which has already printed its answer.
 type exitStatus int
 
 const (
-	exitNo      exitStatus = 1 // the answer is no
-	exitUnknown exitStatus = 2 // no answer: misuse, or something could not be read
+	exitNo       exitStatus = 1
+	exitNoAnswer exitStatus = 2 // also for misuse
 )
 
 // Interrupted is the exit status after Ctrl-C.
@@ -39,9 +43,21 @@ const Interrupted = 130
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// exitWith returns the error that gives an outcome its exit status, which is nil for 0.
+func exitWith(outcome report.Outcome) error {
+	switch outcome {
+	case report.Yes:
+		return nil
+	case report.No:
+		return exitNo
+	}
+	return exitNoAnswer
+}
+
 // app is the state that all commands share.
 type app struct {
 	Process
+	// json is the flag --json.
 	json bool
 }
 
@@ -49,52 +65,29 @@ type app struct {
 func Run(ctx context.Context, process Process) int {
 	a := &app{Process: process}
 	err := a.rootCommand().ExecuteContext(ctx)
-	var status exitStatus
-	switch {
-	case err == nil:
+	if err == nil {
 		return 0
-	case ctx.Err() != nil:
+	}
+	if ctx.Err() != nil {
 		return Interrupted
-	case errors.As(err, &status):
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
 	a.warn(err.Error())
-	return int(exitUnknown)
+	return int(exitNoAnswer)
 }
 
-// warn prints a message, which may have several lines, on standard error.
-func (a *app) warn(message string) {
-	p := a.printer(a.Stderr)
-	for line := range strings.SplitSeq("gfxkit: "+strings.TrimSpace(message), "\n") {
-		p.Line(text.Plain(strings.ReplaceAll(line, "\t", "  ")))
+// runner returns what answers the commands that read something.
+func (a *app) runner() *report.Runner {
+	return &report.Runner{
+		Stdin:   a.Stdin,
+		Scan:    scan.Options{Environ: a.Environ, Fetch: remote.Fetch},
+		Monitor: a.monitor(),
 	}
-	_ = p.Flush() // there is nowhere left to report a failure
-}
-
-// answer writes a command's answer: the object with --json, and else the text.
-func answer[T any](a *app, object T, write func(*text.Printer)) error {
-	if a.json {
-		return text.JSON(a.Stdout, object)
-	}
-	p := a.printer(a.Stdout)
-	write(p)
-	return p.Flush()
-}
-
-func (a *app) printer(w io.Writer) *text.Printer {
-	return text.NewPrinter(w, a.isTerminal(w) && a.getenv("NO_COLOR") == "")
-}
-
-func (a *app) isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && a.getenv("TERM") != "dumb" && (isatty.IsTerminal(file.Fd()) || isatty.IsCygwinTerminal(file.Fd()))
 }
 
 func (a *app) getenv(name string) string {
-	for _, pair := range slices.Backward(a.Environ) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	value, _ := environ.Lookup(a.Environ, name)
+	return value
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/output/json"
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 )
@@ -48,7 +48,7 @@ func TestFleetIsFoldedAndABadFileIsNamed(t *testing.T) {
 		compat.Report
 	}](t, result)
 	var whole bytes.Buffer
-	if err := text.JSON(&whole, report); err != nil || whole.String() != result.Stdout {
+	if err := json.Write(&whole, report); err != nil || whole.String() != result.Stdout {
 		t.Errorf("%v; streamed:\n%s\nwhole:\n%s", err, result.Stdout, &whole)
 	}
 	if len(report.Machines) != 7 || len(report.GPUs) != 12 || report.GPUs[9].Machine != "good4" || report.Machines[0].Name != "blind&\u009b" {

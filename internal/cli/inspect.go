@@ -2,22 +2,23 @@ package cli
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/output/html"
 	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/redact"
-	"github.com/gfxkit/gfxkit/internal/report/kernels"
-	"github.com/gfxkit/gfxkit/internal/report/listing"
-	"github.com/gfxkit/gfxkit/inventory"
-	"github.com/gfxkit/gfxkit/scan"
+	"github.com/gfxkit/gfxkit/internal/report"
 )
 
+type inspectFlags struct {
+	html          htmlFlag
+	deep, verbose bool
+}
+
 func (a *app) inspectCommand() *cobra.Command {
-	var verbose, deep bool
-	var htmlFile htmlFlag
+	var f inspectFlags
 	cmd := &cobra.Command{
 		Use:   "inspect PATH...",
 		Short: "List the GPU code in files, by target",
@@ -30,56 +31,26 @@ The exit status is 2 if anything could not be read.`,
   gfxkit inspect ~/venv -v
   gfxkit inspect torch.whl --json`,
 		Args: needsPaths,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := htmlFile.check(paths); err != nil {
-				return err
-			}
-			opts, done := a.scanOptions()
-			opts.NoDeps, opts.AllFiles, opts.AllTargets, opts.Kernels = true, true, deep || htmlFile != "", htmlFile != ""
-			inv, err := scan.Scan(cmd.Context(), paths, opts)
-			done()
-			if err != nil {
-				return err
-			}
-			status := a.showListing(listing.New(inv), verbose)
-			return cmp.Or(a.writePage(cmd.Context(), htmlFile, func() *html.Page {
-				return html.Kernels("inspect", redact.URLs(paths), kernels.New(inv, kernels.Filter{}), kernels.Block{})
-			}), status)
-		},
+		RunE: func(cmd *cobra.Command, paths []string) error { return a.inspect(cmd.Context(), paths, &f) },
 	}
-	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "list every part, with all its targets")
-	cmd.Flags().BoolVar(&deep, "deep", false, "inflate compressed bundles to check the header of every code object")
-	htmlFile.register(cmd)
+	f.html.register(cmd)
+	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "list every part, with all its targets")
+	cmd.Flags().BoolVar(&f.deep, "deep", false, "inflate compressed bundles to check the header of every code object")
 	return cmd
 }
 
-func (a *app) showListing(l *listing.Listing, verbose bool) error {
-	object := struct {
-		Schema int `json:"schema"`
-		*listing.Listing
-	}{text.Schema, l}
-	if err := answer(a, object, func(p *text.Printer) { p.Listing(l, verbose) }); err != nil {
+func (a *app) inspect(ctx context.Context, paths []string, f *inspectFlags) error {
+	if err := f.html.validate(paths); err != nil {
 		return err
 	}
-	return a.reportProblems(l.Problems)
-}
-
-// problemsOnScreen keeps a folder of damaged kernels from burying the answer.
-const problemsOnScreen = 20
-
-// reportProblems prints the problems, unless the JSON has them, and returns exitUnknown if there are any.
-func (a *app) reportProblems(problems []inventory.Problem) error {
-	if len(problems) == 0 {
-		return nil
+	result, err := a.runner().Inspect(ctx, report.InspectRequest{Paths: paths, Deep: f.deep, Kernels: f.html.isSet()})
+	if err != nil {
+		return err
 	}
-	if !a.json {
-		shown := problems[:min(len(problems), problemsOnScreen)]
-		for _, problem := range shown {
-			a.warn(text.Safe(problem.Error()))
-		}
-		if more := len(problems) - len(shown); more > 0 {
-			a.warn("and " + english.Number(more) + " more; --json lists all")
-		}
+	printErr := a.printAnswer(result, func(p *text.Printer) { p.Inspect(result, f.verbose) })
+	if printErr == nil {
+		a.warnOfProblems(result.Problems)
 	}
-	return exitUnknown
+	pageErr := a.writePage(ctx, f.html, func() *html.Page { return html.Inspect(redact.URLs(paths), result) })
+	return cmp.Or(pageErr, printErr, exitWith(result.Outcome()))
 }

@@ -5,25 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/output/text"
-	"github.com/gfxkit/gfxkit/internal/report/listing"
-	"github.com/gfxkit/gfxkit/inventory"
-	"github.com/gfxkit/gfxkit/scan"
+	"github.com/gfxkit/gfxkit/internal/report"
 )
 
 type planFlags struct {
-	gpuFlags
+	gpu     gpuFlags
 	rocm    string
 	generic bool
-}
-
-// planJSON is the answer of plan.
-type planJSON struct {
-	Schema int `json:"schema"`
-	*compat.Plan
-	Settings text.BuildSettings  `json:"settings"`
-	Problems []inventory.Problem `json:"problems"`
 }
 
 func (a *app) planCommand() *cobra.Command {
@@ -42,7 +31,7 @@ something could not be read.`,
   gfxkit plan ~/venv --machine fleet/`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.plan(cmd.Context(), paths, &f) },
 	}
-	f.register(cmd)
+	f.gpu.register(cmd)
 	cmd.Flags().StringVar(&f.rocm, "rocm", "", "plan for this `VERSION` of ROCm, or for the libamdhip64 at this path")
 	cmd.Flags().BoolVar(&f.generic, "generic", false, "take generic targets where the runtime loads them on these GPUs")
 	return cmd
@@ -53,32 +42,18 @@ func (a *app) plan(ctx context.Context, paths []string, f *planFlags) error {
 	if err != nil {
 		return err
 	}
-	machines, problems, err := a.machines(ctx, &f.gpuFlags)
+	machines, err := f.gpu.parse()
 	if err != nil {
 		return err
 	}
-	opts := compat.PlanOptions{Options: compat.Options{Runtime: runtime, Unset: f.unset}, Generic: f.generic}
-	if len(paths) > 0 {
-		read, done := a.scanOptions()
-		read.NoDeps, read.AllFiles, read.Runtime = true, true, true
-		opts.Software, err = scan.Scan(ctx, paths, read)
-		done()
-		if err != nil {
-			return err
-		}
-		problems = append(problems, listing.Problems(opts.Software)...)
-	}
-	plan := compat.PlanBuild(machines, opts)
-	result := planJSON{text.Schema, plan, text.NewBuildSettings(plan), problems}
-	if err := answer(a, result, func(p *text.Printer) { p.Plan(plan, len(machines)) }); err != nil {
+	req := report.PlanRequest{Paths: paths, Machines: machines, Runtime: runtime, Generic: f.generic}
+	result, err := a.runner().Plan(ctx, req)
+	if err != nil {
 		return err
 	}
-	status := a.reportProblems(problems)
-	switch plan.Verdict {
-	case compat.Fails:
-		return exitNo
-	case compat.Unknown:
-		return exitUnknown
+	if err := a.printAnswer(result, func(p *text.Printer) { p.Plan(result) }); err != nil {
+		return err
 	}
-	return status
+	a.warnOfProblems(result.Problems)
+	return exitWith(result.Outcome())
 }

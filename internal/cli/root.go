@@ -27,7 +27,7 @@ It reads files and needs no ROCm install.`,
 		SilenceUsage:     true,
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) { a.prepareForSignals(cmd) },
 	}
-	root.SetArgs(withClangSpellings(a.Args))
+	root.SetArgs(rewriteClangFlags(a.Args))
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
@@ -47,15 +47,26 @@ It reads files and needs no ROCm install.`,
 	return root
 }
 
+// Definition returns the commands with their flags and help, to be described and not run.
+func Definition() *cobra.Command {
+	root := new(app).rootCommand()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpFlag()
+	root.InitDefaultVersionFlag()
+	return root
+}
+
 // prepareForSignals catches signals only once there may be something to clean up. That takes
 // two more threads, and most commands end before they have a progress line or a temporary file.
 func (a *app) prepareForSignals(cmd *cobra.Command) {
 	const shortRun = 20 * time.Millisecond
-	switch writesFile := cmd.Flags().Changed("html") || cmd.Flags().Changed("output"); {
-	case a.CatchSignals == nil:
-	case writesFile:
+	if a.CatchSignals == nil {
+		return
+	}
+	writesFile := cmd.Flags().Changed("html") || cmd.Flags().Changed("output")
+	if writesFile {
 		a.CatchSignals()
-	default:
+	} else {
 		time.AfterFunc(shortRun, a.CatchSignals)
 	}
 }
@@ -87,7 +98,7 @@ func commandsFor(args []string) []subcommand {
 	return all
 }
 
-// keepCommandOrder sets a variable of cobra's, once, since commands may run side by side in one process.
+// keepCommandOrder sets a variable of cobra's, once, since commands may run in parallel in one process.
 var keepCommandOrder = sync.OnceFunc(func() { cobra.EnableCommandSorting = false })
 
 func buildVersion() string {
@@ -103,7 +114,8 @@ func buildVersion() string {
 // needsPaths is the argument check of the commands that read software.
 func needsPaths(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("%s needs a path: a library, program, folder, package or image; see '%s --help'", cmd.Name(), cmd.CommandPath())
+		return fmt.Errorf("%s needs a path: a library, program, folder, package or image; see '%s --help'",
+			cmd.Name(), cmd.CommandPath())
 	}
 	return nil
 }

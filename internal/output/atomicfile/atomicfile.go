@@ -1,4 +1,5 @@
-// Package atomicfile writes a file so that it appears whole or not at all.
+// Package atomicfile writes a file so that it appears whole or not at all: it writes
+// a temporary file in the same directory, and renames that.
 package atomicfile
 
 import (
@@ -15,12 +16,12 @@ import (
 	"strconv"
 )
 
-// Write calls fill with a buffered writer, and puts what it wrote at path. After an
+// Write calls produce with a buffered writer, and puts what it wrote at path. After an
 // error, or if ctx ends first, what was at path stays and nothing else is left behind.
 // A file that is replaced keeps its permissions, and a symbolic link stays a link.
 // A device or a pipe, such as /dev/stdout, is written to directly.
-func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
-	err := write(ctx, path, fill)
+func Write(ctx context.Context, path string, produce func(io.Writer) error) error {
+	err := write(ctx, path, produce)
 	if err == nil {
 		return nil
 	}
@@ -33,19 +34,19 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }
 
-func write(ctx context.Context, path string, fill func(io.Writer) error) error {
+func write(ctx context.Context, path string, produce func(io.Writer) error) error {
 	old, statErr := os.Stat(path)
 	if statErr == nil && !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		return errors.Join(pour(file, fill), file.Close())
+		return errors.Join(writeBuffered(file, produce), file.Close())
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	// The leading dot hides it from programs that read every file of the folder.
+	// The leading dot hides it from programs that read every file of the directory.
 	// os.CreateTemp would ignore the umask.
 	temporary := filepath.Join(filepath.Dir(path), ".gfxkit-"+strconv.FormatUint(rand.Uint64(), 36))
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -53,12 +54,17 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(temporary) //nolint:errcheck // after the rename there is nothing to remove
-	// An interrupted process may exit before fill returns.
-	defer context.AfterFunc(ctx, func() { _, _ = file.Close(), os.Remove(temporary) })()
+	// An interrupted process may exit before produce returns.
+	stop := context.AfterFunc(ctx, func() {
+		_ = file.Close()
+		_ = os.Remove(temporary)
+	})
+	defer stop()
 	if statErr == nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	if err = pour(file, fill); err == nil {
+	err = writeBuffered(file, produce)
+	if err == nil {
 		err = file.Sync()
 	}
 	if err := errors.Join(err, file.Close(), ctx.Err()); err != nil {
@@ -67,9 +73,10 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return os.Rename(temporary, path)
 }
 
-func pour(file *os.File, fill func(io.Writer) error) error {
-	buffered := bufio.NewWriterSize(file, 64<<10)
-	if err := fill(buffered); err != nil {
+func writeBuffered(file *os.File, produce func(io.Writer) error) error {
+	const bufferSize = 64 << 10
+	buffered := bufio.NewWriterSize(file, bufferSize)
+	if err := produce(buffered); err != nil {
 		return err
 	}
 	return buffered.Flush()

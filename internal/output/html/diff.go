@@ -1,85 +1,96 @@
 package html
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 // Diff returns the page of a comparison.
-func Diff(subject string, d *kernels.Diff) *Page {
-	word, detail := text.DiffHeadline(d)
+func Diff(d *report.Diff) *Page {
+	label, reason := d.Headline()
 	regressions := d.Regressions()
 	p := &Page{
-		Command: "diff", Subject: subject, Verdict: markOf(word), Summary: detail,
-		Notes: text.DiffNotes(d), Problems: d.Problems, Grid: diffGrid(d),
-		Figures: []figure{
-			counted(regressions.Lost, "target", "lost", bad), counted(len(kernels.DistinctTargets(d.Gained)), "target", "gained", good),
-			counted(regressions.Kernels, "kernel", "worse than allowed", bad), counted(len(d.Kernels), "kernel", "changed", ""),
-			counted(d.Matched, "kernel", "in both", ""),
+		Command: "diff",
+		Subject: d.OldName + " → " + d.NewName,
+		Verdict: newBadge(label, ""),
+		Summary: reason,
+		Counters: []counter{
+			nounCounter(regressions.Lost, "target", "lost", bad),
+			nounCounter(len(kernels.DistinctTargets(d.Gained)), "target", "gained", good),
+			nounCounter(regressions.Kernels, "kernel", "worse than allowed", bad),
+			nounCounter(len(d.Kernels), "kernel", "changed", ""),
+			nounCounter(d.Matched, "kernel", "in both", ""),
 		},
+		Grid:     diffGrid(d),
+		Notes:    d.Notes(),
+		Problems: d.Problems,
 	}
 	for _, size := range d.Sizes {
-		value := mark{Text: strings.TrimSpace(english.Bytes(size.NewBytes) + " " + text.DescribeGrowth(size))}
-		if size.Regression {
-			value.Tone = bad
+		value := newBadge(report.GrowthLabel(size), "")
+		value.Text = strings.TrimSpace(english.Bytes(size.NewBytes) + " " + value.Text)
+		p.Bars = append(p.Bars,
+			bar{Label: size.Target.String(), Bytes: size.NewBytes, OldBytes: &size.OldBytes, Value: value})
+	}
+	if len(d.Kernels) > 0 {
+		builder := &kernelDataBuilder{}
+		for _, change := range d.Kernels {
+			builder.addChange(change)
 		}
-		p.Bars = append(p.Bars, bar{size.Target.String(), size.NewBytes, &size.OldBytes, value})
+		p.Kernels = builder.finish()
 	}
-	if len(d.Kernels) == 0 {
-		return p
-	}
-	data := &kernelData{}
-	for _, change := range d.Kernels {
-		data.add(change.New)
-		old, label := -1, markOf(text.DescribeKernelChange(change))
-		if change.Old != nil {
-			old = data.profileOf(change.Old)
-		}
-		data.Old = append(data.Old, old)
-		data.Change = append(data.Change, placeOf(&data.changePlaces, &data.Changes, label, func() mark { return label }))
-	}
-	p.Kernels = data
 	return p
 }
 
-func diffGrid(d *kernels.Diff) *grid {
+// diffGrid says for each part and target whether the code was kept, gained or lost.
+func diffGrid(d *report.Diff) *grid {
+	type cellKey struct {
+		path   string
+		target target.ID
+	}
+	losses := map[cellKey]*kernels.TargetChange{}
+	for _, change := range d.Lost {
+		losses[cellKey{path: change.Path, target: change.Target}] = &change
+	}
 	g := &grid{Title: "Parts and targets"}
 	for _, size := range d.Sizes {
 		g.Columns = append(g.Columns, targetColumn(size.Target))
 	}
-	type cell struct {
-		path   string
-		target target.ID
-	}
-	lost := map[cell]kernels.TargetChange{}
-	for _, change := range d.Lost {
-		lost[cell{change.Path, change.Target}] = change
-	}
-	has := func(file *kernels.File, id target.ID) bool {
-		return file != nil && slices.ContainsFunc(file.Targets, func(c listing.Code) bool { return c.Target == id })
-	}
 	for _, pair := range d.Files {
-		row := gridRow{Part: mark{Text: pair.Path()}, Cells: make([]mark, len(d.Sizes))}
+		row := gridRow{Part: badge{Text: pair.Path()}, Cells: make([]badge, len(d.Sizes))}
 		for i, size := range d.Sizes {
-			before, after := has(pair.Old, size.Target), has(pair.New, size.Target)
-			switch loss, isLost := lost[cell{pair.Path(), size.Target}]; {
-			case isLost && loss.Regression:
-				row.Cells[i] = mark{"lost", bad, text.DescribeTargetChange(loss)}
-			case isLost || before && !after:
-				row.Cells[i] = mark{"gone", caution, text.DescribeTargetChange(loss)}
-			case before:
-				row.Cells[i] = mark{Text: "kept", Tone: held}
-			case after:
-				row.Cells[i] = mark{Text: "gained", Tone: good}
-			}
+			loss := losses[cellKey{path: pair.Path(), target: size.Target}]
+			row.Cells[i] = diffCell(hasTarget(pair.Old, size.Target), hasTarget(pair.New, size.Target), loss)
 		}
 		g.Rows = append(g.Rows, row)
 	}
 	return g
+}
+
+func diffCell(before, after bool, loss *kernels.TargetChange) badge {
+	switch {
+	case loss != nil && loss.Regression:
+		return badge{Text: "lost", Tone: bad, Detail: report.TargetChangeRemark(*loss)}
+	case loss != nil:
+		return badge{Text: "gone", Tone: caution, Detail: report.TargetChangeRemark(*loss)}
+	case before && after:
+		return badge{Text: "kept", Tone: present}
+	case before:
+		return badge{Text: "gone", Tone: caution}
+	case after:
+		return badge{Text: "gained", Tone: good}
+	}
+	return badge{}
+}
+
+func hasTarget(file *kernels.File, id target.ID) bool {
+	if file == nil {
+		return false
+	}
+	_, found := listing.Find(file.Targets, id)
+	return found
 }

@@ -1,5 +1,8 @@
-// Package html writes a result as one HTML file that needs nothing else. All that comes
-// from a file travels as JSON, and the page's script puts it in place as text.
+// Package html writes a command's answer as one HTML file that needs nothing else.
+//
+// [Check], [Inspect], [Kernels] and [Diff] lay out a model from package report as a [Page].
+// The page's data is embedded as JSON, and the scripts in assets draw it. They insert all of it as text,
+// never as markup, and a content security policy lets nothing else run or load.
 package html
 
 import (
@@ -12,15 +15,16 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/output/escape"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
 var (
 	//go:embed assets/page.html
-	skeleton string
+	pageTemplate string
 	//go:embed assets/page.css
-	style string
+	styleSheet string
 	//go:embed assets/summary.js
 	summaryScript string
 	//go:embed assets/curves.js
@@ -29,15 +33,15 @@ var (
 	kernelsScript string
 )
 
-// Page is what a report shows. A section without data is left out.
+// Page is the data that the scripts draw. A section without data is left out.
 type Page struct {
 	// Command is the command that made the page, and Subject what it was given.
 	Command string `json:"command"`
 	Subject string `json:"subject"`
-	Verdict mark   `json:"verdict,omitzero"`
+	Verdict badge  `json:"verdict,omitzero"`
 	Summary string `json:"summary"`
 
-	Figures  []figure            `json:"figures,omitempty"`
+	Counters []counter           `json:"figures,omitempty"`
 	Findings []finding           `json:"findings,omitempty"`
 	Grid     *grid               `json:"grid,omitempty"`
 	Bars     []bar               `json:"bars,omitempty"`
@@ -46,97 +50,110 @@ type Page struct {
 	Problems []inventory.Problem `json:"problems,omitempty"`
 }
 
-// tone is a class of the style sheet.
+// tone is a class of the style sheet, which gives a colour.
 type tone string
 
 const (
 	good    tone = "good"
 	caution tone = "caution"
 	bad     tone = "bad"
-	held    tone = "held" // there is code, and nothing is judged
+	present tone = "held" // there is code, and nothing is judged
 )
 
-// mark is a few words in a colour, with more to say on them.
-type mark struct {
+// badge is a few words in a colour, with a longer explanation.
+type badge struct {
 	Text   string `json:"text"`
 	Tone   tone   `json:"tone,omitzero"`
 	Detail string `json:"detail,omitzero"`
 }
 
-func markOf(span text.Span) mark {
-	tones := map[text.Style]tone{text.Good: good, text.Caution: caution, text.Bad: bad}
-	return mark{Text: span.Text, Tone: tones[span.Style]}
+func newBadge(label report.Label, detail string) badge {
+	b := badge{Text: label.Text, Detail: detail}
+	switch label.Tone {
+	case report.Good:
+		b.Tone = good
+	case report.Caution:
+		b.Tone = caution
+	case report.Bad:
+		b.Tone = bad
+	}
+	return b
 }
 
-type figure struct {
+// counter is one of the large numbers at the top of the page.
+type counter struct {
 	Value int    `json:"value"`
 	Label string `json:"label"`
 	// Tone applies if the value is not 0.
 	Tone tone `json:"tone,omitzero"`
 }
 
-// counted labels a figure with a word that takes an s in the plural, and what follows it.
-func counted(n int, word, rest string, t tone) figure {
-	return figure{n, strings.TrimSpace(english.Plural(n, word, word+"s") + " " + rest), t}
+// nounCounter labels a number with a noun that takes an s in the plural, and the words that follow it.
+func nounCounter(n int, noun, rest string, t tone) counter {
+	return counter{Value: n, Label: strings.TrimSpace(english.Plural(n, noun, noun+"s") + " " + rest), Tone: t}
 }
 
-// finding is a verdict on one GPU or target, with what to do.
+// finding is a verdict on some GPUs or a machine, with what to do.
 type finding struct {
-	Mark  mark   `json:"mark"`
+	Badge badge  `json:"mark"`
 	Title string `json:"title"`
 	Steps []step `json:"steps,omitempty"`
 }
 
+// step is a paragraph of a finding, with any shell commands.
 type step struct {
 	Text   string   `json:"text"`
 	Code   []string `json:"code,omitempty"`
 	Remark string   `json:"remark,omitzero"`
 }
 
+// grid has a row for each part, and a column for each GPU or target.
 type grid struct {
 	Title   string    `json:"title"`
-	Columns []mark    `json:"columns"`
+	Columns []badge   `json:"columns"`
 	Rows    []gridRow `json:"rows"`
 }
 
 type gridRow struct {
-	Part  mark   `json:"part"`
-	Cells []mark `json:"cells"`
+	Part  badge   `json:"part"`
+	Cells []badge `json:"cells"`
 }
 
+// bar is the size of one target's code.
 type bar struct {
 	Label string `json:"label"`
 	Bytes int64  `json:"bytes"`
 	// OldBytes is set in a comparison.
 	OldBytes *int64 `json:"old_bytes,omitzero"`
-	Value    mark   `json:"value"`
+	Value    badge  `json:"value"`
 }
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	// A checkout may have CRLF, which a browser turns into LF before it checks the hashes.
 	script := strings.ReplaceAll(summaryScript+curvesScript+kernelsScript, "\r\n", "\n")
-	sheet := strings.ReplaceAll(style, "\r\n", "\n")
-	fill := strings.NewReplacer(
-		"{{policy}}", "default-src 'none'; img-src data:; script-src "+hashSource(script)+"; style-src "+hashSource(sheet),
-		"{{title}}", html.EscapeString(text.Safe("gfxkit "+p.Command+": "+p.Subject)),
-		"{{summary}}", html.EscapeString(text.Safe(strings.TrimSpace(p.Verdict.Text+" "+p.Summary))),
-		"{{style}}", sheet,
+	style := strings.ReplaceAll(styleSheet, "\r\n", "\n")
+	policy := "default-src 'none'; img-src data:; script-src " + hashSource(script) + "; style-src " + hashSource(style)
+	placeholders := strings.NewReplacer(
+		"{{policy}}", policy,
+		"{{title}}", html.EscapeString(escape.Text("gfxkit "+p.Command+": "+p.Subject)),
+		"{{summary}}", html.EscapeString(escape.Text(strings.TrimSpace(p.Verdict.Text+" "+p.Summary))),
+		"{{style}}", style,
 		"{{script}}", script,
 	)
-	before, after, _ := strings.Cut(skeleton, "{{data}}")
-	if _, err := fill.WriteString(w, before); err != nil {
+	before, after, _ := strings.Cut(pageTemplate, "{{data}}")
+	if _, err := placeholders.WriteString(w, before); err != nil {
 		return err
 	}
 	// The encoder escapes "<", so no name can end the element.
 	if err := json.NewEncoder(w).Encode(p); err != nil {
 		return err
 	}
-	_, err := fill.WriteString(w, after)
+	_, err := placeholders.WriteString(w, after)
 	return err
 }
 
-// hashSource lets the page run exactly this text, and no other.
+// hashSource returns the source expression of a content security policy that allows exactly this text.
 func hashSource(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"

@@ -5,189 +5,135 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/inventory"
-	"github.com/gfxkit/gfxkit/launch"
-	"github.com/gfxkit/gfxkit/target"
+	"github.com/gfxkit/gfxkit/internal/output/escape"
+	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
-// KernelLimits is one function's attributes, and what they mean on the GPUs that were named.
-type KernelLimits struct {
-	Attributes map[string]string   `json:"attributes"`
-	Metadata   map[string][]uint32 `json:"metadata"`
-	Budgets    []Budget            `json:"budgets,omitempty"`
-	Warnings   []string            `json:"warnings"`
-}
-
-func (l *KernelLimits) ir() launch.IR {
-	return launch.IR{Attributes: l.Attributes, Metadata: l.Metadata}
-}
-
-// Budget is a [launch.Budget] for one target.
-type Budget struct {
-	Target   target.ID `json:"target"`
-	WaveSize int       `json:"wave_size"`
-	MinBlock int       `json:"min_flat_workgroup_size"`
-	MaxBlock int       `json:"max_flat_workgroup_size"`
-	VGPRs    int       `json:"vgprs"`
-	SGPRs    int       `json:"sgprs"`
-	MinWaves int       `json:"min_waves_per_simd"`
-	MaxWaves int       `json:"max_waves_per_simd"`
-}
-
-// Lowering is the answer for attributes in source.
-type Lowering struct {
-	Schema int           `json:"schema"`
-	Triple launch.Triple `json:"triple"`
-	KernelLimits
-	// Lost is what Clang drops without a warning.
-	Lost []string `json:"lost"`
-}
-
-// ReadBack is the answer for files. Its own limits are those that all its kernels share.
-type ReadBack struct {
-	Schema int `json:"schema"`
-	KernelLimits
-	Kernels  []StatedKernel      `json:"kernels"`
-	Problems []inventory.Problem `json:"problems"`
-}
-
-// StatedKernel is one kernel of a file.
-type StatedKernel struct {
-	Path string `json:"path"`
-	// Format is "llvm_ir", "spirv" or "elf".
-	Format string `json:"format"`
-	// Target is a target ID. IR may name none.
-	Target string `json:"target,omitempty"`
-	Name   string `json:"name"`
-	KernelLimits
-	Unrecorded []string `json:"unrecorded"`
-	// Form words the format for people: "Code object v5".
-	Form string `json:"-"`
-}
-
-// Lowering prints the IR, one item a line, and then what it means.
-func (p *Printer) Lowering(l Lowering) {
-	items := l.ir().Items()
+// SourceAttrs prints the IR, one item a line, and then what it means.
+func (p *Printer) SourceAttrs(a *report.SourceAttrs) {
+	items := a.IR().Items()
 	if len(items) == 0 {
-		p.Line(Span{"; no launch attributes on " + string(l.Triple), Faint})
+		p.line(faint("; no launch attributes on " + string(a.Triple)))
 	}
 	for _, item := range items {
-		p.Line(Plain(item))
+		p.line(plain(item))
 	}
-	if len(l.Budgets) > 0 {
-		p.Line()
-		p.budgets("", l.Budgets)
+	if len(a.Budgets) > 0 {
+		p.blankLine()
+		p.table(budgetTable("", a.Budgets))
 	}
-	if len(l.Warnings)+len(l.Lost) > 0 {
-		p.Line()
+	if len(a.Warnings) > 0 || len(a.Lost) > 0 {
+		p.blankLine()
 	}
-	p.attributeWarnings("", l.Warnings)
-	for _, line := range l.Lost {
-		if !slices.Contains(l.Warnings, line) {
-			p.Line(Span{"Note: ", Faint}, Plain(line))
+	p.attrWarnings("", a.Warnings)
+	for _, lost := range a.Lost {
+		if !slices.Contains(a.Warnings, lost) {
+			p.line(faint("Note: "), plain(lost))
 		}
 	}
 }
 
-func (p *Printer) attributeWarnings(indent string, warnings []string) {
-	for _, line := range warnings {
-		p.Line(Span{indent + "Warning: ", Caution}, Plain(line))
-	}
-}
-
-func (p *Printer) budgets(indent string, budgets []Budget) {
-	if len(budgets) == 0 {
-		return
-	}
-	between := func(least, most int) string {
-		if least == most {
-			return strconv.Itoa(least)
+// FileAttrs prints the attributes of the first top kernels, or of all for 0.
+func (p *Printer) FileAttrs(a *report.FileAttrs, top int) {
+	if len(a.Kernels) == 0 && len(a.Problems) == 0 {
+		if a.Filtered {
+			p.line(plain("No kernels match --name or --gpu."))
+			return
 		}
-		return fmt.Sprintf("%d to %d", least, most)
+		p.line(plain("No kernels."))
 	}
-	table := Table{Indent: indent, Right: []int{1, 3, 4}}
-	table.Header("GPU", "WAVE", "BLOCK", "VGPRS", "SGPRS", "WAVES PER SIMD")
-	for _, b := range budgets {
-		table.Row(b.Target.String(), strconv.Itoa(b.WaveSize), between(b.MinBlock, b.MaxBlock), strconv.Itoa(b.VGPRs), strconv.Itoa(b.SGPRs),
-			fmt.Sprintf("%s (of %d)", between(b.MinWaves, b.MaxWaves), b.Target.Processor.Limits().WavesPerSIMD))
-	}
-	p.Table(&table)
-}
-
-// foldedKernel is a kernel with all the targets on which it has the same attributes.
-type foldedKernel struct {
-	*StatedKernel
-	targets []string
-}
-
-func foldTargets(kernels []StatedKernel) []foldedKernel {
-	var folded []foldedKernel
-	places := map[[4]string]int{}
-	for i := range kernels {
-		k := &kernels[i]
-		key := [...]string{k.Path, k.Form, k.Name, k.ir().String()}
-		if _, seen := places[key]; !seen {
-			places[key], folded = len(folded), append(folded, foldedKernel{StatedKernel: k})
-		}
-		if f := &folded[places[key]]; k.Target != "" && !slices.Contains(f.targets, k.Target) {
-			f.targets = append(f.targets, k.Target)
-		}
-	}
-	return folded
-}
-
-// ReadBack prints the first top kernels, or all for 0, under the names that name gives them.
-func (p *Printer) ReadBack(r ReadBack, top int, name func(string) string) {
-	folded := foldTargets(r.Kernels)
-	shown := folded
-	if top > 0 && top < len(folded) {
-		shown = folded[:top]
-	}
-	if len(folded) == 0 && len(r.Problems) == 0 {
-		p.Linef("No kernels.")
-	}
-	var limits []string
+	groups := a.Groups()
+	shown := firstN(groups, top)
+	var formatNotes []string
 	for i, k := range shown {
 		if i == 0 || k.Path != shown[i-1].Path {
-			p.Line(Span{k.Path, Strong})
+			p.line(strong(k.Path))
 		}
-		title := []Span{Plain("  " + name(k.Name))}
-		if len(k.targets) > 0 {
-			slices.SortFunc(k.targets, func(a, b string) int {
-				first, _ := target.ParseID(a)
-				second, _ := target.ParseID(b)
-				return first.Compare(second)
-			})
-			title = append(title, Span{"  (" + strings.Join(k.targets, ", ") + ")", Faint})
-		}
-		p.Line(title...)
-		items := k.ir().Items()
-		if len(items) == 0 {
-			p.Line(Span{"    no launch attributes", Faint})
-		}
-		for _, item := range items {
-			p.Line(Plain("    " + item))
-		}
-		p.budgets("    ", k.Budgets)
-		p.attributeWarnings("    ", k.Warnings)
-		line := k.Form + " records every attribute."
-		if len(k.Unrecorded) > 0 {
-			line = k.Form + " cannot record: " + strings.Join(k.Unrecorded, ", ") + "."
-		}
-		if !slices.Contains(limits, line) {
-			limits = append(limits, line)
+		p.kernelAttrs(k)
+		if note := formatNote(k.KernelAttrs); !slices.Contains(formatNotes, note) {
+			formatNotes = append(formatNotes, note)
 		}
 	}
 	if len(shown) > 0 {
-		p.Line()
+		p.blankLine()
 	}
-	if left := len(folded) - len(shown); left > 0 {
-		p.Linef("Left out: %s more. Pick some with --name, or list all with --top 0 or --json.", english.Number(left))
+	if leftOut := len(groups) - len(shown); leftOut > 0 {
+		p.linef("Left out: %s more. Pick some with --name, or list all with --top 0 or --json.",
+			english.Number(leftOut))
 	}
-	p.attributeWarnings("", r.Warnings)
-	for _, line := range limits {
-		p.Line(Span{line, Faint})
+	p.attrWarnings("", a.Warnings)
+	for _, note := range formatNotes {
+		p.line(faint(note))
 	}
+}
+
+func (p *Printer) kernelAttrs(k report.KernelGroup) {
+	const indent = "    "
+	title := []span{plain("  " + kernels.ShortName(k.Name))}
+	if len(k.Targets) > 0 {
+		title = append(title, faint("  ("+strings.Join(k.Targets, ", ")+")"))
+	}
+	p.line(title...)
+	items := k.IR().Items()
+	if len(items) == 0 {
+		p.line(faint(indent + "no launch attributes"))
+	}
+	for _, item := range items {
+		p.line(plain(indent + item))
+	}
+	if len(k.Budgets) > 0 {
+		p.table(budgetTable(indent, k.Budgets))
+	}
+	p.attrWarnings(indent, k.Warnings)
+}
+
+// formatNote says which attributes a kernel's file format cannot hold.
+func formatNote(k *report.KernelAttrs) string {
+	if len(k.Unrecorded) == 0 {
+		return k.FormatName + " records every attribute."
+	}
+	return k.FormatName + " cannot record: " + strings.Join(k.Unrecorded, ", ") + "."
+}
+
+func (p *Printer) attrWarnings(indent string, warnings []string) {
+	for _, warning := range warnings {
+		p.line(caution(indent+"Warning: "), plain(warning))
+	}
+}
+
+func budgetTable(indent string, budgets []report.Budget) *table {
+	between := func(low, high int) string {
+		if low == high {
+			return strconv.Itoa(low)
+		}
+		return fmt.Sprintf("%d to %d", low, high)
+	}
+	t := &table{indent: indent, rightAligned: []int{1, 3, 4}}
+	t.faintRow("GPU", "WAVE", "BLOCK", "VGPRS", "SGPRS", "WAVES PER SIMD")
+	for _, b := range budgets {
+		t.plainRow(
+			b.Target.String(),
+			strconv.Itoa(b.WaveSize),
+			between(b.MinBlock, b.MaxBlock),
+			strconv.Itoa(b.VGPRs),
+			strconv.Itoa(b.SGPRs),
+			fmt.Sprintf("%s (of %d)", between(b.MinWaves, b.MaxWaves), b.Target.Processor.Limits().WavesPerSIMD),
+		)
+	}
+	return t
+}
+
+// Excerpt returns two lines that point at the position of an error, as a compiler does.
+func Excerpt(err *report.SourceError) string {
+	const maxContext = 60
+	printable := func(chars []rune) string { return escape.Text(strings.ReplaceAll(string(chars), "\t", " ")) }
+	line := []rune(err.Line)
+	at := min(err.Column-1, len(line))
+	before := printable(line[max(at-maxContext, 0):at])
+	after := printable(line[at:min(at+maxContext, len(line))])
+	return "  " + before + after + "\n  " + strings.Repeat(" ", utf8.RuneCountInString(before)) + "^"
 }

@@ -2,79 +2,88 @@ package text
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
-// CheckView says how much of a report to print.
-type CheckView struct {
-	// Verbose lists every part, and not only those that block.
-	Verbose bool
-	// NoGPU says why the report has no machine, if it has none.
-	NoGPU string
-}
-
-// gpusOnScreen is how many GPUs are shown in detail without -v.
-const gpusOnScreen = 3
-
-// Check prints a report: the verdicts, then what blocks, then the fixes.
-func (p *Printer) Check(report *compat.Report, view CheckView) {
-	several := len(report.Installs) > 1
-	if several && len(report.Machines) > 0 {
-		p.Line(verdictSpan(report.Verdict), Plain(fmt.Sprintf("  the worst of %d installs, which are judged apart", len(report.Installs))))
+// Check prints the verdicts, then the parts that fail, then the fixes. With verbose it lists every part.
+func (p *Printer) Check(c *report.Check, verbose bool) {
+	severalInstalls := len(c.Installs) > 1
+	if severalInstalls && len(c.Machines) > 0 {
+		p.line(verdictSpan(c.Verdict),
+			plain(fmt.Sprintf("  the worst of %d installs, which are judged apart", len(c.Installs))))
 	}
-	for i := range report.Installs {
-		install := &report.Installs[i]
-		if several {
-			p.Line()
-			p.Line(Span{"== " + install.Root, Strong})
+	for i := range c.Installs {
+		if severalInstalls {
+			p.blankLine()
+			p.line(strong("== " + c.Installs[i].Root))
 		}
-		switch {
-		case len(report.Machines) == 0:
-			p.coverage(install, len(report.Problems) > 0)
-		case isFleet(report):
-			p.fleet(report, install, view)
-		default:
-			p.verdicts(report, install, view)
-		}
-		p.installNotes(install, view)
-		p.judgedFor(report, install)
+		section := installSection{p: p, check: c, install: &c.Installs[i], verbose: verbose}
+		section.print()
 	}
-	p.checkProblems(report.Problems, view)
-	if view.NoGPU != "" {
-		p.Line()
-		for line := range strings.SplitSeq(view.NoGPU, "\n") {
-			p.Line(Plain(capitalize(line)))
+	p.unreadPaths(c.Problems, verbose)
+	if c.NoGPU != "" {
+		p.blankLine()
+		for line := range strings.SplitSeq(c.NoGPU, "\n") {
+			p.line(plain(english.Capitalize(line)))
 		}
 	}
-	if slices.ContainsFunc(report.GPUs, func(gpu compat.GPU) bool { return gpu.Verdict.Runs() }) {
+	if c.RunningGPUs() > 0 {
 		claim := "The runtime would load this code."
-		if !report.Verdict.Runs() {
+		if !c.Verdict.Runs() {
 			claim = "Where it passes, the runtime would load the code."
 		}
-		p.Line(Span{claim + " Nothing was run: the program's own checks and the driver are out of sight.", Faint})
+		p.line(faint(claim + " Nothing was run: the program's own checks and the driver are out of sight."))
 	}
 }
 
-func verdictSpan(v compat.Verdict) Span {
-	style := Bad
-	switch v {
-	case compat.OK:
-		style = Good
-	case compat.Limited, compat.Unknown:
-		style = Caution
+// installSection prints all that a check says about one install.
+type installSection struct {
+	p       *Printer
+	check   *report.Check
+	install *compat.Install
+	verbose bool
+}
+
+func (s installSection) print() {
+	switch {
+	case len(s.check.Machines) == 0:
+		s.coverage()
+	case s.check.IsFleet():
+		s.fleet()
+	default:
+		s.machines(s.check.Machines)
 	}
-	return Span{VerdictWord(v), style}
+	s.missingLibraries()
+	s.skippedPaths()
+	for _, warning := range s.install.Warnings {
+		s.p.note(warning)
+	}
+	if s.check.DependsOnRuntime(s.install) {
+		s.p.line(faint("Judged for " + report.DescribeRuntime(s.install) + gpuSetText(s.check) + "."))
+	}
 }
 
-// VerdictWord spells a verdict as headlines do: "NO CODE".
-func VerdictWord(v compat.Verdict) string {
-	return strings.ToUpper(strings.ReplaceAll(string(v), "_", " "))
+// relative shortens a path inside the install.
+func (s installSection) relative(path string) string {
+	return report.RelativePath(s.install.Root, path)
 }
 
-func (p *Printer) labelled(label string, style Style, text string) {
-	const width = len("Best fix:  ")
-	p.Line(Span{label, style}, Plain(strings.Repeat(" ", max(1, width-len(label)))+text))
+func (p *Printer) unreadPaths(problems []inventory.Problem, verbose bool) {
+	if len(problems) == 0 {
+		return
+	}
+	p.blankLine()
+	p.line(caution("Could not read:"))
+	shown := rowsToShow(len(problems), verbose)
+	for _, problem := range problems[:shown] {
+		p.line(plain("  " + problem.Error()))
+	}
+	if more := len(problems) - shown; more > 0 {
+		p.line(faint("  and " + english.Number(more) + " more; -v lists all"))
+	}
 }

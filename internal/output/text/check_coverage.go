@@ -9,54 +9,57 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// coverage prints which GPUs an install has code for, by product family.
-func (p *Printer) coverage(install *compat.Install, incomplete bool) {
+// coverage prints which GPUs the install has code for, in place of verdicts when there is no GPU to judge.
+func (s installSection) coverage() {
 	headline := func(text string) {
-		p.Line(verdictSpan(compat.Unknown), Plain("  There is no GPU to judge. "+text))
+		s.p.line(verdictSpan(compat.Unknown), plain("  There is no GPU to judge. "+text))
 	}
 	switch {
-	case len(install.Covers) > 0:
+	case len(s.install.Covers) > 0:
 		headline("The software has code for these:")
-	case len(install.Builds) > 0:
-		headline(capitalize(install.Builds[0].Reason) + ".")
-		return
-	case incomplete:
+		s.p.blankLine()
+		s.p.table(coverageTable(s.install.Covers))
+		s.p.blankLine()
+	case len(s.install.Builds) > 0:
+		headline(english.Capitalize(s.install.Builds[0].Reason) + ".")
+	case len(s.check.Problems) > 0:
 		headline("Which GPUs the software covers could not be read.")
-		return
 	default:
 		headline("The software covers no AMD GPU.")
-		return
 	}
-	p.Line()
-	table := Table{Indent: "  "}
+}
+
+// coverageTable lists processors by family, and names each family once.
+func coverageTable(processors []target.Processor) *table {
 	var families []target.Family
-	for _, processor := range install.Covers {
+	for _, processor := range processors {
 		if !slices.Contains(families, processor.Family()) {
 			families = append(families, processor.Family())
 		}
 	}
+	t := &table{indent: "  "}
 	for _, family := range families {
 		title := string(family)
-		for _, processor := range install.Covers {
+		for _, processor := range processors {
 			if processor.Family() == family {
-				table.Spans(Span{title, Strong}, Plain(string(processor)), Plain(productsOf(processor)))
+				t.row(strong(title), plain(string(processor)), plain(exampleProducts(processor)))
 				title = ""
 			}
 		}
 	}
-	p.Table(&table)
-	p.Line()
+	return t
 }
 
-// productsOf names a few products, those that most people know first.
-func productsOf(processor target.Processor) string {
-	var known, others []string
+// exampleProducts names a few products, those that most people know first.
+func exampleProducts(processor target.Processor) string {
+	const maxProducts = 3
+	var wellKnown, others []string
 	for _, product := range processor.Products() {
 		if strings.HasPrefix(product.Name, "Radeon RX") || strings.HasPrefix(product.Name, "Instinct") {
-			known = append(known, product.Name)
+			wellKnown = append(wellKnown, product.Name)
 		} else {
 			others = append(others, product.Name)
 		}
 	}
-	return english.List(append(known, others...), 3)
+	return english.List(append(wellKnown, others...), maxProducts)
 }

@@ -6,119 +6,122 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 )
 
-// gpuGroup is GPUs of one machine that have the same outcome.
-type gpuGroup struct {
+// maxExplained is how many GPUs, or groups of machines, have their causes and fixes shown without -v.
+const maxExplained = 3
+
+// gpuEntry is a group of GPUs with the title that the text gives it.
+type gpuEntry struct {
 	*compat.GPU
-	indexes []int
-	// prefix names the machine, and numbered is set where it has several GPUs.
-	prefix   string
-	numbered bool
+	title string
 }
 
-func groupGPUs(report *compat.Report, install *compat.Install) []gpuGroup {
-	var groups []gpuGroup
-	for _, machine := range report.Machines {
-		first := len(groups)
-		for i := range machine.GPUs {
-			gpu := &machine.GPUs[i]
-			if gpu.Install != install.Root {
-				continue
-			}
-			at := slices.IndexFunc(groups[first:], func(g gpuGroup) bool {
-				return g.Name == gpu.Name && g.Target == gpu.Target && g.SeenAs == gpu.SeenAs && g.Verdict == gpu.Verdict && g.Cause == gpu.Cause
-			})
-			if at >= 0 {
-				groups[first+at].indexes = append(groups[first+at].indexes, gpu.Index)
-				continue
-			}
-			groups = append(groups, gpuGroup{gpu, []int{gpu.Index}, machinePrefix(report, machine), gpuCount(report, machine) > 1})
+// machines prints one line for each group of GPUs, and then their causes and fixes.
+func (s installSection) machines(machines []compat.Machine) {
+	// prefix names a machine, unless it is the only one or its name is that of its GPU.
+	prefix := func(m compat.Machine) string {
+		if len(machines) == 1 || m.Name == "" || m.ByName {
+			return ""
+		}
+		return m.Name + ": "
+	}
+	var entries []gpuEntry
+	for _, m := range machines {
+		for _, group := range report.MachineGPUs(m, s.install) {
+			title := prefix(m) + groupTitle(group, s.check.GPUCount(m) > 1)
+			entries = append(entries, gpuEntry{GPU: group.GPU, title: title})
 		}
 	}
-	return groups
-}
 
-func gpuCount(report *compat.Report, machine compat.Machine) int {
-	return len(machine.GPUs)/len(report.Installs) + len(machine.Hidden)
-}
-
-// machinePrefix is empty where the machine's name would only repeat its GPU's.
-func machinePrefix(report *compat.Report, machine compat.Machine) string {
-	if len(report.Machines) == 1 || machine.Name == "" || machine.ByName {
-		return ""
+	verdicts := &table{}
+	for _, entry := range entries {
+		verdicts.row(verdictSpan(entry.Verdict), plain(entry.title+": "+entry.Cause))
 	}
-	return machine.Name + ": "
+	for _, m := range machines {
+		if m.Cause != "" {
+			verdicts.row(verdictSpan(m.Verdict), plain(prefix(m)+m.Cause))
+		}
+	}
+	s.p.table(verdicts)
+
+	s.explainGPUs(entries)
+	for _, m := range machines {
+		if len(m.Fixes) > 0 {
+			s.p.blankLine()
+			s.fixes(m.Fixes)
+		}
+		for _, note := range m.Notes {
+			s.p.note(prefix(m) + note)
+		}
+	}
 }
 
-func (g gpuGroup) title() string {
-	title := g.Name
-	if processor := string(g.Target.Processor); processor == g.Name {
-		title = g.Target.String()
+// groupTitle names GPUs: "GPUs 0 and 1, Radeon RX 7600 (gfx1102)". They are numbered where a machine has several.
+func groupTitle(group report.GPUGroup, numbered bool) string {
+	const maxNumbered = 3
+	title := group.Name
+	if processor := string(group.Target.Processor); processor == group.Name {
+		title = group.Target.String()
 	} else if processor != "" {
 		title += " (" + processor + ")"
 	}
+	count := len(group.Indexes)
 	switch {
-	case len(g.indexes) > 3:
-		title = fmt.Sprintf("%d × %s", len(g.indexes), title)
-	case g.numbered:
-		title = english.Plural(len(g.indexes), "GPU ", "GPUs ") + english.List(g.indexes, 0) + ", " + title
+	case count > maxNumbered:
+		return fmt.Sprintf("%d × %s", count, title)
+	case numbered:
+		return english.Plural(count, "GPU ", "GPUs ") + english.List(group.Indexes, 0) + ", " + title
 	}
-	return g.prefix + title
+	return title
 }
 
-func (p *Printer) verdicts(report *compat.Report, install *compat.Install, view CheckView) {
-	groups := groupGPUs(report, install)
-	var lines Table
-	for _, g := range groups {
-		lines.Spans(verdictSpan(g.Verdict), Plain(g.title()+": "+g.Cause))
+// explainGPUs prints the details of the GPUs that have any, the worst verdict first.
+func (s installSection) explainGPUs(entries []gpuEntry) {
+	withTitles := len(entries) > 1
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e gpuEntry) bool { return !s.hasDetails(e.GPU) })
+	slices.SortStableFunc(entries, func(a, b gpuEntry) int { return b.Verdict.Compare(a.Verdict) })
+	shown := len(entries)
+	if !s.verbose && shown > maxExplained+1 {
+		shown = maxExplained
 	}
-	for _, machine := range report.Machines {
-		if machine.Cause != "" {
-			lines.Spans(verdictSpan(machine.Verdict), Plain(machinePrefix(report, machine)+machine.Cause))
+	for _, entry := range entries[:shown] {
+		s.p.blankLine()
+		if withTitles {
+			s.p.line(strong(entry.title))
 		}
+		s.explainGPU(entry.GPU)
 	}
-	p.Table(&lines)
-
-	detailed := slices.DeleteFunc(slices.Clone(groups), func(g gpuGroup) bool {
-		shows := func(part compat.Part) bool { return part.Verdict != compat.OK || view.Verbose }
-		return !slices.ContainsFunc(g.Parts, shows) && len(g.Fixes)+len(g.Warnings) == 0 && (g.Error == "" || g.Verdict.Runs())
-	})
-	slices.SortStableFunc(detailed, func(a, b gpuGroup) int { return b.Verdict.Compare(a.Verdict) })
-	for i, g := range detailed {
-		p.Line()
-		if i == gpusOnScreen && len(detailed) > i+1 && !view.Verbose {
-			p.Line(Span{fmt.Sprintf("-v gives the causes and fixes for the other %d", len(detailed)-i), Faint})
-			break
-		}
-		if len(groups) > 1 {
-			p.Line(Span{g.title(), Strong})
-		}
-		if p.parts(g.GPU, install.Root, view) && (g.Error != "" || len(g.Fixes)+len(g.Warnings) > 0) {
-			p.Line()
-		}
-		if g.Error != "" && !g.Verdict.Runs() {
-			p.Linef("You %s see: %q", certainty(g.Verdict), g.Error)
-		}
-		p.fixes(g.Fixes, install.OS)
-		for _, warning := range g.Warnings {
-			p.labelled("Note:", Caution, warning)
-		}
-	}
-	for _, machine := range report.Machines {
-		if len(machine.Fixes) > 0 {
-			p.Line()
-			p.fixes(machine.Fixes, install.OS)
-		}
-		for _, note := range machine.Notes {
-			p.labelled("Note:", Caution, machinePrefix(report, machine)+note)
-		}
+	if more := len(entries) - shown; more > 0 {
+		s.p.blankLine()
+		s.p.line(faint(fmt.Sprintf("-v gives the causes and fixes for the other %d", more)))
 	}
 }
 
-func certainty(v compat.Verdict) string {
-	if v == compat.Fails {
-		return "would"
+func (s installSection) hasDetails(gpu *compat.GPU) bool {
+	hasParts := len(report.PartsByUrgency(gpu, s.verbose)) > 0
+	return hasParts || showsError(gpu) || len(gpu.Fixes) > 0 || len(gpu.Warnings) > 0
+}
+
+func showsError(gpu *compat.GPU) bool { return gpu.Error != "" && !gpu.Verdict.Runs() }
+
+func (s installSection) explainGPU(gpu *compat.GPU) {
+	if parts := report.PartsByUrgency(gpu, s.verbose); len(parts) > 0 {
+		s.parts(parts, len(gpu.Parts)-len(parts))
+		if gpu.Error != "" || len(gpu.Fixes) > 0 || len(gpu.Warnings) > 0 {
+			s.p.blankLine()
+		}
 	}
-	return "might"
+	if showsError(gpu) {
+		verb := "might"
+		if gpu.Verdict == compat.Fails {
+			verb = "would"
+		}
+		s.p.linef("You %s see: %q", verb, gpu.Error)
+	}
+	s.fixes(gpu.Fixes)
+	for _, warning := range gpu.Warnings {
+		s.p.note(warning)
+	}
 }

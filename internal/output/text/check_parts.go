@@ -1,68 +1,53 @@
 package text
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/inventory"
 )
 
-// parts prints the parts that block, the required first, and reports whether it printed any.
-func (p *Printer) parts(gpu *compat.GPU, root string, view CheckView) bool {
-	parts := slices.Clone(gpu.Parts)
-	if !view.Verbose {
-		parts = slices.DeleteFunc(parts, func(part compat.Part) bool { return part.Verdict == compat.OK })
+// parts prints a table of parts. otherPassing counts those that are left out because they pass.
+func (s installSection) parts(parts []compat.Part, otherPassing int) {
+	shown := parts[:rowsToShow(len(parts), s.verbose)]
+	paths := make([]string, len(shown))
+	for i, part := range shown {
+		paths[i] = s.relative(part.Path)
 	}
-	if len(parts) == 0 {
-		return false
-	}
-	passing := len(gpu.Parts) - len(parts)
-	urgency := func(part compat.Part) int {
-		rank := slices.Index([]compat.Verdict{compat.Fails, compat.Unknown, compat.OK}, part.Verdict)
-		if part.Role == inventory.Optional && part.Verdict != compat.OK {
-			return 2*rank + 3
-		}
-		return rank * rank * 2
-	}
-	slices.SortStableFunc(parts, func(a, b compat.Part) int { return cmp.Compare(urgency(a), urgency(b)) })
-	shown := rowsToShow(len(parts), view.Verbose)
-	table := Table{Indent: "  "}
-	paths := make([]string, shown)
-	for i := range paths {
-		paths[i] = below(root, parts[i].Path)
-	}
-	folder := sharedFolder(paths)
-	for i, part := range parts[:shown] {
-		if folder != "" && below(folder, paths[i]) != paths[i] {
-			paths[i] = "…" + paths[i][len(folder):]
+	dir := dirToAbbreviate(paths)
+
+	t := &table{indent: "  "}
+	for i, part := range shown {
+		path := paths[i]
+		inDir := path == dir || isInside(dir, path)
+		if dir != "" && inDir {
+			path = "…" + path[len(dir):]
 		}
 		cause := part.Cause
 		if cause == "" {
 			cause = "has " + english.List(part.Targets, 0)
 		}
-		cells := []Span{Plain(string(part.Role)), Plain(paths[i]), Plain(cause)}
-		if view.Verbose {
+		cells := []span{plain(string(part.Role)), plain(path), plain(cause)}
+		if s.verbose {
 			cells = slices.Insert(cells, 0, verdictSpan(part.Verdict))
 		}
-		table.Spans(cells...)
+		t.row(cells...)
 	}
-	p.Table(&table)
-	if folder != "" {
-		p.Line(Span{"  … is " + folder, Faint})
+	s.p.table(t)
+	if dir != "" {
+		s.p.line(faint("  … is " + dir))
 	}
-	var rest []string
-	if more := len(parts) - shown; more > 0 {
-		rest = append(rest, fmt.Sprintf("%s more %s not pass", english.Number(more), english.Plural(more, "does", "do")))
+
+	var leftOut []string
+	if more := len(parts) - len(shown); more > 0 {
+		leftOut = append(leftOut, english.Number(more)+english.Plural(more, " more does not pass", " more do not pass"))
 	}
-	if passing > 0 {
-		rest = append(rest, english.Count(passing, "other part")+english.Plural(passing, " passes", " pass"))
+	if otherPassing > 0 {
+		verb := english.Plural(otherPassing, " passes", " pass")
+		leftOut = append(leftOut, english.Count(otherPassing, "other part")+verb)
 	}
-	if len(rest) > 0 {
-		p.Line(Span{"  " + strings.Join(rest, ", and ") + "; -v lists all", Faint})
+	if len(leftOut) > 0 {
+		s.p.line(faint("  " + strings.Join(leftOut, ", and ") + "; -v lists all"))
 	}
-	return true
 }

@@ -6,91 +6,101 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 )
 
-// MachineOptions shape the text of detect.
-type MachineOptions struct {
-	Verbose bool
-	// NoGPUAdvice follows the reason that no AMD GPU was found.
-	NoGPUAdvice string
-}
-
-// Machine prints a machine's hardware, and beside it what the variables make of it.
-func (p *Printer) Machine(m device.Machine, opts MachineOptions) {
-	view, started := m.View(), false
-	section := func() {
-		if started {
-			p.Line()
+// Detect prints a machine's hardware, and beside it what the environment variables make of it.
+// With verbose it adds every attribute of every device.
+func (p *Printer) Detect(d *report.Detect, verbose bool) {
+	m := d.Machine
+	first := true
+	startSection := func() {
+		if !first {
+			p.blankLine()
 		}
-		started = true
+		first = false
 	}
-	noGPU := m.RequireGPU()
-	if noGPU != nil {
-		section()
-		p.Line(Span{capitalize(noGPU.Error()) + ".", Strong})
-		p.Line(Plain(opts.NoGPUAdvice))
+	if d.NoGPU != nil {
+		startSection()
+		p.line(strong(english.Capitalize(d.NoGPU.Error()) + "."))
+		p.line(plain(report.NoGPUAdvice))
 	}
-	if gpus := m.GPUs(); len(gpus) > 0 {
-		section()
-		p.Table(gpuTable(gpus, view, m.Env))
+	gpus := m.GPUs()
+	if len(gpus) > 0 {
+		startSection()
+		p.table(gpuTable(gpus, d.ProgramViews()))
 	}
-	if len(m.GPUs()) < len(m.Devices) {
-		section()
-		p.Table(otherDeviceTable(m.Devices))
+	if len(gpus) < len(m.Devices) {
+		startSection()
+		p.table(otherDeviceTable(m.Devices))
 	}
-	if opts.Verbose {
-		for _, d := range m.Devices {
-			section()
-			p.Line(Span{d.String(), Strong})
-			p.Table(attributeTable(d))
+	if verbose {
+		for _, dev := range m.Devices {
+			startSection()
+			p.line(strong(dev.String()))
+			p.table(attributeTable(dev))
 		}
 	}
 	if len(m.Env) > 0 {
-		section()
-		p.variables(m.Env, view)
+		startSection()
+		p.environment(m)
 	}
-	if remarks := machineRemarks(m, noGPU, opts.Verbose); len(remarks) > 0 {
-		section()
+	if remarks := machineRemarks(d, verbose); len(remarks) > 0 {
+		startSection()
 		for _, remark := range remarks {
-			p.Line(remark)
+			p.line(remark)
 		}
 	}
 }
 
-// gpuTable folds each run of like GPUs into one row.
-func gpuTable(gpus []device.Device, view device.View, env device.Env) *Table {
-	rows, changed := make([][5]string, len(gpus)), false
-	for i, gpu := range gpus {
-		seen := seenAs(i, gpu, view, env)
-		changed = changed || seen != ""
-		name := cmp.Or(gpu.Name, "AMD GPU")
-		if gpu.Integrated {
-			name += " (integrated)"
-		}
-		rows[i] = [5]string{name, cmp.Or(gpu.Target.String(), "unknown"), unitCounts(gpu), memorySize(gpu.MemoryBytes), seen}
+// gpuRow is the cells that neighbouring GPUs must have in common to share a row.
+type gpuRow struct {
+	name, target, units, memory, programView string
+}
+
+func newGPURow(gpu device.Device, programView string) gpuRow {
+	name := cmp.Or(gpu.Name, "AMD GPU")
+	if gpu.Integrated {
+		name += " (integrated)"
 	}
-	t := &Table{Right: []int{4}}
+	return gpuRow{
+		name:        name,
+		target:      cmp.Or(gpu.Target.String(), "unknown"),
+		units:       unitCounts(gpu),
+		memory:      memorySize(gpu.MemoryBytes),
+		programView: programView,
+	}
+}
+
+// gpuTable has one row for each run of identical GPUs.
+func gpuTable(gpus []device.Device, programViews []string) *table {
+	withViews := slices.ContainsFunc(programViews, func(view string) bool { return view != "" })
+	t := &table{rightAligned: []int{4}}
 	titles := []string{"GPU", "Name", "Target", "Compute units", "Memory", "Node"}
-	if changed {
+	if withViews {
 		titles = append(titles, "A program sees")
 	}
-	t.Header(titles...)
-	for first, last := 0, 0; first < len(rows); first = last + 1 {
-		for last = first; last+1 < len(rows) && rows[last+1] == rows[first]; {
+	t.faintRow(titles...)
+	for first := 0; first < len(gpus); {
+		row := newGPURow(gpus[first], programViews[first])
+		last := first
+		for last+1 < len(gpus) && newGPURow(gpus[last+1], programViews[last+1]) == row {
 			last++
 		}
-		row, nodes, seen := rows[first], "-", Span{rows[first][4], Caution}
+		nodes := "-"
 		if gpus[first].Node != nil && gpus[last].Node != nil {
 			nodes = numberRange(*gpus[first].Node, *gpus[last].Node)
 		}
-		if changed && seen.Text == "" {
-			seen = Plain("it as it is")
+		view := caution(row.programView)
+		if withViews && row.programView == "" {
+			view = plain("it as it is")
 		}
-		t.Spans(Plain(numberRange(first, last)), Plain(row[0]), Span{row[1], Strong}, Plain(row[2]), Plain(row[3]), Plain(nodes), seen)
+		t.row(plain(numberRange(first, last)), plain(row.name), strong(row.target),
+			plain(row.units), plain(row.memory), plain(nodes), view)
+		first = last + 1
 	}
 	return t
 }
@@ -102,33 +112,13 @@ func numberRange(first, last int) string {
 	return fmt.Sprintf("%d-%d", first, last)
 }
 
-// seenAs says how a program's view of a GPU differs from the hardware, if it does.
-func seenAs(index int, gpu device.Device, view device.View, env device.Env) string {
-	seen := view.GPUs[index]
-	switch {
-	case seen.State == device.Hidden:
-		return "nothing: hidden by " + seen.HiddenBy
-	case seen.State == device.Unreachable:
-		return "nothing: not passed to this container"
-	case gpu.Access == device.Denied:
-		return "nothing: it may not open this GPU"
-	case seen.State != device.Visible:
-		return "nothing: the runtime does not start"
-	}
-	var changes []string
-	if seen.Target != gpu.Target && (seen.OverriddenBy != "" || env[device.EnvXNACK]+env[device.EnvSRAMECC] != "") {
-		changes = append(changes, seen.Target.String())
-	}
-	if number := slices.Index(view.Order, index); number != index {
-		changes = append(changes, fmt.Sprintf("device %d", number))
-	}
-	return strings.Join(changes, " as ")
-}
+// cusPerWGP is how many compute units make one work-group processor on RDNA.
+const cusPerWGP = 2
 
 func unitCounts(d device.Device) string {
 	switch {
 	case d.WGPs() > 0:
-		return english.Count(cmp.Or(d.ComputeUnits, 2*d.WGPs()), "CU") + ", " + english.Count(d.WGPs(), "WGP")
+		return english.Count(cmp.Or(d.ComputeUnits, cusPerWGP*d.WGPs()), "CU") + ", " + english.Count(d.WGPs(), "WGP")
 	case d.ComputeUnits > 0:
 		return english.Count(d.ComputeUnits, "CU")
 	case d.Multiprocessors > 0:
@@ -139,28 +129,29 @@ func unitCounts(d device.Device) string {
 
 // memorySize uses binary units, in which a card's memory is a round number.
 func memorySize(bytes int64) string {
+	const kib, mib, gib = 1 << 10, 1 << 20, 1 << 30
 	switch {
 	case bytes == 0:
 		return "-"
-	case bytes < 1<<20:
-		return fmt.Sprintf("%d KiB", bytes>>10)
-	case bytes < 1<<30:
-		return fmt.Sprintf("%d MiB", bytes>>20)
+	case bytes < mib:
+		return fmt.Sprintf("%d KiB", bytes/kib)
+	case bytes < gib:
+		return fmt.Sprintf("%d MiB", bytes/mib)
 	}
-	return fmt.Sprintf("%.1f GiB", float64(bytes)/(1<<30))
+	return fmt.Sprintf("%.1f GiB", float64(bytes)/gib)
 }
 
-func otherDeviceTable(devices []device.Device) *Table {
-	t := &Table{}
-	t.Header("Other device", "Kind", "Seen by")
+func otherDeviceTable(devices []device.Device) *table {
+	t := &table{}
+	t.faintRow("Other device", "Kind", "Seen by")
 	for _, d := range devices {
 		switch {
 		case d.Software:
-			t.Row(d.Name, "software, on the CPU", seenBy(d))
+			t.plainRow(d.Name, "software, on the CPU", seenBy(d))
 		case !d.AMD:
-			t.Row(d.Name, "GPU, not AMD's", seenBy(d))
+			t.plainRow(d.Name, "GPU, not AMD's", seenBy(d))
 		case d.Access == device.OutsideROCm:
-			t.Row(d.String(), "AMD GPU that ROCm does not list", seenBy(d))
+			t.plainRow(d.String(), "AMD GPU that ROCm does not list", seenBy(d))
 		}
 	}
 	return t
@@ -170,42 +161,43 @@ func seenBy(d device.Device) string {
 	return english.List(append([]device.Backend{d.Backend}, d.AlsoSeenBy...), 0)
 }
 
-func (p *Printer) variables(env device.Env, view device.View) {
-	p.Line(Span{"Variables", Faint})
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		line := []Span{Plain("  " + name + "=" + env[name])}
-		if name == view.BadVariable {
-			line = append(line, Span{"  is malformed, so the runtime finds no GPU; unset it", Bad})
+func (p *Printer) environment(m device.Machine) {
+	malformed := m.View().BadVariable
+	p.line(faint("Variables"))
+	for _, name := range slices.Sorted(maps.Keys(m.Env)) {
+		line := []span{plain("  " + name + "=" + m.Env[name])}
+		if name == malformed {
+			line = append(line, bad("  is malformed, so the runtime finds no GPU; unset it"))
 		}
-		p.Line(line...)
+		p.line(line...)
 	}
 }
 
-func machineRemarks(m device.Machine, noGPU error, verbose bool) []Span {
-	var remarks []Span
-	for _, note := range m.Notes {
-		remarks = append(remarks, Span{"Note: " + note + ".", Caution})
+// machineRemarks returns the machine's notes, and how each backend answered.
+func machineRemarks(d *report.Detect, verbose bool) []span {
+	var remarks []span
+	for _, note := range d.Machine.Notes {
+		remarks = append(remarks, caution("Note: "+note+"."))
 	}
 	var answered, absent []device.Backend
-	for _, b := range m.Backends {
-		told := noGPU != nil && b.Detail != "" && strings.HasSuffix(noGPU.Error(), b.Detail)
+	for _, b := range d.Machine.Backends {
 		switch {
 		case b.Status == device.StatusOK:
 			answered = append(answered, b.Name)
-		case told:
+		case d.ExplainsNoGPU(b.Detail): // the first line has said it
 		case b.Status == device.StatusError:
-			remarks = append(remarks, Span{fmt.Sprintf("%s: %s", b.Name, b.Detail), Bad})
-		case verbose || len(m.Backends) == 1:
-			remarks = append(remarks, Span{fmt.Sprintf("%s is absent: %s", b.Name, b.Detail), Faint})
+			remarks = append(remarks, bad(fmt.Sprintf("%s: %s", b.Name, b.Detail)))
+		case verbose || len(d.Machine.Backends) == 1:
+			remarks = append(remarks, faint(fmt.Sprintf("%s is absent: %s", b.Name, b.Detail)))
 		default:
 			absent = append(absent, b.Name)
 		}
 	}
 	if len(answered) > 1 {
-		remarks = append(remarks, Span{"Answered: " + english.List(answered, 0) + ".", Faint})
+		remarks = append(remarks, faint("Answered: "+english.List(answered, 0)+"."))
 	}
 	if len(absent) > 0 {
-		remarks = append(remarks, Span{"Absent: " + english.List(absent, 0) + " (-v says why).", Faint})
+		remarks = append(remarks, faint("Absent: "+english.List(absent, 0)+" (-v says why)."))
 	}
 	return remarks
 }

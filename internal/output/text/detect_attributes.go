@@ -6,43 +6,47 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 )
 
-func attributeTable(d device.Device) *Table {
-	t := &Table{Indent: "  "}
+// attributeTable lists every attribute of a device.
+func attributeTable(d device.Device) *table {
+	dimensions := func(n [3]int) string { return fmt.Sprintf("%d x %d x %d", n[0], n[1], n[2]) }
+	clock := func(mhz int) string { return fmt.Sprintf("%d MHz", mhz) }
 	allocation := func(bytes int64) string {
 		if bytes == device.NoLimit {
 			return "no limit"
 		}
 		return memorySize(bytes)
 	}
-	t.Row("Seen by", seenBy(d))
-	attributeRow(t, d, "GCN architecture", device.AttrGCNArch, nil)
-	attributeRow(t, d, "Compute version", device.AttrComputeVersion, nil)
-	attributeRow(t, d, "Compute units", device.AttrComputeUnits, nil)
-	attributeRow(t, d, "Multiprocessors", device.AttrMultiprocessors, nil)
-	attributeRow(t, d, "Warp size", device.AttrWarpSize, nil)
-	attributeRow(t, d, "Threads per block", device.AttrMaxThreadsPerBlock, nil)
-	attributeRow(t, d, "Thread dimensions", device.AttrMaxThreadDimensions, func(n [3]int) string { return fmt.Sprintf("%d x %d x %d", n[0], n[1], n[2]) })
-	attributeRow(t, d, "Shared memory per block", device.AttrMaxSharedMemoryPerBlock, memorySize)
-	attributeRow(t, d, "Clock", device.AttrMaxClockMHz, func(n int) string { return fmt.Sprintf("%d MHz", n) })
-	attributeRow(t, d, "Memory", device.AttrMemoryBytes, memorySize)
-	attributeRow(t, d, "Largest allocation", device.AttrMaxAllocationBytes, allocation)
-	attributeRow(t, d, "Cooperative launch", device.AttrCooperativeLaunch, nil)
+	t := &table{indent: "  "}
+	t.plainRow("Seen by", seenBy(d))
+	t.row(plain("GCN architecture"), attributeCell(d, device.AttrGCNArch, nil))
+	t.row(plain("Compute version"), attributeCell(d, device.AttrComputeVersion, nil))
+	t.row(plain("Compute units"), attributeCell(d, device.AttrComputeUnits, nil))
+	t.row(plain("Multiprocessors"), attributeCell(d, device.AttrMultiprocessors, nil))
+	t.row(plain("Warp size"), attributeCell(d, device.AttrWarpSize, nil))
+	t.row(plain("Threads per block"), attributeCell(d, device.AttrMaxThreadsPerBlock, nil))
+	t.row(plain("Thread dimensions"), attributeCell(d, device.AttrMaxThreadDimensions, dimensions))
+	t.row(plain("Shared memory per block"), attributeCell(d, device.AttrMaxSharedMemoryPerBlock, memorySize))
+	t.row(plain("Clock"), attributeCell(d, device.AttrMaxClockMHz, clock))
+	t.row(plain("Memory"), attributeCell(d, device.AttrMemoryBytes, memorySize))
+	t.row(plain("Largest allocation"), attributeCell(d, device.AttrMaxAllocationBytes, allocation))
+	t.row(plain("Cooperative launch"), attributeCell(d, device.AttrCooperativeLaunch, nil))
 	if d.PCIID.Vendor != 0 {
-		t.Row("PCI id", d.PCIID.String())
+		t.plainRow("PCI id", d.PCIID.String())
 	}
 	if d.PCIAddress != "" {
-		t.Row("PCI address", d.PCIAddress)
+		t.plainRow("PCI address", d.PCIAddress)
 	}
 	return t
 }
 
-func attributeRow[T comparable](t *Table, d device.Device, title string, attribute device.Attribute[T], format func(T) string) {
-	switch value, err := device.Query(d, attribute); {
+// attributeCell formats an attribute's value. A nil format prints it as fmt does.
+func attributeCell[T comparable](d device.Device, attribute device.Attribute[T], format func(T) string) span {
+	value, err := device.Query(d, attribute)
+	switch {
 	case err != nil:
-		t.Spans(Plain(title), Span{"not reported", Faint})
+		return faint("not reported")
 	case format != nil:
-		t.Row(title, format(value))
-	default:
-		t.Row(title, fmt.Sprint(value))
+		return plain(format(value))
 	}
+	return plain(fmt.Sprint(value))
 }

@@ -7,59 +7,70 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// targetsOnScreen is how many of a file's targets are named without -v.
-const targetsOnScreen = 3
-
-// Listing prints what "inspect" found. The problems are for standard error, and are only counted.
-func (p *Printer) Listing(l *listing.Listing, all bool) {
-	folder := commonFolder(l.Files)
-	switch {
-	case len(l.Files) == 0 && len(l.Problems) > 0:
-		p.Linef("No AMD GPU code was read.")
-	case len(l.Files) == 0:
-		p.Linef("No AMD GPU code.")
-	case len(l.Files) == 1:
-		file := &l.Files[0]
-		p.Line(Span{file.Path, Strong}, Plain("  "+english.Bytes(file.Size)+"; "+strings.Join(fileFacts(file), ", ")))
-		p.codeTable(l.Targets)
-	default:
-		var size int64
-		for i := range l.Files {
-			size += l.Files[i].Size
-		}
-		p.Line(Span{cmp.Or(folder, "In all"), Strong}, Plain("  "+english.Bytes(size)+" in "+english.Count(len(l.Files), "part")+" with GPU code"))
-		p.codeTable(l.Targets)
-		p.fileTable(l.Files, folder, all)
-	}
+// Inspect prints the GPU code by target and by file. With verbose it lists every file with all its targets.
+// The problems are only counted, since they go to standard error.
+func (p *Printer) Inspect(l *report.Inspect, verbose bool) {
 	if len(l.Files) == 0 {
-		for _, build := range l.Builds {
-			p.Linef("  %s", build.Reason)
-		}
+		p.noCode(l)
+		return
 	}
-	if notes := listingNotes(l, folder); len(notes) > 0 {
-		p.Line()
+	dir := commonDir(l.Files)
+	p.inspectHeadline(l.Files, dir)
+	if len(l.Targets) > 0 {
+		p.blankLine()
+		p.table(codeTable(l.Targets))
+	}
+	if len(l.Files) > 1 {
+		p.blankLine()
+		p.table(fileTable(l.Files, dir, verbose))
+	}
+	if notes := inspectNotes(l, dir); len(notes) > 0 {
+		p.blankLine()
 		for _, note := range notes {
-			p.Line(Span{note, Caution})
+			p.line(caution(note))
 		}
 	}
 }
 
-func (p *Printer) codeTable(targets []listing.Code) {
-	if len(targets) == 0 {
+func (p *Printer) noCode(l *report.Inspect) {
+	if len(l.Problems) > 0 {
+		p.line(plain("No AMD GPU code was read."))
+	} else {
+		p.line(plain("No AMD GPU code."))
+	}
+	for _, build := range l.Builds {
+		p.line(plain("  " + build.Reason))
+	}
+}
+
+func (p *Printer) inspectHeadline(files []listing.File, dir string) {
+	if len(files) == 1 {
+		file := &files[0]
+		p.line(strong(file.Path), plain("  "+english.Bytes(file.Size)+"; "+describeFile(file)))
 		return
 	}
-	count, bytes := listing.Total(targets)
-	table := Table{Indent: "  ", Right: []int{1, 2, 3}}
-	table.Header("TARGET", "CODE OBJECTS", "BYTES", "SHARE")
+	var size int64
+	for i := range files {
+		size += files[i].Size
+	}
+	p.line(strong(cmp.Or(dir, "In all")),
+		plain("  "+english.Bytes(size)+" in "+english.Count(len(files), "part")+" with GPU code"))
+}
+
+func codeTable(targets []listing.Code) *table {
+	total := listing.Total(targets)
+	t := &table{indent: "  ", rightAligned: []int{1, 2, 3}}
+	t.faintRow("TARGET", "CODE OBJECTS", "BYTES", "SHARE")
 	for _, code := range targets {
 		share := "-"
-		if bytes > 0 {
-			share = fmt.Sprintf("%.1f%%", 100*float64(code.Bytes)/float64(bytes))
+		if total.Bytes > 0 {
+			share = fmt.Sprintf("%.1f%%", 100*float64(code.Bytes)/float64(total.Bytes))
 		}
 		var remark string
 		switch {
@@ -68,65 +79,65 @@ func (p *Printer) codeTable(targets []listing.Code) {
 		case !code.Target.Processor.Known() && code.Target.Processor != target.SPIRV:
 			remark = "not a processor that gfxkit knows"
 		}
-		table.Spans(Plain(code.Target.String()), Plain(english.Number(code.CodeObjects)), Plain(english.Bytes(code.Bytes)), Plain(share), Span{remark, Caution})
+		t.row(plain(code.Target.String()), number(code.CodeObjects), plain(english.Bytes(code.Bytes)),
+			plain(share), caution(remark))
 	}
 	if len(targets) > 1 {
-		table.Header("total", english.Number(count), english.Bytes(bytes))
+		t.faintRow("total", english.Number(total.CodeObjects), english.Bytes(total.Bytes))
 	}
-	p.Line()
-	p.Table(&table)
+	return t
 }
 
-// fileTable puts the files with the most code first, and folds the rest into a row that keeps the sum true.
-func (p *Printer) fileTable(files []listing.File, folder string, all bool) {
-	codeBytes := func(file listing.File) int64 {
-		_, bytes := listing.Total(file.Targets)
-		return bytes
-	}
+// fileTable puts the files with the most code first. Those that it leaves out share a row, so the sum stays true.
+func fileTable(files []listing.File, dir string, verbose bool) *table {
+	const usualTargets = 3
 	files = slices.Clone(files)
-	slices.SortStableFunc(files, func(a, b listing.File) int { return cmp.Compare(codeBytes(b), codeBytes(a)) })
-	shown, targetLimit := rowsToShow(len(files), all), 0
-	if !all {
-		targetLimit = targetsOnScreen
-	}
-	table := Table{Indent: "  ", Right: []int{0}}
-	table.Header("BYTES", "PART", "TARGETS")
+	slices.SortStableFunc(files, func(a, b listing.File) int { return cmp.Compare(b.CodeBytes(), a.CodeBytes()) })
+	shown := rowsToShow(len(files), verbose)
+
+	t := &table{indent: "  ", rightAligned: []int{0}}
+	t.faintRow("BYTES", "PART", "TARGETS")
 	for _, file := range files[:shown] {
-		names := make([]string, len(file.Targets))
-		for i, code := range file.Targets {
-			names[i] = code.Target.String()
-			if code.Incomplete {
-				names[i] += " (incomplete)"
-			}
-		}
-		table.Spans(Plain(english.Bytes(codeBytes(file))), Plain(file.Path[len(folder):]), Plain(cmp.Or(english.List(names, targetLimit), "none")), Span{loadingWord(&file), Faint})
+		targets := listTargets(file.Targets, listLimit(usualTargets, verbose))
+		t.row(plain(english.Bytes(file.CodeBytes())), plain(file.Path[len(dir):]), plain(targets),
+			faint(describeLoading(&file)))
 	}
 	if rest := files[shown:]; len(rest) > 0 {
 		var bytes int64
 		for _, file := range rest {
-			bytes += codeBytes(file)
+			bytes += file.CodeBytes()
 		}
-		table.Header(english.Bytes(bytes), english.Number(len(rest))+" more; -v lists all")
+		t.faintRow(english.Bytes(bytes), english.Number(len(rest))+" more; -v lists all")
 	}
-	p.Line()
-	p.Table(&table)
+	return t
 }
 
-// commonFolder returns the longest start of all paths that ends a folder or a container's name.
-func commonFolder(files []listing.File) string {
-	if len(files) == 0 {
-		return ""
+func listTargets(targets []listing.Code, limit int) string {
+	names := make([]string, len(targets))
+	for i, code := range targets {
+		names[i] = code.Target.String()
+		if code.Incomplete {
+			names[i] += " (incomplete)"
+		}
 	}
-	folder := files[0].Path
+	return cmp.Or(english.List(names, limit), "none")
+}
+
+// commonDir returns the longest proper prefix of all paths that ends with a separator, or "".
+func commonDir(files []listing.File) string {
+	dir := files[0].Path
 	for i := range files {
-		for !strings.HasPrefix(files[i].Path, folder) || folder == files[i].Path && folder != "" {
-			folder = folder[:strings.LastIndexAny(folder[:len(folder)-1], `/\!`)+1]
+		path := files[i].Path
+		isProperPrefix := func() bool { return dir != path && strings.HasPrefix(path, dir) }
+		for dir != "" && !isProperPrefix() {
+			dir = dir[:strings.LastIndexAny(dir[:len(dir)-1], separators)+1]
 		}
 	}
-	return folder
+	return dir
 }
 
-func loadingWord(file *listing.File) string {
+// describeLoading says how a file's code is loaded, or "" for an ordinary library.
+func describeLoading(file *listing.File) string {
 	switch {
 	case file.Loading == inventory.LinkInput:
 		return "link input"
@@ -144,45 +155,49 @@ func loadingWord(file *listing.File) string {
 	return ""
 }
 
-func fileFacts(file *listing.File) []string {
+// describeFile lists the formats of a file's code: "2 bundles, compressed (CCOB v2), code object v5".
+func describeFile(file *listing.File) string {
 	var facts []string
-	if word := loadingWord(file); word != "" {
-		facts = append(facts, word)
+	if loading := describeLoading(file); loading != "" {
+		facts = append(facts, loading)
 	}
-	if file.Side == "" && (file.Bundles > 1 || file.Loading == inventory.Linked) {
+	bundlesMatter := file.Bundles > 1 || file.Loading == inventory.Linked
+	if file.Side == "" && bundlesMatter {
 		facts = append(facts, english.Count(file.Bundles, "bundle"))
 	}
-	versions := func(what string, numbers []int) {
-		names := make([]string, len(numbers))
-		for i, number := range numbers {
-			names[i] = fmt.Sprintf("v%d", number)
-		}
-		if len(names) > 0 {
-			facts = append(facts, fmt.Sprintf(what, english.List(names, 0)))
-		}
+	if len(file.CompressionVersions) > 0 {
+		facts = append(facts, "compressed (CCOB "+listVersions(file.CompressionVersions)+")")
 	}
-	versions("compressed (CCOB %s)", file.CompressionVersions)
-	if file.Unread > 0 {
-		versions("code object %s where not compressed", file.CodeObjectVersions)
-	} else {
-		versions("code object %s", file.CodeObjectVersions)
+	if len(file.CodeObjectVersions) > 0 {
+		fact := "code object " + listVersions(file.CodeObjectVersions)
+		if file.Unread > 0 {
+			fact += " where not compressed"
+		}
+		facts = append(facts, fact)
 	}
 	if file.Bitcode > 0 {
 		facts = append(facts, "LLVM bitcode")
 	}
-	if len(facts) == 0 {
-		facts = append(facts, "GPU code")
-	}
-	return facts
+	return cmp.Or(strings.Join(facts, ", "), "GPU code")
 }
 
-// listingNotes explains whatever in the listing is not code that is ready to run.
-func listingNotes(l *listing.Listing, folder string) (notes []string) {
-	about := func(note string, applies func(*listing.File) bool) {
+func listVersions(versions []int) string {
+	names := make([]string, len(versions))
+	for i, version := range versions {
+		names[i] = fmt.Sprintf("v%d", version)
+	}
+	return english.List(names, 0)
+}
+
+// inspectNotes explains whatever in the listing is not code that is ready to run.
+func inspectNotes(l *report.Inspect, dir string) []string {
+	const maxPaths = 2
+	var notes []string
+	addNote := func(note string, applies func(*listing.File) bool) {
 		var paths []string
 		for i := range l.Files {
 			if applies(&l.Files[i]) {
-				paths = append(paths, l.Files[i].Path[len(folder):])
+				paths = append(paths, l.Files[i].Path[len(dir):])
 			}
 		}
 		switch {
@@ -190,17 +205,20 @@ func listingNotes(l *listing.Listing, folder string) (notes []string) {
 		case len(l.Files) == 1:
 			notes = append(notes, note+".")
 		default:
-			notes = append(notes, note+": "+english.List(paths, 2)+".")
+			notes = append(notes, note+": "+english.List(paths, maxPaths)+".")
 		}
 	}
-	about("Link input, which has to be linked before anything can run", func(f *listing.File) bool { return f.Loading == inventory.LinkInput })
-	about("Incomplete: part of the code is missing for a target, and fails on that GPU", func(f *listing.File) bool {
-		return slices.ContainsFunc(f.Targets, func(c listing.Code) bool { return c.Incomplete })
-	})
-	about("Code for Mesa or PAL, which ROCm does not load", func(f *listing.File) bool { return f.NotForROCm > 0 })
-	about("The GPU code is kept in other files, and none of them is here", func(f *listing.File) bool { return f.Side != "" && len(f.Targets) == 0 })
-	if len(l.Problems) > 0 && len(l.Files) > 0 {
-		notes = append(notes, "This list may be short: "+english.Count(len(l.Problems), "path")+" could not be read in full.")
+	addNote("Link input, which has to be linked before anything can run",
+		func(f *listing.File) bool { return f.Loading == inventory.LinkInput })
+	addNote("Incomplete: part of the code is missing for a target, and fails on that GPU",
+		func(f *listing.File) bool { return listing.Total(f.Targets).Incomplete })
+	addNote("Code for Mesa or PAL, which ROCm does not load",
+		func(f *listing.File) bool { return f.NotForROCm > 0 })
+	addNote("The GPU code is kept in other files, and none of them is here",
+		func(f *listing.File) bool { return f.Side != "" && len(f.Targets) == 0 })
+	if len(l.Problems) > 0 {
+		unread := english.Count(len(l.Problems), "path")
+		notes = append(notes, "This list may be short: "+unread+" could not be read in full.")
 	}
 	return notes
 }

@@ -3,162 +3,120 @@ package text
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
-	"github.com/gfxkit/gfxkit/inventory"
-	"github.com/gfxkit/gfxkit/target"
 )
 
-// KernelListing is the rows to show of a table.
-type KernelListing struct {
-	Table *kernels.Table
-	// Rows have their names demangled.
-	Rows []kernels.Row
+// KernelsOptions say how to print a list of kernels.
+type KernelsOptions struct {
 	// SortedBy is the order as the user gave it, or "" for the worst first.
 	SortedBy string
-	Block    kernels.Block
-	// Verbose asks for every fact and the whole name of each kernel.
+	// Verbose prints every fact and the whole name of each kernel, in place of a table.
 	Verbose bool
 }
 
 // Kernels prints a summary and the rows, and says what it left out.
-func (p *Printer) Kernels(l KernelListing) {
-	t := l.Table
-	all, byTarget := t.Summarise()
+func (p *Printer) Kernels(k *report.Kernels, opts KernelsOptions) {
+	all, byTarget := k.Table.Summarise()
 	if all.Kernels == 0 {
-		p.Line(Plain(NoKernels(t)))
+		p.line(plain(report.WhyNoKernels(k.Table)))
 		return
 	}
-	p.kernelHeadline(t, all, len(byTarget))
-	if l.Block.Size > 0 {
-		p.refusedLaunches(t, l.Block)
+	p.line(strong(kernelsHeadline(k.Table, len(byTarget))))
+	p.spillSummary(k.Table, all)
+	if refused := k.RefusedLaunches(); refused > 0 {
+		p.line(bad(english.Count(refused, "kernel") + " cannot be launched with " + describeBlock(k.Block) + "."))
 	}
-	leftOut := len(t.Rows) - len(l.Rows)
+
+	leftOut := k.LeftOut()
 	if leftOut > 0 {
-		p.Line()
-		p.kernelSummary(byTarget)
-		p.Line()
-		if l.SortedBy == "" {
-			p.Linef("The worst %s, by spills, scratch and occupancy:", english.Number(len(l.Rows)))
+		p.blankLine()
+		p.table(summaryTable(byTarget))
+		p.blankLine()
+		if opts.SortedBy == "" {
+			p.linef("The worst %s, by spills, scratch and occupancy:", english.Number(len(k.Rows)))
 		} else {
-			p.Linef("The first %s by %s:", english.Number(len(l.Rows)), l.SortedBy)
+			p.linef("The first %s by %s:", english.Number(len(k.Rows)), opts.SortedBy)
 		}
 	}
-	names := shortNames{}
-	if l.Verbose {
-		for i := range l.Rows {
-			p.kernelCard(&l.Rows[i], l.Block)
+
+	names := &nameShortener{}
+	if opts.Verbose {
+		for i := range k.Rows {
+			p.kernelDetails(&k.Rows[i], k.Block)
 		}
 	} else {
-		p.Line()
-		p.kernelTable(l, &names)
+		p.blankLine()
+		p.table(kernelTable(k, names))
 	}
-	if leftOut > 0 || names.cut {
-		p.Line()
+
+	if leftOut > 0 || names.truncated {
+		p.blankLine()
 	}
 	if leftOut > 0 {
-		p.Line(Span{fmt.Sprintf("%s more %s not shown. --top N shows more; --json, --csv and --html give all.",
-			english.Number(leftOut), english.Plural(leftOut, "is", "are")), Faint})
+		p.line(faint(fmt.Sprintf("%s more %s not shown. --top N shows more; --json, --csv and --html give all.",
+			english.Number(leftOut), english.Plural(leftOut, "is", "are"))))
 	}
-	if names.cut {
-		p.Line(Span{"Long names are cut; -v shows them whole.", Faint})
-	}
+	p.truncationNote(names)
 }
 
-// NoKernels says why a table has no rows.
-func NoKernels(t *kernels.Table) string {
-	var held []target.ID
-	for _, code := range t.Targets() {
-		held = append(held, code.Target)
-	}
-	switch {
-	case len(t.Problems) > 0 && t.Total == 0:
-		return "No kernels could be read."
-	case len(held) == 0 && slices.ContainsFunc(t.Builds, func(b inventory.Build) bool { return b.Kind == inventory.RunTimeBuild }):
-		return "No kernels to list: this software compiles them when it runs."
-	case len(held) == 0:
-		return "No AMD GPU code."
-	case t.Total == 0 && t.Bitcode > 0:
-		return "No kernels to list: the code is LLVM bitcode, which gets its registers when it is linked."
-	case t.Filter.IsZero():
-		return "No kernels in the code for " + english.List(held, 8) + "."
-	case len(t.Filter.GPUs) > 0 && !slices.ContainsFunc(held, t.Filter.WantsTarget):
-		return "No code for " + english.List(t.Filter.GPUs, 0) + "; there is code for " + english.List(held, 8) + "."
-	}
-	return fmt.Sprintf("No kernel matches %s, of %s read.", FilterFlags(t.Filter), english.Number(t.Total))
-}
-
-// FilterFlags spells a filter as it would be typed.
-func FilterFlags(f kernels.Filter) string {
-	var flags []string
-	for _, gpu := range f.GPUs {
-		flags = append(flags, "--gpu "+gpu.String())
-	}
-	if f.Name != nil {
-		flags = append(flags, "--name '"+f.Name.String()+"'")
-	}
-	if f.Spills != "" {
-		flags = append(flags, strings.TrimSuffix("--spills="+string(f.Spills), "="+string(kernels.AnySpills)))
-	}
-	return strings.Join(flags, " ")
-}
-
-func (p *Printer) kernelHeadline(t *kernels.Table, all kernels.Summary, targets int) {
+func kernelsHeadline(t *kernels.Table, targets int) string {
 	where := english.Count(len(t.Files), "file")
 	if len(t.Files) == 1 {
 		where = t.Files[0].Path
 	}
-	headline := fmt.Sprintf("%s in %s, for %s", english.Count(t.Total, "kernel"), where, english.Count(targets, "target"))
+	headline := fmt.Sprintf("%s in %s, for %s",
+		english.Count(t.Total, "kernel"), where, english.Count(targets, "target"))
 	if !t.Filter.IsZero() {
-		headline += " (" + FilterFlags(t.Filter) + ")"
+		headline += " (" + t.Filter.Flags() + ")"
 	}
-	if all.Kernels < t.Total {
-		headline = english.Number(all.Kernels) + " of " + headline
+	if len(t.Rows) < t.Total {
+		headline = english.Number(len(t.Rows)) + " of " + headline
 	}
-	p.Line(Span{headline, Strong})
-	clause := func(n int, verb, object string, style Style) Span {
-		if n == 0 {
-			return Plain("none " + verb + "s " + object)
-		}
-		return Span{english.Number(n) + " " + english.Plural(n, verb+"s", verb) + " " + object, style}
-	}
-	first := clause(all.SpillVGPRs, "spill", "VGPRs", Bad)
-	first.Text = strings.Replace(first.Text, "none", "None", 1)
-	if slices.ContainsFunc(t.Rows, func(r kernels.Row) bool { return r.Compiled() }) {
-		p.Line(first, Plain(", "), clause(all.SpillSGPRs, "spill", "SGPRs", Caution), Plain(", "), clause(all.UseScratch, "use", "scratch", Caution), Plain("."))
-	} else {
-		p.Linef("SPIR-V gets its registers when it is loaded, so only launch limits are known.")
-	}
+	return headline
 }
 
-func (p *Printer) refusedLaunches(t *kernels.Table, block kernels.Block) {
-	refused := 0
-	for i := range t.Rows {
-		if l := t.Rows[i].Launch(block); l != nil && l.Refusal != "" {
-			refused++
+// spillSummary prints a sentence such as "1 spills VGPRs, none spills SGPRs, 2 use scratch."
+func (p *Printer) spillSummary(t *kernels.Table, all kernels.Summary) {
+	if !slices.ContainsFunc(t.Rows, func(r kernels.Row) bool { return r.IsMachineCode() }) {
+		p.line(plain("SPIR-V gets its registers when it is loaded, so only launch limits are known."))
+		return
+	}
+	clause := func(count int, verb, object string, style func(string) span) span {
+		if count == 0 {
+			return plain("none " + verb + "s " + object)
 		}
+		return style(english.Number(count) + " " + english.Plural(count, verb+"s", verb) + " " + object)
 	}
-	if refused > 0 {
-		p.Line(Span{fmt.Sprintf("%s cannot be launched with %s.", english.Count(refused, "kernel"), describeBlock(block)), Bad})
-	}
+	vgprs := clause(all.SpillVGPRs, "spill", "VGPRs", bad)
+	sgprs := clause(all.SpillSGPRs, "spill", "SGPRs", caution)
+	scratch := clause(all.UseScratch, "use", "scratch", caution)
+	p.line(vgprs.withText(english.Capitalize(vgprs.text)), plain(", "), sgprs, plain(", "), scratch, plain("."))
 }
 
-func (p *Printer) kernelSummary(byTarget []kernels.Summary) {
-	table := Table{Right: []int{1, 2, 3, 4, 5}}
-	table.Header("TARGET", "KERNELS", "SPILL VGPRS", "SPILL SGPRS", "USE SCRATCH", "FULL OCCUPANCY")
+func summaryTable(byTarget []kernels.Summary) *table {
+	t := &table{rightAligned: []int{1, 2, 3, 4, 5}}
+	t.faintRow("TARGET", "KERNELS", "SPILL VGPRS", "SPILL SGPRS", "USE SCRATCH", "FULL OCCUPANCY")
 	for _, s := range byTarget {
-		table.Spans(Plain(s.Target.String()), Plain(english.Number(s.Kernels)), flagged(s.SpillVGPRs, Bad),
-			flagged(s.SpillSGPRs, Caution), flagged(s.UseScratch, Caution), Plain(english.Number(s.AtFullOccupancy)))
+		t.row(
+			plain(s.Target.String()),
+			number(s.Kernels),
+			highlightNonZero(s.SpillVGPRs, bad),
+			highlightNonZero(s.SpillSGPRs, caution),
+			highlightNonZero(s.UseScratch, caution),
+			number(s.AtFullOccupancy),
+		)
 	}
-	p.Table(&table)
+	return t
 }
 
-// flagged returns a count that stands out unless it is 0.
-func flagged(n int, style Style) Span {
+func number(n int) span { return plain(english.Number(n)) }
+
+func highlightNonZero(n int, style func(string) span) span {
 	if n == 0 {
-		style = Normal
+		return number(n)
 	}
-	return Span{english.Number(n), style}
+	return style(english.Number(n))
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
@@ -16,130 +16,129 @@ import (
 // kernelColumn is a column of the table of kernels.
 type kernelColumn struct {
 	title string
-	// Figures are aligned to the right. SPIR-V has none of the machine code's.
-	figure, machineCode bool
-	// needed, if set, must hold for some row, or else the column is left out.
-	needed func(*kernels.Row) bool
-	cell   func(*kernels.Row) Span
+	cell  func(*kernels.Row) span
+	// numeric columns are aligned to the right.
+	numeric bool
+	// forSPIRV is set if SPIR-V kernels have a value too.
+	forSPIRV bool
+	// hidden is set if the column would say nothing.
+	hidden bool
 }
 
-func kernelColumns(l KernelListing, names *shortNames) []kernelColumn {
+func kernelColumns(k *report.Kernels, names *nameShortener) []kernelColumn {
 	type row = kernels.Row
-	count := func(title string, figure func(*row) int) kernelColumn {
-		return kernelColumn{title, true, true, nil, func(r *row) Span { return Plain(english.Number(figure(r))) }}
-	}
-	agprs := count("AGPR", func(r *row) int { return r.AGPRs })
-	agprs.needed = func(r *row) bool { return r.Target.Processor.Has(target.AGPRs) }
-	return []kernelColumn{
-		{"TARGET", false, false, nil, func(r *row) Span { return Plain(r.Target.String()) }},
-		count("VGPR", func(r *row) int { return r.VGPRs }),
-		agprs,
-		count("SGPR", func(r *row) int { return r.SGPRs }),
-		count("LDS", func(r *row) int { return r.LDSBytes }),
-		{"SCRATCH", true, true, nil, scratchCell},
-		{"SPILL V/S", true, true, nil, spillCell},
-		count("WAVE", func(r *row) int { return r.WaveSize }),
-		{"BLOCK", true, false, nil, func(r *row) Span { return Plain(blockLimit(r)) }},
-		{"WAVES", true, true, nil, func(r *row) Span { return Plain(wavesOf(float64(r.Compiler.WavesPerSIMD), r.Target.Processor)) }},
-		{"LIMIT", false, true, nil, func(r *row) Span { return Plain(limitName(r.Compiler.LimitedBy)) }},
+	hasAGPRs := slices.ContainsFunc(k.Rows, func(r row) bool { return r.Target.Processor.Has(target.AGPRs) })
+	canGain := slices.ContainsFunc(k.Rows, func(r row) bool { return r.Compiler.ToGain != launch.Savings{} })
+	columns := []kernelColumn{
+		{title: "TARGET", forSPIRV: true, cell: func(r *row) span { return plain(r.Target.String()) }},
+		{title: "VGPR", numeric: true, cell: func(r *row) span { return number(r.VGPRs) }},
+		{title: "AGPR", numeric: true, hidden: !hasAGPRs, cell: func(r *row) span { return number(r.AGPRs) }},
+		{title: "SGPR", numeric: true, cell: func(r *row) span { return number(r.SGPRs) }},
+		{title: "LDS", numeric: true, cell: func(r *row) span { return number(r.LDSBytes) }},
+		{title: "SCRATCH", numeric: true, cell: scratchCell},
+		{title: "SPILL V/S", numeric: true, cell: spillCell},
+		{title: "WAVE", numeric: true, cell: func(r *row) span { return number(r.WaveSize) }},
+		{title: "BLOCK", numeric: true, forSPIRV: true, cell: blockCell},
+		{title: "WAVES", numeric: true, cell: wavesCell},
+		{title: "LIMIT", cell: func(r *row) span { return plain(limitName(r.Compiler.LimitedBy)) }},
+		{title: "TO GAIN A WAVE", hidden: !canGain, cell: gainCell},
 		{
-			"TO GAIN A WAVE", false, true, func(r *row) bool { return r.Compiler.ToGain != launch.Savings{} },
-			func(r *row) Span { return Plain(cmp.Or(r.Compiler.ToGain.String(), "-")) },
+			title: "AT BLOCK " + strconv.Itoa(k.Block.Size), hidden: k.Block.Size == 0,
+			cell: func(r *row) span { return launchCell(r, k.Block) },
 		},
 		{
-			"AT BLOCK " + strconv.Itoa(l.Block.Size), false, true, func(*row) bool { return l.Block.Size > 0 },
-			func(r *row) Span { return launchCell(r, l.Block) },
+			title: "FILE", forSPIRV: true, hidden: len(k.Table.Files) <= 1,
+			cell: func(r *row) span { return plain(shortFileName(r.File.Path)) },
 		},
-		{"FILE", false, false, func(*row) bool { return len(l.Table.Files) > 1 }, func(r *row) Span { return Plain(tellingName(r.File.Path)) }},
-		{"KERNEL", false, false, nil, func(r *row) Span { return Plain(names.of(r.Name)) }},
+		{title: "KERNEL", forSPIRV: true, cell: func(r *row) span { return plain(names.shorten(r.Name)) }},
 	}
+	return slices.DeleteFunc(columns, func(c kernelColumn) bool { return c.hidden })
 }
 
-func (p *Printer) kernelTable(l KernelListing, names *shortNames) {
-	columns := slices.DeleteFunc(kernelColumns(l, names), func(c kernelColumn) bool {
-		return c.needed != nil && !slices.ContainsFunc(l.Rows, func(r kernels.Row) bool { return c.needed(&r) })
-	})
-	var table Table
+func kernelTable(k *report.Kernels, names *nameShortener) *table {
+	columns := kernelColumns(k, names)
+	t := &table{}
 	titles := make([]string, len(columns))
 	for i, column := range columns {
-		if titles[i] = column.title; column.figure {
-			table.Right = append(table.Right, i)
+		titles[i] = column.title
+		if column.numeric {
+			t.rightAligned = append(t.rightAligned, i)
 		}
 	}
-	table.Header(titles...)
-	for i := range l.Rows {
-		cells := make([]Span, len(columns))
+	t.faintRow(titles...)
+	for i := range k.Rows {
+		r := &k.Rows[i]
+		cells := make([]span, len(columns))
 		for j, column := range columns {
-			if cells[j] = Plain("-"); !column.machineCode || l.Rows[i].Compiled() {
-				cells[j] = column.cell(&l.Rows[i])
+			if column.forSPIRV || r.IsMachineCode() {
+				cells[j] = column.cell(r)
+			} else {
+				cells[j] = plain("-")
 			}
 		}
-		table.Spans(cells...)
+		t.row(cells...)
 	}
-	p.Table(&table)
+	return t
 }
 
-func scratchCell(r *kernels.Row) Span {
+// scratchCell has a "+" if the kernel takes more at run time.
+func scratchCell(r *kernels.Row) span {
 	if r.DynamicStack {
-		return Span{english.Number(r.ScratchBytes) + "+", Caution}
+		return caution(english.Number(r.ScratchBytes) + "+")
 	}
-	return flagged(r.ScratchBytes, Caution)
+	return highlightNonZero(r.ScratchBytes, caution)
 }
 
-func spillCell(r *kernels.Row) Span {
-	cell := Plain(fmt.Sprintf("%d/%d", r.VGPRSpills, r.SGPRSpills))
-	if r.VGPRSpills > 0 {
-		cell.Style = Bad
-	} else if r.SGPRSpills > 0 {
-		cell.Style = Caution
+func spillCell(r *kernels.Row) span {
+	text := fmt.Sprintf("%d/%d", r.VGPRSpills, r.SGPRSpills)
+	switch {
+	case r.VGPRSpills > 0:
+		return bad(text)
+	case r.SGPRSpills > 0:
+		return caution(text)
 	}
-	return cell
+	return plain(text)
 }
 
-func blockLimit(r *kernels.Row) string {
-	switch b := r.RequiredBlock; {
-	case b != [3]int{}:
-		return fmt.Sprintf("%dx%dx%d", b[0], b[1], b[2])
+func blockCell(r *kernels.Row) span {
+	switch {
+	case r.HasRequiredBlock():
+		return plain(r.RequiredShape())
 	case r.MaxBlock == 0:
-		return "-"
+		return plain("-")
 	}
-	return strconv.Itoa(r.MaxBlock)
+	return plain(strconv.Itoa(r.MaxBlock))
 }
 
-func launchCell(r *kernels.Row, block kernels.Block) Span {
-	switch l := r.Launch(block); {
+func wavesCell(r *kernels.Row) span {
+	return plain(wavesOutOfMax(float64(r.Compiler.WavesPerSIMD), r.Target.Processor))
+}
+
+func gainCell(r *kernels.Row) span { return plain(cmp.Or(r.Compiler.ToGain.String(), "-")) }
+
+func launchCell(r *kernels.Row, block kernels.Block) span {
+	l := r.Launch(block)
+	switch {
 	case l == nil:
-		return Plain("?")
-	case l.Refusal == "":
-		return Plain(strings.TrimSuffix(wavesOf(l.WavesPerSIMD, r.Target.Processor)+" "+limitName(l.LimitedBy), " -"))
-	case l.LimitedBy == launch.ByBlockSize && block.Size > r.MaxBlock:
-		return Span{"block too large", Bad}
+		return plain("?")
+	case l.Refused():
+		return bad(shortRefusal(r, l))
+	}
+	text := wavesOutOfMax(l.WavesPerSIMD, r.Target.Processor)
+	if limit := limitName(l.LimitedBy); limit != noLimit {
+		text += " " + limit
+	}
+	return plain(text)
+}
+
+func shortRefusal(r *kernels.Row, l *kernels.Launch) string {
+	switch {
+	case l.LimitedBy == launch.ByBlockSize && l.Size > r.MaxBlock:
+		return "block too large"
 	case l.LimitedBy == launch.ByBlockSize:
-		return Span{"block not allowed", Bad}
-	default:
-		return Span{"too few " + strings.Replace(limitName(l.LimitedBy), "LDS", "LDS bytes", 1), Bad}
+		return "block not allowed"
+	case l.LimitedBy == launch.ByLDS:
+		return "too few LDS bytes"
 	}
-}
-
-// shortNames shortens kernel names for a table, and remembers whether it had to cut one.
-type shortNames struct {
-	known map[string]string
-	cut   bool
-}
-
-func (s *shortNames) of(name string) string {
-	const head, tail = 50, 27 // the end tells a template's instances apart
-	short, ok := s.known[name]
-	if ok {
-		return short
-	}
-	short = kernels.ShortName(name)
-	if letters := []rune(Safe(short)); len(letters) > head+len("...")+tail {
-		short, s.cut = string(letters[:head])+"..."+string(letters[len(letters)-tail:]), true
-	}
-	if s.known == nil {
-		s.known = map[string]string{}
-	}
-	s.known[name] = short
-	return short
+	return "too few " + limitName(l.LimitedBy)
 }

@@ -5,32 +5,38 @@ import (
 	"strconv"
 
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Occupancy prints the figures of one kernel. With no block given, it lists the launches.
-func (p *Printer) Occupancy(r *kernels.Row, block kernels.Block, launches []*kernels.Launch) {
-	p.Line(Span{string(r.Target.Processor), Strong}, Plain(fmt.Sprintf(": %s; blocks of up to %d", describeResources(r), r.MaxBlock)))
-	p.Line()
-	var figures Table
-	addOccupancy(&figures, r, block)
-	p.Table(&figures)
-	if len(launches) == 0 {
-		return
+// Occupancy prints the compiler's occupancy of one kernel, and that of its launches.
+func (p *Printer) Occupancy(o *report.Occupancy) {
+	p.line(strong(string(o.Processor)),
+		plain(fmt.Sprintf(": %s; blocks of up to %d", describeResources(o.Row), o.MaxBlock)))
+	p.blankLine()
+	t := &table{}
+	addOccupancyRows(t, o.Row, o.Launch)
+	p.table(t)
+	if len(o.Launches) > 0 {
+		p.blankLine()
+		p.table(launchTable(o))
 	}
-	p.Line()
-	table := Table{Right: []int{0, 1, 2}}
-	table.Header("BLOCK", "RESIDENT", "WAVES", "LIMIT", "FOR ONE MORE BLOCK")
-	for _, l := range launches {
-		waves := Plain(wavesOf(l.WavesPerSIMD, r.Target.Processor))
-		if l.Refusal != "" {
-			waves = Span{"no launch", Bad}
+}
+
+func launchTable(o *report.Occupancy) *table {
+	t := &table{rightAligned: []int{0, 1, 2}}
+	t.faintRow("BLOCK", "RESIDENT", "WAVES", "LIMIT", "FOR ONE MORE BLOCK")
+	for _, l := range o.Launches {
+		waves := plain(wavesOutOfMax(l.WavesPerSIMD, o.Processor))
+		if l.Refused() {
+			waves = bad("no launch")
 		}
-		table.Spans(Plain(strconv.Itoa(l.Size)), Plain(strconv.Itoa(l.Blocks)), waves, Plain(limitName(l.LimitedBy)), Plain(l.ToGain.String()))
+		t.row(plain(strconv.Itoa(l.Size)), plain(strconv.Itoa(l.Blocks)), waves,
+			plain(limitName(l.LimitedBy)), plain(l.ToGain.String()))
 	}
-	p.Table(&table)
+	return t
 }
 
 func describeResources(r *kernels.Row) string {
@@ -38,7 +44,7 @@ func describeResources(r *kernels.Row) string {
 	if r.AGPRs > 0 {
 		text += " (with " + english.Count(r.AGPRs, "AGPR") + ")"
 	}
-	if unit := r.Target.Processor.Limits().VGPRs(r.WaveSize).DescriptorUnit; r.ReservedVGPRs-max(r.VGPRs, 1) >= max(unit, 1) {
+	if r.ReservesExtraVGPRs() {
 		text += fmt.Sprintf(" of %d reserved", r.ReservedVGPRs)
 	}
 	if r.SGPRs > 0 {
@@ -59,52 +65,65 @@ func describeBlock(block kernels.Block) string {
 	return text
 }
 
-// addOccupancy adds rows for the compiler's figure, and for the launch if there is one.
-func addOccupancy(table *Table, r *kernels.Row, block kernels.Block) {
-	p, o := r.Target.Processor, r.Compiler
-	if o.WavesPerSIMD == 0 {
-		table.Row("compiler", fmt.Sprintf("the occupancy of waves of %d on %s is not known", r.WaveSize, p))
+// addOccupancyRows adds the compiler's occupancy, and that of the launch unless it is nil.
+func addOccupancyRows(t *table, r *kernels.Row, l *kernels.Launch) {
+	if r.Compiler.WavesPerSIMD == 0 {
+		t.plainRow("compiler",
+			fmt.Sprintf("the occupancy of waves of %d on %s is not known", r.WaveSize, r.Target.Processor))
 		return
 	}
-	sentence := func(waves float64, limit launch.Limiter) string {
-		text := fmt.Sprintf("%g of %d waves per SIMD", waves, p.Limits().WavesPerSIMD)
-		switch limit {
-		case launch.Unlimited:
-			return text
-		case launch.ByReservedVGPRs:
-			return fmt.Sprintf("%s, limited by the %d VGPRs that its descriptor reserves, as amdgpu_waves_per_eu does", text, r.ReservedVGPRs)
-		}
-		return text + ", limited by " + limitName(limit)
+	t.plainRow("compiler", describeOccupancy(r, float64(r.Compiler.WavesPerSIMD), r.Compiler.LimitedBy))
+	if gain := r.Compiler.ToGain.String(); gain != "" {
+		t.plainRow("", gain+" would gain a wave")
 	}
-	table.Row("compiler", sentence(float64(o.WavesPerSIMD), o.LimitedBy))
-	if gain := o.ToGain.String(); gain != "" {
-		table.Row("", gain+" would gain a wave")
-	}
-	l := r.Launch(block)
-	if l == nil {
-		return
-	}
-	label, unit := "block "+strconv.Itoa(block.Size), "CU"
-	if p.Has(target.WGP) && !r.CUMode {
-		unit = "WGP"
-	}
-	if l.Refusal != "" {
-		table.Spans(Plain(label), Span{"cannot launch: " + l.Refusal, Bad})
-	} else {
-		table.Row(label, fmt.Sprintf("%s; %s on each %s", sentence(l.WavesPerSIMD, l.LimitedBy), english.Count(l.Blocks, "block"), unit))
-	}
-	if gain := l.ToGain.String(); gain != "" {
-		table.Row("", gain+" would make room for "+english.Plural(l.Blocks+1, "a block", "another block"))
+	if l != nil {
+		addLaunchRows(t, r, l)
 	}
 }
 
-// wavesOf returns an occupancy beside the most that there can be: "6/10".
-func wavesOf(waves float64, p target.Processor) string {
+func addLaunchRows(t *table, r *kernels.Row, l *kernels.Launch) {
+	title := "block " + strconv.Itoa(l.Size)
+	unit := "CU"
+	if r.Target.Processor.Has(target.WGP) && !r.CUMode {
+		unit = "WGP"
+	}
+	if l.Refused() {
+		t.row(plain(title), bad("cannot launch: "+l.Refusal))
+	} else {
+		occupancy := describeOccupancy(r, l.WavesPerSIMD, l.LimitedBy)
+		t.plainRow(title, fmt.Sprintf("%s; %s on each %s", occupancy, english.Count(l.Blocks, "block"), unit))
+	}
+	switch gain := l.ToGain.String(); {
+	case gain == "":
+	case l.Blocks == 0:
+		t.plainRow("", gain+" would make room for a block")
+	default:
+		t.plainRow("", gain+" would make room for another block")
+	}
+}
+
+func describeOccupancy(r *kernels.Row, waves float64, limit launch.Limiter) string {
+	text := fmt.Sprintf("%g of %d waves per SIMD", waves, r.Target.Processor.Limits().WavesPerSIMD)
+	switch limit {
+	case launch.Unlimited:
+		return text
+	case launch.ByReservedVGPRs:
+		return fmt.Sprintf("%s, limited by the %d VGPRs that its descriptor reserves, as amdgpu_waves_per_eu does",
+			text, r.ReservedVGPRs)
+	}
+	return text + ", limited by " + limitName(limit)
+}
+
+// wavesOutOfMax returns an occupancy beside the most that there can be: "6/10".
+func wavesOutOfMax(waves float64, p target.Processor) string {
 	if waves == 0 {
 		return "?"
 	}
 	return fmt.Sprintf("%g/%d", waves, p.Limits().WavesPerSIMD)
 }
+
+// noLimit is the [limitName] of a kernel that nothing is known to limit.
+const noLimit = "-"
 
 func limitName(limit launch.Limiter) string {
 	switch limit {
@@ -119,5 +138,5 @@ func limitName(limit launch.Limiter) string {
 	case launch.ByReservedVGPRs:
 		return "reserved VGPRs"
 	}
-	return "-"
+	return noLimit
 }

@@ -1,33 +1,24 @@
-// Package text prints results as text and JSON. It decides nothing.
+// Package text prints a command's answer for a person at a terminal.
+//
+// A [Printer] has one method for each command, which takes that command's model from package report.
+// The model says what is so. This package chooses only the layout, and how much of a long list to show.
+// Everything is escaped on its way out, so a name from a file can never drive the terminal.
 package text
 
 import (
 	"bufio"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/fatih/color"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/output/escape"
+	"github.com/gfxkit/gfxkit/internal/report"
 )
 
-// Style is the look of a piece of text on a terminal.
-type Style color.Attribute
-
-// The styles.
-const (
-	Normal  = Style(color.Reset)
-	Strong  = Style(color.Bold)
-	Faint   = Style(color.Faint)
-	Good    = Style(color.FgGreen)
-	Caution = Style(color.FgYellow)
-	Bad     = Style(color.FgRed)
-)
-
-// Printer writes lines of text. Everything passes through [Safe], so a name from
-// a file can never drive the terminal. Errors surface in Flush.
+// Printer writes lines of text. An error in writing is returned by Flush.
 type Printer struct {
 	out    *bufio.Writer
 	colour bool
@@ -35,27 +26,55 @@ type Printer struct {
 
 // NewPrinter returns a printer that colours its output only if asked to.
 func NewPrinter(w io.Writer, colour bool) *Printer {
-	return &Printer{bufio.NewWriter(w), colour}
+	return &Printer{out: bufio.NewWriter(w), colour: colour}
 }
 
-// Span is text in one style.
-type Span struct {
-	Text  string
-	Style Style
+// Flush writes what is buffered, and returns the first error of any write.
+func (p *Printer) Flush() error { return p.out.Flush() }
+
+// Message prints a warning or an error, which may have several lines, after the program's name.
+func (p *Printer) Message(message string) {
+	for line := range strings.SplitSeq("gfxkit: "+strings.TrimSpace(message), "\n") {
+		p.line(plain(strings.ReplaceAll(line, "\t", "  ")))
+	}
 }
 
-// Plain returns text in the normal style.
-func Plain(text string) Span { return Span{Text: text} }
+// span is text in one style. The zero style is the terminal's normal one.
+type span struct {
+	text  string
+	style color.Attribute
+}
 
-// Linef prints one line.
-func (p *Printer) Linef(format string, args ...any) { p.Line(Plain(fmt.Sprintf(format, args...))) }
+func plain(text string) span   { return span{text: text} }
+func strong(text string) span  { return span{text: text, style: color.Bold} }
+func faint(text string) span   { return span{text: text, style: color.Faint} }
+func good(text string) span    { return span{text: text, style: color.FgGreen} }
+func caution(text string) span { return span{text: text, style: color.FgYellow} }
+func bad(text string) span     { return span{text: text, style: color.FgRed} }
 
-// Line prints the spans as one line; with none, an empty line.
-func (p *Printer) Line(spans ...Span) {
-	for _, span := range spans {
-		text := Safe(span.Text)
-		if p.colour && span.Style != Normal {
-			paint := color.New(color.Attribute(span.Style))
+// withText returns other text in the same style.
+func (s span) withText(text string) span { return span{text: text, style: s.style} }
+
+func labelSpan(label report.Label) span {
+	switch label.Tone {
+	case report.Good:
+		return good(label.Text)
+	case report.Caution:
+		return caution(label.Text)
+	case report.Bad:
+		return bad(label.Text)
+	}
+	return plain(label.Text)
+}
+
+func verdictSpan(v compat.Verdict) span { return labelSpan(report.VerdictLabel(v)) }
+
+// line prints the spans as one line.
+func (p *Printer) line(spans ...span) {
+	for _, s := range spans {
+		text := escape.Text(s.text)
+		if p.colour && s.style != color.Reset {
+			paint := color.New(s.style)
 			paint.EnableColor()
 			text = paint.Sprint(text)
 		}
@@ -64,31 +83,17 @@ func (p *Printer) Line(spans ...Span) {
 	_ = p.out.WriteByte('\n')
 }
 
-// Flush writes what is buffered, and returns the first error of any write.
-func (p *Printer) Flush() error { return p.out.Flush() }
+func (p *Printer) linef(format string, args ...any) { p.line(plain(fmt.Sprintf(format, args...))) }
 
-// Safe escapes control characters, invisible formatting and invalid UTF-8.
-func Safe(text string) string {
-	unsafe := func(r rune) bool { return r == utf8.RuneError || !unicode.IsGraphic(r) }
-	if !strings.ContainsFunc(text, unsafe) {
-		return text
-	}
-	var safe strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		piece := text[:size]
-		if unsafe(r) {
-			piece = strings.Trim(strconv.QuoteToASCII(piece), `"`)
-		}
-		safe.WriteString(piece)
-		text = text[size:]
-	}
-	return safe.String()
+func (p *Printer) blankLine() { p.line() }
+
+// item prints text in a column to the right of a short heading, such as "Note:".
+func (p *Printer) item(heading span, text string) {
+	const headingWidth = len("Best fix:  ")
+	p.line(heading, plain(strings.Repeat(" ", max(1, headingWidth-len(heading.text)))+text))
 }
 
-func capitalize(text string) string {
-	if text == "" || text[0] < 'a' || text[0] > 'z' || strings.HasPrefix(text, "gfx") {
-		return text
-	}
-	return strings.ToUpper(text[:1]) + text[1:]
-}
+// itemLine adds a further line to an item.
+func (p *Printer) itemLine(text string) { p.item(plain(""), text) }
+
+func (p *Printer) note(text string) { p.item(caution("Note:"), text) }

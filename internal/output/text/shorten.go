@@ -4,58 +4,100 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/output/escape"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
-// below shortens a path inside the install's folder or archive.
-func below(root, path string) string {
-	if path == root {
-		return path[strings.LastIndexAny(path, `/\`)+1:]
+// separators end a directory in a displayed path. "!" follows the name of an archive.
+const separators = `/\!`
+
+// rowsToShow returns how many rows of a list to print.
+// It never leaves out a single row, since the line that says so would take as much room.
+func rowsToShow(rows int, verbose bool) int {
+	const usualRows = 8
+	if verbose || rows <= usualRows+1 {
+		return rows
 	}
-	for _, separator := range []string{"/", `\`, "!"} {
-		if rest, inside := strings.CutPrefix(path, strings.TrimSuffix(root, separator)+separator); inside && rest != "" && strings.Trim(root, "/") != "" {
-			return rest
-		}
-	}
-	return path
+	return usualRows
 }
 
-// sharedFolder returns the folder that all overlong paths lie in, if leaving it out gains much.
-func sharedFolder(paths []string) string {
-	const overlong, worthwhile = 64, 24
-	var folder string
+// listLimit returns the limit for english.List, where 0 shows all.
+func listLimit(usual int, verbose bool) int {
+	if verbose {
+		return 0
+	}
+	return usual
+}
+
+// firstN returns the first n elements, or all for 0.
+func firstN[T any](list []T, n int) []T {
+	if n > 0 && n < len(list) {
+		return list[:n]
+	}
+	return list
+}
+
+// isInside reports whether path lies in the directory or archive dir.
+func isInside(dir, path string) bool { return dir != path && report.RelativePath(dir, path) != path }
+
+// dirToAbbreviate returns the directory that all overlong paths lie in, if leaving it out gains much.
+func dirToAbbreviate(paths []string) string {
+	const longestPath, shortestDir = 64, 24
+	var dir string
 	for _, path := range paths {
-		if len(path) <= overlong {
+		if len(path) <= longestPath {
 			continue
 		}
-		folder = cmp.Or(folder, path)
-		for folder != "" && below(folder, path) == path || folder == path {
-			folder = folder[:max(0, strings.LastIndexAny(folder, `/\!`))]
+		dir = cmp.Or(dir, path)
+		for dir != "" && !isInside(dir, path) {
+			dir = dir[:max(0, strings.LastIndexAny(dir, separators))]
 		}
-		if len(folder) < worthwhile {
+		if len(dir) < shortestDir {
 			return ""
 		}
 	}
-	return folder
+	return dir
 }
 
-// tellingName returns a path's last element, and the folder above a name that many folders of kernels share.
-func tellingName(path string) string {
+// shortFileName returns a path's last element. Many directories of kernels are
+// named "library", so that name comes with the directory above it.
+func shortFileName(path string) string {
 	name := pathutil.BaseName(path)
-	if name == "library" && name != path {
-		above := path[:len(path)-len(name)-1]
-		return path[len(above)-len(pathutil.BaseName(above)):]
+	if name != "library" || name == path {
+		return name
 	}
-	return name
+	parent := path[:len(path)-len("/library")]
+	return path[len(parent)-len(pathutil.BaseName(parent)):]
 }
 
-// rowsOnScreen is how many rows of a list are shown without -v.
-const rowsOnScreen = 8
+// nameShortener shortens kernel names for a table. The zero value is ready to use.
+type nameShortener struct {
+	cache map[string]string
+	// truncated is set once a name has lost its middle.
+	truncated bool
+}
 
-// rowsToShow never leaves out a single row, whose place the line that says so would take.
-func rowsToShow(rows int, all bool) int {
-	if all || rows <= rowsOnScreen+1 {
-		return rows
+func (s *nameShortener) shorten(name string) string {
+	const head, ellipsis, tail = 50, "...", 27 // the end tells a template's instances apart
+	if short, ok := s.cache[name]; ok {
+		return short
 	}
-	return rowsOnScreen
+	short := kernels.ShortName(name)
+	if chars := []rune(escape.Text(short)); len(chars) > head+len(ellipsis)+tail {
+		short = string(chars[:head]) + ellipsis + string(chars[len(chars)-tail:])
+		s.truncated = true
+	}
+	if s.cache == nil {
+		s.cache = map[string]string{}
+	}
+	s.cache[name] = short
+	return short
+}
+
+func (p *Printer) truncationNote(names *nameShortener) {
+	if names.truncated {
+		p.line(faint("Long names are cut; -v shows them whole."))
+	}
 }

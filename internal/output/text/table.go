@@ -4,61 +4,71 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gfxkit/gfxkit/internal/output/escape"
 )
 
-// Table is rows of cells in aligned columns. It pads before it colours, which
+// table is rows of cells in aligned columns. It pads before it colours, which
 // text/tabwriter cannot: that counts escape sequences as width.
-type Table struct {
-	Indent string
-	// Right lists the columns, from 0, that are aligned to the right.
-	Right []int
-	rows  [][]Span
+type table struct {
+	indent string
+	// rightAligned lists columns, counted from 0.
+	rightAligned []int
+	rows         [][]span
 }
 
-// Header adds a row of column titles.
-func (t *Table) Header(titles ...string) { t.styledRow(Faint, titles) }
+// faintRow adds column titles, or a row of totals.
+func (t *table) faintRow(cells ...string) { t.styledRow(faint, cells) }
 
-// Row adds a row of plain cells.
-func (t *Table) Row(cells ...string) { t.styledRow(Normal, cells) }
+func (t *table) plainRow(cells ...string) { t.styledRow(plain, cells) }
 
-// Spans adds a row whose cells have their own styles.
-func (t *Table) Spans(cells ...Span) {
-	for len(cells) > 0 && cells[len(cells)-1].Text == "" {
+func (t *table) styledRow(style func(string) span, cells []string) {
+	spans := make([]span, len(cells))
+	for i, cell := range cells {
+		spans[i] = style(cell)
+	}
+	t.row(spans...)
+}
+
+// row adds a row. Empty cells at its end are dropped, so that no line ends in spaces.
+func (t *table) row(cells ...span) {
+	for len(cells) > 0 && cells[len(cells)-1].text == "" {
 		cells = cells[:len(cells)-1]
 	}
 	t.rows = append(t.rows, cells)
 }
 
-func (t *Table) styledRow(style Style, cells []string) {
-	spans := make([]Span, len(cells))
-	for i, cell := range cells {
-		spans[i] = Span{cell, style}
-	}
-	t.Spans(spans...)
-}
-
-// Table prints t.
-func (p *Printer) Table(t *Table) {
-	width := func(cell Span) int { return utf8.RuneCountInString(Safe(cell.Text)) }
+func (t *table) columnWidths() []int {
 	var widths []int
 	for _, row := range t.rows {
 		for i, cell := range row {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = max(widths[i], width(cell))
+			widths[i] = max(widths[i], cell.width())
 		}
 	}
+	return widths
+}
+
+func (s span) width() int { return utf8.RuneCountInString(escape.Text(s.text)) }
+
+func (p *Printer) table(t *table) {
+	const columnGap = "  "
+	widths := t.columnWidths()
 	for _, row := range t.rows {
-		line, gap := []Span{}, t.Indent
+		var line []span
+		space := t.indent // what comes before the next cell
 		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-width(cell))
-			if slices.Contains(t.Right, i) {
-				gap, padding = gap+padding, ""
+			padding := strings.Repeat(" ", widths[i]-cell.width())
+			if slices.Contains(t.rightAligned, i) {
+				line = append(line, plain(space+padding), cell)
+				space = columnGap
+			} else {
+				line = append(line, plain(space), cell)
+				space = padding + columnGap
 			}
-			line = append(line, Plain(gap), cell)
-			gap = padding + "  "
 		}
-		p.Line(line...)
+		p.line(line...)
 	}
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gfxkit/gfxkit/codeobject"
-	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/output/json"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/launch"
@@ -47,7 +48,7 @@ func twoBundles(first, second inventory.Part) inventory.Part {
 	return first
 }
 
-func folder(path, targets string, missing ...string) inventory.Part {
+func directory(path, targets string, missing ...string) inventory.Part {
 	return inventory.Part{Path: path, Side: &inventory.SideFiles{Choices: []inventory.Choice{{Targets: ids(targets), Missing: missing}}}}
 }
 
@@ -59,7 +60,7 @@ func save(t testing.TB, table *kernels.Table) []byte {
 	t.Helper()
 	var saved bytes.Buffer
 	kernels.Demangle(table.Rows)
-	if err := text.KernelsJSON(t.Context(), &saved, text.KernelListing{Table: table, Rows: table.Rows}); err != nil {
+	if err := json.WriteKernels(t.Context(), &saved, &report.Kernels{Table: table, Rows: table.Rows}); err != nil {
 		t.Fatal(err)
 	}
 	return saved.Bytes()
@@ -90,7 +91,7 @@ func outline(d *kernels.Diff) string {
 		}
 	}
 	for _, c := range d.Kernels {
-		add(text.DescribeKernelChange(c).Text, c.Regression)
+		add(report.KernelChangeLabel(c).Text, c.Regression)
 	}
 	if d.Added+d.Removed > 0 {
 		add(fmt.Sprintf("new=%d gone=%d", d.Added, d.Removed), false)
@@ -141,16 +142,16 @@ func TestCompare(t *testing.T) {
 			one("gfx906 gfx908"), build{twoBundles(library("a.so", "gfx906 gfx908"), library("", "gfx908"))},
 			kernels.Allowance{GrowthPercent: 99}, "-gfx906! size!",
 		},
-		"lost from a folder alone": {
-			build{library("rocm-6.3.3/lib/librocblas.so.4.3", "gfx906 gfx908"), folder("rocm-6.3.3/lib/rocblas/4.3.0/library", "gfx906 gfx908"), folder("rocm-6.3.3/lib/hipblaslt/library", "gfx908")},
-			build{library("new/librocblas-0a1b2c3d.so.5", "gfx906 gfx908"), folder("new/rocblas/library", "gfx908"), folder("new/hipblaslt/library", "gfx908")},
+		"lost from a directory alone": {
+			build{library("rocm-6.3.3/lib/librocblas.so.4.3", "gfx906 gfx908"), directory("rocm-6.3.3/lib/rocblas/4.3.0/library", "gfx906 gfx908"), directory("rocm-6.3.3/lib/hipblaslt/library", "gfx908")},
+			build{library("new/librocblas-0a1b2c3d.so.5", "gfx906 gfx908"), directory("new/rocblas/library", "gfx908"), directory("new/hipblaslt/library", "gfx908")},
 			kernels.Allowance{}, "-gfx906!",
 		},
 		"the index is gone, and not the code": {
-			build{twoBundles(folder("library", "gfx90a gfx908"), library("", "gfx90a:xnack- gfx908"))},
-			build{twoBundles(folder("library", "gfx908"), library("", "gfx90a:xnack- gfx908"))}, kernels.Allowance{}, "-gfx90a:xnack-!",
+			build{twoBundles(directory("library", "gfx90a gfx908"), library("", "gfx90a:xnack- gfx908"))},
+			build{twoBundles(directory("library", "gfx908"), library("", "gfx90a:xnack- gfx908"))}, kernels.Allowance{}, "-gfx90a:xnack-!",
 		},
-		"an index names a missing file": {build{folder("library", "gfx906")}, build{folder("library", "gfx906", "a.co")}, kernels.Allowance{}, "-gfx906!"},
+		"an index names a missing file": {build{directory("library", "gfx906")}, build{directory("library", "gfx906", "a.co")}, kernels.Allowance{}, "-gfx906!"},
 		"renamed": {
 			build{library("a.so", "gfx906 gfx908", lean), library("b.so", "gfx906")},
 			build{library("c.so", "gfx908", lean), library("b.so", "gfx906")}, kernels.Allowance{}, "-gfx906! new=0 gone=1",
@@ -176,7 +177,7 @@ func TestCompare(t *testing.T) {
 	}
 }
 
-func TestFirstEqualsAFullSort(t *testing.T) {
+func TestTopEqualsAFullSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	list := make([]codeobject.Kernel, 500)
 	for i := range list {
@@ -190,7 +191,7 @@ func TestFirstEqualsAFullSort(t *testing.T) {
 	}
 	for _, count := range []int{1, 7, 250, 500} {
 		var got []codeobject.Kernel
-		for _, row := range all.First(count, order) {
+		for _, row := range all.Top(count, order) {
 			got = append(got, *row.Kernel)
 		}
 		if diff := cmp.Diff(list[:count], got); diff != "" {
@@ -215,7 +216,7 @@ func TestEndlessNamesStayBounded(t *testing.T) {
 }
 
 func FuzzReadSaved(f *testing.F) {
-	f.Add(save(f, table(build{library("a.so", "gfx906 amdgcnspirv", kernel("_Z1kv", 24, 1)), folder("library", "gfx908")})))
+	f.Add(save(f, table(build{library("a.so", "gfx906 amdgcnspirv", kernel("_Z1kv", 24, 1)), directory("library", "gfx908")})))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		first, err := kernels.ReadSaved(bytes.NewReader(data))
 		if err != nil {

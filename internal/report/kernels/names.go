@@ -11,30 +11,32 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// Demangle fills in the rows' demangled names.
+// Demangle sets the rows' demangled names.
 func Demangle(rows []Row) {
-	texts := convertNames(func(yield func(string) bool) {
+	pending := func(yield func(string) bool) {
 		for i := range rows {
 			if rows[i].Demangled == "" && !yield(rows[i].Name) {
 				return
 			}
 		}
-	}, func(name string) string { return demangled(name) })
+	}
+	lookup := convertNames(pending, func(name string) string { return demangled(name) })
 	for i := range rows {
 		if rows[i].Demangled == "" {
-			rows[i].Demangled = texts(rows[i].Name)
+			rows[i].Demangled = lookup(rows[i].Name)
 		}
 	}
 }
 
-// convertNames converts each distinct name once, on all cores, as demangling is the
+// convertNames converts each distinct name once, in parallel, as demangling is the
 // costliest step of a listing. It returns a function that looks the results up.
 func convertNames(all iter.Seq[string], convert func(string) string) func(string) string {
-	place := map[string]int{}
+	index := map[string]int{}
 	var names []string
 	for name := range all {
-		if _, ok := place[name]; !ok {
-			place[name], names = len(names), append(names, name)
+		if _, ok := index[name]; !ok {
+			index[name] = len(names)
+			names = append(names, name)
 		}
 	}
 	var next atomic.Int64
@@ -47,14 +49,17 @@ func convertNames(all iter.Seq[string], convert func(string) string) func(string
 		})
 	}
 	workers.Wait()
-	return func(name string) string { return names[place[name]] }
+	return func(name string) string { return names[index[name]] }
 }
 
-// demangled returns the name itself if it is not one of C++. Back references let a short
-// name stand for an endless one, so the length is bounded on both sides.
+// demangled returns the name itself if it is not a mangled C++ name. Back references let a short
+// name expand without end, so both the input and the output are bounded.
 func demangled(name string, options ...demangle.Option) (text string) {
-	const longestName, longestTextLog2 = 8 << 10, 16
-	if !strings.HasPrefix(name, "_Z") || len(name) > longestName {
+	const (
+		maxInput      = 8 << 10
+		maxOutputLog2 = 16
+	)
+	if !strings.HasPrefix(name, "_Z") || len(name) > maxInput {
 		return name
 	}
 	defer func() {
@@ -62,13 +67,14 @@ func demangled(name string, options ...demangle.Option) (text string) {
 			text = name
 		}
 	}()
-	return demangle.Filter(withoutUnitHash(name), append(options, demangle.MaxLength(longestTextLog2))...)
+	return demangle.Filter(withoutUnitHash(name), append(options, demangle.MaxLength(maxOutputLog2))...)
 }
 
-// withoutUnitHash drops what clang appends to a static kernel's name under -fgpu-rdc.
+// withoutUnitHash drops the hash of the translation unit, which clang appends
+// to a static kernel's name under -fgpu-rdc.
 func withoutUnitHash(name string) string {
-	for _, mark := range [...]string{".intern.", ".static.", ".anon.", "__intern__", "__static__", ".llvm."} {
-		name, _, _ = strings.Cut(name, mark)
+	for _, marker := range [...]string{".intern.", ".static.", ".anon.", "__intern__", "__static__", ".llvm."} {
+		name, _, _ = strings.Cut(name, marker)
 	}
 	return name
 }
@@ -80,8 +86,8 @@ func ShortName(name string) string { return demangled(name, demangle.NoParams) }
 // rename with every release, such as ROCPRIM_400001_NS.
 var versionedNamespace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]+_[0-9]+\w*_NS::`) })
 
-// lastingName is what stays of a name when a kernel gains a parameter, or its library a version.
-func lastingName(name string) string {
+// stableName is the part of a name that stays the same when a kernel gains a parameter, or its library a version.
+func stableName(name string) string {
 	name = ShortName(withoutUnitHash(name))
 	if strings.Contains(name, "_NS::") {
 		return versionedNamespace().ReplaceAllString(name, "")

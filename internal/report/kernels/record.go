@@ -8,8 +8,8 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Head is the JSON of a table, apart from the list "kernels", which is streamed.
-type Head struct {
+// Header is the JSON of a table, apart from the list "kernels", which is streamed as [Record] values.
+type Header struct {
 	Schema  int            `json:"schema"`
 	Targets []listing.Code `json:"targets"`
 	Files   []*File        `json:"files"`
@@ -34,7 +34,7 @@ type Record struct {
 	Launch *Launch `json:"launch,omitzero"`
 }
 
-// Figures is what only machine code has.
+// Figures is a kernel's resource usage and occupancy, which only machine code has.
 type Figures struct {
 	VGPRs         int  `json:"vgprs"`
 	ReservedVGPRs int  `json:"reserved_vgprs,omitzero"`
@@ -47,19 +47,19 @@ type Figures struct {
 	SGPRSpills    int  `json:"sgpr_spills"`
 	WaveSize      int  `json:"wave_size"`
 	CUMode        bool `json:"cu_mode,omitzero"`
-	// The rest is absent for a processor that the table lacks.
+	// The occupancy is absent for an unknown processor.
 	WavesPerSIMD int            `json:"waves_per_simd,omitzero"`
 	LimitedBy    launch.Limiter `json:"limited_by,omitzero"`
 	ToGain       launch.Savings `json:"to_gain,omitzero"`
 }
 
-// Block is the shape of a launch. A Size of 0 means that none was given.
+// Block is the work-group size and the dynamic LDS of a launch. A Size of 0 means that none was given.
 type Block struct {
 	Size       int `json:"block"`
 	DynamicLDS int `json:"dynamic_lds_bytes"`
 }
 
-// Launch is the JSON of a [launch.Residency].
+// Launch is the occupancy of one launch: the JSON of a [launch.Residency].
 type Launch struct {
 	Block
 	Blocks       int            `json:"resident_blocks"`
@@ -69,21 +69,31 @@ type Launch struct {
 	Refusal      string         `json:"refusal,omitzero"`
 }
 
-// Launch returns the occupancy of a launch, or nil if there is no block or it cannot be told.
+// Refused reports whether the launch is known to be impossible. It is false for a nil Launch.
+func (l *Launch) Refused() bool { return l != nil && l.Refusal != "" }
+
+// Launch returns the occupancy of a launch, or nil if no block is given or the occupancy is not known.
 func (r *Row) Launch(block Block) *Launch {
-	if block.Size == 0 || !r.Compiled() {
+	if block.Size == 0 || !r.IsMachineCode() {
 		return nil
 	}
-	res, err := r.Residency(r.Target.Processor, block.Size, block.DynamicLDS)
+	residency, err := r.Residency(r.Target.Processor, block.Size, block.DynamicLDS)
 	if err != nil {
 		return nil
 	}
-	return &Launch{block, res.Blocks, res.WavesPerSIMD, res.LimitedBy, res.ToGain, res.Refusal}
+	return &Launch{
+		Block:        block,
+		Blocks:       residency.Blocks,
+		WavesPerSIMD: residency.WavesPerSIMD,
+		LimitedBy:    residency.LimitedBy,
+		ToGain:       residency.ToGain,
+		Refusal:      residency.Refusal,
+	}
 }
 
-// Figures returns nil for SPIR-V.
+// Figures returns the row's resource usage, or nil for SPIR-V.
 func (r *Row) Figures() *Figures {
-	if !r.Compiled() {
+	if !r.IsMachineCode() {
 		return nil
 	}
 	return new(r.figures())
@@ -91,35 +101,72 @@ func (r *Row) Figures() *Figures {
 
 func (r *Row) figures() Figures {
 	return Figures{
-		VGPRs: r.VGPRs, ReservedVGPRs: r.ReservedVGPRs, AGPRs: r.AGPRs, SGPRs: r.SGPRs, LDSBytes: r.LDSBytes,
-		ScratchBytes: r.ScratchBytes, DynamicStack: r.DynamicStack, VGPRSpills: r.VGPRSpills, SGPRSpills: r.SGPRSpills,
-		WaveSize: r.WaveSize, CUMode: r.CUMode,
-		WavesPerSIMD: r.Compiler.WavesPerSIMD, LimitedBy: r.Compiler.LimitedBy, ToGain: r.Compiler.ToGain,
+		VGPRs:         r.VGPRs,
+		ReservedVGPRs: r.ReservedVGPRs,
+		AGPRs:         r.AGPRs,
+		SGPRs:         r.SGPRs,
+		LDSBytes:      r.LDSBytes,
+		ScratchBytes:  r.ScratchBytes,
+		DynamicStack:  r.DynamicStack,
+		VGPRSpills:    r.VGPRSpills,
+		SGPRSpills:    r.SGPRSpills,
+		WaveSize:      r.WaveSize,
+		CUMode:        r.CUMode,
+		WavesPerSIMD:  r.Compiler.WavesPerSIMD,
+		LimitedBy:     r.Compiler.LimitedBy,
+		ToGain:        r.Compiler.ToGain,
 	}
 }
 
-// Set makes rec the JSON form of a row whose name has been demangled. It reuses the figures'
-// memory, so that a long list leaves no garbage.
+// Set makes rec the JSON form of a row whose name has been demangled. It reuses the memory
+// of rec.Figures, so that a long list leaves no garbage.
 func (rec *Record) Set(r *Row, block Block) {
 	var figures *Figures
-	if r.Compiled() {
-		if figures = rec.Figures; figures == nil {
+	if r.IsMachineCode() {
+		figures = rec.Figures
+		if figures == nil {
 			figures = new(Figures)
 		}
 		*figures = r.figures()
 	}
-	*rec = Record{r.File.Path, r.Target, r.Name, r.Demangled, figures, r.MaxBlock, r.RequiredBlock, r.MaxGrid, r.Launch(block)}
+	*rec = Record{
+		Path:          r.File.Path,
+		Target:        r.Target,
+		Name:          r.Name,
+		Demangled:     r.Demangled,
+		Figures:       figures,
+		MaxBlock:      r.MaxBlock,
+		RequiredBlock: r.RequiredBlock,
+		MaxGrid:       r.MaxGrid,
+		Launch:        r.Launch(block),
+	}
 }
 
-func (rec *Record) row(file *File, rows rowMaker) Row {
+// isComplete reports whether a saved record has all that a comparison needs.
+func (rec *Record) isComplete() bool {
+	hasFigures := rec.Figures != nil || rec.Target.Processor == target.SPIRV
+	return rec.Name != "" && rec.Target.Processor != "" && hasFigures
+}
+
+// toRow is the inverse of [Record.Set].
+func (rec *Record) toRow(file *File, interner rowInterner) Row {
 	k := &codeobject.Kernel{Name: rec.Name, MaxGrid: rec.MaxGrid}
-	k.MaxBlock, k.RequiredBlock = rec.MaxBlock, rec.RequiredBlock
+	k.MaxBlock = rec.MaxBlock
+	k.RequiredBlock = rec.RequiredBlock
 	shared := Shared{File: file, Target: rec.Target}
 	if f := rec.Figures; f != nil {
+		k.VGPRs = f.VGPRs
+		k.ReservedVGPRs = f.ReservedVGPRs
+		k.AGPRs = f.AGPRs
+		k.SGPRs = f.SGPRs
+		k.LDSBytes = f.LDSBytes
+		k.ScratchBytes = f.ScratchBytes
+		k.DynamicStack = f.DynamicStack
+		k.VGPRSpills = f.VGPRSpills
+		k.SGPRSpills = f.SGPRSpills
+		k.WaveSize = f.WaveSize
+		k.CUMode = f.CUMode
 		shared.Compiler = launch.Occupancy{WavesPerSIMD: f.WavesPerSIMD, LimitedBy: f.LimitedBy, ToGain: f.ToGain}
-		k.VGPRs, k.ReservedVGPRs, k.AGPRs, k.SGPRs, k.LDSBytes = f.VGPRs, f.ReservedVGPRs, f.AGPRs, f.SGPRs, f.LDSBytes
-		k.ScratchBytes, k.DynamicStack, k.VGPRSpills, k.SGPRSpills = f.ScratchBytes, f.DynamicStack, f.VGPRSpills, f.SGPRSpills
-		k.WaveSize, k.CUMode = f.WaveSize, f.CUMode
 	}
-	return rows.row(k, shared)
+	return interner.row(k, shared)
 }

@@ -10,6 +10,7 @@ import (
 	"unique"
 )
 
+// savedSchema is the newest version of the JSON that can be read.
 const savedSchema = 1
 
 var errNotSaved = errors.New("it is not the output of 'gfxkit kernels --json'")
@@ -22,7 +23,8 @@ func ReadSaved(r io.Reader) (*Table, error) {
 		return nil, errors.New("the JSON ends too early")
 	}
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%w: %s cannot be a JSON %s", errNotSaved, cmp.Or(typeErr.Field, "a field"), typeErr.Value)
+		field := cmp.Or(typeErr.Field, "a field")
+		return nil, fmt.Errorf("%w: %s cannot be a JSON %s", errNotSaved, field, typeErr.Value)
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("it is not valid JSON after byte %d: %w", decoder.InputOffset(), err)
@@ -31,9 +33,9 @@ func ReadSaved(r io.Reader) (*Table, error) {
 }
 
 func readSaved(decoder *json.Decoder) (*Table, error) {
-	var head Head
+	var header Header
 	var rows []Row
-	if err := expect(decoder, '{'); err != nil {
+	if err := expectDelim(decoder, '{'); err != nil {
 		return nil, err
 	}
 	for decoder.More() {
@@ -45,15 +47,15 @@ func readSaved(decoder *json.Decoder) (*Table, error) {
 		case "kernels":
 			rows, err = readRows(decoder)
 		case "schema":
-			err = decoder.Decode(&head.Schema)
+			err = decoder.Decode(&header.Schema)
 		case "files":
-			err = decoder.Decode(&head.Files)
+			err = decoder.Decode(&header.Files)
 		case "filter":
-			err = decoder.Decode(&head.Filter)
+			err = decoder.Decode(&header.Filter)
 		case "left_out":
-			err = decoder.Decode(&head.LeftOut)
+			err = decoder.Decode(&header.LeftOut)
 		case "problems":
-			err = decoder.Decode(&head.Problems)
+			err = decoder.Decode(&header.Problems)
 		default:
 			err = decoder.Decode(new(json.RawMessage))
 		}
@@ -61,16 +63,16 @@ func readSaved(decoder *json.Decoder) (*Table, error) {
 			return nil, err
 		}
 	}
-	if err := expect(decoder, '}'); err != nil {
+	if err := expectDelim(decoder, '}'); err != nil {
 		return nil, err
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("more follows the JSON object; was the file appended to?")
 	}
-	return head.table(rows)
+	return header.toTable(rows)
 }
 
-func expect(decoder *json.Decoder, want json.Delim) error {
+func expectDelim(decoder *json.Decoder, want json.Delim) error {
 	token, err := decoder.Token()
 	if err == nil && token != want {
 		return errNotSaved
@@ -79,29 +81,31 @@ func expect(decoder *json.Decoder, want json.Delim) error {
 }
 
 func readRows(decoder *json.Decoder) ([]Row, error) {
-	if err := expect(decoder, '['); err != nil {
+	if err := expectDelim(decoder, '['); err != nil {
 		return nil, err
 	}
-	rows, maker, files := []Row{}, rowMaker{}, map[string]*File{}
+	rows := []Row{}
+	interner := rowInterner{}
+	placeholders := map[string]*File{} // stand in for the header's files, which may come later
 	for decoder.More() {
 		var rec Record
 		if err := decoder.Decode(&rec); err != nil {
 			return nil, err
 		}
-		if files[rec.Path] == nil { // it stands in for the one in the head, which may come later
-			files[rec.Path] = &File{Path: rec.Path}
-		}
-		rec.Name = unique.Make(rec.Name).Value() // each name comes once for every target
-		row := rec.row(files[rec.Path], maker)
-		if rec.Name == "" || rec.Target.Processor == "" || row.Compiled() && rec.Figures == nil {
+		if !rec.isComplete() {
 			return nil, fmt.Errorf("%w: kernel %d lacks its name, target or figures", errNotSaved, len(rows)+1)
 		}
-		rows = append(rows, row)
+		if placeholders[rec.Path] == nil {
+			placeholders[rec.Path] = &File{Path: rec.Path}
+		}
+		rec.Name = unique.Make(rec.Name).Value() // each name comes once for every target
+		rows = append(rows, rec.toRow(placeholders[rec.Path], interner))
 	}
-	return rows, expect(decoder, ']')
+	return rows, expectDelim(decoder, ']')
 }
 
-func (h *Head) table(rows []Row) (*Table, error) {
+// toTable checks the header, and points the rows at its files.
+func (h *Header) toTable(rows []Row) (*Table, error) {
 	switch {
 	case h.Schema > savedSchema:
 		return nil, fmt.Errorf("it has schema %d, from a later gfxkit", h.Schema)
@@ -116,9 +120,11 @@ func (h *Head) table(rows []Row) (*Table, error) {
 	}
 	for i := range rows {
 		path := rows[i].File.Path
-		if rows[i].File = files[path]; rows[i].File == nil {
+		file, ok := files[path]
+		if !ok {
 			return nil, fmt.Errorf("it has a kernel of %q, which is not among its files", path)
 		}
+		rows[i].File = file
 	}
 	return &Table{Files: h.Files, Rows: rows, Total: len(rows), Filter: h.Filter, Problems: h.Problems}, nil
 }

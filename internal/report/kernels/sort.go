@@ -10,60 +10,74 @@ import (
 
 // Order compares rows. Where it finds two equal, they keep the order of their files.
 type Order struct {
-	compare    func(a, b *Row) int
+	compare    rowCompare
 	needsNames bool
 }
 
+// rowCompare is negative if a comes before b, and positive if b comes before a.
+type rowCompare func(a, b *Row) int
+
 type sortKey struct {
-	// names holds the name in the JSON, then shorter ones.
+	// names holds the key's main name, and then its aliases.
 	names   []string
-	compare func(a, b *Row) int
+	compare rowCompare
 }
 
+// nameKey is the one key that needs demangled names.
+const nameKey = "name"
+
 func sortKeys() []sortKey {
-	most := func(figure func(*Row) int) func(a, b *Row) int {
+	descending := func(figure func(*Row) int) rowCompare {
 		return func(a, b *Row) int { return cmp.Compare(figure(b), figure(a)) }
 	}
 	return []sortKey{
 		{[]string{"worst"}, worstFirst},
-		{[]string{"name", "demangled", "kernel"}, func(a, b *Row) int { return strings.Compare(a.Demangled, b.Demangled) }},
-		{[]string{"path", "file"}, func(a, b *Row) int { return strings.Compare(a.File.Path, b.File.Path) }},
-		{[]string{"target", "gpu"}, compareTargets},
-		{[]string{"vgprs", "vgpr"}, most(func(r *Row) int { return r.VGPRs })},
-		{[]string{"agprs", "agpr"}, most(func(r *Row) int { return r.AGPRs })},
-		{[]string{"sgprs", "sgpr"}, most(func(r *Row) int { return r.SGPRs })},
-		{[]string{"lds", "lds_bytes"}, most(func(r *Row) int { return r.LDSBytes })},
-		{[]string{"scratch", "scratch_bytes"}, most(func(r *Row) int { return r.ScratchBytes })},
-		{[]string{"spills"}, func(a, b *Row) int { return cmp.Or(b.VGPRSpills-a.VGPRSpills, b.SGPRSpills-a.SGPRSpills) }},
-		{[]string{"vgpr_spills"}, most(func(r *Row) int { return r.VGPRSpills })},
-		{[]string{"sgpr_spills"}, most(func(r *Row) int { return r.SGPRSpills })},
-		{[]string{"wave_size", "wave"}, most(func(r *Row) int { return r.WaveSize })},
-		{[]string{"block", "max_flat_workgroup_size"}, most(func(r *Row) int { return r.MaxBlock })},
-		{[]string{"occupancy", "waves_per_simd", "waves"}, func(a, b *Row) int { return cmp.Compare(wavesOrMost(a), wavesOrMost(b)) }},
-		{[]string{"limit", "limited_by"}, func(a, b *Row) int { return cmp.Compare(a.Compiler.LimitedBy, b.Compiler.LimitedBy) }},
+		{[]string{nameKey, "demangled", "kernel"}, byName},
+		{[]string{"path", "file"}, byPath},
+		{[]string{"target", "gpu"}, byTarget},
+		{[]string{"vgprs", "vgpr"}, descending(func(r *Row) int { return r.VGPRs })},
+		{[]string{"agprs", "agpr"}, descending(func(r *Row) int { return r.AGPRs })},
+		{[]string{"sgprs", "sgpr"}, descending(func(r *Row) int { return r.SGPRs })},
+		{[]string{"lds", "lds_bytes"}, descending(func(r *Row) int { return r.LDSBytes })},
+		{[]string{"scratch", "scratch_bytes"}, descending(func(r *Row) int { return r.ScratchBytes })},
+		{[]string{"spills"}, bySpills},
+		{[]string{"vgpr_spills"}, descending(func(r *Row) int { return r.VGPRSpills })},
+		{[]string{"sgpr_spills"}, descending(func(r *Row) int { return r.SGPRSpills })},
+		{[]string{"wave_size", "wave"}, descending(func(r *Row) int { return r.WaveSize })},
+		{[]string{"block", "max_flat_workgroup_size"}, descending(func(r *Row) int { return r.MaxBlock })},
+		{[]string{"occupancy", "waves_per_simd", "waves"}, byOccupancy},
+		{[]string{"limit", "limited_by"}, byLimit},
 	}
 }
 
-func compareTargets(a, b *Row) int {
-	if a.Target == b.Target {
+func byName(a, b *Row) int   { return strings.Compare(a.Demangled, b.Demangled) }
+func byPath(a, b *Row) int   { return strings.Compare(a.File.Path, b.File.Path) }
+func bySpills(a, b *Row) int { return cmp.Or(b.VGPRSpills-a.VGPRSpills, b.SGPRSpills-a.SGPRSpills) }
+func byLimit(a, b *Row) int  { return cmp.Compare(a.Compiler.LimitedBy, b.Compiler.LimitedBy) }
+
+func byTarget(a, b *Row) int {
+	if a.Target == b.Target { // the usual case, and far cheaper than Compare
 		return 0
 	}
 	return a.Target.Compare(b.Target)
 }
 
-// WorstFirst is the order of a listing that was not asked for another.
+// byOccupancy puts the lowest occupancy first, and an unknown one last.
+func byOccupancy(a, b *Row) int {
+	return cmp.Compare(cmp.Or(a.Compiler.WavesPerSIMD, math.MaxInt), cmp.Or(b.Compiler.WavesPerSIMD, math.MaxInt))
+}
+
+// WorstFirst returns the default order: by spills, scratch and occupancy.
 func WorstFirst() Order { return Order{compare: worstFirst} }
 
 // worstFirst ranks by what costs most: a VGPR spill goes to memory, an SGPR spill only to a VGPR.
 func worstFirst(a, b *Row) int {
-	if byMemory := cmp.Or(b.VGPRSpills-a.VGPRSpills, b.ScratchBytes-a.ScratchBytes, b.SGPRSpills-a.SGPRSpills); byMemory != 0 {
+	byMemory := cmp.Or(b.VGPRSpills-a.VGPRSpills, b.ScratchBytes-a.ScratchBytes, b.SGPRSpills-a.SGPRSpills)
+	if byMemory != 0 {
 		return byMemory
 	}
-	return cmp.Or(cmp.Compare(wavesOrMost(a), wavesOrMost(b)), b.VGPRs-a.VGPRs)
+	return cmp.Or(byOccupancy(a, b), b.VGPRs-a.VGPRs)
 }
-
-// wavesOrMost puts a kernel whose occupancy is not known after the others.
-func wavesOrMost(r *Row) int { return cmp.Or(r.Compiler.WavesPerSIMD, math.MaxInt) }
 
 // SortKeys lists what [ParseOrder] takes.
 func SortKeys() []string {
@@ -75,10 +89,10 @@ func SortKeys() []string {
 }
 
 // ParseOrder reads keys with commas between them. Each puts the worst first, or the
-// first in the alphabet; a leading minus turns it round.
+// first in the alphabet; a leading minus reverses it.
 func ParseOrder(text string) (Order, error) {
 	var order Order
-	var steps []func(a, b *Row) int
+	var steps []rowCompare
 	keys := sortKeys()
 	for word := range strings.SplitSeq(text, ",") {
 		name, reverse := strings.CutPrefix(strings.TrimSpace(word), "-")
@@ -87,7 +101,7 @@ func ParseOrder(text string) (Order, error) {
 		if i < 0 {
 			return Order{}, fmt.Errorf("%q is not a column; the keys are %s", word, strings.Join(SortKeys(), ", "))
 		}
-		order.needsNames = order.needsNames || keys[i].names[0] == "name"
+		order.needsNames = order.needsNames || keys[i].names[0] == nameKey
 		step := keys[i].compare
 		if reverse {
 			step = func(a, b *Row) int { return keys[i].compare(b, a) }
@@ -105,9 +119,9 @@ func ParseOrder(text string) (Order, error) {
 	return order, nil
 }
 
-// First returns a copy of the first count rows in this order, with their names demangled.
+// Top returns a copy of the first count rows in this order, with their names demangled.
 // A count of 0 takes all.
-func (t *Table) First(count int, order Order) []Row {
+func (t *Table) Top(count int, order Order) []Row {
 	if order.needsNames {
 		Demangle(t.Rows)
 	}
@@ -115,16 +129,18 @@ func (t *Table) First(count int, order Order) []Row {
 		count = len(t.Rows)
 	}
 	compare := func(i, j int) int { return cmp.Or(order.compare(&t.Rows[i], &t.Rows[j]), i-j) }
-	// Candidates are sorted and cut back whenever they have doubled, so a short list costs one pass.
+	// Candidates are sorted and trimmed to count whenever they have doubled, so a short list costs one pass.
 	var best []int
-	last := -1
+	cutoff := -1 // the last of the best rows so far
 	for i := range t.Rows {
-		if last >= 0 && compare(i, last) > 0 {
+		if cutoff >= 0 && compare(i, cutoff) > 0 {
 			continue
 		}
-		if best = append(best, i); len(best)/2 >= count {
+		best = append(best, i)
+		if len(best)/2 >= count {
 			slices.SortFunc(best, compare)
-			best, last = best[:count], best[count-1]
+			best = best[:count]
+			cutoff = best[count-1]
 		}
 	}
 	slices.SortFunc(best, compare)

@@ -1,5 +1,10 @@
-// Package kernels turns an inventory into a table of kernels, which can be filtered,
-// sorted, saved, and compared with that of another build.
+// Package kernels turns an inventory into a table of kernels, and compares two such tables.
+//
+// [New] makes a [Table] with one [Row] for each kernel of each code object. A [Filter] narrows it,
+// [Table.Top] sorts it, and [Compare] finds what changed between the tables of two builds.
+// [Header] and [Record] are the table's JSON form, which [ReadSaved] reads back.
+//
+// A table can have a million rows. So rows share what they can, and names are demangled only when needed.
 package kernels
 
 import (
@@ -21,7 +26,7 @@ type Table struct {
 	Rows []Row
 	// Total counts the kernels that were read, before the filter.
 	Total int
-	// Bitcode counts the entries that are not compiled yet, and so have no figures.
+	// Bitcode counts the bundle entries that are LLVM bitcode, which has no kernels to list yet.
 	Bitcode  int
 	Filter   Filter
 	Problems []inventory.Problem
@@ -29,7 +34,7 @@ type Table struct {
 	Builds []inventory.Build
 }
 
-// File is a part: a binary, or a folder of kernels.
+// File is a part: a binary, or a directory of kernels.
 type File struct {
 	Path    string         `json:"path"`
 	Targets []listing.Code `json:"targets"`
@@ -43,92 +48,115 @@ type Row struct {
 	Demangled string
 }
 
-// Shared is what many rows have in common. A copy in each would take half as much as the kernels do.
+// Shared is the fields that many rows have in common.
+// A copy in each row would take half as much memory as the kernels do.
 type Shared struct {
 	File   *File
 	Target target.ID
-	// Compiler is the compiler's occupancy. It is zero if that cannot be told.
+	// Compiler is the occupancy that the compiler would print. It is zero if that is not known.
 	Compiler launch.Occupancy
 }
 
-// rowMaker gives rows that are alike the same [Shared].
-type rowMaker map[Shared]*Shared
+// IsMachineCode reports whether the kernel has been given registers, which SPIR-V has not.
+func (r *Row) IsMachineCode() bool { return r.Target.Processor != target.SPIRV }
 
-func (m rowMaker) row(kernel *codeobject.Kernel, shared Shared) Row {
-	known := m[shared]
-	if known == nil {
-		known = new(shared)
-		m[shared] = known
+// HasRequiredBlock reports whether the kernel can be launched with only one work-group shape.
+func (r *Row) HasRequiredBlock() bool { return r.RequiredBlock != [3]int{} }
+
+// RequiredShape returns the required work-group shape, as in "8x8x1", or "" if there is none.
+func (r *Row) RequiredShape() string {
+	if !r.HasRequiredBlock() {
+		return ""
 	}
-	return Row{Kernel: kernel, Shared: known}
+	return fmt.Sprintf("%dx%dx%d", r.RequiredBlock[0], r.RequiredBlock[1], r.RequiredBlock[2])
 }
 
-// Compiled reports whether the kernel is machine code, and so has registers.
-func (r *Row) Compiled() bool { return r.Target.Processor != target.SPIRV }
+// ReservesExtraVGPRs reports whether the kernel descriptor asks for more VGPRs than rounding up explains.
+func (r *Row) ReservesExtraVGPRs() bool {
+	unit := r.Target.Processor.Limits().VGPRs(r.WaveSize).DescriptorUnit
+	return r.ReservedVGPRs-max(r.VGPRs, 1) >= max(unit, 1)
+}
+
+// rowInterner makes rows, and gives those with equal [Shared] values the same pointer.
+type rowInterner map[Shared]*Shared
+
+func (in rowInterner) row(kernel *codeobject.Kernel, shared Shared) Row {
+	interned := in[shared]
+	if interned == nil {
+		interned = new(shared)
+		in[shared] = interned
+	}
+	return Row{Kernel: kernel, Shared: interned}
+}
+
+// rowWithOccupancy returns the row of a kernel, and computes its occupancy.
+func (in rowInterner) rowWithOccupancy(file *File, id target.ID, kernel *codeobject.Kernel) Row {
+	shared := Shared{File: file, Target: id}
+	if id.Processor != target.SPIRV {
+		shared.Compiler, _ = kernel.Occupancy(id.Processor) // the other figures of an unknown processor still hold
+	}
+	return in.row(kernel, shared)
+}
 
 // New makes the table of a scan that read kernels.
 func New(inv *inventory.Inventory, filter Filter) *Table {
-	t := &Table{Files: []*File{}, Problems: listing.Problems(inv)}
-	for i := range inv.Installs {
-		t.Builds = append(t.Builds, inv.Installs[i].Builds...)
-	}
+	t := &Table{Files: []*File{}, Builds: listing.Builds(inv)}
+	t.Problems = append(listing.Problems(inv), MetadataProblems(inv, filter)...)
 	parts := listing.Parts(inv)
 	for _, part := range parts {
-		eachEntry(part, func(_ *inventory.Bundle, entry *inventory.Entry) { t.Total += len(entry.Kernels) })
+		for _, entry := range listing.Entries(part) {
+			t.Total += len(entry.Kernels)
+		}
 	}
 	if filter.Spills == "" {
 		t.Rows = make([]Row, 0, t.Total)
 	}
 	for _, part := range parts {
-		t.add(part, filter)
+		t.addPart(part, filter)
 	}
-	t.Keep(filter)
+	t.applyFilter(filter)
 	return t
 }
 
-func eachEntry(part *inventory.Part, visit func(*inventory.Bundle, *inventory.Entry)) {
-	for i := range part.Bundles {
-		for j := range part.Bundles[i].Entries {
-			visit(&part.Bundles[i], &part.Bundles[i].Entries[j])
-		}
-	}
-}
-
-func (t *Table) add(part *inventory.Part, filter Filter) {
+func (t *Table) addPart(part *inventory.Part, filter Filter) {
 	file := &File{Path: part.Path, Targets: listing.CodeOf(part)}
 	if len(file.Targets) > 0 {
 		t.Files = append(t.Files, file)
 	}
-	rows := rowMaker{}
-	eachEntry(part, func(bundle *inventory.Bundle, entry *inventory.Entry) {
-		if entry.KernelDamage != "" && filter.WantsTarget(entry.Target) {
-			t.Problems = append(t.Problems, inventory.Problem{Path: part.Path, Message: describeDamage(bundle, entry)})
-		}
+	interner := rowInterner{}
+	for _, entry := range listing.Entries(part) {
 		if entry.Header.Format == codeobject.Bitcode {
 			t.Bitcode++
 		}
 		for i := range entry.Kernels {
-			if kernel := &entry.Kernels[i]; filter.Spills.wants(kernel) { // few do, and Keep would drop the rest
-				t.Rows = append(t.Rows, rows.newRow(file, entry.Target, kernel))
+			kernel := &entry.Kernels[i]
+			// Few kernels spill, so this filter is applied before a row is made.
+			if filter.Spills.matches(kernel) {
+				t.Rows = append(t.Rows, interner.rowWithOccupancy(file, entry.Target, kernel))
 			}
 		}
-	})
+	}
 }
 
-func describeDamage(bundle *inventory.Bundle, entry *inventory.Entry) string {
-	if bundle.Container == inventory.Bare {
-		return fmt.Sprintf("the code for %s: %s", entry.Target, entry.KernelDamage)
+// MetadataProblems lists the code objects for the filter's GPUs whose kernel metadata is corrupt.
+func MetadataProblems(inv *inventory.Inventory, filter Filter) []inventory.Problem {
+	var problems []inventory.Problem
+	for _, part := range listing.Parts(inv) {
+		for bundle, entry := range listing.Entries(part) {
+			if entry.KernelDamage != "" && filter.MatchesTarget(entry.Target) {
+				problems = append(problems, corruptMetadata(part, bundle, entry))
+			}
+		}
 	}
-	return fmt.Sprintf("the code for %s in the bundle at byte %d: %s", entry.Target, bundle.Offset, entry.KernelDamage)
+	return problems
 }
 
-// newRow returns the row of a kernel, with its occupancy worked out.
-func (m rowMaker) newRow(file *File, id target.ID, kernel *codeobject.Kernel) Row {
-	shared := Shared{File: file, Target: id}
-	if id.Processor != target.SPIRV {
-		shared.Compiler, _ = kernel.Occupancy(id.Processor) // the other figures of an unknown processor still hold
+func corruptMetadata(part *inventory.Part, bundle *inventory.Bundle, entry *inventory.Entry) inventory.Problem {
+	where := "the code for " + entry.Target.String()
+	if bundle.Container != inventory.Bare {
+		where += fmt.Sprintf(" in the bundle at byte %d", bundle.Offset)
 	}
-	return m.row(kernel, shared)
+	return inventory.Problem{Path: part.Path, Message: where + ": " + entry.KernelDamage}
 }
 
 // Targets adds up the code of all files, in the order of the targets.
@@ -140,27 +168,29 @@ func (t *Table) Targets() []listing.Code {
 	return listing.Sum(all)
 }
 
-// Summary counts the kernels of one target, or of all, by what they suffer from.
+// Summary counts the kernels of one target, or of all, that spill or use scratch memory.
 type Summary struct {
 	Target                             target.ID
 	Kernels                            int
 	SpillVGPRs, SpillSGPRs, UseScratch int
-	// AtFullOccupancy counts the kernels that nothing limits.
+	// AtFullOccupancy counts the kernels that no resource limits.
 	AtFullOccupancy int
 }
 
 // Summarise counts the rows, together and for each target.
 func (t *Table) Summarise() (all Summary, byTarget []Summary) {
-	at := 0
+	current := -1 // rows of one target come in runs, so the search is rare
 	for i := range t.Rows {
 		row := &t.Rows[i]
-		if len(byTarget) == 0 || byTarget[at].Target != row.Target {
-			if at = slices.IndexFunc(byTarget, func(s Summary) bool { return s.Target == row.Target }); at < 0 {
-				at, byTarget = len(byTarget), append(byTarget, Summary{Target: row.Target})
-			}
+		if current < 0 || byTarget[current].Target != row.Target {
+			current = slices.IndexFunc(byTarget, func(s Summary) bool { return s.Target == row.Target })
+		}
+		if current < 0 {
+			current = len(byTarget)
+			byTarget = append(byTarget, Summary{Target: row.Target})
 		}
 		all.count(row)
-		byTarget[at].count(row)
+		byTarget[current].count(row)
 	}
 	slices.SortFunc(byTarget, func(a, b Summary) int { return a.Target.Compare(b.Target) })
 	return all, byTarget

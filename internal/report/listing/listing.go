@@ -1,13 +1,16 @@
 // Package listing adds up an inventory's GPU code by target and by file.
+//
+// [New] makes the [Listing] that the inspect command shows. The other functions walk an inventory
+// or add up [Code], and serve the other commands too.
 package listing
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/inventory"
-	"github.com/gfxkit/gfxkit/target"
 )
 
 // Listing is the GPU code that some paths hold.
@@ -21,21 +24,10 @@ type Listing struct {
 	Problems []inventory.Problem `json:"problems"`
 }
 
-// Code is how much code there is for one target.
-type Code struct {
-	Target      target.ID `json:"target"`
-	CodeObjects int       `json:"code_objects"`
-	// Bytes is the uncompressed size.
-	Bytes int64 `json:"bytes"`
-	// Incomplete is set if some of a library's bundles, or of the files that its index
-	// names, are not there for this target. Such a library fails on that GPU.
-	Incomplete bool `json:"incomplete,omitzero"`
-}
-
-// File is a part: a binary, or a folder of kernels.
+// File is a part: a binary, or a directory of kernels.
 type File struct {
 	Path string `json:"path"`
-	// Size is what the file, or the folder's files, take on disk.
+	// Size is what the file, or the directory's files, take on disk.
 	Size    int64             `json:"size"`
 	Loading inventory.Loading `json:"loading"`
 	// Side names the scheme of a part whose code is spread over several files.
@@ -51,22 +43,62 @@ type File struct {
 	Targets    []Code `json:"targets"`
 }
 
+// CodeBytes returns the uncompressed size of all the file's GPU code.
+func (f *File) CodeBytes() int64 { return Total(f.Targets).Bytes }
+
 // New adds up an inventory.
 func New(inv *inventory.Inventory) *Listing {
-	l := &Listing{Files: []File{}, Builds: []inventory.Build{}, Problems: Problems(inv)}
+	l := &Listing{Files: []File{}, Builds: Builds(inv), Problems: Problems(inv)}
 	var all []Code
 	for _, part := range Parts(inv) {
-		// A file of which nothing could be read is a problem, and no more.
-		if len(part.Bundles) > 0 || part.Side != nil {
-			file := describe(part)
-			l.Files, all = append(l.Files, file), append(all, file.Targets...)
+		if len(part.Bundles) == 0 && part.Side == nil {
+			continue // nothing of it could be read, so it is listed only as a problem
 		}
+		file := newFile(part)
+		l.Files = append(l.Files, file)
+		all = append(all, file.Targets...)
 	}
 	l.Targets = Sum(all)
-	for i := range inv.Installs {
-		l.Builds = append(l.Builds, inv.Installs[i].Builds...)
-	}
 	return l
+}
+
+func newFile(part *inventory.Part) File {
+	file := File{
+		Path:                part.Path,
+		Size:                part.Size,
+		Loading:             part.Loading,
+		Bundles:             len(part.Bundles),
+		CodeObjectVersions:  []int{},
+		CompressionVersions: []int{},
+		Targets:             CodeOf(part),
+	}
+	if part.Side != nil {
+		file.Side = part.Side.Kind
+	}
+	for i := range part.Bundles {
+		file.CompressionVersions = addVersion(file.CompressionVersions, part.Bundles[i].CompressionVersion)
+	}
+	for _, entry := range Entries(part) {
+		file.CodeObjectVersions = addVersion(file.CodeObjectVersions, entry.Header.Version)
+		switch {
+		case entry.Unread:
+			file.Unread++
+		case entry.Header.Format == codeobject.Bitcode:
+			file.Bitcode++
+		case entry.Header.Format == codeobject.ELF && !entry.Header.HSA:
+			file.NotForROCm++
+		}
+	}
+	return file
+}
+
+// addVersion adds to a sorted set. It leaves out 0, which means no version.
+func addVersion(versions []int, version int) []int {
+	i, found := slices.BinarySearch(versions, version)
+	if found || version == 0 {
+		return versions
+	}
+	return slices.Insert(versions, i, version)
 }
 
 // Parts returns each part once, although installs may share it, in the order of the paths.
@@ -81,7 +113,30 @@ func Parts(inv *inventory.Inventory) []*inventory.Part {
 	return slices.CompactFunc(parts, func(a, b *inventory.Part) bool { return a.Path == b.Path })
 }
 
-// Problems returns the inventory's problems, and the damage of any part that they leave out.
+// Entries yields each entry of a part, with the offload bundle that holds it.
+func Entries(part *inventory.Part) iter.Seq2[*inventory.Bundle, *inventory.Entry] {
+	return func(yield func(*inventory.Bundle, *inventory.Entry) bool) {
+		for i := range part.Bundles {
+			bundle := &part.Bundles[i]
+			for j := range bundle.Entries {
+				if !yield(bundle, &bundle.Entries[j]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Builds returns the reasons, of all installs, why software holds no AMD GPU code. It is never nil.
+func Builds(inv *inventory.Inventory) []inventory.Build {
+	builds := []inventory.Build{}
+	for i := range inv.Installs {
+		builds = append(builds, inv.Installs[i].Builds...)
+	}
+	return builds
+}
+
+// Problems returns the inventory's problems, and one for each corrupt part that they do not name. It is never nil.
 func Problems(inv *inventory.Inventory) []inventory.Problem {
 	problems := append([]inventory.Problem{}, inv.Problems...)
 	named := map[string]bool{}
@@ -94,129 +149,4 @@ func Problems(inv *inventory.Inventory) []inventory.Problem {
 		}
 	}
 	return problems
-}
-
-func describe(part *inventory.Part) File {
-	file := File{
-		Path: part.Path, Size: part.Size, Loading: part.Loading, Bundles: len(part.Bundles),
-		CodeObjectVersions: []int{}, CompressionVersions: []int{}, Targets: CodeOf(part),
-	}
-	if part.Side != nil {
-		file.Side = part.Side.Kind
-	}
-	note := func(versions *[]int, version int) {
-		if i, found := slices.BinarySearch(*versions, version); version != 0 && !found {
-			*versions = slices.Insert(*versions, i, version)
-		}
-	}
-	for _, bundle := range part.Bundles {
-		note(&file.CompressionVersions, bundle.CompressionVersion)
-		for i := range bundle.Entries {
-			header := &bundle.Entries[i].Header
-			note(&file.CodeObjectVersions, header.Version)
-			switch {
-			case bundle.Entries[i].Unread:
-				file.Unread++
-			case header.Format == codeobject.Bitcode:
-				file.Bitcode++
-			case header.Format == codeobject.ELF && !header.HSA:
-				file.NotForROCm++
-			}
-		}
-	}
-	return file
-}
-
-// CodeOf adds up a part's code, in the order of the targets. A target that only
-// the name of a file stands for has no code objects.
-func CodeOf(part *inventory.Part) []Code {
-	var sum totals
-	for _, bundle := range part.Bundles {
-		for i := range bundle.Entries {
-			sum.add(Code{Target: bundle.Entries[i].Target, CodeObjects: 1, Bytes: bundle.Entries[i].Size})
-		}
-	}
-	// The names of side files need not spell a target as the code in them does.
-	for _, id := range part.Targets() {
-		if !slices.ContainsFunc(sum.code, func(c Code) bool { return c.Target.Processor == id.Processor }) {
-			sum.add(Code{Target: id})
-		}
-	}
-	code := sum.sorted()
-	for i := range code {
-		code[i].Incomplete = incomplete(part, code[i].Target)
-	}
-	return code
-}
-
-func incomplete(part *inventory.Part, id target.ID) bool {
-	if part.Side != nil {
-		// Code that no index or name leads to is never loaded.
-		named := part.Targets()
-		if len(named) > 0 && !slices.ContainsFunc(named, func(gpu target.ID) bool { return Overlap(id, gpu) }) {
-			return true
-		}
-		return slices.ContainsFunc(part.Side.Choices, func(c inventory.Choice) bool {
-			return len(c.Missing) > 0 && slices.ContainsFunc(c.Targets, func(gpu target.ID) bool { return Overlap(id, gpu) })
-		})
-	}
-	return part.Loading == inventory.Linked && slices.ContainsFunc(part.Bundles, func(b inventory.Bundle) bool {
-		for i := range b.Entries {
-			// SPIR-V serves any GPU, and one member's code does not complete a generic target.
-			have := b.Entries[i].Target
-			if have.Processor == target.SPIRV || Overlap(have, id) && have.Processor.Generic() != id.Processor {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// Overlap reports whether some GPU runs the code of both targets.
-func Overlap(a, b target.ID) bool {
-	agree := func(x, y target.Setting) bool { return x == y || x == target.Any || y == target.Any }
-	p, q := a.Processor, b.Processor
-	return (p == q || q.IsGeneric() && p.Generic() == q || p.IsGeneric() && q.Generic() == p) && agree(a.SRAMECC, b.SRAMECC) && agree(a.XNACK, b.XNACK)
-}
-
-// Sum merges the code of equal targets, and puts the targets in order.
-func Sum(all []Code) []Code {
-	var sum totals
-	for _, code := range all {
-		sum.add(code)
-	}
-	return sum.sorted()
-}
-
-type totals struct {
-	code  []Code
-	index map[target.ID]int
-}
-
-func (t *totals) add(code Code) {
-	i, ok := t.index[code.Target]
-	if !ok {
-		if t.index == nil {
-			t.index = map[target.ID]int{}
-		}
-		t.index[code.Target], t.code = len(t.code), append(t.code, code)
-		return
-	}
-	t.code[i].CodeObjects += code.CodeObjects
-	t.code[i].Bytes += code.Bytes
-	t.code[i].Incomplete = t.code[i].Incomplete || code.Incomplete
-}
-
-func (t *totals) sorted() []Code {
-	code := append([]Code{}, t.code...)
-	slices.SortFunc(code, func(a, b Code) int { return a.Target.Compare(b.Target) })
-	return code
-}
-
-// Total returns the number and size of all the code objects.
-func Total(all []Code) (codeObjects int, bytes int64) {
-	for _, code := range all {
-		codeObjects, bytes = codeObjects+code.CodeObjects, bytes+code.Bytes
-	}
-	return codeObjects, bytes
 }

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/scan"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// gpuFlags are the flags that say which GPUs a command is about.
+type gpuFlags struct {
+	gpus, machines, env, unset []string
+}
+
+// register adds --gpu, --machine, --env and --unset.
+func (f *gpuFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.gpus, "gpu", nil,
+		"a `GPU` to judge alone: processor, target ID, product or PCI id (repeat it, or use commas)")
+	completeWith(cmd, completeGPU, "gpu")
+	f.registerMachine(cmd)
+}
+
+// registerMachine adds all but --gpu.
+func (f *gpuFlags) registerMachine(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.machines, "machine", nil, "a machine's `PATH`: 'detect --json' output, a KFD folder, "+
+		"text from rocminfo and the like, or - for standard input")
+	flags.StringArrayVar(&f.env, "env", nil, "judge with `NAME=VALUE` set, such as HSA_OVERRIDE_GFX_VERSION=10.3.0")
+	flags.StringArrayVar(&f.unset, "unset", nil, "judge without the variable `NAME`")
+
+	names := []string{
+		device.EnvOverride, device.EnvXNACK, device.EnvROCrVisible, device.EnvHIPVisible, device.EnvCUDAVisible,
+	}
+	assignments := make([]string, len(names))
+	for i, name := range names {
+		assignments[i] = name + "="
+	}
+	const awaitValue = cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
+	completeWith(cmd, cobra.FixedCompletions(assignments, awaitValue), "env")
+	completeValues(cmd, "unset", names...)
+}
+
+func (f *gpuFlags) parse() (report.MachineSelection, error) {
+	env, err := f.parseEnv()
+	if err != nil {
+		return report.MachineSelection{}, err
+	}
+	named, err := parseNamedGPUs(f.gpus)
+	return report.MachineSelection{Named: named, Paths: f.machines, Env: env}, err
+}
+
+func (f *gpuFlags) parseEnv() (report.EnvChanges, error) {
+	for _, entry := range f.env {
+		if name, _, ok := environ.Split(entry); !ok || name == "" {
+			return report.EnvChanges{},
+				fmt.Errorf("--env %s: write NAME=VALUE, such as %s=10.3.0", entry, device.EnvOverride)
+		}
+	}
+	return report.EnvChanges{Set: environ.Map(f.env), Unset: f.unset}, nil
+}
+
+// parseNamedGPUs returns a machine for each distinct GPU in the values of --gpu.
+func parseNamedGPUs(lists []string) ([]device.Machine, error) {
+	var machines []device.Machine
+	for _, list := range lists {
+		names, err := splitGPUList("--gpu", list)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			m, err := device.ForGPU(name)
+			if err != nil {
+				return nil, fmt.Errorf("--gpu: %w", err)
+			}
+			if !slices.ContainsFunc(machines, func(other device.Machine) bool { return other.Name == m.Name }) {
+				machines = append(machines, m)
+			}
+		}
+	}
+	return machines, nil
+}
+
+// parseTargets reads a flag's lists of GPUs. Unlike a GPU to judge, one may be a generic target or SPIR-V.
+func parseTargets(flag string, lists []string) ([]target.ID, error) {
+	var ids []target.ID
+	for _, list := range lists {
+		names, err := splitGPUList(flag, list)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			id, _, err := target.Find(name)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", flag, err)
+			}
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// splitGPUList splits at commas, and at the semicolons of CMake and PyTorch. Those inside
+// brackets are part of a name: "AMD Radeon Graphics (radeonsi, gfx1151)".
+func splitGPUList(flag, list string) ([]string, error) {
+	var names []string
+	add := func(name string) {
+		if trimmed := strings.TrimSpace(name); trimmed != "" {
+			names = append(names, trimmed)
+		}
+	}
+	var depth, start int
+	for i, r := range list {
+		switch r {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		case ',', ';':
+			if depth <= 0 {
+				add(list[start:i])
+				start = i + 1
+			}
+		}
+	}
+	add(list[start:])
+	if len(names) == 0 {
+		return nil, fmt.Errorf(`%s is empty; give a name such as gfx1100 or "RX 6700 XT"`, flag)
+	}
+	return names, nil
+}
+
+// parseRuntime reads the value of --rocm: a version, or the path of a runtime.
+// A bare version wins over a file of the same name, and a file over a version such as "rocm-6.3".
+func parseRuntime(value string) (inventory.Runtime, error) {
+	if value == "" {
+		return inventory.Runtime{}, nil
+	}
+	_, statErr := os.Stat(value)
+	number := strings.TrimLeft(strings.TrimPrefix(strings.ToLower(value), "rocm"), "-v ")
+	fileWins := statErr == nil && number != value
+	if !fileWins && !strings.ContainsAny(value, `/\`) {
+		if _, err := strconv.Atoi(number); err == nil {
+			return inventory.Runtime{}, fmt.Errorf(
+				"--rocm %s: releases of one major version differ; give the minor too, as in %s.2", value, number)
+		}
+		if version, err := inventory.ParseVersion(number); err == nil {
+			return inventory.Runtime{ROCm: version, Source: "--rocm"}, nil
+		}
+	}
+	if errors.Is(statErr, os.ErrNotExist) {
+		return inventory.Runtime{}, fmt.Errorf("--rocm %s: neither a version such as 6.3, nor a path that exists", value)
+	}
+	runtime, err := scan.FindRuntime(value)
+	if err != nil {
+		return inventory.Runtime{}, fmt.Errorf("--rocm: %w", err)
+	}
+	return runtime, nil
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/gfxkit/gfxkit/internal/output/progress"
+	"github.com/gfxkit/gfxkit/scan"
+)
+
+// By default Go lets the heap grow by 100% of what is in use before it collects. These allow less.
+const (
+	// scanGCPercent is for a scan that lasts over longScan, which holds large buffers or many names.
+	scanGCPercent = 35
+	longScan      = time.Second
+	// largeTableGCPercent is for a table of over largeTableKernels, which stays to the end and dwarfs all else.
+	largeTableGCPercent = 10
+	largeTableKernels   = 400_000
+)
+
+// monitor is the command's [report.Monitor]. It shows a progress line, and tunes the garbage collector.
+type monitor struct {
+	// terminal is standard error, or nil if that is not a terminal.
+	terminal *os.File
+	// tuneGC is false if the user has set GOGC.
+	tuneGC bool
+}
+
+func (a *app) monitor() monitor {
+	return monitor{terminal: a.terminal(a.Stderr), tuneGC: a.getenv("GOGC") == ""}
+}
+
+func (m monitor) StartScan() (onProgress func(scan.Progress), done func()) {
+	gcTimer := time.AfterFunc(longScan, func() { m.setGCPercent(scanGCPercent) })
+	if m.terminal == nil {
+		return nil, func() { gcTimer.Stop() }
+	}
+	line := progress.Start(m.terminal, "reading")
+	onProgress = func(p scan.Progress) { line.Set(p.Path, p.Done, p.Total) }
+	return onProgress, func() {
+		gcTimer.Stop()
+		line.Stop()
+	}
+}
+
+func (m monitor) StartTask(description string) (done func()) {
+	if m.terminal == nil {
+		return func() {}
+	}
+	return progress.Start(m.terminal, description).Stop
+}
+
+func (m monitor) KernelsRead(count int) {
+	if count > largeTableKernels {
+		m.setGCPercent(largeTableGCPercent)
+	}
+}
+
+func (m monitor) setGCPercent(percent int) {
+	if m.tuneGC {
+		debug.SetGCPercent(percent)
+	}
+}

@@ -1,0 +1,99 @@
+// Package json prints a command's answer as one indented JSON object.
+//
+// [Write] serves most commands. [WriteCheck] and [WriteKernels] stream the two answers that can be far
+// larger as text than in memory. All three get their fields from encoding/json, so a field that
+// is added to a model appears without a change here.
+package json
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/output/escape"
+)
+
+const indentUnit = "  "
+
+// The nesting depths of an answer: the object itself, a list that is one of its fields, and an element of that.
+const (
+	topDepth = iota
+	listDepth
+	elementDepth
+)
+
+// Write prints one object. Its type must have a "schema" field, and no nil list.
+func Write(w io.Writer, object any) error {
+	text, err := encode(object, topDepth)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(text, '\n'))
+	return err
+}
+
+// newEncoder leaves the angle brackets of C++ names as they are.
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// encode returns the text of a value that is nested at depth, with no final newline.
+func encode(value any, depth int) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := newEncoder(&text)
+	encoder.SetIndent(strings.Repeat(indentUnit, depth), indentUnit)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	return escape.JSON(bytes.TrimSpace(text.Bytes())), nil
+}
+
+// newline ends a line, and indents the next to depth.
+func newline(depth int) string { return "\n" + strings.Repeat(indentUnit, depth) }
+
+// field is one member of an encoded object.
+type field struct {
+	name  string
+	value json.RawMessage
+}
+
+// fieldsOf encodes a struct that is nested at depth, and returns its fields in order.
+func fieldsOf(object any, depth int) ([]field, error) {
+	text, err := encode(object, depth)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if _, err := decoder.Token(); err != nil { // the opening brace
+		return nil, err
+	}
+	var fields []field
+	for decoder.More() {
+		name, err := decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		f := field{name: name.(string)}
+		if err := decoder.Decode(&f.value); err != nil {
+			return nil, err
+		}
+		fields = append(fields, f)
+	}
+	return fields, nil
+}
+
+// fieldStart returns all that comes before the value of the field at index, in an object that is nested at depth.
+func fieldStart(index int, name string, depth int) string {
+	separator := ","
+	if index == 0 {
+		separator = "{"
+	}
+	return separator + newline(depth+1) + strconv.Quote(name) + ": "
+}
+
+// objectEnd returns what follows the last value of an object that is nested at depth.
+func objectEnd(depth int) string { return newline(depth) + "}" }

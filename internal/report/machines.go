@@ -1,0 +1,161 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/device/probe"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// NoGPUAdvice follows the reason why a machine has no AMD GPU.
+const NoGPUAdvice = `For a GPU that is not here, give --gpu, as in: gfxkit check PATH --gpu "RX 6700 XT"`
+
+// MachineSelection says which GPUs a command is about. The zero value selects this machine's.
+type MachineSelection struct {
+	// Named holds one machine for each GPU that was given by name.
+	Named []device.Machine
+	// Paths are machine files, or directories of them. "-" is standard input.
+	Paths []string
+	// Env applies to every machine.
+	Env EnvChanges
+}
+
+func (s MachineSelection) isLocal() bool { return len(s.Named) == 0 && len(s.Paths) == 0 }
+
+// EnvChanges are the environment variables to set and to remove before judging.
+type EnvChanges struct {
+	Set   device.Env
+	Unset []string
+}
+
+// apply returns a machine's variables after the changes. It does not modify env.
+func (c EnvChanges) apply(env device.Env) device.Env {
+	if len(c.Set) == 0 && len(c.Unset) == 0 {
+		return env
+	}
+	env = env.With(c.Set)
+	for _, name := range c.Unset {
+		delete(env, name)
+	}
+	return env
+}
+
+// applyToList returns a NAME=VALUE list after the changes. It does not modify list.
+func (c EnvChanges) applyToList(list []string) []string {
+	list = environ.Without(list, func(name string) bool { return slices.Contains(c.Unset, name) })
+	for _, name := range slices.Sorted(maps.Keys(c.Set)) {
+		list = append(list, name+"="+c.Set[name])
+	}
+	return list
+}
+
+// loadMachines returns the machines to judge, each with an AMD GPU and with the environment changes
+// applied, and a problem for each member of a fleet that could not be read. If the only machine,
+// this one or one given, has no AMD GPU, the error wraps a [*device.NoGPUError].
+func (r *Runner) loadMachines(ctx context.Context, s MachineSelection) ([]device.Machine, []inventory.Problem, error) {
+	machines := slices.Clone(s.Named)
+	if s.isLocal() {
+		local, err := r.detectLocal(ctx, []device.Backend{probe.ROCmBackend()}, probe.DefaultTimeout)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := local.RequireGPU(); err != nil {
+			return nil, nil, fmt.Errorf("%w\n%s", err, NoGPUAdvice)
+		}
+		machines = append(machines, local)
+	}
+	fleet, failures := r.loadFleet(ctx, s.Paths)
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	machines = append(machines, fleet...)
+	if len(machines) == 0 {
+		return nil, nil, noMachineError(failures)
+	}
+	for i := range machines {
+		machines[i].Env = s.Env.apply(machines[i].Env)
+	}
+	problems := make([]inventory.Problem, len(failures))
+	for i, failure := range failures {
+		problems[i] = inventory.Problem{Path: failure.Path, Message: failure.Err.Error()}
+	}
+	return machines, problems, nil
+}
+
+func noMachineError(failures []*device.LoadError) error {
+	const maxListed = 10
+	if len(failures) == 1 {
+		return failures[0]
+	}
+	lines := []string{fmt.Sprintf("none of the %s can be judged:", english.Count(len(failures), "machine"))}
+	for _, failure := range failures[:min(len(failures), maxListed)] {
+		lines = append(lines, "\t"+failure.Error())
+	}
+	if len(failures) > maxListed {
+		lines = append(lines, fmt.Sprintf("\tand %s more", english.Number(len(failures)-maxListed)))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// detectLocal returns this machine as the given backends see it.
+func (r *Runner) detectLocal(
+	ctx context.Context, backends []device.Backend, timeout time.Duration,
+) (device.Machine, error) {
+	done := r.monitor().StartTask("Asking the GPU drivers")
+	defer done()
+	return probe.Detect(ctx, probe.Options{
+		Backends: backends,
+		Environ:  orEmpty(r.Scan.Environ), // nil would mean the process's own
+		Timeout:  timeout,
+	})
+}
+
+// loadFleet reads machine files. One without an AMD GPU counts as a failure.
+func (r *Runner) loadFleet(ctx context.Context, paths []string) ([]device.Machine, []*device.LoadError) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	if !slices.Contains(paths, stdinPath) {
+		done := r.monitor().StartTask("reading machines")
+		defer done()
+		return device.LoadFleet(ctx, paths...)
+	}
+	// No progress is shown here, since it would mix with text that is being pasted.
+	files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdinPath })
+	machines, failures := device.LoadFleet(ctx, files...)
+	m, err := r.readStdinMachine(ctx)
+	if err == nil {
+		err = m.RequireGPU()
+	}
+	if err != nil {
+		return machines, append(failures, &device.LoadError{Path: stdinName, Err: err})
+	}
+	return append(machines, m), failures
+}
+
+// loadMachine reads one machine, which need not have a GPU.
+func (r *Runner) loadMachine(ctx context.Context, path string) (device.Machine, error) {
+	if path != stdinPath {
+		return device.Load(path)
+	}
+	m, err := r.readStdinMachine(ctx)
+	if err != nil {
+		return device.Machine{}, &device.LoadError{Path: stdinName, Err: err}
+	}
+	return m, nil
+}
+
+func (r *Runner) readStdinMachine(ctx context.Context) (device.Machine, error) {
+	m, err := readUntilCancelled(ctx, func() (device.Machine, error) { return device.Read(r.Stdin) })
+	m.Name = "stdin"
+	return m, err
+}
