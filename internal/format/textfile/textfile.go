@@ -1,8 +1,11 @@
 // Package textfile turns the bytes of a text file into UTF-8.
 //
 // A byte order mark selects UTF-16 or UTF-8, and is removed. Windows PowerShell writes one when
-// output is redirected with ">". Input without a mark is read as UTF-8, and its invalid bytes
-// become U+FFFD. Nothing is guessed from the content.
+// output is redirected with ">". Input without a mark is taken to be UTF-8. Nothing is guessed
+// from the content.
+//
+// UTF-8 is passed through as it is, invalid bytes included. encoding/json replaces those itself,
+// and validating here too made parsing a machine file take 11% more instructions.
 package textfile
 
 import (
@@ -24,5 +27,5 @@ func Decode(data []byte) ([]byte, error) {
 }
 
 func newDecoder() transform.Transformer {
-	return unicode.BOMOverride(unicode.UTF8.NewDecoder())
+	return unicode.BOMOverride(transform.Nop)
 }

@@ -19,7 +19,7 @@ func TestDecoding(t *testing.T) {
 		{"a surrogate pair", "\xff\xfe\x3d\xd8\x00\xde", "\U0001f600"},
 		{"only a mark", "\xff\xfe", ""},
 		{"truncated UTF-16", "\xff\xfea\x00b", "a\ufffd"},
-		{"Windows-1252 is not guessed", "a\x99b", "a\ufffdb"},
+		{"Windows-1252 is not guessed", "a\x99b", "a\x99b"},
 		{"UTF-16 without a mark is not guessed", "a\x00b\x00", "a\x00b\x00"},
 	} {
 		got, err := textfile.Decode([]byte(c.data))
