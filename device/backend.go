@@ -3,7 +3,8 @@ package device
 // Backend is a driver or API that describes devices.
 type Backend string
 
-// The backends. This package reads KFD; package probe asks the other drivers.
+// The sources of a device's description. This package reads KFD, the Linux kernel's compute driver
+// for AMD GPUs. Package probe queries the other drivers.
 const (
 	KFD    Backend = "kfd"
 	HIP    Backend = "hip"
@@ -18,23 +19,23 @@ const (
 	Pasted Backend = "text"
 )
 
-// Status is the outcome of asking a backend.
+// Status is the outcome of querying a backend.
 type Status string
 
-// The outcomes.
+// A query succeeds, finds nothing, or fails.
 const (
 	// StatusOK means that the backend answered.
 	StatusOK Status = "ok"
 	// StatusAbsent means that its driver is not installed, or has no device.
 	StatusAbsent Status = "absent"
-	// StatusError means that it is there and did not answer, so it may have devices.
+	// StatusError means that its driver is installed but failed, so it may have devices.
 	StatusError Status = "error"
 )
 
-// BackendStatus is what came of asking one backend.
+// BackendStatus is the result of querying one backend.
 type BackendStatus struct {
 	Name   Backend `json:"name"`
 	Status Status  `json:"status"`
-	// Detail gives the cause of any status but ok, and what to do about it.
+	// Detail gives the cause of any status other than StatusOK, and what to do about it.
 	Detail string `json:"detail"`
 }

@@ -8,33 +8,36 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Device is one GPU as the hardware is, before any variable relabels or hides it.
-// A zero field means that the source does not have that attribute; [Query] says so with an error.
+// Device describes one GPU's hardware, before any environment variable overrides or hides it.
+// A zero field means that the source does not report that attribute; [Query] returns an error for it.
 type Device struct {
 	// Backend is the source of the description.
 	Backend Backend `json:"backend"`
 	// AlsoSeenBy lists the other backends that found this device.
 	AlsoSeenBy []Backend `json:"also_seen_by,omitempty"`
 	Name       string    `json:"name,omitempty"`
-	// Target is the AMD target ID, and zero on other makers' devices. A feature is
-	// [target.Any] if the processor lacks it or the source does not tell its state.
+	// Target is the AMD target ID, and zero on other vendors' devices. A feature is
+	// [target.Any] if the processor lacks it or the source does not report its state.
 	// xnack is the mode that a process gets without HSA_XNACK.
 	Target target.ID `json:"target,omitzero"`
-	// AMD is set for AMD's GPUs, also for one whose processor could not be told.
+	// AMD is set for AMD's GPUs, even if the processor is not known.
 	AMD bool `json:"amd"`
 	// Software is set for a renderer or OpenCL device that runs on the CPU.
 	Software bool `json:"software,omitempty"`
-	// Integrated is set for a GPU that is part of the CPU's package.
+	// Integrated is set for an iGPU: one that is part of the CPU's package.
 	Integrated bool `json:"integrated,omitempty"`
 
-	// ComputeUnits counts CUs, never WGPs.
+	// ComputeUnits counts compute units (CUs), never the work-group processors (WGPs) that pair them on RDNA.
 	ComputeUnits int `json:"compute_units,omitempty"`
 	// Multiprocessors is the count that HIP and CUDA give: WGPs on RDNA, else CUs or SMs.
-	Multiprocessors     int    `json:"multiprocessors,omitempty"`
-	WarpSize            int    `json:"warp_size,omitempty"`
-	MaxThreadsPerBlock  int    `json:"max_threads_per_block,omitempty"`
+	Multiprocessors int `json:"multiprocessors,omitempty"`
+	// WarpSize is the wavefront size.
+	WarpSize int `json:"warp_size,omitempty"`
+	// MaxThreadsPerBlock is the size of the largest work-group.
+	MaxThreadsPerBlock int `json:"max_threads_per_block,omitempty"`
+	// MaxThreadDimensions is the largest extent of a work-group in x, y and z.
 	MaxThreadDimensions [3]int `json:"max_thread_dimensions,omitzero"`
-	// MaxSharedMemoryPerBlock is in bytes.
+	// MaxSharedMemoryPerBlock is the local data share (LDS) that one work-group may use, in bytes.
 	MaxSharedMemoryPerBlock int64 `json:"max_shared_memory_per_block,omitempty"`
 	// ComputeVersion is the backend's own "major.minor": a compute capability, or the API's version.
 	ComputeVersion string `json:"compute_version,omitempty"`
@@ -42,39 +45,48 @@ type Device struct {
 	MemoryBytes    int64  `json:"memory_bytes,omitempty"`
 	// MaxAllocationBytes is the size of the largest single allocation, or [NoLimit].
 	MaxAllocationBytes int64 `json:"max_allocation_bytes,omitempty"`
-	CooperativeLaunch  *bool `json:"cooperative_launch,omitempty"`
+	// CooperativeLaunch says whether the device supports cooperative kernel launches. It is nil if unknown.
+	CooperativeLaunch *bool `json:"cooperative_launch,omitempty"`
 
+	// PCIID identifies the model of the chip.
 	PCIID target.PCIID `json:"pci_id,omitzero"`
-	// PCIAddress is the slot, as Linux spells it: "0000:03:00.0". The partitions of one card differ in its last digit.
+	// PCIAddress is the location on the bus, as Linux writes it: "0000:03:00.0".
+	// The partitions of one card differ in its last digit.
 	PCIAddress string `json:"pci_address,omitempty"`
 	// Node is the device's number in the KFD topology, where CPUs count too.
 	Node *int `json:"node,omitempty"`
 	// Access says whether this process may open the device.
 	Access Access `json:"access,omitempty"`
-	// UUID is what the visibility variables can name the device by: "GPU-" and 16 hex digits.
+	// UUID names the device in variables such as ROCR_VISIBLE_DEVICES: "GPU-" and 16 hex digits.
 	// It identifies one card, so machine files do not hold it.
 	UUID string `json:"-"`
 }
 
-// NoLimit is the MaxAllocationBytes of a device that refuses no allocation for its size.
+// The form of [Device.UUID].
+const (
+	uuidPrefix = "GPU-"
+	uuidLength = len(uuidPrefix) + 16
+)
+
+// NoLimit is the MaxAllocationBytes of a device that does not limit the size of an allocation.
 const NoLimit int64 = math.MaxInt64
 
-// Access is the outcome of opening a GPU's device files.
+// Access says whether a process can open a GPU's device files, and if not, why.
 type Access string
 
-// The outcomes.
+// Only a Usable GPU can run programs.
 const (
-	// Usable devices opened, or come from a description in which nothing can be opened.
+	// Usable devices could be opened, or come from a description that does not say.
 	Usable Access = ""
-	// NotPassed devices were left out of this container. The runtime skips them.
+	// NotPassed devices were not passed through to this container or control group. The runtime skips them.
 	NotPassed Access = "not_passed"
 	// Denied devices exist, but the user lacks the permission. The runtime then finds no GPU at all.
 	Denied Access = "denied"
-	// OutsideROCm devices are AMD's GPUs that only another driver, such as Vulkan, lists. They are not judged.
+	// OutsideROCm devices are AMD GPUs that only another driver, such as Vulkan, lists. They get no verdict.
 	OutsideROCm Access = "outside_rocm"
 )
 
-// String describes d as "Radeon RX 6900 XT(80-CU gfx1030)", less what is not known.
+// String describes d as "Radeon RX 6900 XT(80-CU gfx1030)", leaving out what is not known.
 func (d Device) String() string {
 	detail := string(d.Target.Processor)
 	switch {
@@ -92,7 +104,7 @@ func (d Device) String() string {
 // Brief describes d as MIOpen does, with HIP's multiprocessor count: "gfx1030(40)".
 func (d Device) Brief() string {
 	name := cmp.Or(string(d.Target.Processor), d.Name, "unknown device")
-	if count := d.withCounts().Multiprocessors; count > 0 {
+	if count := d.withUnitCounts().Multiprocessors; count > 0 {
 		return fmt.Sprintf("%s(%d)", name, count)
 	}
 	return name
@@ -103,19 +115,25 @@ func (d Device) WGPs() int {
 	if !d.Target.Processor.Has(target.WGP) {
 		return 0
 	}
-	return d.withCounts().Multiprocessors
+	return d.withUnitCounts().Multiprocessors
 }
 
-// withCounts derives either of ComputeUnits and Multiprocessors from the other.
-func (d Device) withCounts() Device {
+// isROCmGPU reports whether d is one of [Machine.GPUs].
+func (d Device) isROCmGPU() bool { return d.AMD && !d.Software && d.Access != OutsideROCm }
+
+// isPassed reports whether d is passed through to the container, if there is one.
+func (d Device) isPassed() bool { return d.Access != NotPassed }
+
+// withUnitCounts derives either of ComputeUnits and Multiprocessors from the other.
+func (d Device) withUnitCounts() Device {
 	if !d.Target.Processor.Known() {
 		return d
 	}
-	cusEach := 1
+	cusPerMultiprocessor := 1
 	if d.Target.Processor.Has(target.WGP) {
-		cusEach = 2
+		cusPerMultiprocessor = 2
 	}
-	d.ComputeUnits = cmp.Or(d.ComputeUnits, d.Multiprocessors*cusEach)
-	d.Multiprocessors = cmp.Or(d.Multiprocessors, d.ComputeUnits/cusEach)
+	d.ComputeUnits = cmp.Or(d.ComputeUnits, d.Multiprocessors*cusPerMultiprocessor)
+	d.Multiprocessors = cmp.Or(d.Multiprocessors, d.ComputeUnits/cusPerMultiprocessor)
 	return d
 }

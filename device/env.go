@@ -2,45 +2,38 @@ package device
 
 import (
 	"maps"
-	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 
 // Env holds environment variables by name. A variable that is set but empty is
 // present, and the runtime treats it differently from one that is not set.
 type Env map[string]string
 
-// The variables that change which GPUs a program sees, and as what.
+// The environment variables that change which GPUs a program sees, and with which target.
 const (
-	EnvOverride    = "HSA_OVERRIDE_GFX_VERSION"
-	EnvXNACK       = "HSA_XNACK"
-	EnvSRAMECC     = "HSA_ENABLE_SRAMECC"
-	EnvROCrVisible = "ROCR_VISIBLE_DEVICES"
-	EnvHIPVisible  = "HIP_VISIBLE_DEVICES"
-	EnvCUDAVisible = "CUDA_VISIBLE_DEVICES"
+	// EnvOverride is HSA_OVERRIDE_GFX_VERSION. It makes the runtime treat every GPU as another processor.
+	EnvOverride = rocm.EnvOverride
+	// EnvXNACK is HSA_XNACK. It turns the xnack feature on or off.
+	EnvXNACK = rocm.EnvXNACK
+	// EnvSRAMECC is HSA_ENABLE_SRAMECC. It sets the state that the runtime reports for the sramecc feature.
+	EnvSRAMECC = rocm.EnvSRAMECC
+	// EnvROCrVisible is ROCR_VISIBLE_DEVICES. It selects the GPUs that ROCr, the layer below HIP, offers.
+	EnvROCrVisible = rocm.EnvROCrVisible
+	// EnvHIPVisible is HIP_VISIBLE_DEVICES. It selects which of those GPUs HIP offers.
+	EnvHIPVisible = rocm.EnvHIPVisible
+	// EnvCUDAVisible is CUDA_VISIBLE_DEVICES. HIP reads it if HIP_VISIBLE_DEVICES is not set.
+	EnvCUDAVisible = rocm.EnvCUDAVisible
 )
 
-// runtimeVariables also lists those that change how code is chosen or found.
-var runtimeVariables = []string{
-	EnvOverride, EnvXNACK, EnvSRAMECC, EnvROCrVisible, EnvHIPVisible, EnvCUDAVisible,
-	"HIP_ENABLE_DEFERRED_LOADING", "HIP_FORCE_SPIRV_CODEOBJECT", "HIP_USE_RUNTIME_UNBUNDLER",
-	"HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION", "GPU_ENABLE_WGP_MODE",
-}
+// EnvNodeOverride returns the name of the environment variable that overrides the processor of one
+// KFD node, such as HSA_OVERRIDE_GFX_VERSION_2.
+func EnvNodeOverride(node int) string { return rocm.EnvNodeOverride(node) }
 
-// EnvNodeOverride returns the name of the variable that overrides one node's processor.
-func EnvNodeOverride(node int) string { return EnvOverride + "_" + strconv.Itoa(node) }
-
-// RuntimeEnv picks the variables that the runtime reads out of a list such as os.Environ's.
-func RuntimeEnv(environ []string) Env {
-	env := Env{}
-	for _, pair := range environ {
-		name, value, ok := strings.Cut(pair, "=")
-		if ok && (slices.Contains(runtimeVariables, name) || strings.HasPrefix(name, EnvOverride+"_")) {
-			env[name] = value
-		}
-	}
-	return env
+// RuntimeEnv returns the environment variables that the runtime reads, from a list such as os.Environ returns.
+func RuntimeEnv(list []string) Env {
+	return environ.MapFunc(list, rocm.IsRuntimeVariable)
 }
 
 // With returns a copy of e in which the variables of other are set too.

@@ -40,10 +40,11 @@ func TestHostSeesGPUsThatItMayNotOpen(t *testing.T) {
 		"gfx90a:sramecc+,gfx906,gfx1100,":                               {"1", "2", "3", "4"},
 		"gfx906:sramecc-:xnack-,gfx1100,gfx1310,gfx90a:sramecc+":        {"1"},
 	} {
-		m := hostOf(confined{root, refused})
+		m := readHost(confined{root, refused})
 		var got []string
 		for _, gpu := range m.GPUs() {
-			if got = append(got, gpu.Target.String()); gpu.Access != Usable {
+			got = append(got, gpu.Target.String())
+			if gpu.Access != Usable {
 				t.Errorf("%s is %s", gpu, gpu.Access)
 			}
 		}
@@ -51,7 +52,7 @@ func TestHostSeesGPUsThatItMayNotOpen(t *testing.T) {
 			t.Errorf("with nodes %v refused: got %q, want %q", refused, got, want)
 		}
 	}
-	if m := hostOf(confined{fakeRoot(nil, "gfx_target_version 90010"), []string{"1"}}); m.RequireGPU() == nil {
+	if m := readHost(confined{fakeRoot(nil, "gfx_target_version 90010"), []string{"1"}}); m.RequireGPU() == nil {
 		t.Errorf("with no PCI bus to read, it found %v", m.Devices)
 	}
 }

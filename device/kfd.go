@@ -1,7 +1,6 @@
 package device
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,123 +11,159 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Where a folder may keep KFD's nodes: it may be a file system's root, or any folder on the way down.
-var nodeFolders = []string{
-	"sys/class/kfd/kfd/topology/nodes", "sys/devices/virtual/kfd/kfd/topology/nodes",
+// The directory of KFD's nodes, relative to the root of a running system.
+const (
+	classNodeDir   = "sys/class/kfd/kfd/topology/nodes"
+	devicesNodeDir = "sys/devices/virtual/kfd/kfd/topology/nodes"
+)
+
+// systemNodeDirs lists where a running system has the nodes.
+var systemNodeDirs = []string{classNodeDir, devicesNodeDir}
+
+// copiedNodeDirs lists where a copy may have them. It may start at any directory above the nodes.
+var copiedNodeDirs = []string{
+	classNodeDir, devicesNodeDir,
 	"class/kfd/kfd/topology/nodes", "devices/virtual/kfd/kfd/topology/nodes",
 	"kfd/kfd/topology/nodes", "kfd/topology/nodes", "topology/nodes", "nodes", ".",
 }
 
-// topology is the tree in which the kernel's compute driver, KFD, describes CPUs and GPUs.
+// topology is the sysfs directory in which KFD describes each CPU and GPU as a numbered node.
 type topology struct {
 	files fs.FS
 	dir   string
-	nodes []int
+	nodes []int // in ascending order
 }
 
-// findTopology returns the first of the folders that holds numbered nodes.
-func findTopology(files fs.FS, folders []string) (topology, error) {
-	for _, dir := range folders {
+// findTopology returns the first of dirs that holds nodes, or [fs.ErrNotExist].
+func findTopology(files fs.FS, dirs []string) (topology, error) {
+	for _, dir := range dirs {
 		entries, err := fs.ReadDir(files, dir)
 		if errors.Is(err, fs.ErrPermission) {
 			return topology{}, err
 		}
-		t := topology{files: files, dir: dir}
-		for _, entry := range entries {
-			if n, err := strconv.Atoi(entry.Name()); err == nil && n >= 0 && !entry.Type().IsRegular() {
-				t.nodes = append(t.nodes, n)
-			}
-		}
-		slices.Sort(t.nodes)
+		t := topology{files: files, dir: dir, nodes: nodeNumbers(entries)}
 		if len(t.nodes) == 0 {
 			continue
 		}
-		// A fleet's folders can have numbers for names too.
-		if _, err := fs.Stat(files, t.path(t.nodes[0], "properties")); err == nil || strings.HasSuffix(dir, "topology/nodes") {
+		// Numbers alone prove nothing: the directories of a fleet can be numbered too.
+		if exists(files, t.path(t.nodes[0], "properties")) || strings.HasSuffix(dir, "topology/nodes") {
 			return t, nil
 		}
 	}
 	return topology{}, fs.ErrNotExist
 }
 
+func nodeNumbers(entries []fs.DirEntry) []int {
+	var nodes []int
+	for _, entry := range entries {
+		if n, err := strconv.Atoi(entry.Name()); err == nil && n >= 0 && !entry.Type().IsRegular() {
+			nodes = append(nodes, n)
+		}
+	}
+	slices.Sort(nodes)
+	return nodes
+}
+
+// path returns the path of one of a node's files.
 func (t topology) path(node int, name string) string {
 	return strings.TrimPrefix(t.dir+"/", "./") + strconv.Itoa(node) + "/" + name
 }
 
-// kfdGPU is a GPU's node.
+// kfdGPU is a node that is a GPU.
 type kfdGPU struct {
 	Device
+	// renderMinor is the N of its device file, /dev/dri/renderDN.
 	renderMinor uint64
+}
+
+func devicesOf(gpus []kfdGPU) []Device {
+	var devices []Device
+	for _, g := range gpus {
+		devices = append(devices, g.Device)
+	}
+	return devices
 }
 
 // gpus reads the nodes that are GPUs, in order.
 func (t topology) gpus() ([]kfdGPU, error) {
 	gpus := make([]kfdGPU, 0, len(t.nodes))
-	hasDRM := t.exists("sys/class/drm")
+	hasDRM := exists(t.files, "sys/class/drm")
 	for _, node := range t.nodes {
-		p, err := t.properties(t.path(node, "properties"))
+		name := t.path(node, "properties")
+		p, err := readProperties(t.files, name)
 		switch {
-		case isNotPermitted(err):
+		case isCgroupRefusal(err):
 			// The kernel refuses to describe a GPU that the process's control group may not open.
 			gpus = append(gpus, kfdGPU{Device: Device{Backend: KFD, AMD: true, Node: &node, Access: NotPassed}})
 			continue
 		case err != nil:
 			return nil, err
 		case !p.hasSIMDCount:
-			return nil, fmt.Errorf("%s has no simd_count: it is empty or cut short", t.path(node, "properties"))
-		case p.simdCount == 0:
+			return nil, fmt.Errorf("%s has no simd_count: it is empty or cut short", name)
+		case p.simdCount == 0: // a CPU
 			continue
 		}
 		d := p.device()
-		d.Node, d.MemoryBytes = &node, t.memory(node, p)
+		d.Node = &node
+		d.MemoryBytes = t.videoMemory(node, p)
 		if hasDRM {
-			revision, err := strconv.ParseUint(t.line(fmt.Sprintf("sys/class/drm/renderD%d/device/revision", p.renderMinor)), 0, 8)
-			d.PCIID.Revision, d.PCIID.HasRevision = uint8(revision), err == nil && p.deviceID != 0
+			revision, ok := readPCIRevision(t.files, fmt.Sprintf("sys/class/drm/renderD%d/device", p.renderMinor))
+			d.PCIID.Revision = revision
+			d.PCIID.HasRevision = ok && p.deviceID != 0
 		}
-		gpus = append(gpus, kfdGPU{d, p.renderMinor})
+		gpus = append(gpus, kfdGPU{Device: d, renderMinor: p.renderMinor})
 	}
 	t.predictXNACK(gpus)
-	for i := range gpus {
-		// A partitioned card is many like nodes, for which one search of the products will do.
-		if g := &gpus[i]; i > 0 && g.PCIID == gpus[i-1].PCIID && g.Target == gpus[i-1].Target && g.ComputeUnits == gpus[i-1].ComputeUnits {
-			g.Name = gpus[i-1].Name
-		}
-		gpus[i].Device = gpus[i].withProduct()
-	}
+	addProductInfo(gpus)
 	return gpus, nil
 }
 
-// unusableNodes explains each GPU that KFD describes without a processor.
-func unusableNodes(gpus []Device) (notes []string) {
-	for i, gpu := range gpus {
-		if gpu.Target.Processor == "" && gpu.Access != NotPassed {
-			notes = append(notes, fmt.Sprintf("GPU %d (node %d) has neither a gfx_target_version nor a PCI id that ROCm knows, "+
-				"so ROCm cannot use it; a newer kernel may help", i, *gpu.Node))
+// addProductInfo completes each GPU from the product table.
+func addProductInfo(gpus []kfdGPU) {
+	for i := range gpus {
+		g := &gpus[i]
+		if i > 0 {
+			// A partitioned card has many identical nodes. Copying the name saves a search for each.
+			previous := &gpus[i-1]
+			if g.PCIID == previous.PCIID && g.Target == previous.Target && g.ComputeUnits == previous.ComputeUnits {
+				g.Name = previous.Name
+			}
 		}
+		g.Device = g.withProductInfo()
 	}
-	return notes
 }
 
-// predictXNACK sets the mode that the kernel gives a process by default, which the topology does not hold.
+// predictXNACK sets the xnack mode that the kernel gives a process by default. The topology does not hold it.
 func (t topology) predictXNACK(gpus []kfdGPU) {
 	forcedOff := slices.ContainsFunc(gpus, kfdGPU.forcesXNACKOff)
-	retries := t.line("sys/module/amdgpu/parameters/noretry") == "0"
+	retryEnabled := readLine(t.files, "sys/module/amdgpu/parameters/noretry") == "0"
 	for i := range gpus {
 		id := &gpus[i].Target
-		if id.Processor.Has(target.XNACK) && (forcedOff || !retries && !id.Processor.Has(target.XNACKMayStartOn)) {
+		if !id.Processor.Has(target.XNACK) {
+			continue
+		}
+		mayBeOn := retryEnabled || id.Processor.Has(target.XNACKMayStartOn)
+		if forcedOff || !mayBeOn {
 			id.XNACK = target.Off
 		}
 	}
 }
 
-// memory adds up a node's banks of video memory.
-func (t topology) memory(node int, p properties) int64 {
-	const publicVRAM, privateVRAM, mostBanks = 1, 2, 16
+// videoMemory returns the total size of a node's VRAM banks, in bytes.
+func (t topology) videoMemory(node int, p kfdProperties) int64 {
+	const (
+		heapPublicVRAM  = 1
+		heapPrivateVRAM = 2
+		maxBanks        = 16 // bounds the count in a corrupt file
+	)
 	var total uint64
-	for bank := range min(p.banks, mostBanks) {
-		b, err := t.properties(t.path(node, fmt.Sprintf("mem_banks/%d/properties", bank)))
-		if err == nil && (b.heapType == publicVRAM || b.heapType == privateVRAM) {
-			total += b.sizeInBytes
+	for i := range min(p.bankCount, maxBanks) {
+		bank, err := readProperties(t.files, t.path(node, fmt.Sprintf("mem_banks/%d/properties", i)))
+		if err != nil {
+			continue
+		}
+		if bank.heapType == heapPublicVRAM || bank.heapType == heapPrivateVRAM {
+			total += bank.sizeInBytes
 		}
 	}
 	if total == 0 {
@@ -137,13 +172,24 @@ func (t topology) memory(node int, p properties) int64 {
 	return max(int64(total), 0)
 }
 
-func (t topology) exists(name string) bool {
-	_, err := fs.Stat(t.files, name)
-	return err == nil
+// unknownProcessorNotes returns a note for each GPU that KFD describes without a processor.
+func unknownProcessorNotes(gpus []Device) []string {
+	var notes []string
+	for i, gpu := range gpus {
+		if gpu.Target.Processor == "" && gpu.Access != NotPassed {
+			notes = append(notes, fmt.Sprintf("GPU %d (node %d) has neither a gfx_target_version nor a PCI id "+
+				"that ROCm knows, so ROCm cannot use it; a newer kernel may help", i, *gpu.Node))
+		}
+	}
+	return notes
 }
 
-// line returns the text of a one-line file, or "" if it cannot be read.
-func (t topology) line(name string) string {
-	data, _ := fs.ReadFile(t.files, name)
-	return string(bytes.TrimSpace(data))
+func kfdOK() BackendStatus { return BackendStatus{Name: KFD, Status: StatusOK} }
+
+func kfdAbsent(detail string) BackendStatus {
+	return BackendStatus{Name: KFD, Status: StatusAbsent, Detail: detail}
+}
+
+func kfdError(detail string) BackendStatus {
+	return BackendStatus{Name: KFD, Status: StatusError, Detail: detail}
 }

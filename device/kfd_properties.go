@@ -6,34 +6,38 @@ import (
 	"io/fs"
 	"strconv"
 
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// properties holds the lines of a node's or a memory bank's file that matter here.
-type properties struct {
+// kfdProperties holds the values that this package uses from a "properties" file, which has one
+// "name number" on each line. Nodes and their memory banks each have such a file.
+type kfdProperties struct {
+	// Of a node.
 	simdCount, simdPerCU, waveSize, ldsKiB, clockMHz uint64
-	version, capability, uniqueID                    uint64
+	targetVersion, capability, uniqueID              uint64
 	deviceID, domain, location                       uint64
-	renderMinor, cpuCores, banks, localMemory        uint64
-	heapType, sizeInBytes                            uint64
+	renderMinor, cpuCores, bankCount, localMemory    uint64
 	hasSIMDCount, hasCapability                      bool
+
+	// Of a memory bank.
+	heapType, sizeInBytes uint64
 }
 
-func (t topology) properties(name string) (properties, error) {
-	data, err := fs.ReadFile(t.files, name)
+func readProperties(files fs.FS, name string) (kfdProperties, error) {
+	data, err := fs.ReadFile(files, name)
 	if err != nil {
-		return properties{}, err
+		return kfdProperties{}, err
 	}
 	p, err := parseProperties(data)
 	if err != nil {
-		return properties{}, fmt.Errorf("%s: %w", name, err)
+		return kfdProperties{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return p, nil
 }
 
-func parseProperties(data []byte) (properties, error) {
-	var p properties
+func parseProperties(data []byte) (kfdProperties, error) {
+	var p kfdProperties
 	for line := range bytes.Lines(data) {
 		line = bytes.TrimSpace(line)
 		name, value, _ := bytes.Cut(line, []byte(" "))
@@ -41,15 +45,17 @@ func parseProperties(data []byte) (properties, error) {
 		if field == nil {
 			continue
 		}
-		var err error
-		if *field, err = strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 64); err != nil {
-			return properties{}, fmt.Errorf("the line %.60q does not end in a number", line)
+		n, err := strconv.ParseUint(string(bytes.TrimSpace(value)), 10, 64)
+		if err != nil {
+			return kfdProperties{}, fmt.Errorf("the line %.60q does not end in a number", line)
 		}
+		*field = n
 	}
 	return p, nil
 }
 
-func (p *properties) field(name []byte) *uint64 {
+// field returns where to store the named property, or nil if it is not used.
+func (p *kfdProperties) field(name []byte) *uint64 {
 	switch string(name) {
 	case "simd_count":
 		p.hasSIMDCount = true
@@ -66,7 +72,7 @@ func (p *properties) field(name []byte) *uint64 {
 	case "max_engine_clk_fcompute":
 		return &p.clockMHz
 	case "gfx_target_version":
-		return &p.version
+		return &p.targetVersion
 	case "unique_id":
 		return &p.uniqueID
 	case "device_id":
@@ -80,7 +86,7 @@ func (p *properties) field(name []byte) *uint64 {
 	case "cpu_cores_count":
 		return &p.cpuCores
 	case "mem_banks_count":
-		return &p.banks
+		return &p.bankCount
 	case "local_mem_size":
 		return &p.localMemory
 	case "heap_type":
@@ -91,44 +97,68 @@ func (p *properties) field(name []byte) *uint64 {
 	return nil
 }
 
-func (p properties) device() Device {
-	const sramECCBit = 1 << 26
+// capabilitySRAMECC is the bit of "capability" that is set while sramecc is on.
+const capabilitySRAMECC = 1 << 26
+
+// device describes the GPU that has these properties.
+func (p kfdProperties) device() Device {
 	d := Device{
-		Backend: KFD, AMD: true, Integrated: p.cpuCores > 0,
-		WarpSize: count(p.waveSize), MaxClockMHz: count(p.clockMHz), MaxSharedMemoryPerBlock: int64(count(p.ldsKiB)) << 10,
-		MaxThreadsPerBlock: target.MaxBlock, MaxThreadDimensions: [3]int{target.MaxBlock, target.MaxBlock, target.MaxBlock},
+		Backend:                 KFD,
+		AMD:                     true,
+		Integrated:              p.cpuCores > 0,
+		WarpSize:                plausibleInt(p.waveSize),
+		MaxClockMHz:             plausibleInt(p.clockMHz),
+		MaxSharedMemoryPerBlock: int64(plausibleInt(p.ldsKiB)) << 10,
+		MaxThreadsPerBlock:      target.MaxBlock,
+		MaxThreadDimensions:     [3]int{target.MaxBlock, target.MaxBlock, target.MaxBlock},
 	}
 	if p.simdPerCU > 0 {
-		d.ComputeUnits = count(p.simdCount / p.simdPerCU)
+		d.ComputeUnits = plausibleInt(p.simdCount / p.simdPerCU)
 	}
 	if p.deviceID != 0 {
 		d.PCIID = target.PCIID{Vendor: target.VendorAMD, Device: uint16(p.deviceID)}
 	}
 	if p.location != 0 {
-		location := count(p.location)
-		d.PCIAddress = english.PCIAddress(count(p.domain), location>>8&0xff, location>>3&0x1f, location&7)
+		d.PCIAddress = p.pciAddress().String()
 	}
 	if p.uniqueID != 0 {
-		d.UUID = fmt.Sprintf("GPU-%016x", p.uniqueID)
+		d.UUID = fmt.Sprintf(uuidPrefix+"%016x", p.uniqueID)
 	}
-	version := count(p.version)
-	isa := target.ISA{Major: version / 10000, Minor: version / 100 % 100, Stepping: version % 100}
+	isa := p.isa()
 	d.Target.Processor = isa.Processor()
-	if pinned, ok := d.PCIID.RuntimeProcessor(); ok && isa.Major <= 10 {
-		d.Target.Processor = pinned
+	if processor, ok := processorFromROCmTable(d.PCIID, isa); ok {
+		d.Target.Processor = processor
 	}
 	if p.hasCapability && d.Target.Processor.Has(target.SRAMECC) {
 		d.Target.SRAMECC = target.Off
-		if p.capability&sramECCBit != 0 {
+		if p.capability&capabilitySRAMECC != 0 {
 			d.Target.SRAMECC = target.On
 		}
 	}
 	return d
 }
 
-// count turns a number that is too large to be true into "not known".
-func count(n uint64) int {
-	if n >= 1<<30 {
+// isa decodes gfx_target_version, which has two decimal digits for each part: 90010 is 9.0.10.
+func (p kfdProperties) isa() target.ISA {
+	version := plausibleInt(p.targetVersion)
+	return target.ISA{Major: version / 10000, Minor: version / 100 % 100, Stepping: version % 100}
+}
+
+// pciAddress decodes location_id, which has 8 bits of bus, 5 of device and 3 of function.
+func (p kfdProperties) pciAddress() pci.Address {
+	location := uint32(plausibleInt(p.location))
+	return pci.Address{
+		Domain:   uint32(plausibleInt(p.domain)),
+		Bus:      location >> 8 & 0xff,
+		Device:   location >> 3 & 0x1f,
+		Function: location & 0x7,
+	}
+}
+
+// plausibleInt returns n, or 0 for "unknown" if n is too large to be true.
+func plausibleInt(n uint64) int {
+	const limit = 1 << 30
+	if n >= limit {
 		return 0
 	}
 	return int(n)

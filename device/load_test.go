@@ -26,7 +26,7 @@ func writeTree(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-func TestLoadTakesAnyFolderOnTheWayToTheNodes(t *testing.T) {
+func TestLoadTakesAnyDirectoryOnTheWayToTheNodes(t *testing.T) {
 	const nodes = "sys/class/kfd/kfd/topology/nodes"
 	root := writeTree(t, map[string]string{
 		nodes + "/10/properties": "simd_count 4\r\nsimd_per_cu 2\r\ngfx_target_version 100306\r\n",
@@ -40,7 +40,7 @@ func TestLoadTakesAnyFolderOnTheWayToTheNodes(t *testing.T) {
 	}
 }
 
-func TestFleetGoesOnPastBadMembers(t *testing.T) {
+func TestFleetContinuesAfterBadMembers(t *testing.T) {
 	const file = `{"schema": 1, "devices": [{"processor": "gfx942"}]}`
 	dir := writeTree(t, map[string]string{
 		"a.json": file, "b.rack1.json": file, "twin.json": file, "twin.txt": "Name: gfx1030", ".hidden": "",

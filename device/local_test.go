@@ -31,7 +31,7 @@ func fakeRoot(files map[string]string, gpus ...string) fstest.MapFS {
 }
 
 func detectOn(root fs.FS, failures map[string]error) Machine {
-	devices, status := system{root, func(name string) error { return failures[name] }}.detect()
+	devices, status := linuxSystem{root: root, tryOpen: func(name string) error { return failures[name] }}.detect()
 	return Machine{OS: target.Linux, Devices: devices, Backends: []BackendStatus{status}}
 }
 

@@ -1,5 +1,3 @@
-// Package device describes GPUs and the machines that hold them. It reads the
-// kernel's KFD topology, machine files, and text pasted from AMD's tools.
 package device
 
 import (
@@ -11,17 +9,17 @@ import (
 
 // Machine is a set of devices that one process would see together.
 type Machine struct {
-	// Name tells the machines of a fleet apart. It is never a host name that gfxkit looked up.
+	// Name distinguishes the machines of a fleet. It is never a host name that gfxkit looked up.
 	Name string
 	// OS is "" if the source does not say.
 	OS target.OS
 	// Devices are in the order in which the runtime lists them.
 	Devices []Device
-	// Env holds those of the runtime's variables that were set.
+	// Env holds the environment variables that were set, of those that the runtime reads.
 	Env Env
-	// Backends are those that were asked, if the machine was detected and not described.
+	// Backends holds the result of each driver that was queried. It is empty for a named GPU or pasted text.
 	Backends []BackendStatus
-	// Notes tell the user what was inferred, such as an override that pasted text betrays.
+	// Notes tell the user what was inferred, such as an override that pasted text shows.
 	Notes []string
 }
 
@@ -34,22 +32,23 @@ func (m Machine) Device(index int) Device {
 	return m.Devices[index]
 }
 
-// GPUs returns the AMD GPUs among the devices, in order, less those [OutsideROCm]. Their places in this list
-// are the indexes that reports use.
+// GPUs returns the AMD GPUs among the devices, in order, except those that are [OutsideROCm].
+// Reports refer to a GPU by its index in this list.
 func (m Machine) GPUs() []Device {
 	var gpus []Device
 	for _, d := range m.Devices {
-		if d.isGPU() {
+		if d.isROCmGPU() {
 			gpus = append(gpus, d)
 		}
 	}
 	return gpus
 }
 
-// Targets returns the distinct processors of m's AMD GPUs, oldest first: what to give a
-// compiler's --offload-arch. They are the hardware's, whatever the variables relabel or hide,
-// and state no features, so that the code runs in either mode. It fails rather than guess:
-// with a [*NoGPUError], or because a GPU's processor is not known.
+// Targets returns the distinct processors of m's AMD GPUs, oldest first, for a compiler's
+// --offload-arch. They are the hardware's, whatever the environment overrides or hides. They have
+// no features, so that the code runs in either mode.
+//
+// It does not guess: it fails with a [*NoGPUError], or if a GPU's processor is not known.
 func (m Machine) Targets() ([]target.Processor, error) {
 	if err := m.RequireGPU(); err != nil {
 		return nil, err
@@ -68,9 +67,7 @@ func (m Machine) Targets() ([]target.Processor, error) {
 	return processors, nil
 }
 
-func (d Device) isGPU() bool { return d.AMD && !d.Software && d.Access != OutsideROCm }
-
-// NoGPUError says why a machine has no AMD GPU to judge.
+// NoGPUError says why a machine has no AMD GPU.
 type NoGPUError struct {
 	// Reason is the cause and its remedy.
 	Reason string
@@ -85,34 +82,40 @@ func (e *NoGPUError) Error() string {
 	return "no AMD GPU found: " + e.Reason
 }
 
-// RequireGPU returns a [*NoGPUError] unless m has an AMD GPU that was passed to its
-// container, if it is one. A GPU that the user may not open, or that a variable hides, counts.
+// RequireGPU returns a [*NoGPUError] unless m has an AMD GPU. One that is [NotPassed] does not count.
+// One that the user may not open, or that an environment variable hides, does.
 func (m Machine) RequireGPU() error {
 	gpus := m.GPUs()
-	if slices.ContainsFunc(gpus, func(d Device) bool { return d.Access != NotPassed }) {
+	if slices.ContainsFunc(gpus, Device.isPassed) {
 		return nil
 	}
-	missing := &NoGPUError{}
+	if err := m.noGPUErrorFromBackends(); err != nil {
+		return err
+	}
+	switch {
+	case len(gpus) > 0:
+		return &NoGPUError{Reason: reasonNoRenderNode}
+	case len(m.Devices) > 0:
+		return &NoGPUError{Reason: fmt.Sprintf("the machine has %s, and nothing of AMD's", m.Devices[0])}
+	}
+	return &NoGPUError{Reason: "the machine lists no device"}
+}
+
+// noGPUErrorFromBackends returns the reason that KFD or HIP gave for finding no GPU, or nil.
+func (m Machine) noGPUErrorFromBackends() *NoGPUError {
+	var err *NoGPUError
 	for _, b := range m.Backends {
-		if b.Name != KFD && b.Name != HIP || b.Detail == "" {
+		isROCm := b.Name == KFD || b.Name == HIP
+		if !isROCm || b.Detail == "" {
 			continue
 		}
 		if b.Status == StatusError {
 			return &NoGPUError{Reason: b.Detail, Unsure: true}
 		}
-		// Off Linux there is never a KFD, so HIP's reason is the one that tells.
-		if missing.Reason == "" || m.OS != target.Linux {
-			missing.Reason = b.Detail
+		// KFD comes first. Only Linux has it, so elsewhere HIP's reason is the useful one.
+		if err == nil || m.OS != target.Linux {
+			err = &NoGPUError{Reason: b.Detail}
 		}
 	}
-	switch {
-	case missing.Reason != "":
-	case len(gpus) > 0:
-		missing.Reason = reasonNoRenderNode
-	case len(m.Devices) > 0:
-		missing.Reason = fmt.Sprintf("the machine has %s, and nothing of AMD's", m.Devices[0])
-	default:
-		missing.Reason = "the machine lists no device"
-	}
-	return missing
+	return err
 }

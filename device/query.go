@@ -8,10 +8,10 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Attribute is something that a device can be asked, whose answer has the type T.
+// Attribute names a property of a device, for [Query]. Its value has the type T.
 type Attribute[T comparable] string
 
-// The attributes. Their units are those of the fields of [Device].
+// Most attributes are the field of [Device] that has the same name, with the same unit.
 const (
 	// AttrExists is false for the zero Device, which [Machine.Device] gives for an index out of range.
 	AttrExists                  Attribute[bool]   = "exists"
@@ -35,14 +35,17 @@ const (
 // has no such attribute, the error matches [errors.ErrUnsupported].
 func Query[T comparable](d Device, attribute Attribute[T]) (T, error) {
 	var zero T
-	value, ok := d.withCounts().attribute(string(attribute)).(T)
-	// False is an answer; zero and the empty string are not.
-	if _, isBool := any(value).(bool); !ok || !isBool && value == zero {
-		return zero, fmt.Errorf("%s gives no %s for %s: %w", cmp.Or(d.Backend, "the source"), attribute, d, errors.ErrUnsupported)
+	value, ok := d.withUnitCounts().attribute(string(attribute)).(T)
+	_, isBool := any(value).(bool)
+	isUnset := value == zero && !isBool // false is a value; 0 and "" are not
+	if !ok || isUnset {
+		return zero, fmt.Errorf("%s gives no %s for %s: %w",
+			cmp.Or(d.Backend, "the source"), attribute, d, errors.ErrUnsupported)
 	}
 	return value, nil
 }
 
+// attribute returns the value of an [Attribute], of that attribute's type, or nil.
 func (d Device) attribute(name string) any {
 	switch name {
 	case string(AttrExists):

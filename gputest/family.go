@@ -11,7 +11,7 @@ import (
 // bits do: GFX90A|GFX94X, or All&^GFX900.
 type Families uint64
 
-// The families. An X stands for any last digit of the processor's name.
+// Each family is one processor or a few related ones. An X stands for any last digit of the processor's name.
 const (
 	GFX900 Families = 1 << iota
 	GFX906
@@ -26,7 +26,7 @@ const (
 	GFX120X
 	GFX125X
 
-	// All also holds the families that later releases add.
+	// All is every family, including those that later releases add.
 	All = ^Families(0)
 )
 
@@ -36,11 +36,12 @@ var familyNames = [...]string{
 	"gfx103X", "gfx110X", "gfx115X", "gfx117X", "gfx120X", "gfx125X",
 }
 
-// FamilyOf returns the family of a real or a mock device, and an error if it is of none.
+// FamilyOf returns the family of a real or a mock device, or an error if it belongs to none.
 func FamilyOf(d device.Device) (Families, error) {
-	if p := string(d.Target.Processor); p != "" {
+	if processor := string(d.Target.Processor); processor != "" {
+		wildcard := processor[:len(processor)-1] + "X"
 		for bit, name := range familyNames {
-			if name == p || name == p[:len(p)-1]+"X" {
+			if name == processor || name == wildcard {
 				return 1 << bit, nil
 			}
 		}
@@ -48,7 +49,7 @@ func FamilyOf(d device.Device) (Families, error) {
 	return 0, fmt.Errorf("%s is of none of the families %s", d, All)
 }
 
-// Contains reports whether the device is of one of the families.
+// Contains reports whether the device belongs to one of the families.
 func (f Families) Contains(d device.Device) bool {
 	family, err := FamilyOf(d)
 	return err == nil && f&family != 0

@@ -1,7 +1,7 @@
-// Package gputest helps to test Go code that depends on the AMD GPU it runs on.
+// Package gputest helps test Go code that depends on the AMD GPU it runs on.
 //
 // [Run] runs a subtest on a mock of every known device of some families, and [Require]
-// skips a test unless the real GPU is of them. A mock is a plain [device.Device], so
+// skips a test unless the real GPU belongs to one of them. A mock is a plain [device.Device], so
 // it answers [device.Query] as a real one does, and a test may change any field.
 // By default it has no limit on allocations and no cooperative launch.
 package gputest
@@ -28,9 +28,9 @@ func Run(t *testing.T, families Families, test func(t *testing.T, d device.Devic
 	}
 }
 
-// Require skips the test unless the real GPU is of the families, and else returns it.
-// That GPU is the one that HIP numbers 0 under this process's variables; an override does
-// not change its family. Require reads KFD, so on Windows and WSL use [RequireOn].
+// Require returns the real GPU if it belongs to one of the families, and otherwise skips the test.
+// That GPU is the one that HIP numbers 0 in this process's environment. HSA_OVERRIDE_GFX_VERSION
+// does not change its family. Require reads KFD, so on Windows and WSL use [RequireOn].
 func Require(t testing.TB, families Families) device.Device {
 	t.Helper()
 	return RequireOn(t, device.Local(os.Environ()), families)
@@ -53,7 +53,7 @@ func RequireOn(t testing.TB, m device.Machine, families Families) device.Device 
 	return gpu
 }
 
-// MachineFile saves m in the test's temporary folder, and returns the path for "gfxkit --machine".
+// MachineFile saves m in the test's temporary directory, and returns the path for "gfxkit --machine".
 func MachineFile(t testing.TB, m device.Machine) string {
 	t.Helper()
 	var text bytes.Buffer

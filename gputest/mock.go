@@ -12,7 +12,8 @@ import (
 // Mock is the backend of the devices that this package makes.
 const Mock device.Backend = "mock"
 
-// earlySilicon lists the retired processors that MIOpen's tests keep, each with the product whose count it has.
+// earlySilicon lists the retired processors that MIOpen's tests still cover.
+// Each is mocked with the number of compute units of a product.
 var earlySilicon = []struct {
 	processor target.Processor
 	product   string
@@ -22,19 +23,22 @@ var earlySilicon = []struct {
 }
 
 // Devices returns a mock of each known device of the families: one for each processor
-// and number of compute units that AMD sells, in that order.
+// and number of compute units that AMD sells, sorted by both.
 func Devices(families Families) []device.Device {
 	var devices []device.Device
 	add := func(p target.Processor, product target.Product) {
-		d := device.Device{AMD: true, Name: product.Name, Target: target.ID{Processor: p}, ComputeUnits: product.ComputeUnits}
-		known := func(other device.Device) bool {
+		d := device.Device{AMD: true, Name: product.Name, Target: target.ID{Processor: p}}
+		d.ComputeUnits = product.ComputeUnits
+		isDuplicate := slices.ContainsFunc(devices, func(other device.Device) bool {
 			return other.Target.Processor == p && other.ComputeUnits == d.ComputeUnits
-		}
-		if d.ComputeUnits == 0 || !families.Contains(d) || slices.ContainsFunc(devices, known) {
+		})
+		if d.ComputeUnits == 0 || !families.Contains(d) || isDuplicate {
 			return
 		}
+		// Take the features that the product usually has.
 		if usual, _, err := target.Find(product.Name); err == nil {
-			d.Target.SRAMECC, d.Target.XNACK = usual.SRAMECC, usual.XNACK
+			d.Target.SRAMECC = usual.SRAMECC
+			d.Target.XNACK = usual.XNACK
 		}
 		devices = append(devices, mock(d))
 	}
@@ -52,8 +56,8 @@ func Devices(families Families) []device.Device {
 	return devices
 }
 
-// New returns a mock of any AMD GPU, of a family or not, named as [device.ForGPU] takes it:
-// "RX 6700 XT", "gfx90a:xnack+". Only a product's name tells the number of compute units.
+// New returns a mock of any AMD GPU, even one of no family. The name is one that [device.ForGPU] accepts:
+// "RX 6700 XT", "gfx90a:xnack+". Only a product's name gives the number of compute units.
 func New(name string) (device.Device, error) {
 	m, err := device.ForGPU(name)
 	if err != nil {
@@ -61,25 +65,28 @@ func New(name string) (device.Device, error) {
 	}
 	d := m.Devices[0]
 	if d.Target.Processor.Arch() != target.AMDGCN {
-		return device.Device{}, fmt.Errorf("cannot mock %s: it is not a known processor of GCN or later", d.Target.Processor)
+		return device.Device{}, fmt.Errorf("cannot mock %s: it is not a known processor of GCN or later",
+			d.Target.Processor)
 	}
 	return mock(d), nil
 }
 
-// mock adds what follows from the processor. Clock and memory do not, and stay unreported.
+// mock adds the attributes that the processor determines. Clock rate and memory size stay unreported.
 func mock(d device.Device) device.Device {
 	p := d.Target.Processor
 	d.Backend = Mock
 	d.Name = cmp.Or(d.Name, string(p))
 	d.ComputeVersion = fmt.Sprintf("%d.%d", p.ISA().Major, p.ISA().Minor)
 	d.WarpSize = p.WaveSize()
-	d.MaxThreadsPerBlock, d.MaxThreadDimensions = target.MaxBlock, [3]int{target.MaxBlock, target.MaxBlock, target.MaxBlock}
+	d.MaxThreadsPerBlock = target.MaxBlock
+	d.MaxThreadDimensions = [3]int{target.MaxBlock, target.MaxBlock, target.MaxBlock}
 	d.MaxSharedMemoryPerBlock = int64(p.Limits().LDSBytes)
-	d.MaxAllocationBytes, d.CooperativeLaunch = device.NoLimit, new(false)
+	d.MaxAllocationBytes = device.NoLimit
+	d.CooperativeLaunch = new(false)
 	return d.Identify()
 }
 
-// Machine returns a Linux machine with one CPU, the devices in this order, and no variable set.
+// Machine returns a Linux machine with one CPU, the devices in this order, and no environment variable set.
 func Machine(devices ...device.Device) device.Machine {
 	m := device.Machine{OS: target.Linux, Devices: slices.Clone(devices), Env: device.Env{}}
 	for i := range m.Devices {

@@ -8,25 +8,26 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 )
 
-// merge returns each device once, in the order in which they were first seen, software last.
-func merge(answers []answer) []device.Device {
-	var gpus [][]sighting
+// merge returns each device once: the GPUs in the order in which they were first listed, and then
+// the software renderers.
+func merge(results []backendResult) []device.Device {
+	var gpus []gpuObservations
 	var software []device.Device
-	askedROCm := false
-	for _, a := range answers {
-		askedROCm = askedROCm || isROCm(a.status.Name)
-		for _, s := range a.sightings {
-			if !s.Software {
-				gpus = place(gpus, s)
-			} else if !slices.ContainsFunc(software, func(d device.Device) bool { return d.Backend == s.Backend && d.Name == s.Name }) {
-				software = append(software, s.Device)
+	queriedROCm := false
+	for _, result := range results {
+		queriedROCm = queriedROCm || isROCm(result.status.Name)
+		for _, o := range result.observations {
+			if o.Software {
+				software = addSoftware(software, o.Device)
+			} else {
+				gpus = addGPU(gpus, o)
 			}
 		}
 	}
 	var devices []device.Device
-	for _, sightings := range gpus {
-		d := combine(sightings)
-		if d.AMD && askedROCm && !isROCm(d.Backend) {
+	for _, gpu := range gpus {
+		d := gpu.combine()
+		if d.AMD && queriedROCm && !isROCm(d.Backend) {
 			d.Access = device.OutsideROCm
 		}
 		devices = append(devices, d)
@@ -36,41 +37,54 @@ func merge(answers []answer) []device.Device {
 
 func isROCm(b device.Backend) bool { return b == device.KFD || b == device.HIP }
 
-// place adds s to the sightings of the GPU that it is likeliest to be, or else as a new GPU.
-// One driver never lists a GPU twice, so identical cards pair off in order.
-func place(gpus [][]sighting, s sighting) [][]sighting {
-	best, bestMatch := -1, unrelated
-	for i, seen := range gpus {
-		if slices.ContainsFunc(seen, func(o sighting) bool { return o.Backend == s.Backend && o.driver == s.driver }) {
+// addSoftware appends a software renderer, unless its backend has listed it already.
+func addSoftware(renderers []device.Device, d device.Device) []device.Device {
+	isSame := func(other device.Device) bool { return other.Backend == d.Backend && other.Name == d.Name }
+	if slices.ContainsFunc(renderers, isSame) {
+		return renderers
+	}
+	return append(renderers, d)
+}
+
+// gpuObservations holds the observations of one GPU, the most trusted first.
+type gpuObservations []observation
+
+// addGPU adds o to the GPU that it most likely describes, or else as a new GPU.
+// One driver never lists a GPU twice, so identical cards are paired in order.
+func addGPU(gpus []gpuObservations, o observation) []gpuObservations {
+	best, bestMatch := -1, noEvidence
+	for i, gpu := range gpus {
+		if slices.ContainsFunc(gpu, o.hasSameDriver) {
 			continue
 		}
-		if m := matchAll(seen, s); m > bestMatch {
+		if m := gpu.match(o); m > bestMatch {
 			best, bestMatch = i, m
 		}
 	}
 	if best < 0 {
-		return append(gpus, []sighting{s})
+		return append(gpus, gpuObservations{o})
 	}
-	gpus[best] = append(gpus[best], s)
+	gpus[best] = append(gpus[best], o)
 	return gpus
 }
 
-// match is the strength of the evidence that two sightings are of one GPU.
+// match is the strength of the evidence that two observations are of the same GPU.
 type match int
 
 const (
 	different match = iota - 1
-	unrelated
+	noEvidence
 	sameProcessor
 	sameModel
-	sameSlot
+	sameAddress
 )
 
-func matchAll(seen []sighting, s sighting) match {
-	best := unrelated
-	for _, other := range seen {
-		m := matchOne(other, s)
-		if m == different || m == sameSlot {
+// match returns the first conclusive result of comparing o with each observation, or else the strongest.
+func (gpu gpuObservations) match(o observation) match {
+	best := noEvidence
+	for _, other := range gpu {
+		m := compare(other, o)
+		if m == different || m == sameAddress {
 			return m
 		}
 		best = max(best, m)
@@ -78,64 +92,86 @@ func matchAll(seen []sighting, s sighting) match {
 	return best
 }
 
-func matchOne(a, b sighting) match {
-	if p, q := a.address, b.address; p != nil && q != nil {
-		if p.Bus == q.Bus && p.Device == q.Device && p.Function == q.Function && (p.Domain == q.Domain || p.NoDomain || q.NoDomain) {
-			return sameSlot
+func compare(a, b observation) match {
+	if a.address != nil && b.address != nil {
+		if a.address.Matches(*b.address) {
+			return sameAddress
 		}
 		return different
 	}
 	haveIDs := a.PCIID.Device != 0 && b.PCIID.Device != 0
+	sameID := a.PCIID.Vendor == b.PCIID.Vendor && a.PCIID.Device == b.PCIID.Device
 	haveProcessors := a.Target.Processor != "" && b.Target.Processor != ""
 	switch {
-	case haveIDs && (a.PCIID.Vendor != b.PCIID.Vendor || a.PCIID.Device != b.PCIID.Device),
-		haveProcessors && a.Target.Processor != b.Target.Processor:
+	case haveIDs && !sameID:
 		return different
-	case haveIDs, a.Name != "" && productName(a.Name) == productName(b.Name):
+	case haveProcessors && a.Target.Processor != b.Target.Processor:
+		return different
+	case haveIDs:
+		return sameModel
+	case a.Name != "" && productName(a.Name) == productName(b.Name):
 		return sameModel
 	case haveProcessors:
 		return sameProcessor
 	}
-	return unrelated
+	return noEvidence
 }
 
-// productName takes off what drivers put around a product's name, as in
+// translationLayers are drivers that run on top of another, and give its device's name in parentheses.
+var translationLayers = []string{"D3D12", "Direct3D12", "zink"}
+
+// productName removes what drivers put around the name of a product, as in
 // "D3D12 (NVIDIA GeForce RTX 3060)" and "NVIDIA GeForce RTX 3060/PCIe/SSE2".
 func productName(name string) string {
-	if wrapper, inner, ok := strings.Cut(name, "("); ok && slices.ContainsFunc([]string{"D3D12", "Direct3D12", "zink"},
-		func(layer string) bool { return strings.Contains(wrapper, layer) }) {
+	if outer, inner, ok := strings.Cut(name, "("); ok && containsAny(outer, translationLayers) {
 		name = strings.TrimSuffix(inner, ")")
 	}
-	for _, end := range []string{" (", "/PCI", " Compute Engine"} {
-		name, _, _ = strings.Cut(name, end)
+	for _, suffixStart := range []string{" (", "/PCI", " Compute Engine"} {
+		name, _, _ = strings.Cut(name, suffixStart)
 	}
 	return strings.TrimPrefix(name, "Mesa ")
 }
 
-// combine describes a GPU as its first sighting does. The others fill gaps, but only with
-// facts of the hardware: limits and versions are those of one API, and do not carry over.
-func combine(sightings []sighting) device.Device {
-	d := sightings[0].Device
-	for _, s := range sightings[1:] {
-		if s.Backend != d.Backend && !slices.Contains(d.AlsoSeenBy, s.Backend) {
-			d.AlsoSeenBy = append(d.AlsoSeenBy, s.Backend)
+// combine describes the GPU as its first observation does, with gaps filled from the others.
+func (gpu gpuObservations) combine() device.Device {
+	d := gpu[0].Device
+	for _, o := range gpu[1:] {
+		if o.Backend != d.Backend && !slices.Contains(d.AlsoSeenBy, o.Backend) {
+			d.AlsoSeenBy = append(d.AlsoSeenBy, o.Backend)
 		}
-		d.Name, d.UUID = cmp.Or(d.Name, s.Name), cmp.Or(d.UUID, s.UUID)
-		d.PCIID, d.PCIAddress = cmp.Or(d.PCIID, s.PCIID), cmp.Or(d.PCIAddress, s.PCIAddress)
-		d.AMD, d.Integrated = d.AMD || s.AMD, d.Integrated || s.Integrated
-		d.MaxClockMHz, d.MemoryBytes = cmp.Or(d.MaxClockMHz, s.MaxClockMHz), cmp.Or(d.MemoryBytes, s.MemoryBytes)
-		d.ComputeUnits, d.Multiprocessors = cmp.Or(d.ComputeUnits, s.ComputeUnits), cmp.Or(d.Multiprocessors, s.Multiprocessors)
-		// ROCm cannot use a GPU whose processor KFD does not tell, whoever else knows it.
-		if d.Backend != device.KFD {
-			d.Target = cmp.Or(d.Target, s.Target)
-		}
-		// HIP is the API of KFD's devices, so its answers do carry over.
-		if s.Backend == device.HIP && s.Target.Processor == d.Target.Processor {
-			d.Target, d.CooperativeLaunch, d.ComputeVersion = s.Target, s.CooperativeLaunch, cmp.Or(d.ComputeVersion, s.ComputeVersion)
-			if strings.Contains(d.Name, " / ") { // the PCI id left a choice of products
-				d.Name = cmp.Or(s.Name, d.Name)
-			}
+		addHardwareInfo(&d, o.Device)
+		if o.Backend == device.HIP && o.Target.Processor == d.Target.Processor {
+			addHIPInfo(&d, o.Device)
 		}
 	}
 	return d
+}
+
+// addHardwareInfo fills the gaps in d that are facts about the hardware.
+// Limits and versions belong to one API, and are not copied.
+func addHardwareInfo(d *device.Device, from device.Device) {
+	d.Name = cmp.Or(d.Name, from.Name)
+	d.UUID = cmp.Or(d.UUID, from.UUID)
+	d.PCIID = cmp.Or(d.PCIID, from.PCIID)
+	d.PCIAddress = cmp.Or(d.PCIAddress, from.PCIAddress)
+	d.AMD = d.AMD || from.AMD
+	d.Integrated = d.Integrated || from.Integrated
+	d.MaxClockMHz = cmp.Or(d.MaxClockMHz, from.MaxClockMHz)
+	d.MemoryBytes = cmp.Or(d.MemoryBytes, from.MemoryBytes)
+	d.ComputeUnits = cmp.Or(d.ComputeUnits, from.ComputeUnits)
+	d.Multiprocessors = cmp.Or(d.Multiprocessors, from.Multiprocessors)
+	// ROCm cannot use a GPU whose processor KFD does not report, even if another driver knows it.
+	if d.Backend != device.KFD {
+		d.Target = cmp.Or(d.Target, from.Target)
+	}
+}
+
+// addHIPInfo copies what only HIP reports. HIP is the API of KFD's devices, so its answers apply to them.
+func addHIPInfo(d *device.Device, hip device.Device) {
+	d.Target = hip.Target
+	d.CooperativeLaunch = hip.CooperativeLaunch
+	d.ComputeVersion = cmp.Or(d.ComputeVersion, hip.ComputeVersion)
+	if strings.Contains(d.Name, " / ") { // the PCI ID fits several products
+		d.Name = cmp.Or(hip.Name, d.Name)
+	}
 }

@@ -8,21 +8,22 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 	"github.com/gfxkit/gfxkit/device/probe/internal/driver"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func lists(backend device.Backend, devices ...driver.Device) answer {
-	a := answer{status: device.BackendStatus{Name: backend}}
+func lists(backend device.Backend, devices ...driver.Device) backendResult {
+	a := backendResult{status: device.BackendStatus{Name: backend}}
 	for _, d := range devices {
-		a.sightings = append(a.sightings, describe(backend, d))
+		a.observations = append(a.observations, newObservation(backend, d))
 	}
 	return a
 }
 
-func kfdLists(devices ...device.Device) answer {
-	return kfdAnswer(device.Machine{Devices: devices, Backends: []device.BackendStatus{{Name: device.KFD}}})
+func kfdLists(devices ...device.Device) backendResult {
+	return kfdResult(device.Machine{Devices: devices, Backends: []device.BackendStatus{{Name: device.KFD}}})
 }
 
 func inKFD(processor target.Processor, address string) device.Device {
@@ -31,7 +32,7 @@ func inKFD(processor target.Processor, address string) device.Device {
 
 func TestMerge(t *testing.T) {
 	const amd, nvidia = 0x1002, 0x10de
-	at := driver.ParseAddress
+	at := pci.ParseAddress
 	radv := func(address string) driver.Device {
 		return driver.Device{Driver: "radv", Name: "AMD Radeon RX 7900 XTX (RADV NAVI31)", VendorID: amd, DeviceID: 0x744c, Address: at(address)}
 	}
@@ -41,29 +42,29 @@ func TestMerge(t *testing.T) {
 	llvmpipe := driver.Device{Name: "llvmpipe (LLVM 15.0.6, 256 bits)", VendorID: amd, DeviceID: 0x744c, Address: at("0000:03:00.0")}
 
 	for name, c := range map[string]struct {
-		answers []answer
+		results []backendResult
 		want    []string
 	}{
-		"twins are told apart by slot": {
-			[]answer{kfdLists(inKFD("gfx1100", "0000:03:00.0"), inKFD("gfx1100", "0000:06:00.0")), lists(device.Vulkan, radv("0000:06:00.0"))},
+		"identical cards differ by address": {
+			[]backendResult{kfdLists(inKFD("gfx1100", "0000:03:00.0"), inKFD("gfx1100", "0000:06:00.0")), lists(device.Vulkan, radv("0000:06:00.0"))},
 			[]string{"kfd [] gfx1100", "kfd [vulkan] gfx1100"},
 		},
 		"two Vulkan drivers, one card": {
-			[]answer{lists(device.Vulkan, radv("0000:03:00.0"), amdvlk)},
+			[]backendResult{lists(device.Vulkan, radv("0000:03:00.0"), amdvlk)},
 			[]string{"vulkan [] gfx1100"},
 		},
 		"AMD's OpenCL gives no domain": {
-			[]answer{kfdLists(inKFD("gfx942", "0001:05:00.0"), inKFD("gfx942", "0002:05:00.0")), lists(device.OpenCL,
-				driver.Device{Arch: "gfx942", VendorID: amd, Address: &driver.Address{Bus: 5, NoDomain: true}},
-				driver.Device{Arch: "gfx942", VendorID: amd, Address: &driver.Address{Bus: 5, NoDomain: true}})},
+			[]backendResult{kfdLists(inKFD("gfx942", "0001:05:00.0"), inKFD("gfx942", "0002:05:00.0")), lists(device.OpenCL,
+				driver.Device{Arch: "gfx942", VendorID: amd, Address: &pci.Address{Bus: 5, NoDomain: true}},
+				driver.Device{Arch: "gfx942", VendorID: amd, Address: &pci.Address{Bus: 5, NoDomain: true}})},
 			[]string{"kfd [opencl] gfx942", "kfd [opencl] gfx942"},
 		},
-		"partitions that share a slot stay apart": {
-			[]answer{kfdLists(inKFD("gfx942", "0000:05:00.0"), inKFD("gfx942", "0000:05:00.0"))},
+		"partitions that share an address stay apart": {
+			[]backendResult{kfdLists(inKFD("gfx942", "0000:05:00.0"), inKFD("gfx942", "0000:05:00.0"))},
 			[]string{"kfd [] gfx942", "kfd [] gfx942"},
 		},
-		"WSL tells no slots": {
-			[]answer{
+		"WSL reports no addresses": {
+			[]backendResult{
 				lists(device.HIP, hip, hip),
 				lists(device.Vulkan, driver.Device{Name: "Microsoft Direct3D12 (AMD Radeon RX 7900 XTX)", VendorID: amd, DeviceID: 0x744c}),
 				lists(device.OpenGL, driver.Device{Name: "D3D12 (AMD Radeon RX 7900 XTX)"}),
@@ -71,15 +72,15 @@ func TestMerge(t *testing.T) {
 			[]string{"hip [vulkan opengl] gfx1100", "hip [] gfx1100"},
 		},
 		"a card that ROCm does not list": {
-			[]answer{kfdLists(inKFD("gfx1100", "0000:06:00.0")), lists(device.Vulkan, radv("0000:03:00.0"), radv("0000:06:00.0"))},
+			[]backendResult{kfdLists(inKFD("gfx1100", "0000:06:00.0")), lists(device.Vulkan, radv("0000:03:00.0"), radv("0000:06:00.0"))},
 			[]string{"kfd [vulkan] gfx1100", "vulkan [] gfx1100outside_rocm"},
 		},
 		"Vulkan does not rescue a GPU that KFD cannot name": {
-			[]answer{kfdLists(inKFD("", "0000:03:00.0")), lists(device.Vulkan, radv("0000:03:00.0"))},
+			[]backendResult{kfdLists(inKFD("", "0000:03:00.0")), lists(device.Vulkan, radv("0000:03:00.0"))},
 			[]string{"kfd [vulkan] "},
 		},
 		"NVIDIA by name": {
-			[]answer{
+			[]backendResult{
 				lists(device.CUDA,
 					driver.Device{Name: "NVIDIA GeForce RTX 3060 Ti", VendorID: nvidia, Address: at("0000:01:00.0")},
 					driver.Device{Name: "NVIDIA GeForce RTX 3060", VendorID: nvidia, Address: at("0000:02:00.0")}),
@@ -88,7 +89,7 @@ func TestMerge(t *testing.T) {
 			[]string{"cuda [] ", "cuda [opengl] "},
 		},
 		"a Mac": {
-			[]answer{
+			[]backendResult{
 				lists(device.Metal, driver.Device{Name: "Apple M2"}),
 				lists(device.OpenCL, driver.Device{Name: "Apple M2", VendorID: 0x1027f00}),
 				lists(device.Vulkan, driver.Device{Name: "Apple M2", VendorID: 0x106b, DeviceID: 0xe0403ef}),
@@ -96,11 +97,11 @@ func TestMerge(t *testing.T) {
 			[]string{"metal [opencl vulkan] "},
 		},
 		"a software renderer on a card's device file is not that card": {
-			[]answer{kfdLists(inKFD("gfx1100", "0000:03:00.0")), lists(device.OpenGL, llvmpipe, llvmpipe)},
+			[]backendResult{kfdLists(inKFD("gfx1100", "0000:03:00.0")), lists(device.OpenGL, llvmpipe, llvmpipe)},
 			[]string{"kfd [] gfx1100", "opengl [] "},
 		},
 	} {
-		m := device.Machine{Devices: merge(c.answers)}
+		m := device.Machine{Devices: merge(c.results)}
 		var got []string
 		for _, d := range m.Devices {
 			got = append(got, fmt.Sprintf("%s %s %s%s", d.Backend, d.AlsoSeenBy, d.Target, d.Access))
@@ -114,7 +115,7 @@ func TestMerge(t *testing.T) {
 	}
 }
 
-// On captured machines, each GPU that Vulkan lists in reverse order must land on its own node.
+// On captured machines, each GPU that Vulkan lists in reverse order must be matched with its own node.
 func TestMergeWithARealTopology(t *testing.T) {
 	m, err := device.Load(testenv.Shared(t, "data", "machines", "composite-six-gpus"))
 	if err != nil {
@@ -123,9 +124,9 @@ func TestMergeWithARealTopology(t *testing.T) {
 	var seen []driver.Device
 	for i := len(m.Devices) - 1; i >= 0; i-- {
 		d := m.Devices[i]
-		seen = append(seen, driver.Device{VendorID: 0x1002, DeviceID: uint32(d.PCIID.Device), Address: driver.ParseAddress(d.PCIAddress)})
+		seen = append(seen, driver.Device{VendorID: 0x1002, DeviceID: uint32(d.PCIID.Device), Address: pci.ParseAddress(d.PCIAddress)})
 	}
-	merged := merge([]answer{kfdLists(m.Devices...), lists(device.Vulkan, seen...)})
+	merged := merge([]backendResult{kfdLists(m.Devices...), lists(device.Vulkan, seen...)})
 	for i := range m.Devices {
 		m.Devices[i].AlsoSeenBy = []device.Backend{device.Vulkan}
 	}
@@ -134,7 +135,7 @@ func TestMergeWithARealTopology(t *testing.T) {
 	}
 }
 
-func TestDescribeFindsTheProcessor(t *testing.T) {
+func TestObservationFindsTheProcessor(t *testing.T) {
 	const amd = 0x1002
 	for _, c := range []struct {
 		backend device.Backend
@@ -155,7 +156,7 @@ func TestDescribeFindsTheProcessor(t *testing.T) {
 		{device.Vulkan, driver.Device{Name: "NVIDIA GeForce GTX 780M", VendorID: 0x10de, DeviceID: 0x119f}, "", 0},
 		{device.OpenCL, driver.Device{Name: "cpu-znver4-AMD Ryzen 7 7840U w/ Radeon 780M Graphics", VendorID: amd, Software: true}, "", 0},
 	} {
-		if d := describe(c.backend, c.from); d.Target.String() != c.want || d.ComputeUnits != c.cus || d.Software && d.AMD {
+		if d := newObservation(c.backend, c.from); d.Target.String() != c.want || d.ComputeUnits != c.cus || d.Software && d.AMD {
 			t.Errorf("%s %s: got %q with %d CUs, want %q with %d", c.from.Name, c.from.Arch, d.Target, d.ComputeUnits, c.want, c.cus)
 		}
 	}

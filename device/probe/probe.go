@@ -1,9 +1,12 @@
-// Package probe asks the GPU drivers that are installed which devices they have: HIP,
-// CUDA, OpenCL, Vulkan, OpenGL and Metal, beside the kernel's KFD.
+// Package probe lists the devices of the GPU drivers that are installed: HIP, CUDA, OpenCL,
+// Vulkan, OpenGL and Metal, as well as the kernel's KFD.
 //
-// It loads their libraries at run time and needs no cgo. Each is asked in a child
-// process, which is the program itself, so a driver that crashes or hangs spoils only
-// its own answer. For that, a program calls [Init] at the top of main.
+// It loads the drivers' libraries at run time and needs no cgo. Each driver is queried in a child
+// process, so one that crashes or hangs does not affect the others. The child is the program itself,
+// started again with a special argument, and that is why a program must call [Init] at the top of main.
+//
+// Several drivers usually list the same GPU. [Detect] matches them by PCI address, or else by PCI ID,
+// name or processor, and returns each GPU once.
 //
 // Importing this package makes a Linux program dynamically linked. With the build tag
 // "static" the program stays static, and every backend but KFD is absent.
@@ -21,18 +24,20 @@ import (
 	"time"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 	"github.com/gfxkit/gfxkit/device/probe/internal/driver"
+	"github.com/gfxkit/gfxkit/target"
 )
 
-// DefaultTimeout leaves room for a driver that must first wake several GPUs.
+// DefaultTimeout allows for a driver that must first wake several GPUs.
 const DefaultTimeout = 20 * time.Second
 
-// ErrNoInit is the error of a program that asks for devices without having called [Init].
+// ErrNoInit is the error of a program that calls [Detect] without having called [Init].
 var ErrNoInit = errors.New("probe.Init was not called; call it first thing in main, or in TestMain")
 
-// Options say what to ask, and how. The zero value asks every backend.
+// Options configures [Detect]. The zero value queries every backend.
 type Options struct {
-	// Backends are those to ask, in any order; none means all of [Backends].
+	// Backends are those to query, in any order; none means all of [Backends].
 	Backends []device.Backend
 	// Environ is the drivers' environment, and the source of the machine's Env. Nil means this process's.
 	Environ []string
@@ -53,7 +58,7 @@ var drivers = []struct {
 	{device.OpenGL, driver.OpenGL},
 }
 
-// Backends returns every backend. Of those that see a device, the first here describes it.
+// Backends returns every backend. If several list a device, the first in this order describes it.
 func Backends() []device.Backend {
 	all := []device.Backend{device.KFD}
 	for _, d := range drivers {
@@ -62,85 +67,113 @@ func Backends() []device.Backend {
 	return all
 }
 
-// Detect asks the backends, side by side, and returns this machine with each device once.
+// Detect queries the backends in parallel, and returns this machine with each device once.
 //
-// The devices are the hardware as it is: the drivers run without the variables that
-// relabel or hide GPUs, which are in the machine's Env instead. A driver that is missing
+// The devices are the real hardware: the drivers run without the environment variables that
+// override or hide GPUs, which are put in the machine's Env instead. A driver that is missing
 // or fails is reported in the machine's Backends. An error means an unknown backend,
-// [ErrNoInit], or the end of ctx.
+// [ErrNoInit], or that ctx is done.
 func Detect(ctx context.Context, opts Options) (device.Machine, error) {
 	if !initialized.Load() {
 		return device.Machine{}, ErrNoInit
 	}
-	backends := Backends()
-	for _, b := range opts.Backends {
-		if !slices.Contains(backends, b) {
-			return device.Machine{}, fmt.Errorf("%q is not a backend; the backends are %s", b, backends)
-		}
-	}
-	if len(opts.Backends) > 0 {
-		backends = slices.DeleteFunc(backends, func(b device.Backend) bool { return !slices.Contains(opts.Backends, b) })
+	backends, err := selectBackends(opts.Backends)
+	if err != nil {
+		return device.Machine{}, err
 	}
 	if opts.Environ == nil {
 		opts.Environ = os.Environ()
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
 
-	answers := make([]answer, len(backends))
+	results := make([]backendResult, len(backends))
 	var group sync.WaitGroup
 	for i, backend := range backends {
-		group.Go(func() { answers[i] = ask(ctx, backend, opts) })
+		group.Go(func() { results[i] = query(ctx, backend, opts) })
 	}
 	group.Wait()
 	if err := ctx.Err(); err != nil {
 		return device.Machine{}, err
 	}
-	m := device.Machine{OS: thisOS(), Env: device.RuntimeEnv(opts.Environ), Devices: merge(answers)}
-	for _, a := range answers {
-		m.Backends, m.Notes = append(m.Backends, a.status), append(m.Notes, a.notes...)
+	m := device.Machine{OS: currentOS(), Env: device.RuntimeEnv(opts.Environ), Devices: merge(results)}
+	for _, result := range results {
+		m.Backends = append(m.Backends, result.status)
+		m.Notes = append(m.Notes, result.notes...)
 	}
 	return m, nil
 }
 
-// wslDevice is how WSL reaches the GPUs of its Windows host.
+// selectBackends returns the requested backends in the order of [Backends], or all if none is requested.
+func selectBackends(requested []device.Backend) ([]device.Backend, error) {
+	all := Backends()
+	if len(requested) == 0 {
+		return all, nil
+	}
+	for _, b := range requested {
+		if !slices.Contains(all, b) {
+			return nil, fmt.Errorf("%q is not a backend; the backends are %s", b, all)
+		}
+	}
+	return slices.DeleteFunc(all, func(b device.Backend) bool { return !slices.Contains(requested, b) }), nil
+}
+
+func currentOS() target.OS {
+	if runtime.GOOS == "darwin" {
+		return target.MacOS
+	}
+	return target.OS(runtime.GOOS)
+}
+
+// wslDevice is the device file through which WSL reaches the GPUs of its Windows host.
 var wslDevice = "/dev/dxg"
 
 // ROCmBackend returns the one backend that lists the GPUs which ROCm can use here:
 // HIP on Windows and WSL, and elsewhere KFD, which needs no child process.
 func ROCmBackend() device.Backend {
-	exists := func(name string) bool { _, err := os.Stat(name); return err == nil }
-	if runtime.GOOS == "windows" || exists(wslDevice) && !exists("/dev/kfd") {
+	if runtime.GOOS == "windows" {
+		return device.HIP
+	}
+	if exists(wslDevice) && !exists("/dev/kfd") {
 		return device.HIP
 	}
 	return device.KFD
 }
 
-// answer is what came of asking one backend.
-type answer struct {
-	status    device.BackendStatus
-	sightings []sighting
-	notes     []string
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
-func ask(ctx context.Context, backend device.Backend, opts Options) answer {
+// backendResult is the result of querying one backend.
+type backendResult struct {
+	status       device.BackendStatus
+	observations []observation
+	notes        []string
+}
+
+func query(ctx context.Context, backend device.Backend, opts Options) backendResult {
 	if backend == device.KFD {
-		return kfdAnswer(device.Local(opts.Environ))
+		return kfdResult(device.Local(opts.Environ))
 	}
-	r := reply{Status: device.StatusAbsent, Detail: "this build cannot load drivers: it is static, or for an unsupported system"}
-	if driver.Linked {
-		r = askChild(ctx, backend, opts)
+	r := reply{
+		Status: device.StatusAbsent,
+		Detail: "this build cannot load drivers: it is static, or for an unsupported system",
 	}
-	a := answer{status: device.BackendStatus{Name: backend, Status: r.Status, Detail: r.Detail}}
+	if driver.CanLoad {
+		r = queryInChild(ctx, backend, opts)
+	}
+	result := backendResult{status: device.BackendStatus{Name: backend, Status: r.Status, Detail: r.Detail}}
 	for _, d := range r.Devices {
-		a.sightings = append(a.sightings, describe(backend, d))
+		result.observations = append(result.observations, newObservation(backend, d))
 	}
-	return a
+	return result
 }
 
-func kfdAnswer(local device.Machine) answer {
-	a := answer{status: local.Backends[0], notes: local.Notes}
+func kfdResult(local device.Machine) backendResult {
+	result := backendResult{status: local.Backends[0], notes: local.Notes}
 	for _, d := range local.Devices {
-		a.sightings = append(a.sightings, sighting{Device: d, address: driver.ParseAddress(d.PCIAddress)})
+		o := observation{Device: d, address: pci.ParseAddress(d.PCIAddress)}
+		result.observations = append(result.observations, o)
 	}
-	return a
+	return result
 }

@@ -32,7 +32,7 @@ func TestAnUnknownBackendIsAnError(t *testing.T) {
 
 func TestROCmBackend(t *testing.T) {
 	if _, err := os.Stat("/dev/kfd"); err == nil || runtime.GOOS != "linux" {
-		t.Skip("this machine cannot pass for WSL")
+		t.Skip("this machine cannot imitate WSL")
 	}
 	defer func(was string) { wslDevice = was }(wslDevice)
 	wslDevice = t.TempDir()
@@ -45,7 +45,7 @@ func TestROCmBackend(t *testing.T) {
 	}
 }
 
-func TestDriversGetNoVariableThatHidesOrRelabels(t *testing.T) {
+func TestDriversGetNoVariableThatHidesOrOverrides(t *testing.T) {
 	kept := []string{"LD_LIBRARY_PATH=/opt/rocm/lib", "HSA_ENABLE_DXG_DETECTION=1", `=C:=C:\`}
 	removed := []string{
 		"HSA_OVERRIDE_GFX_VERSION=10.3.0", "HSA_OVERRIDE_GFX_VERSION_2=11.0.0", "HSA_XNACK=1", "ROCR_VISIBLE_DEVICES=",

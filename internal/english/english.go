@@ -1,8 +1,10 @@
-// Package english words counts, sizes and lists the same way everywhere.
+// Package english formats numbers, sizes, plurals and lists for messages, so that every command
+// writes them in the same way.
 package english
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -10,8 +12,11 @@ import (
 // Number returns n with thousands separators: "88,137".
 func Number[N ~int | ~int64](n N) string {
 	text := strconv.FormatInt(int64(n), 10)
-	first := len(text) - len(strings.TrimPrefix(text, "-"))
-	for i := len(text) - 3; i > first; i -= 3 {
+	firstDigit := 0
+	if n < 0 {
+		firstDigit = len("-")
+	}
+	for i := len(text) - 3; i > firstDigit; i -= 3 {
 		text = text[:i] + "," + text[i:]
 	}
 	return text
@@ -20,7 +25,7 @@ func Number[N ~int | ~int64](n N) string {
 // Count returns "1 file" or "2 files", for nouns whose plural adds an s.
 func Count(n int, noun string) string { return Number(n) + " " + Plural(n, noun, noun+"s") }
 
-// Plural picks the form that goes with n.
+// Plural returns one if n is 1, and many otherwise.
 func Plural(n int, one, many string) string {
 	if n == 1 {
 		return one
@@ -33,14 +38,18 @@ func Bytes(n int64) string {
 	if -1000 < n && n < 1000 {
 		return strconv.FormatInt(n, 10) + " B"
 	}
-	size, units := float64(n)/1000, "kMGTPE"
-	for size >= 999.95 || size <= -999.95 {
-		size, units = size/1000, units[1:]
+	const prefixes = "kMGTPE"
+	const roundsTo1000 = 999.95
+	size, prefix := float64(n)/1000, 0
+	for math.Abs(size) >= roundsTo1000 {
+		size /= 1000
+		prefix++
 	}
-	return fmt.Sprintf("%.1f %cB", size, units[0])
+	return fmt.Sprintf("%.1f %cB", size, prefixes[prefix])
 }
 
 // List joins up to limit items: "a", "a and b", "a, b and 3 more". A limit of 0 shows all.
+// It never writes "and 1 more": the item itself is shown instead.
 func List[T any](items []T, limit int) string {
 	shown := len(items)
 	if limit > 0 && shown > limit+1 {
@@ -57,9 +66,4 @@ func List[T any](items []T, limit int) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-// PCIAddress spells a slot as Linux does: "0000:03:00.0".
-func PCIAddress(domain, bus, slot, function int) string {
-	return fmt.Sprintf("%04x:%02x:%02x.%x", domain, bus, slot, function)
 }

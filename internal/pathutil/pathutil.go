@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// BaseName returns the last element of a path as it is shown, on any system and inside any container.
-func BaseName(shown string) string { return shown[strings.LastIndexAny(shown, `/\!`)+1:] }
+// BaseName returns the last element of a path as reports show it. The separators are "/", "\" and
+// the "!" before a member of an archive, whichever system this is.
+func BaseName(path string) string { return path[strings.LastIndexAny(path, `/\!`)+1:] }
 
 // UnwrapPathError drops the operation and the path from an error, for a caller that names the file itself.
 func UnwrapPathError(err error) error {

@@ -1,259 +1,86 @@
-// Package pasted finds what GPU tools printed in text that people paste into bug reports.
-// It collects their statements as they stand; package device decides what they mean.
+// Package pasted finds the output of GPU tools, such as rocminfo and lspci, in text that people
+// paste into bug reports. It records what each tool printed; package device decides what that means.
+//
+// Pasted text is rarely complete. It may be filtered by grep, quoted, mixed with prose, or hold the
+// output of several tools. So it is read line by line, and lines that no tool prints are ignored:
+//
+//  1. [Clean] removes what terminals, logs, mail and Markdown add.
+//  2. [Parse] rewrites JSON and CSV as "label: value" lines, matches each line against the tables
+//     in tools.go and patterns.go, and returns one [Listing] for each tool that it found.
+//  3. The methods of [Entry] convert the printed values to numbers, sizes and addresses.
+//
+// To read another label, add it to its tool in tools.go. To read a line of any other form, add a
+// pattern to patterns.go.
 package pasted
 
-import (
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
-)
-
-// Listing is what one tool printed.
+// Listing is the output of one tool.
 type Listing struct {
-	*Tool
-	// Entries include CPUs and other makers' devices.
+	Tool *Tool
+	// Entries has one element for each device, including CPUs and other vendors' GPUs.
 	Entries []*Entry
-	// Certain is set once a line that only this tool prints was seen; any text can have a "Name:" line.
-	Certain bool
-	// Complaint is the first of the tool's lines that reports a failure.
-	Complaint string
-	// Err is set if the text holds several runs of the tool that disagree.
+	// Recognized is set if the text has a line that only this tool prints. Without one the listing
+	// may be an accident: any text can have a "Name:" line.
+	Recognized bool
+	// Failure is the first of the tool's lines that reports an error.
+	Failure string
+	// Err is set if Entries cannot be trusted: the text has lost its line ends, lists too many
+	// devices, or holds several runs of the tool that disagree.
 	Err error
-
-	byID     map[string]*Entry
-	open     *Entry
-	platform int
-	segment  string
-	// named is set once the open device has had its Name line in this run.
-	named bool
 }
 
 // Entry is what a tool printed about one device.
 type Entry struct {
-	// Facts are indexed by [Fact], and empty where the tool was silent.
-	Facts [factCount]string
-	// Platform numbers the OpenCL platform that lists the device.
+	// Fields holds the printed values, indexed by [Field]. One that was not printed is empty.
+	Fields [fieldCount]string
+	// Platform is the number of the OpenCL platform that lists the device.
 	Platform int
-	// id is the tool's own number for the device, unless the text was cut down by grep.
+	// id is the tool's own identifier for the device. It is empty if grep removed that line.
 	id string
 }
 
-// maxEntries is many times the devices of the largest machine.
-const maxEntries = 4096
+// Field is a property of a device that tools print.
+type Field int
 
-var linePatterns = sync.OnceValue(func() (patterns [len(lineForms)]*regexp.Regexp) {
-	for i, form := range lineForms {
-		patterns[i] = regexp.MustCompile(`(?i)^` + form.pattern)
-	}
-	return patterns
-})
+// The fields of an [Entry].
+const (
+	Product         Field = iota // the marketing name
+	Name                         // the driver's name for the device; AMD's runtimes give the processor
+	ISA                          // the target ID
+	DeviceID                     // the PCI device ID
+	Type                         // CPU, GPU, integrated GPU and so on
+	ModelID                      // a PCI device ID or, in older releases, a subsystem ID
+	VendorID                     // the PCI vendor ID
+	Revision                     // the PCI revision
+	Address                      // the whole PCI address, in one of several formats
+	Bus                          // the bus of the PCI address
+	Slot                         // the device number of the PCI address
+	Domain                       // the domain of the PCI address
+	Node                         // the number of the KFD node
+	UUID                         // the identifier that ROCR_VISIBLE_DEVICES accepts
+	CUs                          // the number of compute units
+	Multiprocessors              // the number of CUs, or of WGPs on RDNA
+	WarpSize                     // the wavefront size
+	MaxThreads                   // the largest work-group
+	MaxThreadsX                  // the largest extent of a work-group in x
+	MaxThreadsY                  // the same in y
+	MaxThreadsZ                  // the same in z
+	ClockMHz                     // the highest clock rate
+	Memory                       // the size of global memory, with or without a unit
+	SharedMemory                 // the size of the LDS, with or without a unit
+	Integrated                   // "1" or "APU" for an iGPU
+	Cooperative                  // whether cooperative launch is supported, as a number
+	fieldCount
 
-// Parse returns the listings in text that [Clean] gave, the most trusted tool's first.
-func Parse(text string) []*Listing {
-	p := parser{listings: map[*Tool]*Listing{}}
-	for _, line := range flatten(text) {
-		p.line(line)
-	}
-	var listings []*Listing
-	for _, tool := range tools {
-		if listing := p.listings[tool]; listing != nil {
-			// Reports often give a grep of rocminfo beside the whole of it.
-			if listing.NameFirst && listing.byID["1"] != nil && listing.byID["2"] != nil {
-				listing.Entries = slices.DeleteFunc(listing.Entries, func(e *Entry) bool { return e.id == "" })
-			}
-			listings = append(listings, listing)
-		}
-	}
-	return listings
-}
+	// These direct the parser, and are not stored.
 
-// parser follows whose text it is in, since a report often holds several tools' and they share labels.
-type parser struct {
-	listings map[*Tool]*Listing
-	current  *Listing
-}
+	noField       // the label only shows which tool printed the text
+	platformStart // the devices of another OpenCL platform follow
+	poolSegment   // the kind of the memory pool whose size follows
+	poolSize      // the size of that pool
+)
 
-func (p *parser) enter(tool *Tool) *Listing {
-	if p.listings[tool] == nil {
-		p.listings[tool] = &Listing{Tool: tool, byID: map[string]*Entry{}}
-	}
-	p.current = p.listings[tool]
-	return p.current
-}
+// isName reports whether the field holds one of a device's names.
+func (f Field) isName() bool { return f == Product || f == Name || f == ISA }
 
-func (p *parser) in(tool *Tool) bool { return p.current != nil && p.current.Tool == tool }
-
-func (p *parser) line(line string) {
-	const longestLine = 1024
-	if len(line) > longestLine {
-		return
-	}
-	if !p.form(line) {
-		p.labelled(line)
-	}
-	if l := p.current; l != nil && l.Certain && l.Complaint == "" {
-		lower := strings.ToLower(line)
-		if slices.ContainsFunc([]string{"fail", "not loaded", "unable to"}, func(word string) bool { return strings.Contains(lower, word) }) {
-			l.Complaint = line
-		}
-	}
-}
-
-func (p *parser) form(line string) bool {
-	for i, pattern := range linePatterns() {
-		if lineForms[i].inside && !p.in(lineForms[i].tool) || !strings.Contains(line, lineForms[i].has) {
-			continue
-		}
-		match := pattern.FindStringSubmatch(line)
-		if match == nil {
-			continue
-		}
-		listing := p.enter(lineForms[i].tool)
-		listing.Certain = true
-		for group, name := range pattern.SubexpNames() {
-			switch fact, prefix := groupFact(name); {
-			case match[group] == "":
-			case name == "id":
-				listing.start(match[group])
-			case name == "rest":
-				listing.labelled(match[group])
-			default:
-				listing.set(fact, prefix+match[group])
-			}
-		}
-		return true
-	}
-	return false
-}
-
-func (p *parser) labelled(line string) {
-	// "Name: gfx1100" is rocminfo's, unless clinfo has started a device that still lacks its name.
-	if value, ok := valueOf(line, "name"); ok && namesProcessor(value) {
-		if !p.in(&clinfo) || p.current.open != nil && p.current.open.Facts[Name] != "" && p.current.open.Facts[Product] != "" {
-			p.enter(&rocminfo)
-		}
-	} else if ok && p.current == nil {
-		p.enter(&rocminfo)
-	}
-	if p.current != nil && p.current.labelled(line) {
-		return
-	}
-	for _, tool := range tools {
-		if _, _, ok := find(line, tool.keys); ok {
-			p.enter(tool).labelled(line)
-			return
-		}
-	}
-}
-
-func namesProcessor(value string) bool {
-	value = strings.ToLower(value)
-	return strings.HasPrefix(value, "gfx") || strings.HasPrefix(value, "amdgcn-")
-}
-
-// valueOf returns what follows a label.
-func valueOf(line, label string) (string, bool) {
-	label, spaced := strings.CutSuffix(label, " ")
-	if len(line) < len(label) || !strings.EqualFold(line[:len(label)], label) {
-		return "", false
-	}
-	rest := line[len(label):]
-	switch value := strings.TrimSpace(rest); {
-	case strings.HasPrefix(value, ":"), strings.HasPrefix(value, "="):
-		return strings.TrimSpace(value[1:]), true
-	case spaced && value != rest:
-		return value, true
-	}
-	return "", false
-}
-
-func find(line string, keys []key) (Fact, string, bool) {
-	for _, k := range keys {
-		if value, ok := valueOf(line, k.label); ok {
-			return k.fact, value, true
-		}
-	}
-	return nothing, "", false
-}
-
-func (l *Listing) labelled(line string) bool {
-	fact, value, ok := find(line, l.keys)
-	if l.Certain = l.Certain || ok; !ok {
-		fact, value, ok = find(line, l.sharedKeys)
-	}
-	if ok {
-		l.set(fact, value)
-	}
-	return ok
-}
-
-// start opens the device with this number. Some tools come back to a device in each of their sections.
-func (l *Listing) start(id string) {
-	if l.open, l.named = l.byID[id], false; l.open != nil {
-		return
-	}
-	l.open = &Entry{Platform: l.platform, id: id}
-	if len(l.Entries) == maxEntries {
-		l.Err = fmt.Errorf("this text lists over %d devices, which is more than one machine has", maxEntries)
-		return
-	}
-	l.Entries = append(l.Entries, l.open)
-	if id != "" {
-		l.byID[id] = l.open
-	}
-}
-
-func (l *Listing) set(fact Fact, value string) {
-	switch {
-	case value == "" && fact != platform, strings.EqualFold(value, "N/A"), fact == nothing:
-		return
-	case fact <= ISA && strings.Contains(value, "Name:"):
-		// Reading on would lose every device but the first.
-		l.Err = fmt.Errorf("this %s output has lost its line ends; paste it again, inside a code fence", l.Name)
-		return
-	case fact == platform:
-		l.platform, l.open = l.platform+1, nil
-		return
-	case fact == segment:
-		l.segment = strings.ToUpper(value)
-		return
-	case fact == poolSize && strings.HasPrefix(l.segment, "GLOBAL"):
-		fact = Memory
-	case fact == poolSize && strings.HasPrefix(l.segment, "GROUP"):
-		fact = SharedMemory
-	case fact == poolSize:
-		return
-	case fact == Name && strings.HasPrefix(strings.ToLower(value), "amdgcn-"):
-		if fact = ISA; strings.Contains(strings.ToLower(value), "-generic") {
-			return
-		}
-	}
-	if fact == Name && l.NameFirst {
-		if l.named || l.open == nil || l.open.id == "" {
-			l.start("")
-		}
-		l.named = true
-	}
-	if fact <= Type && l.open != nil && l.open.Facts[fact] != "" {
-		l.repeated(fact, value)
-	}
-	if l.open == nil {
-		l.start("")
-	}
-	if l.open.Facts[fact] == "" {
-		l.open.Facts[fact] = value
-	}
-}
-
-// repeated handles a second value of a fact that identifies a device.
-func (l *Listing) repeated(fact Fact, value string) {
-	known := l.open.Facts[fact]
-	switch {
-	case l.open.id == "":
-		l.open = nil
-	case l.Err == nil && !strings.EqualFold(known, value) && (fact == DeviceID || fact == Name && namesProcessor(known) && namesProcessor(value) || fact == ISA && l.Tool == &hipInfo):
-		l.Err = fmt.Errorf("this text holds several runs of %s, which give both %.40q and %.40q for one device; keep one run", l.Name, known, value)
-	}
-}
+// identifiesDevice reports whether a second value of the field must belong to another device.
+func (f Field) identifiesDevice() bool { return f.isName() || f == DeviceID || f == Type }

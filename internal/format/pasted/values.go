@@ -5,19 +5,12 @@ import (
 	"strings"
 )
 
-var (
-	leadingNumber = lazy(`(?i)^(?:0x([0-9a-f]+)|([0-9a-f]+)h\b|(\d+))`)
-	size          = lazy(`(?i)^(\d+(?:[.,]\d+)?)(?:\(0x[0-9a-f]+\))?\s*(?:([KMG])i?B)?`)
-	// AMD's OpenCL extends the sign of a bus above 127: "0000:ffffffc1:00.0", "B#-63".
-	hexAddress     = lazy(`(?i)(?:([0-9a-f]{4}):)?(?:f{6})?([0-9a-f]{2}):([0-9a-f]{2})\.([0-7])`)
-	decimalAddress = lazy(`B#(-?\d{1,3}), D#(\d\d?), F#(\d)`)
-	// The SMI tools have printed each part of the version in decimal: gfx9010 for gfx90a, gfx11001 for gfx1101.
-	decimalProcessor = lazy(`^gfx(9|1\d)(\d)(0\d|1[0-5])$`)
-)
+// leadingNumber matches "0x1002", "1002h" or "4098".
+var leadingNumber = lazyRegexp{pattern: `(?i)^(?:0x([0-9a-f]+)|([0-9a-f]+)h\b|(\d+))`}
 
-// Number returns a fact as a number, and whether the tool gave one.
-func (e *Entry) Number(fact Fact) (int, bool) {
-	match := leadingNumber().FindStringSubmatch(e.Facts[fact])
+// Number returns the number that a field starts with, and whether there is one. It fits in 31 bits.
+func (e *Entry) Number(field Field) (int, bool) {
+	match := leadingNumber.get().FindStringSubmatch(e.Fields[field])
 	if match == nil {
 		return 0, false
 	}
@@ -32,64 +25,95 @@ func (e *Entry) Number(fact Fact) (int, bool) {
 	return int(n), true
 }
 
-// Count returns a fact as a number, or 0.
-func (e *Entry) Count(fact Fact) int {
-	n, _ := e.Number(fact)
+// Int is like [Entry.Number], but returns 0 if there is no number.
+func (e *Entry) Int(field Field) int {
+	n, _ := e.Number(field)
 	return n
 }
 
-// Bytes returns a size, or 0. The tools mean powers of 1024 by KB, MB and GB.
-func (e *Entry) Bytes(fact Fact) int64 {
-	match := size().FindStringSubmatch(e.Facts[fact])
+// leadingSize matches "65536", "15,98 GB" or "64(0x40) KB".
+var leadingSize = lazyRegexp{pattern: `(?i)^(\d+(?:[.,]\d+)?)(?:\(0x[0-9a-f]+\))?\s*(?:([KMG])i?B)?`}
+
+// maxSize is more than any real memory, and fits in an int64.
+const maxSize = 1 << 60
+
+// Bytes returns a field as a size in bytes, or 0. By KB, MB and GB the tools mean powers of 1024.
+func (e *Entry) Bytes(field Field) int64 {
+	match := leadingSize.get().FindStringSubmatch(e.Fields[field])
 	if match == nil {
 		return 0
 	}
-	n, _ := strconv.ParseFloat(strings.Replace(match[1], ",", ".", 1), 64) // the pattern admits only numbers
-	if match[2] != "" {
-		n *= float64(int64(1<<10) << (10 * strings.Index("KMG", strings.ToUpper(match[2]))))
+	number, unit := strings.Replace(match[1], ",", ".", 1), match[2]
+	size, _ := strconv.ParseFloat(number, 64) // the pattern admits only numbers
+	switch strings.ToUpper(unit) {
+	case "K":
+		size *= 1 << 10
+	case "M":
+		size *= 1 << 20
+	case "G":
+		size *= 1 << 30
 	}
-	if n > 1<<60 {
+	if size > maxSize {
 		return 0
 	}
-	return int64(n)
+	return int64(size)
 }
 
-// PCIAddress returns the device's domain, bus, slot and function.
-func (e *Entry) PCIAddress() (parts [4]int, ok bool) {
-	if match := hexAddress().FindStringSubmatch(e.Facts[Address]); match != nil {
-		for i, digits := range match[1:] {
-			n, _ := strconv.ParseInt(digits, 16, 32) // a domain that is left out is 0
-			parts[i] = int(n)
+// PCIAddress is the location of a device on the PCI bus.
+type PCIAddress struct {
+	Domain, Bus, Device, Function uint32
+}
+
+// AMD's OpenCL sign-extends a bus number above 127: "0000:ffffffc1:00.0", "B#-63, D#0, F#0".
+var (
+	hexAddress     = lazyRegexp{pattern: `(?i)(?:([0-9a-f]{4}):)?(?:f{6})?([0-9a-f]{2}):([0-9a-f]{2})\.([0-7])`}
+	decimalAddress = lazyRegexp{pattern: `B#(-?\d{1,3}), D#(\d\d?), F#(\d)`}
+)
+
+// PCIAddress returns the device's address, and whether the tool printed one. A part that it left out is 0.
+func (e *Entry) PCIAddress() (PCIAddress, bool) {
+	if m := hexAddress.get().FindStringSubmatch(e.Fields[Address]); m != nil {
+		hex := func(digits string) uint32 {
+			n, _ := strconv.ParseUint(digits, 16, 32) // only an empty domain fails
+			return uint32(n)
 		}
-		return parts, true
+		return PCIAddress{Domain: hex(m[1]), Bus: hex(m[2]), Device: hex(m[3]), Function: hex(m[4])}, true
 	}
-	if match := decimalAddress().FindStringSubmatch(e.Facts[Address]); match != nil {
-		for i, digits := range match[1:] {
+	if m := decimalAddress.get().FindStringSubmatch(e.Fields[Address]); m != nil {
+		lowByte := func(digits string) uint32 {
 			n, _ := strconv.Atoi(digits) // the pattern admits only numbers
-			parts[i+1] = n & 0xff
+			return uint32(uint8(n))
 		}
-		return parts, true
+		return PCIAddress{Bus: lowByte(m[1]), Device: lowByte(m[2]), Function: lowByte(m[3])}, true
 	}
 	bus, ok := e.Number(Bus)
-	return [4]int{e.Count(Domain), bus, e.Count(Slot), 0}, ok
+	return PCIAddress{Domain: uint32(e.Int(Domain)), Bus: uint32(bus), Device: uint32(e.Int(Slot))}, ok
 }
 
-// Target returns the text of the target ID or processor that the tool printed, or "".
+// Target returns the target ID or processor that the tool printed, in lower case, or "".
+// It is not validated, and may start with the triple.
 func (e *Entry) Target() string {
-	for _, fact := range []Fact{ISA, Name} {
-		if !namesProcessor(e.Facts[fact]) {
-			continue
+	for _, field := range []Field{ISA, Name} {
+		if value := e.Fields[field]; looksLikeTarget(value) {
+			return normalizeTarget(strings.ToLower(strings.Fields(value)[0]))
 		}
-		text := strings.ToLower(strings.Fields(e.Facts[fact])[0])
-		// Early releases wrote a feature as "gfx906+sram-ecc".
-		if plus := strings.Index(text, "+"); plus >= 0 && !strings.Contains(text, ":") {
-			text = text[:plus]
-		}
-		if match := decimalProcessor().FindStringSubmatch(text); match != nil {
-			stepping, _ := strconv.ParseInt(match[3], 10, 8) // the pattern admits only numbers
-			text = "gfx" + match[1] + match[2] + strconv.FormatInt(stepping, 16)
-		}
-		return text
 	}
 	return ""
+}
+
+// decimalProcessor matches a processor whose stepping is in decimal, as some releases of the SMI
+// tools print it: gfx9010 for gfx90a, and gfx11001 for gfx1101.
+var decimalProcessor = lazyRegexp{pattern: `^(gfx(?:9|1\d)\d)(0\d|1[0-5])$`}
+
+// normalizeTarget rewrites the spellings of older tools.
+func normalizeTarget(text string) string {
+	if !strings.Contains(text, ":") {
+		// Early releases wrote a feature as in "gfx906+sram-ecc".
+		text, _, _ = strings.Cut(text, "+")
+	}
+	if match := decimalProcessor.get().FindStringSubmatch(text); match != nil {
+		stepping, _ := strconv.ParseInt(match[2], 10, 8) // the pattern admits only numbers
+		return match[1] + strconv.FormatInt(stepping, 16)
+	}
+	return text
 }

@@ -1,8 +1,11 @@
 package driver
 
-const (
-	vendorNVIDIA = 0x10de
+import "github.com/gfxkit/gfxkit/device/internal/pci"
 
+const vendorNVIDIA = 0x10de
+
+// Constants from cuda.h.
+const (
 	cudaErrorStubLibrary = 34
 	cudaErrorNoDevice    = 100
 
@@ -20,6 +23,7 @@ const (
 	cuCooperativeLaunch       = 95
 )
 
+// cudaAPI holds the functions of the CUDA driver API. Each returns 0 or an error code.
 type cudaAPI struct {
 	init         func(flags uint32) int32
 	getVersion   func(*int32) int32
@@ -33,7 +37,7 @@ type cudaAPI struct {
 
 // CUDA lists the devices of NVIDIA's driver, through the driver API, which needs no toolkit.
 func CUDA() (Listing, error) {
-	lib, err := open(names{"linux": {"libcuda.so.1"}, "windows": {"nvcuda.dll"}})
+	lib, err := openLibrary(libraryNames{"linux": {"libcuda.so.1"}, "windows": {"nvcuda.dll"}})
 	if err != nil {
 		return Listing{}, err
 	}
@@ -56,16 +60,16 @@ func CUDA() (Listing, error) {
 	case cudaErrorNoDevice:
 		return listing, nil
 	case cudaErrorStubLibrary:
-		return listing, Absent(lib.name + " is the toolkit's stub, not a driver")
+		return listing, AbsentError(lib.name + " is the toolkit's stub, not a driver")
 	default:
-		return listing, failed("cuInit", code)
+		return listing, callError("cuInit", code)
 	}
-	var count, packed int32
-	if cu.getVersion(&packed) == 0 {
-		listing.Source += ", CUDA " + version(packed/1000, packed%1000/10)
+	var version, count int32
+	if cu.getVersion(&version) == 0 { // 1000*major + 10*minor
+		listing.Source += ", CUDA " + formatVersion(version/1000, version%1000/10)
 	}
 	if code := cu.getCount(&count); code != 0 {
-		return listing, failed("cuDeviceGetCount", code)
+		return listing, callError("cuDeviceGetCount", code)
 	}
 	if err := checkCount("cuDeviceGetCount", count); err != nil {
 		return listing, err
@@ -83,11 +87,11 @@ func CUDA() (Listing, error) {
 func (cu *cudaAPI) device(ordinal int32) (Device, error) {
 	var handle int32
 	if code := cu.get(&handle, ordinal); code != 0 {
-		return Device{}, failed("cuDeviceGet", code)
+		return Device{}, callError("cuDeviceGet", code)
 	}
-	name := make([]byte, 256)
+	name := make([]byte, nameSize)
 	if code := cu.getName(name, int32(len(name)), handle); code != 0 {
-		return Device{}, failed("cuDeviceGetName", code)
+		return Device{}, callError("cuDeviceGetName", code)
 	}
 	attribute := func(which int32) (value int32) {
 		if cu.getAttribute(&value, which, handle) != 0 {
@@ -95,26 +99,29 @@ func (cu *cudaAPI) device(ordinal int32) (Device, error) {
 		}
 		return value
 	}
+	maxBlockDims := [3]int32{attribute(cuMaxBlockDimX), attribute(cuMaxBlockDimY), attribute(cuMaxBlockDimZ)}
 	d := Device{
-		Name:               text(name),
+		Name:               cString(name),
 		VendorID:           vendorNVIDIA,
 		Integrated:         attribute(cuIntegrated) != 0,
 		MaxThreadsPerBlock: int(attribute(cuMaxThreadsPerBlock)),
-		MaxThreadDims:      dims([3]int32{attribute(cuMaxBlockDimX), attribute(cuMaxBlockDimY), attribute(cuMaxBlockDimZ)}),
+		MaxThreadDims:      dims(maxBlockDims),
 		WarpSize:           int(attribute(cuWarpSize)),
 		SharedMemory:       int64(attribute(cuMaxSharedMemoryPerBlock)),
-		ClockMHz:           int(attribute(cuClockRate) / 1000),
+		ClockMHz:           int(attribute(cuClockRate) / kHzPerMHz),
 		Multiprocessors:    int(attribute(cuMultiprocessorCount)),
 		CooperativeLaunch:  new(attribute(cuCooperativeLaunch) != 0),
 	}
 	if major := attribute(cuComputeCapabilityMajor); major > 0 {
-		d.ComputeVersion = version(major, attribute(cuComputeCapabilityMinor))
+		d.ComputeVersion = formatVersion(major, attribute(cuComputeCapabilityMinor))
 	}
-	if bytes := new(uint64); cu.totalMem(bytes, handle) == 0 {
-		d.Memory = int64(*bytes)
+	var memory uint64
+	if cu.totalMem(&memory, handle) == 0 {
+		d.Memory = int64(memory)
 	}
-	if busID := make([]byte, 64); cu.getBusID(busID, int32(len(busID)), handle) == 0 {
-		d.Address = ParseAddress(text(busID))
+	busID := make([]byte, busIDSize)
+	if cu.getBusID(busID, int32(len(busID)), handle) == 0 {
+		d.Address = pci.ParseAddress(cString(busID))
 	}
 	return d, nil
 }

@@ -1,23 +1,30 @@
-// Package driver calls the C libraries of GPU drivers and reports what they say, as they
-// say it. A fault in a library ends the process, so only the probes' child processes call it.
+// Package driver calls the C libraries of GPU drivers, and returns their answers uninterpreted.
+// There is one function for each API: [HIP], [CUDA], [OpenCL], [Vulkan], [OpenGL] and [Metal].
+//
+// Libraries are loaded with purego, so no C header is compiled in. The constants and structure
+// layouts are written out here, and headers_test.go has clang compare them with the real headers.
+//
+// A crash in a library ends the process, so only the child processes of package probe call these functions.
 package driver
 
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 )
 
-// Device is one device as one driver lists it. A zero field is one that the driver lacks.
+// Device is one device as one driver lists it. A zero field is one that the driver does not report.
 type Device struct {
-	// Driver tells apart the drivers behind one API, each of which may list the same GPU.
+	// Driver distinguishes the drivers behind one API, each of which may list the same GPU.
 	Driver string
 	Name   string
 	// Arch is AMD's target ID, from the drivers that give one.
 	Arch string
-	// UUID is in the form that ROCm's visibility variables take.
+	// UUID is in the form that ROCR_VISIBLE_DEVICES accepts.
 	UUID               string
 	VendorID, DeviceID uint32
-	Address            *Address
+	Address            *pci.Address
 
 	Software, Integrated bool
 
@@ -33,37 +40,30 @@ type Device struct {
 	CooperativeLaunch             *bool
 }
 
-// Address is a place on the PCI bus.
-type Address struct {
-	Domain, Bus, Device, Function uint32
-	// NoDomain is set by a driver that does not tell the domain.
-	NoDomain bool
-}
-
-// ParseAddress reads an address such as "0000:03:00.0", and returns nil for other text.
-func ParseAddress(text string) *Address {
-	var a Address
-	if _, err := fmt.Sscanf(text, "%x:%x:%x.%x", &a.Domain, &a.Bus, &a.Device, &a.Function); err != nil {
-		return nil
-	}
-	return &a
-}
-
-// Listing is a backend's answer. It can come with an error, if only some devices failed.
+// Listing holds the devices of one API. It can come with an error, if only some devices failed.
 type Listing struct {
 	// Source names the library that answered.
 	Source  string
 	Devices []Device
 }
 
-// Absent is the error of a backend that is not installed, or has no device. It holds the cause.
-type Absent string
+// AbsentError is the error of a backend that is not installed, or has no device. It holds the cause.
+type AbsentError string
 
-func (a Absent) Error() string { return string(a) }
+func (e AbsentError) Error() string { return string(e) }
+
+// The sizes of the buffers that HIP and CUDA write a device's name and PCI address to.
+const (
+	nameSize  = 256
+	busIDSize = 64
+)
+
+const kHzPerMHz = 1000
 
 // maxDevices bounds every count that a driver returns, since a broken one can return anything.
 const maxDevices = 4096
 
+// checkCount returns an error if the number of devices that call returned cannot be true.
 func checkCount[N int32 | uint32 | uint64](call string, count N) error {
 	if count < 0 || count > maxDevices {
 		return fmt.Errorf("%s gave a count of %d", call, count)
@@ -71,15 +71,20 @@ func checkCount[N int32 | uint32 | uint64](call string, count N) error {
 	return nil
 }
 
-// failed describes a call that returned an error code.
-func failed(call string, code int32) error { return fmt.Errorf("%s failed with error %d", call, code) }
+// callError describes a call that returned an error code.
+func callError(call string, code int32) error {
+	return fmt.Errorf("%s failed with error %d", call, code)
+}
 
-// text returns the C string in buffer.
-func text(buffer []byte) string {
+// cString returns the NUL-terminated string in buffer, without surrounding white space.
+func cString(buffer []byte) string {
 	buffer, _, _ = bytes.Cut(buffer, []byte{0})
 	return string(bytes.TrimSpace(buffer))
 }
 
-func version[N int32 | uint32](major, minor N) string { return fmt.Sprintf("%d.%d", major, minor) }
+func formatVersion[N int32 | uint32](major, minor N) string {
+	return fmt.Sprintf("%d.%d", major, minor)
+}
 
+// dims converts an extent in x, y and z.
 func dims[N int32 | uint32 | uint64](n [3]N) [3]int { return [3]int{int(n[0]), int(n[1]), int(n[2])} }

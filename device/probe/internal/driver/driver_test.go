@@ -4,9 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 )
 
 func TestGLVersionNumber(t *testing.T) {
@@ -15,6 +18,19 @@ func TestGLVersionNumber(t *testing.T) {
 	} {
 		if got := glVersionNumber(full); got != want {
 			t.Errorf("%q gives %q, want %q", full, got, want)
+		}
+	}
+}
+
+// A later release of HIP adds names at the front.
+func TestHIPFileNames(t *testing.T) {
+	linux, windows := hipFileNames()
+	for got, want := range map[string]string{
+		strings.Join(linux, " "):   "libamdhip64.so.7 libamdhip64.so.6 libamdhip64.so.5 libamdhip64.so",
+		strings.Join(windows, " "): "amdhip64_7.dll amdhip64_6.dll amdhip64.dll",
+	} {
+		if !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want it to end in %q", got, want)
 		}
 	}
 }
@@ -39,7 +55,7 @@ func TestReadPCIFindsARenderersCard(t *testing.T) {
 	}
 	var d Device
 	readPCI(&d, "/dev/dri/card1")
-	if diff := cmp.Diff(Device{VendorID: 0x1002, DeviceID: 0x73df, Address: &Address{Domain: 1, Bus: 0xc3, Function: 1}}, d); diff != "" {
+	if diff := cmp.Diff(Device{VendorID: 0x1002, DeviceID: 0x73df, Address: &pci.Address{Domain: 1, Bus: 0xc3, Function: 1}}, d); diff != "" {
 		t.Error(diff)
 	}
 }

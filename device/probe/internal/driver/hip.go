@@ -1,172 +1,186 @@
 package driver
 
 import (
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/gfxkit/gfxkit/target"
+	"github.com/gfxkit/gfxkit/device/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 
 const hipErrorNoDevice = 100
 
-// hipLayout gives the offsets of the fields of hipDeviceProp_t, which HIP 6 rearranged.
-// The name is at 0 in both.
-type hipLayout struct {
-	function string
-
-	totalGlobalMem, sharedMemPerBlock, warpSize, maxThreadsPerBlock, maxThreadsDim, clockRate int
-	major, minor, multiProcessorCount, integrated, cooperativeLaunch, gcnArchName             int
+// hipAPI holds the functions of the HIP runtime. Each returns 0 or an error code.
+type hipAPI struct {
+	getVersion    func(*int32) int32
+	getCount      func(*int32) int32
+	getProperties func(*hipProperties, int32) int32
+	getBusID      func(buffer []byte, size, device int32) int32
+	// getUUID is nil before HIP 5.2.
+	getUUID func(*hipUUID, int32) int32
+	// layout is the one that getProperties writes.
+	layout hipLayout
 }
 
-var (
-	// HIP 6 and 7 still export this function, with HIP 5's layout.
-	hip5Layout = hipLayout{
-		function:       "hipGetDeviceProperties",
-		totalGlobalMem: 256, sharedMemPerBlock: 264, warpSize: 276, maxThreadsPerBlock: 280, maxThreadsDim: 284, clockRate: 308,
-		major: 328, minor: 332, multiProcessorCount: 336, integrated: 652, cooperativeLaunch: 656, gcnArchName: 396,
-	}
-	hip6Layout = hipLayout{
-		function:       "hipGetDevicePropertiesR0600",
-		totalGlobalMem: 288, sharedMemPerBlock: 296, warpSize: 308, maxThreadsPerBlock: 320, maxThreadsDim: 324, clockRate: 348,
-		major: 360, minor: 364, multiProcessorCount: 388, integrated: 396, cooperativeLaunch: 688, gcnArchName: 1160,
-	}
-)
-
-// hipProperties has room for a hipDeviceProp_t that grows. Its size makes Go align it to 8 bytes and more.
-type hipProperties [4096]byte
-
-// hipNames puts the folders that the user named first, whatever version they hold.
-func hipNames() names {
-	linux := []string{"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"}
-	windows := []string{"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"}
-	within := func(files []string, folders ...string) (paths []string) {
-		for _, folder := range folders {
-			for _, file := range files {
-				if filepath.IsAbs(folder) {
-					paths = append(paths, filepath.Join(folder, file))
-				}
-			}
-		}
-		return paths
-	}
-	under := func(variable, folder string) string { return filepath.Join(os.Getenv(variable), folder) }
-
-	chosen := append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), under("HIP_PATH", "lib"), under("ROCM_PATH", "lib"))
-	onLinux := within(linux, chosen...)
-	for _, file := range linux {
-		onLinux = append(onLinux, file, "/opt/rocm/lib/"+file)
-	}
-	// On Windows the display driver's copy is the one that programs load.
-	onWindows := slices.Concat(windows, within(windows, under("HIP_PATH", "bin"), under("ROCM_PATH", "bin")))
-	return names{"linux": onLinux, "windows": onWindows}
-}
-
-// HIP lists the devices of AMD's HIP runtime, version 5, 6 or 7.
+// HIP lists the devices of AMD's HIP runtime, version 5 or later.
 func HIP() (Listing, error) {
-	lib, err := open(hipNames())
-	if errors.As(err, new(Absent)) {
-		return Listing{}, Absent("no HIP runtime (amdhip64) is installed" + wslHint())
-	} else if err != nil {
+	lib, err := openLibrary(hipLibraryNames())
+	if errors.As(err, new(AbsentError)) {
+		return Listing{}, AbsentError("no HIP runtime (amdhip64) is installed" + wslHint())
+	}
+	if err != nil {
 		return Listing{}, err
 	}
-	layout := hip5Layout
-	if lib.has(hip6Layout.function) {
-		layout = hip6Layout
-	}
-	var (
-		getVersion, getCount func(*int32) int32
-		getProperties        func(*hipProperties, int32) int32
-		getBusID             func(buffer []byte, size, device int32) int32
-		getUUID              func(*[16]byte, int32) int32
-	)
-	lib.bind(&getVersion, "hipRuntimeGetVersion")
-	lib.bind(&getCount, "hipGetDeviceCount")
-	lib.bind(&getProperties, layout.function)
-	lib.bind(&getBusID, "hipDeviceGetPCIBusId")
-	if lib.has("hipDeviceGetUuid") { // from 5.2
-		lib.bind(&getUUID, "hipDeviceGetUuid")
-	}
-	if lib.err != nil {
-		return Listing{}, lib.err
+	hip, err := bindHIP(lib)
+	if err != nil {
+		return Listing{}, err
 	}
 
-	var count, packed int32
 	listing := Listing{Source: filepath.Base(lib.name)}
-	switch code := getCount(&count); {
+	var count int32
+	switch code := hip.getCount(&count); {
 	case code == hipErrorNoDevice, code == 0 && count == 0:
-		return listing, Absent(listing.Source + " finds no device" + wslHint())
+		return listing, AbsentError(listing.Source + " finds no device" + wslHint())
 	case code != 0:
-		return listing, failed("hipGetDeviceCount", code)
+		return listing, callError("hipGetDeviceCount", code)
 	}
 	if err := checkCount("hipGetDeviceCount", count); err != nil {
 		return listing, err
 	}
-	if getVersion(&packed) == 0 && packed >= 1e7 {
-		listing.Source += ", HIP " + version(packed/1e7, packed/1e5%100)
+	if version, ok := hip.version(); ok {
+		listing.Source += ", HIP " + version
 	}
-	// Devices are known by their place in this list, so a list with a gap is of no use.
-	for i := range count {
-		properties := new(hipProperties)
-		if code := getProperties(properties, i); code != 0 {
-			return Listing{}, failed(layout.function, code)
-		}
-		d, err := layout.device(properties)
+	for index := range count {
+		d, err := hip.device(index)
 		if err != nil {
+			// Devices are identified by their index, so a list with a gap would mislead.
 			return Listing{}, err
-		}
-		if busID := make([]byte, 64); getBusID(busID, int32(len(busID)), i) == 0 {
-			d.Address = ParseAddress(text(busID))
-		}
-		if uuid := new([16]byte); getUUID != nil && getUUID(uuid, i) == 0 {
-			d.UUID = rocmUUID(uuid)
 		}
 		listing.Devices = append(listing.Devices, d)
 	}
 	return listing, nil
 }
 
-func (l hipLayout) device(p *hipProperties) (Device, error) {
-	i32 := func(offset int) int32 { return int32(binary.NativeEndian.Uint32(p[offset:])) }
-	size := func(offset int) int64 { return int64(binary.NativeEndian.Uint64(p[offset:])) }
-	d := Device{
-		Name:               text(p[:256]),
-		Arch:               text(p[l.gcnArchName:][:256]),
-		VendorID:           target.VendorAMD,
-		Integrated:         i32(l.integrated) != 0,
-		ComputeVersion:     version(i32(l.major), i32(l.minor)),
-		MaxThreadsPerBlock: int(i32(l.maxThreadsPerBlock)),
-		MaxThreadDims:      dims([3]int32{i32(l.maxThreadsDim), i32(l.maxThreadsDim + 4), i32(l.maxThreadsDim + 8)}),
-		WarpSize:           int(i32(l.warpSize)),
-		SharedMemory:       size(l.sharedMemPerBlock),
-		ClockMHz:           int(i32(l.clockRate) / 1000),
-		Multiprocessors:    int(i32(l.multiProcessorCount)),
-		Memory:             size(l.totalGlobalMem),
-		CooperativeLaunch:  new(i32(l.cooperativeLaunch) != 0),
+// hipLibraryNames lists where to look for the HIP runtime.
+func hipLibraryNames() libraryNames {
+	linuxFiles, windowsFiles := hipFileNames()
+
+	// The directories that the user named come first, whichever version they hold.
+	userDirs := append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), sdkDirs("lib")...)
+	linux := joinAll(userDirs, linuxFiles)
+	for _, file := range linuxFiles {
+		linux = append(linux, file, "/opt/rocm/lib/"+file)
 	}
-	if !strings.HasPrefix(d.Arch, "gfx") {
-		return Device{}, fmt.Errorf("%s gave no gfx name where it should be: this HIP version is not understood", l.function)
+	// On Windows, programs load the display driver's copy, which a bare name finds.
+	windows := slices.Concat(windowsFiles, joinAll(sdkDirs("bin"), windowsFiles))
+	return libraryNames{"linux": linux, "windows": windows}
+}
+
+// oldestHIPMajor is the oldest version whose hipDeviceProp_t this package can decode.
+const oldestHIPMajor = 5
+
+// hipFileNames returns the name of the runtime's library for each major version of HIP, newest first.
+func hipFileNames() (linux, windows []string) {
+	const linuxName = "lib" + rocm.HIPKey + ".so"
+	const unversionedDLL = rocm.HIPKey + ".dll"
+	for major := rocm.Newest().HIP().Version().Major; major >= oldestHIPMajor; major-- {
+		linux = append(linux, fmt.Sprintf("%s.%d", linuxName, major))
+		if major == rocm.HIPMajor(unversionedDLL) {
+			windows = append(windows, unversionedDLL)
+		} else {
+			windows = append(windows, fmt.Sprintf("%s_%d.dll", rocm.HIPKey, major))
+		}
+	}
+	return append(linux, linuxName), windows
+}
+
+// sdkDirs returns a subdirectory of each installation that the environment names.
+func sdkDirs(subdir string) []string {
+	return []string{filepath.Join(os.Getenv("HIP_PATH"), subdir), filepath.Join(os.Getenv("ROCM_PATH"), subdir)}
+}
+
+// joinAll returns the path of each file in each absolute directory.
+// A relative one would load code from the working directory.
+func joinAll(dirs, files []string) []string {
+	var paths []string
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		for _, file := range files {
+			paths = append(paths, filepath.Join(dir, file))
+		}
+	}
+	return paths
+}
+
+func bindHIP(lib *library) (*hipAPI, error) {
+	hip := &hipAPI{layout: hip5Layout}
+	if lib.has(hip6Layout.function) {
+		hip.layout = hip6Layout
+	}
+	lib.bind(&hip.getVersion, "hipRuntimeGetVersion")
+	lib.bind(&hip.getCount, "hipGetDeviceCount")
+	lib.bind(&hip.getProperties, hip.layout.function)
+	lib.bind(&hip.getBusID, "hipDeviceGetPCIBusId")
+	if lib.has("hipDeviceGetUuid") {
+		lib.bind(&hip.getUUID, "hipDeviceGetUuid")
+	}
+	return hip, lib.err
+}
+
+// version returns the runtime's "major.minor".
+func (hip *hipAPI) version() (string, bool) {
+	const majorUnit, minorUnit = 10_000_000, 100_000
+	var packed int32
+	if hip.getVersion(&packed) != 0 || packed < majorUnit {
+		return "", false
+	}
+	return formatVersion(packed/majorUnit, packed%majorUnit/minorUnit), true
+}
+
+func (hip *hipAPI) device(index int32) (Device, error) {
+	properties := new(hipProperties)
+	if code := hip.getProperties(properties, index); code != 0 {
+		return Device{}, callError(hip.layout.function, code)
+	}
+	d, err := hip.layout.device(properties)
+	if err != nil {
+		return Device{}, err
+	}
+	busID := make([]byte, busIDSize)
+	if hip.getBusID(busID, int32(len(busID)), index) == 0 {
+		d.Address = pci.ParseAddress(cString(busID))
+	}
+	var uuid hipUUID
+	if hip.getUUID != nil && hip.getUUID(&uuid, index) == 0 {
+		d.UUID = uuid.rocmName()
 	}
 	return d, nil
 }
 
-// rocmUUID returns "" for a GPU that has no UUID, and on Windows, where the bytes are not hex digits.
-func rocmUUID(raw *[16]byte) string {
-	if _, err := hex.DecodeString(string(raw[:])); err != nil {
+// hipUUID is HIP's type of that name. On Linux its bytes are hexadecimal digits.
+type hipUUID [16]byte
+
+// rocmName returns the UUID as ROCR_VISIBLE_DEVICES takes it. It returns "" for a GPU that has no
+// UUID, and on Windows, where the bytes are not digits.
+func (u *hipUUID) rocmName() string {
+	digits := string(u[:])
+	if _, err := hex.DecodeString(digits); err != nil {
 		return ""
 	}
-	return "GPU-" + string(raw[:])
+	return "GPU-" + digits
 }
 
-// wslHint names the usual cause of an empty list under WSL. The variable is not set for the
-// user, because their own programs would still run without it.
+// wslHint names the usual cause of an empty list under WSL. gfxkit does not set the environment
+// variable itself, because the user's own programs would still run without it.
 func wslHint() string {
-	if _, err := os.Stat("/dev/dxg"); err != nil || os.Getenv("HSA_ENABLE_DXG_DETECTION") == "1" {
+	_, err := os.Stat("/dev/dxg")
+	if err != nil || os.Getenv("HSA_ENABLE_DXG_DETECTION") == "1" {
 		return ""
 	}
 	return "; this is WSL, where it needs AMD's librocdxg and HSA_ENABLE_DXG_DETECTION=1"

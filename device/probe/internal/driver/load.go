@@ -4,7 +4,7 @@ package driver
 
 import "github.com/ebitengine/purego"
 
-// Linked reports whether this build can load libraries.
-const Linked = true
+// CanLoad reports whether this build can load libraries.
+const CanLoad = true
 
 func register(fn any, address uintptr) { purego.RegisterFunc(fn, address) }

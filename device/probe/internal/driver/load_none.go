@@ -2,9 +2,9 @@
 
 package driver
 
-// Linked reports whether this build can load libraries. Importing purego makes a
-// program dynamic even if it is never called, so this build leaves it out.
-const Linked = false
+// CanLoad reports whether this build can load libraries. Importing purego makes a
+// program dynamically linked even if it is never called, so this build leaves it out.
+const CanLoad = false
 
 func load(string) (uintptr, error)   { return 0, errNotFound }
 func symbol(uintptr, string) uintptr { return 0 }

@@ -17,14 +17,17 @@ func load(name string) (uintptr, error) {
 	return handle, err
 }
 
-// isMissing tells a library that is not there from one that is broken or lacks a dependency.
-// dlopen says which only in words, in English while nothing has called setlocale.
+// isMissing reports whether dlopen failed because the library does not exist, and not because it is
+// corrupt or lacks a dependency. dlopen has no error codes, only a message. That is in English as
+// long as nothing has called setlocale.
 func isMissing(name, message string) bool {
 	if runtime.GOOS == "darwin" {
 		return !strings.Contains(message, "Library not loaded") && !strings.Contains(message, "mach-o")
 	}
-	return strings.HasPrefix(message, name+": cannot open shared object file: No") || // "No such file", "Not a directory"
-		strings.HasPrefix(message, "Error loading shared library "+name+": No") // musl
+	// "No" starts both "No such file or directory" and "Not a directory".
+	glibc := name + ": cannot open shared object file: No"
+	musl := "Error loading shared library " + name + ": No"
+	return strings.HasPrefix(message, glibc) || strings.HasPrefix(message, musl)
 }
 
 func symbol(handle uintptr, name string) uintptr {

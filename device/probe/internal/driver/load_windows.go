@@ -11,7 +11,7 @@ import (
 )
 
 func load(name string) (uintptr, error) {
-	// The working folder is not searched: it may hold the very downloads that are being checked.
+	// The working directory is not searched: it may hold the very downloads that are being checked.
 	flags := uintptr(windows.LOAD_LIBRARY_SEARCH_SYSTEM32)
 	if filepath.IsAbs(name) {
 		if _, err := os.Stat(name); err != nil {
@@ -19,7 +19,8 @@ func load(name string) (uintptr, error) {
 		}
 		flags |= windows.LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR
 	}
-	windows.SetErrorMode(windows.SEM_FAILCRITICALERRORS | windows.SEM_NOGPFAULTERRORBOX) // no dialog for a broken driver
+	// A broken driver must not open a dialog box.
+	windows.SetErrorMode(windows.SEM_FAILCRITICALERRORS | windows.SEM_NOGPFAULTERRORBOX)
 	handle, err := windows.LoadLibraryEx(name, 0, flags)
 	if errors.Is(err, windows.ERROR_MOD_NOT_FOUND) && !filepath.IsAbs(name) {
 		return 0, errNotFound

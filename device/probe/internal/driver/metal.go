@@ -5,10 +5,11 @@ import (
 	"runtime"
 )
 
-// mtlSize is MTLSize.
+// mtlSize is Metal's MTLSize.
 type mtlSize struct{ width, height, depth uint64 }
 
-// objcAPI has objc_msgSend once for each signature that it is called with.
+// objcAPI calls Objective-C methods. Every field but selector is objc_msgSend, with the
+// signature of one kind of method.
 type objcAPI struct {
 	selector func(name string) uintptr
 	object   func(receiver, selector uintptr) uintptr
@@ -22,17 +23,19 @@ type objcAPI struct {
 
 // Metal lists the devices of Apple's Metal.
 func Metal() (Listing, error) {
-	return metal(names{"darwin": {"/System/Library/Frameworks/Metal.framework/Metal"}}, names{"darwin": {"/usr/lib/libobjc.A.dylib"}})
+	framework := libraryNames{"darwin": {"/System/Library/Frameworks/Metal.framework/Metal"}}
+	objcRuntime := libraryNames{"darwin": {"/usr/lib/libobjc.A.dylib"}}
+	return metal(framework, objcRuntime)
 }
 
-func metal(framework, objcRuntime names) (Listing, error) {
+func metal(framework, objcRuntime libraryNames) (Listing, error) {
 	runtime.LockOSThread() // autorelease pools belong to a thread
 	defer runtime.UnlockOSThread()
-	lib, err := open(framework)
+	lib, err := openLibrary(framework)
 	if err != nil {
 		return Listing{}, err
 	}
-	objcLib, err := open(objcRuntime)
+	objcLib, err := openLibrary(objcRuntime)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -45,7 +48,8 @@ func metal(framework, objcRuntime names) (Listing, error) {
 	for _, fn := range []any{&objc.object, &objc.element, &objc.number, &objc.flag, &objc.text, &objc.responds} {
 		objcLib.bind(fn, "objc_msgSend")
 	}
-	if runtime.GOARCH == "amd64" { // there a structure of over 16 bytes comes back through a hidden first argument
+	if runtime.GOARCH == "amd64" {
+		// There a structure of over 16 bytes is returned through a hidden first argument.
 		objcLib.bind(&objc.size, "objc_msgSend_stret")
 	} else {
 		objcLib.bind(&objc.size, "objc_msgSend")
@@ -61,7 +65,8 @@ func metal(framework, objcRuntime names) (Listing, error) {
 		return listing, err
 	}
 	for i := range count {
-		listing.Devices = append(listing.Devices, objc.device(objc.element(all, objc.selector("objectAtIndex:"), i)))
+		handle := objc.element(all, objc.selector("objectAtIndex:"), i)
+		listing.Devices = append(listing.Devices, objc.device(handle))
 	}
 	return listing, nil
 }
@@ -81,7 +86,7 @@ func (objc *objcAPI) device(handle uintptr) Device {
 	return Device{
 		Name:       objc.text(objc.object(handle, objc.selector("name")), objc.selector("UTF8String")),
 		Integrated: has("hasUnifiedMemory") && objc.flag(handle, objc.selector("hasUnifiedMemory")),
-		// Metal gives the total only for a compiled kernel. A group of one row can be this long.
+		// Metal gives the total only for a compiled kernel. A one-dimensional group can be this large.
 		MaxThreadsPerBlock: int(threads.width),
 		MaxThreadDims:      dims([3]uint64{threads.width, threads.height, threads.depth}),
 		SharedMemory:       bytes("maxThreadgroupMemoryLength"),

@@ -11,10 +11,10 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-func TestMetalAgainstAStandIn(t *testing.T) {
+func TestMetalAgainstAFakeLibrary(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "metal.so")
 	testenv.Run(t, "", "gcc", "-shared", "-fPIC", "-o", path, "testdata/metal.c")
-	listing, err := metal(names{"linux": {path}}, names{"linux": {path}})
+	listing, err := metal(libraryNames{"linux": {path}}, libraryNames{"linux": {path}})
 	if err != nil {
 		t.Fatal(err)
 	}

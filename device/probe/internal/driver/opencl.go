@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 )
 
+// Constants from CL/cl.h and CL/cl_ext.h.
 const (
 	clDeviceNotFound   = -1
 	clPlatformNotFound = -1001
@@ -39,8 +42,10 @@ const (
 	clTopologyTypePCIeAMD = 1
 )
 
+// clBusInfo is cl_device_pci_bus_info_khr.
 type clBusInfo struct{ domain, bus, device, function uint32 }
 
+// clTopology is cl_device_topology_amd.
 type clTopology struct {
 	kind                  uint32
 	_                     [17]byte
@@ -50,22 +55,34 @@ type clTopology struct {
 // clGetInfo is clGetPlatformInfo or clGetDeviceInfo.
 type clGetInfo func(object uintptr, name uint32, size uintptr, value unsafe.Pointer, needed *uintptr) int32
 
-// clValue returns the zero value for what the object does not tell.
-func clValue[T any](get clGetInfo, object uintptr, name uint32) (value T) {
-	if into := new(T); get(object, name, unsafe.Sizeof(value), unsafe.Pointer(into), nil) == 0 {
-		value = *into
+// clValue returns a property of a platform or device, or the zero value if the query fails.
+func clValue[T any](get clGetInfo, object uintptr, name uint32) T {
+	value := new(T)
+	if get(object, name, unsafe.Sizeof(*value), unsafe.Pointer(value), nil) != 0 {
+		var zero T
+		return zero
 	}
-	return value
+	return *value
 }
 
+// text returns a property that is a string.
 func (get clGetInfo) text(object uintptr, name uint32) string {
-	buffer := clValue[[16 << 10]byte](get, object, name)
-	return text(buffer[:])
+	const maxLength = 16 << 10
+	buffer := clValue[[maxLength]byte](get, object, name)
+	return cString(buffer[:])
+}
+
+// openCLAPI holds the functions of OpenCL. Each returns 0 or an error code.
+type openCLAPI struct {
+	getPlatforms func(capacity uint32, platforms []uintptr, count *uint32) int32
+	getDevices   func(platform uintptr, kind uint64, capacity uint32, devices []uintptr, count *uint32) int32
+	platformInfo clGetInfo
+	deviceInfo   clGetInfo
 }
 
 // OpenCL lists the devices of every OpenCL platform.
 func OpenCL() (Listing, error) {
-	lib, err := open(names{
+	lib, err := openLibrary(libraryNames{
 		"linux":   {"libOpenCL.so.1"},
 		"windows": {"OpenCL.dll"},
 		"darwin":  {"/System/Library/Frameworks/OpenCL.framework/OpenCL"},
@@ -73,15 +90,11 @@ func OpenCL() (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	var (
-		getPlatforms             func(room uint32, platforms []uintptr, count *uint32) int32
-		getDevices               func(platform uintptr, kind uint64, room uint32, devices []uintptr, count *uint32) int32
-		platformInfo, deviceInfo clGetInfo
-	)
-	lib.bind(&getPlatforms, "clGetPlatformIDs")
-	lib.bind(&getDevices, "clGetDeviceIDs")
-	lib.bind(&platformInfo, "clGetPlatformInfo")
-	lib.bind(&deviceInfo, "clGetDeviceInfo")
+	var cl openCLAPI
+	lib.bind(&cl.getPlatforms, "clGetPlatformIDs")
+	lib.bind(&cl.getDevices, "clGetDeviceIDs")
+	lib.bind(&cl.platformInfo, "clGetPlatformInfo")
+	lib.bind(&cl.deviceInfo, "clGetDeviceInfo")
 	if lib.err != nil {
 		return Listing{}, lib.err
 	}
@@ -89,34 +102,49 @@ func OpenCL() (Listing, error) {
 	var count uint32
 	listing := Listing{Source: lib.name}
 	platforms := make([]uintptr, maxDevices)
-	switch code := getPlatforms(maxDevices, platforms, &count); code {
+	switch code := cl.getPlatforms(maxDevices, platforms, &count); code {
 	case 0:
 	case clPlatformNotFound:
-		return listing, Absent("no OpenCL platform is installed")
+		return listing, AbsentError("no OpenCL platform is installed")
 	default:
-		return listing, failed("clGetPlatformIDs", code)
+		return listing, callError("clGetPlatformIDs", code)
 	}
+	var firstErr error
 	for i, platform := range platforms[:min(count, maxDevices)] {
-		handles := make([]uintptr, maxDevices)
-		switch code := getDevices(platform, clTypeAll, maxDevices, handles, &count); code {
-		case 0:
-			for _, handle := range handles[:min(count, maxDevices)] {
-				d := clDevice(deviceInfo, handle)
-				d.Driver = fmt.Sprint("platform ", i) // one platform is often registered twice, under one name
-				listing.Devices = append(listing.Devices, d)
-			}
-		case clDeviceNotFound:
-		default:
-			err = cmp.Or(err, fmt.Errorf("%s: %w", platformInfo.text(platform, clPlatformName), failed("clGetDeviceIDs", code)))
+		devices, err := cl.devices(platform)
+		firstErr = cmp.Or(firstErr, err)
+		for _, d := range devices {
+			// The name would not do: one platform is often registered twice.
+			d.Driver = fmt.Sprint("platform ", i)
+			listing.Devices = append(listing.Devices, d)
 		}
 	}
-	return listing, err
+	return listing, firstErr
+}
+
+// devices returns the devices of one platform.
+func (cl *openCLAPI) devices(platform uintptr) ([]Device, error) {
+	var count uint32
+	handles := make([]uintptr, maxDevices)
+	switch code := cl.getDevices(platform, clTypeAll, maxDevices, handles, &count); code {
+	case 0:
+	case clDeviceNotFound:
+		return nil, nil
+	default:
+		name := cl.platformInfo.text(platform, clPlatformName)
+		return nil, fmt.Errorf("%s: %w", name, callError("clGetDeviceIDs", code))
+	}
+	var devices []Device
+	for _, handle := range handles[:min(count, maxDevices)] {
+		devices = append(devices, clDevice(cl.deviceInfo, handle))
+	}
+	return devices, nil
 }
 
 func clDevice(get clGetInfo, handle uintptr) Device {
 	u32 := func(name uint32) uint32 { return clValue[uint32](get, handle, name) }
 	u64 := func(name uint32) uint64 { return clValue[uint64](get, handle, name) }
-	sizes := clValue[[16]uint64](get, handle, clMaxWorkItemSizes) // three or more
+	sizes := clValue[[16]uint64](get, handle, clMaxWorkItemSizes) // a device may have more than three dimensions
 	d := Device{
 		Name:               get.text(handle, clName),
 		VendorID:           u32(clVendorID),
@@ -139,16 +167,23 @@ func clDevice(get clGetInfo, handle uintptr) Device {
 		d.WarpSize = int(u32(clWarpSizeNV))
 	}
 	if slices.Contains(extensions, "cl_amd_device_attribute_query") && !d.Software {
-		// AMD's own driver names a device by its target ID, and keeps the product's name apart.
-		d.Arch, d.Name = d.Name, cmp.Or(get.text(handle, clBoardNameAMD), d.Name)
-		d.WarpSize, d.DeviceID = int(u32(clWavefrontWidthAMD)), u32(clPCIeIDAMD)
+		// AMD's own driver names a device by its target ID, and has the product's name in another property.
+		d.Arch = d.Name
+		d.Name = cmp.Or(get.text(handle, clBoardNameAMD), d.Name)
+		d.WarpSize = int(u32(clWavefrontWidthAMD))
+		d.DeviceID = u32(clPCIeIDAMD)
 		if t := clValue[clTopology](get, handle, clTopologyAMD); t.kind == clTopologyTypePCIeAMD {
-			d.Address = &Address{Bus: uint32(t.bus), Device: uint32(t.device), Function: uint32(t.function), NoDomain: true}
+			d.Address = &pci.Address{
+				Bus:      uint32(t.bus),
+				Device:   uint32(t.device),
+				Function: uint32(t.function),
+				NoDomain: true,
+			}
 		}
 	}
 	if slices.Contains(extensions, "cl_khr_pci_bus_info") {
 		if b := clValue[clBusInfo](get, handle, clPCIBusInfo); b != (clBusInfo{}) {
-			d.Address = &Address{Domain: b.domain, Bus: b.bus, Device: b.device, Function: b.function}
+			d.Address = &pci.Address{Domain: b.domain, Bus: b.bus, Device: b.device, Function: b.function}
 		}
 	}
 	return d

@@ -9,8 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/device/internal/pci"
 )
 
+// Constants from EGL/egl.h, EGL/eglext.h and GL/gl.h.
 const (
 	eglSurfaceType    = 0x3033
 	eglNone           = 0x3038
@@ -33,6 +36,8 @@ const (
 	glSubgroupSize          = 0x9532
 )
 
+// eglAPI holds the functions of EGL, and those of OpenGL that EGL provides.
+// An EGL function returns 0 on failure.
 type eglAPI struct {
 	lib            *library
 	getProcAddress func(name string) uintptr
@@ -41,7 +46,7 @@ type eglAPI struct {
 	getDisplay     func(native uintptr) uintptr
 	initialize     func(display uintptr, major, minor *int32) uint32
 	bindAPI        func(api uint32) uint32
-	chooseConfig   func(display uintptr, attributes []int32, config *uintptr, room int32, count *int32) uint32
+	chooseConfig   func(display uintptr, attributes []int32, config *uintptr, capacity int32, count *int32) uint32
 	createContext  func(display, config, share uintptr, attributes []int32) uintptr
 	makeCurrent    func(display, draw, read, context uintptr) uint32
 
@@ -54,7 +59,7 @@ type eglAPI struct {
 func OpenGL() (Listing, error) {
 	runtime.LockOSThread() // a context is current on one thread only
 	defer runtime.UnlockOSThread()
-	lib, err := open(names{"linux": {"libEGL.so.1"}, "windows": {"libEGL.dll"}})
+	lib, err := openLibrary(libraryNames{"linux": {"libEGL.so.1"}, "windows": {"libEGL.dll"}})
 	if err != nil {
 		return Listing{}, err
 	}
@@ -73,30 +78,32 @@ func OpenGL() (Listing, error) {
 	}
 
 	listing := Listing{Source: lib.name}
+	var firstErr error
 	for _, display := range egl.displays() {
 		if egl.initialize(display.handle, nil, nil) == 0 {
 			continue // EGL also lists devices that it has no driver for
 		}
-		d, deviceErr := egl.device(display.handle)
-		if deviceErr != nil {
-			err = cmp.Or(err, deviceErr)
+		d, err := egl.device(display.handle)
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
 		readPCI(&d, display.drmFile)
 		listing.Devices = append(listing.Devices, d)
 	}
-	return listing, cmp.Or(lib.err, err)
+	return listing, cmp.Or(lib.err, firstErr)
 }
 
-// extension binds a function that the library does not export. The address proves nothing:
-// eglGetProcAddress gives one for any name that starts with "gl".
-func (egl *eglAPI) extension(fn any, name string) {
+// bindProc binds a function that the library does not export. Success does not prove that the
+// function exists: eglGetProcAddress returns an address for any name that starts with "gl".
+func (egl *eglAPI) bindProc(fn any, name string) {
 	egl.lib.bindAddress(fn, name, egl.getProcAddress(name))
 }
 
+// eglDisplay is EGL's connection to one device.
 type eglDisplay struct {
 	handle  uintptr
-	drmFile string
+	drmFile string // its file in /dev/dri, if it has one
 }
 
 // displays returns one display for each device, or the default one if devices cannot be listed.
@@ -105,26 +112,30 @@ func (egl *eglAPI) displays() []eglDisplay {
 		return []eglDisplay{{handle: egl.getDisplay(0)}}
 	}
 	var (
-		queryDevices    func(room int32, devices []uintptr, count *int32) uint32
+		queryDevices    func(capacity int32, devices []uintptr, count *int32) uint32
 		deviceString    func(device uintptr, name int32) string
 		platformDisplay func(platform uint32, device uintptr, attributes *int32) uintptr
 	)
-	egl.extension(&queryDevices, "eglQueryDevicesEXT")
-	egl.extension(&deviceString, "eglQueryDeviceStringEXT")
-	egl.extension(&platformDisplay, "eglGetPlatformDisplayEXT")
-	count, devices := int32(0), make([]uintptr, maxDevices)
+	egl.bindProc(&queryDevices, "eglQueryDevicesEXT")
+	egl.bindProc(&deviceString, "eglQueryDeviceStringEXT")
+	egl.bindProc(&platformDisplay, "eglGetPlatformDisplayEXT")
+	var count int32
+	devices := make([]uintptr, maxDevices)
 	if egl.lib.err != nil || queryDevices(maxDevices, devices, &count) == 0 {
 		return nil
 	}
 	var displays []eglDisplay
 	for _, device := range devices[:max(0, min(count, maxDevices))] {
-		displays = append(displays, eglDisplay{platformDisplay(eglPlatformDevice, device, nil), deviceString(device, eglDRMDeviceFile)})
+		displays = append(displays, eglDisplay{
+			handle:  platformDisplay(eglPlatformDevice, device, nil),
+			drmFile: deviceString(device, eglDRMDeviceFile),
+		})
 	}
 	return displays
 }
 
-// enter makes a context current, of desktop OpenGL if there is one and else of OpenGL ES.
-func (egl *eglAPI) enter(display uintptr) bool {
+// activateContext creates a context and makes it current. It tries desktop OpenGL, and then OpenGL ES.
+func (egl *eglAPI) activateContext(display uintptr) bool {
 	try := func(api uint32, renderable int32, attributes ...int32) bool {
 		var config uintptr
 		var count int32
@@ -139,15 +150,15 @@ func (egl *eglAPI) enter(display uintptr) bool {
 }
 
 func (egl *eglAPI) device(display uintptr) (Device, error) {
-	if !egl.enter(display) {
+	if !egl.activateContext(display) {
 		return Device{}, fmt.Errorf("cannot make an OpenGL context: EGL error %#x", egl.getError())
 	}
-	egl.extension(&egl.getString, "glGetString")
-	egl.extension(&egl.getInteger, "glGetIntegerv")
+	egl.bindProc(&egl.getString, "glGetString")
+	egl.bindProc(&egl.getInteger, "glGetIntegerv")
 	if egl.lib.err != nil {
 		return Device{}, egl.lib.err
 	}
-	// OpenGL leaves the value alone if it does not know the name.
+	// OpenGL leaves the value unchanged if it does not know the name.
 	integer := func(name uint32) int {
 		var value int32
 		egl.getInteger(name, &value)
@@ -162,7 +173,8 @@ func (egl *eglAPI) device(display uintptr) (Device, error) {
 		Memory:             int64(integer(glDedicatedMemoryKiB)) << 10,
 	}
 	if d.MaxThreadsPerBlock > 0 { // it has compute shaders, and so this function
-		if egl.extension(&egl.getIndexed, "glGetIntegeri_v"); egl.lib.err != nil {
+		egl.bindProc(&egl.getIndexed, "glGetIntegeri_v")
+		if egl.lib.err != nil {
 			return Device{}, egl.lib.err
 		}
 		var extent [3]int32
@@ -174,7 +186,7 @@ func (egl *eglAPI) device(display uintptr) (Device, error) {
 	return d, nil
 }
 
-// glVersionNumber takes "4.6" out of "4.6.0 NVIDIA 550.54", and "ES 3.2" out of "OpenGL ES 3.2 Mesa".
+// glVersionNumber returns "4.6" for "4.6.0 NVIDIA 550.54", and "ES 3.2" for "OpenGL ES 3.2 Mesa".
 func glVersionNumber(full string) string {
 	full, es := strings.CutPrefix(full, "OpenGL ES ")
 	var major, minor int32
@@ -182,27 +194,29 @@ func glVersionNumber(full string) string {
 		return ""
 	}
 	if es {
-		return "ES " + version(major, minor)
+		return "ES " + formatVersion(major, minor)
 	}
-	return version(major, minor)
+	return formatVersion(major, minor)
 }
 
 // drmClass is where Linux describes the device behind each file of /dev/dri.
 var drmClass = "/sys/class/drm"
 
-// readPCI fills in what OpenGL does not tell: which card a renderer is.
+// readPCI sets the PCI address and IDs of d from sysfs. OpenGL does not report them.
 func readPCI(d *Device, drmFile string) {
 	if drmFile == "" {
 		return
 	}
-	folder, err := filepath.EvalSymlinks(filepath.Join(drmClass, filepath.Base(drmFile), "device"))
+	dir, err := filepath.EvalSymlinks(filepath.Join(drmClass, filepath.Base(drmFile), "device"))
 	if err != nil {
 		return
 	}
 	id := func(file string) uint32 {
-		data, _ := os.ReadFile(filepath.Join(folder, file)) // a GPU that is not on PCI has none
-		n, _ := strconv.ParseUint(text(data), 0, 16)
+		data, _ := os.ReadFile(filepath.Join(dir, file)) // a GPU that is not on PCI has none
+		n, _ := strconv.ParseUint(cString(data), 0, 16)
 		return uint32(n)
 	}
-	d.Address, d.VendorID, d.DeviceID = ParseAddress(filepath.Base(folder)), id("vendor"), id("device")
+	d.Address = pci.ParseAddress(filepath.Base(dir))
+	d.VendorID = id("vendor")
+	d.DeviceID = id("device")
 }

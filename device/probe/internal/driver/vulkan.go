@@ -1,7 +1,12 @@
 package driver
 
-import "unsafe"
+import (
+	"unsafe"
 
+	"github.com/gfxkit/gfxkit/device/internal/pci"
+)
+
+// vulkanAPI holds the functions of the Vulkan loader. A negative result is an error code.
 type vulkanAPI struct {
 	instanceExtensions func(layer *byte, count *uint32, list []vkExtension) int32
 	createInstance     func(info *vkInstanceCreateInfo, allocator uintptr, instance *uintptr) int32
@@ -15,10 +20,10 @@ type vulkanAPI struct {
 
 // Vulkan lists the physical devices of every Vulkan driver.
 func Vulkan() (Listing, error) {
-	lib, err := open(names{
+	lib, err := openLibrary(libraryNames{
 		"linux":   {"libvulkan.so.1"},
 		"windows": {"vulkan-1.dll"},
-		// A bare name would be looked for in the working folder too.
+		// A bare name would be looked for in the working directory too.
 		"darwin": {"/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib"},
 	})
 	if err != nil {
@@ -43,12 +48,13 @@ func Vulkan() (Listing, error) {
 	if err != nil {
 		return listing, err
 	}
-	count, handles := uint32(maxDevices), make([]uintptr, maxDevices)
+	count := uint32(maxDevices)
+	handles := make([]uintptr, maxDevices)
 	switch code := vk.devices(instance, &count, handles); {
 	case code == vkErrorInitializationFailed: // the loader's answer when no driver has a device
 		return listing, nil
 	case code < 0:
-		return listing, failed("vkEnumeratePhysicalDevices", code)
+		return listing, callError("vkEnumeratePhysicalDevices", code)
 	}
 	for _, handle := range handles[:min(count, maxDevices)] {
 		listing.Devices = append(listing.Devices, vk.device(handle))
@@ -59,32 +65,50 @@ func Vulkan() (Listing, error) {
 func (vk *vulkanAPI) instance() (instance uintptr, err error) {
 	info := &vkInstanceCreateInfo{vkHeader: vkHeader{kind: vkTypeInstanceCreateInfo}}
 	if vk.properties2 != nil {
-		info.application = &vkApplicationInfo{vkHeader: vkHeader{kind: vkTypeApplicationInfo}, apiVersion: vkAPIVersion12}
+		info.application = &vkApplicationInfo{
+			vkHeader:   vkHeader{kind: vkTypeApplicationInfo},
+			apiVersion: vkAPIVersion12,
+		}
 	}
 	// Without this extension the loader hides MoltenVK.
 	const portability = "VK_KHR_portability_enumeration"
-	if vkExtensions(func(count *uint32, list []vkExtension) int32 { return vk.instanceExtensions(nil, count, list) })[portability] {
-		info.flags, info.extensionCount, info.extensions = vkEnumeratePortability, 1, new(&[]byte(portability + "\x00")[0])
+	extensions := vkExtensions(func(count *uint32, list []vkExtension) int32 {
+		return vk.instanceExtensions(nil, count, list)
+	})
+	if extensions[portability] {
+		name := &[]byte(portability + "\x00")[0]
+		info.flags = vkEnumeratePortability
+		info.extensionCount = 1
+		info.extensions = &name
 	}
 	switch code := vk.createInstance(info, 0, &instance); code {
 	case 0:
 		return instance, nil
 	case vkErrorIncompatibleDriver:
-		return 0, Absent("no Vulkan driver is installed")
+		return 0, AbsentError("no Vulkan driver is installed")
 	default:
-		return 0, failed("vkCreateInstance", code)
+		return 0, callError("vkCreateInstance", code)
 	}
 }
 
+// vkExtensions returns the set of the extensions that enumerate lists.
 func vkExtensions(enumerate func(count *uint32, list []vkExtension) int32) map[string]bool {
-	const room = 2048
-	count, list, has := uint32(room), make([]vkExtension, room), map[string]bool{}
-	if enumerate(&count, list) >= 0 {
-		for i := range min(count, room) {
-			has[text(list[i].name[:])] = true
-		}
+	const capacity = 2048
+	count := uint32(capacity)
+	list := make([]vkExtension, capacity)
+	if enumerate(&count, list) < 0 {
+		return nil
+	}
+	has := map[string]bool{}
+	for i := range min(count, capacity) {
+		has[cString(list[i].name[:])] = true
 	}
 	return has
+}
+
+// formatVulkanVersion returns "major.minor" of a version that VK_MAKE_API_VERSION has packed.
+func formatVulkanVersion(packed uint32) string {
+	return formatVersion(packed>>22&0x7f, packed>>12&0x3ff)
 }
 
 func (vk *vulkanAPI) device(handle uintptr) Device {
@@ -92,36 +116,40 @@ func (vk *vulkanAPI) device(handle uintptr) Device {
 	vk.properties(handle, p)
 	vk.memory(handle, memory)
 	d := Device{
-		Name:               text(p.name[:]),
+		Name:               cString(p.name[:]),
 		VendorID:           p.vendorID,
 		DeviceID:           p.deviceID,
 		Software:           p.deviceType == vkDeviceCPU,
 		Integrated:         p.deviceType == vkDeviceIntegrated,
-		ComputeVersion:     version(p.apiVersion>>22&0x7f, p.apiVersion>>12&0x3ff),
+		ComputeVersion:     formatVulkanVersion(p.apiVersion),
 		MaxThreadsPerBlock: int(p.maxInvocations),
 		MaxThreadDims:      dims(p.maxWorkGroupExtent),
 		SharedMemory:       int64(p.sharedMemory),
 	}
-	// Heaps can be views of the same memory, so their sum says nothing.
+	// Heaps can be views of the same memory, so the largest counts and not their sum.
 	for _, heap := range memory.heaps[:min(memory.heapCount, uint32(len(memory.heaps)))] {
 		if heap.flags&vkHeapDeviceLocal != 0 {
 			d.Memory = max(d.Memory, int64(heap.size))
 		}
 	}
 	if vk.properties2 != nil && p.apiVersion >= vkAPIVersion11 {
-		vk.extend(&d, handle, p.apiVersion)
+		vk.addProperties2(&d, handle, p.apiVersion)
 	}
 	return d
 }
 
-// extend adds what Vulkan 1.1 and the extensions tell.
-func (vk *vulkanAPI) extend(d *Device, handle uintptr, apiVersion uint32) {
-	has := vkExtensions(func(count *uint32, list []vkExtension) int32 { return vk.deviceExtensions(handle, nil, count, list) })
+// addProperties2 adds what Vulkan 1.1 and the extensions report.
+func (vk *vulkanAPI) addProperties2(d *Device, handle uintptr, apiVersion uint32) {
+	has := vkExtensions(func(count *uint32, list []vkExtension) int32 {
+		return vk.deviceExtensions(handle, nil, count, list)
+	})
 	all := &vkProperties2{vkHeader: vkHeader{kind: vkTypeProperties2}}
-	// A structure may only be asked of a device that knows it.
-	chain := func(known bool, h *vkHeader, kind uint32) {
-		if known {
-			h.kind, h.next, all.next = kind, all.next, unsafe.Pointer(h)
+	// The driver fills in each structure that is linked to all. It must only be given those that it supports.
+	chain := func(supported bool, h *vkHeader, kind uint32) {
+		if supported {
+			h.kind = kind
+			h.next = all.next
+			all.next = unsafe.Pointer(h)
 		}
 	}
 	subgroup, limits, driver := new(vkSubgroup), new(vkMaintenance3), new(vkDriver)
@@ -134,9 +162,13 @@ func (vk *vulkanAPI) extend(d *Device, handle uintptr, apiVersion uint32) {
 	chain(has["VK_NV_shader_sm_builtins"], &nvidia.vkHeader, vkTypeSMBuiltinsNV)
 	vk.properties2(handle, all)
 
-	d.Driver, d.WarpSize, d.MaxAllocation = text(driver.name[:]), int(subgroup.size), int64(limits.maxAllocation)
-	d.ComputeUnits, d.Multiprocessors = int(amd.activeComputeUnits), int(nvidia.count)
-	if address := (Address{Domain: bus.domain, Bus: bus.bus, Device: bus.device, Function: bus.function}); address != (Address{}) {
+	d.Driver = cString(driver.name[:])
+	d.WarpSize = int(subgroup.size)
+	d.MaxAllocation = int64(limits.maxAllocation)
+	d.ComputeUnits = int(amd.activeComputeUnits)
+	d.Multiprocessors = int(nvidia.count)
+	address := pci.Address{Domain: bus.domain, Bus: bus.bus, Device: bus.device, Function: bus.function}
+	if !address.IsZero() {
 		d.Address = &address
 	}
 }

@@ -2,6 +2,8 @@ package driver
 
 import "unsafe"
 
+// This file mirrors parts of vulkan/vulkan_core.h. A blank field stands for members that are not used.
+
 const (
 	vkErrorInitializationFailed = -3
 	vkErrorIncompatibleDriver   = -9
@@ -31,12 +33,14 @@ type vkHeader struct {
 	next unsafe.Pointer
 }
 
+// vkApplicationInfo is VkApplicationInfo.
 type vkApplicationInfo struct {
 	vkHeader
 	_          [28]byte
 	apiVersion uint32
 }
 
+// vkInstanceCreateInfo is VkInstanceCreateInfo.
 type vkInstanceCreateInfo struct {
 	vkHeader
 	flags          uint32
@@ -46,11 +50,13 @@ type vkInstanceCreateInfo struct {
 	extensions     **byte
 }
 
+// vkExtension is VkExtensionProperties.
 type vkExtension struct {
 	name [256]byte
 	_    uint32
 }
 
+// vkProperties is VkPhysicalDeviceProperties.
 type vkProperties struct {
 	apiVersion, _, vendorID, deviceID, deviceType uint32
 
@@ -63,22 +69,26 @@ type vkProperties struct {
 	_                  [35]uint64
 }
 
+// vkProperties2 is VkPhysicalDeviceProperties2.
 type vkProperties2 struct {
 	vkHeader
 	_ vkProperties
 }
 
+// vkSubgroup is VkPhysicalDeviceSubgroupProperties.
 type vkSubgroup struct {
 	vkHeader
 	size, _, _, _ uint32
 }
 
+// vkMaintenance3 is VkPhysicalDeviceMaintenance3Properties.
 type vkMaintenance3 struct {
 	vkHeader
 	_             uint32
 	maxAllocation uint64
 }
 
+// vkDriver is VkPhysicalDeviceDriverProperties.
 type vkDriver struct {
 	vkHeader
 	_    uint32
@@ -86,26 +96,31 @@ type vkDriver struct {
 	_    [260]byte
 }
 
+// vkPCIBusInfo is VkPhysicalDevicePCIBusInfoPropertiesEXT.
 type vkPCIBusInfo struct {
 	vkHeader
 	domain, bus, device, function uint32
 }
 
+// vkShaderCore2AMD is VkPhysicalDeviceShaderCoreProperties2AMD.
 type vkShaderCore2AMD struct {
 	vkHeader
 	_, activeComputeUnits uint32
 }
 
+// vkSMBuiltinsNV is VkPhysicalDeviceShaderSMBuiltinsPropertiesNV.
 type vkSMBuiltinsNV struct {
 	vkHeader
 	count, _ uint32
 }
 
+// vkHeap is VkMemoryHeap.
 type vkHeap struct {
 	size  uint64
 	flags uint32
 }
 
+// vkMemoryProperties is VkPhysicalDeviceMemoryProperties.
 type vkMemoryProperties struct {
 	_         [65]uint32
 	heapCount uint32

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -40,7 +39,7 @@ func randomMachine(r *rand.Rand) device.Machine {
 	m := device.Machine{OS: oneOf(r, target.Linux, target.Linux, target.Windows, ""), Env: device.Env{}}
 	items := []string{"0", "1", "2", "", "GPU-0000"}
 	for i := range r.IntN(5) {
-		id, _ := target.ParseID(oneOf(r, "gfx1030", "gfx90a:sramecc+:xnack-", "gfx942", "gfx90c", "gfx1310", "")) // "" is a GPU that could not be told
+		id, _ := target.ParseID(oneOf(r, "gfx1030", "gfx90a:sramecc+:xnack-", "gfx942", "gfx90c", "gfx1310", "")) // "" is a GPU whose processor is unknown
 		d := device.Device{
 			Backend: device.KFD, AMD: true, Name: oneOf(r, "", "Radeon™ `<\"x\">`\n"), Target: id, Integrated: r.IntN(2) == 0,
 			ComputeUnits: r.IntN(305), Multiprocessors: r.IntN(305), WarpSize: oneOf(r, 0, 32, 64), MaxThreadsPerBlock: r.IntN(1025),
@@ -48,7 +47,7 @@ func randomMachine(r *rand.Rand) device.Machine {
 			ComputeVersion: oneOf(r, "", "10.3"), MaxClockMHz: r.IntN(3000), MemoryBytes: r.Int64N(1 << 40),
 			MaxAllocationBytes: oneOf(r, 0, device.NoLimit), CooperativeLaunch: oneOf(r, nil, new(false), new(true)),
 			PCIID:      oneOf(r, target.PCIID{}, target.PCIID{Vendor: 0x1002, Device: 0x73df}, target.PCIID{Vendor: 0x1002, Device: 0x74a1, HasRevision: true}),
-			PCIAddress: oneOf(r, "", english.PCIAddress(0, i, 0, 0)), Node: oneOf(r, nil, new(i+1)), AlsoSeenBy: oneOf(r, nil, []device.Backend{device.HIP}),
+			PCIAddress: oneOf(r, "", fmt.Sprintf("0000:%02x:00.0", i)), Node: oneOf(r, nil, new(i+1)), AlsoSeenBy: oneOf(r, nil, []device.Backend{device.HIP}),
 			Access: oneOf(r, device.Usable, device.Usable, device.Usable, device.Usable, device.NotPassed, device.Denied),
 			UUID:   fmt.Sprintf("GPU-abc%013x", r.Uint64()>>12),
 		}

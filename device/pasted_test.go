@@ -32,7 +32,7 @@ var pastes = []struct{ name, text, want string }{
 	{"rocminfo, grep Marketing", "Marketing Name: AMD Ryzen 7 7840U w/ Radeon 780M Graphics\nMarketing Name: AMD Radeon RX 7600\n", "gfx1102/0"},
 	{"a CPU's name is not the next GPU's", "Marketing Name: AMD Ryzen 7 7840U w/ Radeon 780M Graphics\nName: gfx1102\nMarketing Name: AMD Radeon RX 7600\n", "gfx1102/0"},
 	{"MI300A's CPU", "Name: AMD Instinct MI300A Accelerator\nMarketing Name: AMD Instinct MI300A Accelerator\nName: gfx942\n", "gfx942/0"},
-	{"features cut short", "gcnArchName: gfx90a:sramecc+:xna", "gfx90a/0"},
+	{"truncated features", "gcnArchName: gfx90a:sramecc+:xna", "gfx90a/0"},
 	{"an early MI300", "Name: gfx940\nChip ID: 29856(0x74a0)\n", "gfx940/0"},
 	{"a new processor", "Name: gfx1310\nMarketing Name: AMD Radeon Graphics\nChip ID: 30464(0x7700)\nCompute Unit: 96\n", "gfx1310/96"},
 	{"one run pasted twice", "Agent 2\nName: gfx1030\nAgain:\nAgent 2\nName: gfx1030\n", "gfx1030/0"},
@@ -41,7 +41,7 @@ var pastes = []struct{ name, text, want string }{
 		"gfx1100/0 gfx1031/0 map[HSA_OVERRIDE_GFX_VERSION_2:10.3.0]",
 	},
 	{
-		"an override spoils the label of a GPU that nothing else identifies",
+		"an override hides the processor of a GPU that nothing else identifies",
 		"device# 0\nName: AMD Radeon RX 6600M\nmultiProcessorCount: 14\ngcnArchName: gfx1030\ndevice# 1\nName: AMD Radeon Graphics\ngcnArchName: gfx1030\n",
 		"gfx1032/28 /0 map[HSA_OVERRIDE_GFX_VERSION:10.3.0]",
 	},
@@ -102,10 +102,10 @@ func TestPastedText(t *testing.T) {
 	}
 }
 
-func TestTextThatTellsNoProcessorSaysWhatIsMissing(t *testing.T) {
+func TestErrorSaysWhatTheTextLacks(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "empty",
-		"\x7fELF\x02\x01\x01\x00\x00": "not text",
+		"\x7fELF\x02\x01\x01\x00\x00": "neither a machine file",
 		"Name: Alex\nMy GPU is slow.": "neither a machine file",
 		"GPU: 0\n BDF: 0000:03:00.0":  "amd-smi static --asic",
 		"device# 0\nName: AMD Radeon(TM) Graphics\n":                                   "gcnArchName",
@@ -172,7 +172,7 @@ func TestHowTextWasPastedChangesNothing(t *testing.T) {
 			}
 		}
 	}
-	checkFolder := func(t *testing.T, dir string) {
+	checkDir := func(t *testing.T, dir string) {
 		entries, err := os.ReadDir(dir)
 		if err != nil || len(entries) == 0 {
 			t.Fatalf("no files in %s: %v", dir, err)
@@ -188,8 +188,8 @@ func TestHowTextWasPastedChangesNothing(t *testing.T) {
 	for _, c := range pastes {
 		check(t, c.name, c.text)
 	}
-	checkFolder(t, testenv.Repo(t, "testdata", "machines"))
-	t.Run("reference", func(t *testing.T) { checkFolder(t, testenv.Shared(t, "data", "pasted")) })
+	checkDir(t, testenv.Repo(t, "testdata", "machines"))
+	t.Run("reference", func(t *testing.T) { checkDir(t, testenv.Shared(t, "data", "pasted")) })
 }
 
 func FuzzRead(f *testing.F) {

@@ -1,0 +1,99 @@
+package device
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/format/pasted"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// resolveProcessor decides the GPU's real processor. The printed one may be missing, or be that of
+// an override, so it is checked against the PCI ID and the name, which no override changes.
+func (g *pastedGPU) resolveProcessor(tool *pasted.Tool, e *pasted.Entry) {
+	// This comes first because the runtime counted multiprocessors as the printed processor has them.
+	g.Device = g.withUnitCounts()
+
+	candidates, source := g.candidateProcessors(tool)
+	switch {
+	case g.printed == "" && len(candidates) == 1:
+		g.Target.Processor = candidates[0]
+	case g.printed == "":
+		g.whyUnknown = g.describeMissing(candidates, e.Target())
+	case slices.Contains(candidates, g.printed):
+		g.confirmed = true
+	case !g.printed.Known() || g.printed.Retired():
+		// No override can name an unknown processor, and early MI300s really were gfx940 and gfx941.
+		g.confirmed = true
+	case len(candidates) > 0:
+		var actual target.Processor
+		if len(candidates) == 1 {
+			actual = candidates[0]
+		}
+		g.rejectPrinted(tool, actual, fmt.Sprintf("by its %s it is %s", source, joinProcessors(candidates, " or ")))
+	case g.Integrated && isOnlyDiscrete(g.printed):
+		g.rejectPrinted(tool, "", "it is integrated, and no integrated GPU has that processor")
+	}
+	g.Device = g.withProductInfo()
+}
+
+// isOnlyDiscrete reports whether p is known to be in no iGPU. The Instinct processors, which have
+// AGPRs, do not count: the MI300A is an APU.
+func isOnlyDiscrete(p target.Processor) bool {
+	return !p.Integrated() && !p.Has(target.AGPRs) && len(p.Products()) > 0
+}
+
+// candidateProcessors returns the processors that the GPU may have by its PCI ID, or else by its
+// name. source says which of the two it was, for a message.
+func (g *pastedGPU) candidateProcessors(tool *pasted.Tool) (candidates []target.Processor, source string) {
+	if product, ok := g.PCIID.Product(g.ComputeUnits); ok {
+		processor := product.Processor
+		if inROCmTable, ok := g.PCIID.RuntimeProcessor(); ok && inROCmTable == g.printed {
+			processor = inROCmTable
+		} else if tool.LinuxOnly {
+			processor = processorOnLinux(g.PCIID, product)
+		}
+		return []target.Processor{processor}, fmt.Sprintf("chip id (0x%04x)", g.PCIID.Device)
+	}
+	// A name that fits more processors than this cannot contradict the printed one: a card that is
+	// newer than its driver shares "AMD Radeon Graphics" with the APUs.
+	const maxCandidates = 4
+	candidates = processorsForName(g.Name)
+	if len(candidates) > maxCandidates && g.printed != "" {
+		return nil, ""
+	}
+	return candidates, fmt.Sprintf("name (%s)", g.Name)
+}
+
+// rejectPrinted replaces the printed processor with the actual one, which is "" if it is not known.
+func (g *pastedGPU) rejectPrinted(tool *pasted.Tool, actual target.Processor, evidence string) {
+	g.Target = target.ID{Processor: actual}
+	g.overridden = tool.UsesRuntime
+	g.evidence = evidence
+	g.whyUnknown = fmt.Sprintf("it is printed as %s, but %s; unset %s first", g.printed, evidence, EnvOverride)
+
+	// These two followed from the wrong processor.
+	g.Multiprocessors = 0
+	if g.WarpSize != 0 {
+		g.WarpSize = actual.WaveSize()
+	}
+}
+
+// describeMissing says why nothing in the output gives the processor. targetText is what the tool
+// printed in place of a valid one, if anything.
+func (g *pastedGPU) describeMissing(candidates []target.Processor, targetText string) string {
+	missing := "it has no gfx name and no PCI device id"
+	switch {
+	case targetText != "":
+		missing = fmt.Sprintf("%.40q is not a processor's name", targetText)
+	case g.PCIID.Device != 0:
+		missing = fmt.Sprintf("it has no gfx name, and the PCI id %s is not a known one", g.PCIID)
+	}
+	switch {
+	case len(candidates) > 1:
+		return fmt.Sprintf("%s, and the name %q fits %s", missing, g.Name, joinProcessors(candidates, ", "))
+	case g.Name != "":
+		return fmt.Sprintf("%s, and %.80q is not a known product", missing, g.Name)
+	}
+	return missing
+}

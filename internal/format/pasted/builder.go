@@ -1,0 +1,169 @@
+package pasted
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxEntries is many times the number of devices in the largest machine.
+const maxEntries = 4096
+
+// listingBuilder groups the values that one tool printed by device.
+type listingBuilder struct {
+	listing Listing
+	byID    map[string]*Entry
+	// entry is the device that values are added to. If it is nil, the next value starts one.
+	entry *Entry
+	// sawName is set once entry has had its Name line in this run of the tool.
+	sawName bool
+	// platform counts the OpenCL platforms so far.
+	platform int
+	// segment is the kind of rocminfo's current memory pool, in upper case.
+	segment string
+}
+
+func newListingBuilder(tool *Tool) *listingBuilder {
+	return &listingBuilder{listing: Listing{Tool: tool}, byID: map[string]*Entry{}}
+}
+
+func (b *listingBuilder) finish() *Listing {
+	// Reports often give a grep of rocminfo beside its whole output, which numbers the agents from 1.
+	hasWholeOutput := b.listing.Tool.NameFirst && b.byID["1"] != nil && b.byID["2"] != nil
+	if hasWholeOutput {
+		b.listing.Entries = slices.DeleteFunc(b.listing.Entries, func(e *Entry) bool { return e.id == "" })
+	}
+	return &b.listing
+}
+
+// addMatch adds the groups of a [linePattern] that matched.
+func (b *listingBuilder) addMatch(groupNames, match []string) {
+	b.listing.Recognized = true
+	for i, group := range groupNames {
+		switch {
+		case match[i] == "":
+		case group == "id":
+			b.startEntry(match[i])
+		case group == "rest":
+			b.addLabeled(match[i])
+		default:
+			field, prefix := fieldOfGroup(group)
+			b.add(field, prefix+match[i])
+		}
+	}
+}
+
+// addLabeled adds a "label: value" line, and reports whether the tool has that label.
+func (b *listingBuilder) addLabeled(line string) bool {
+	if field, value, ok := findLabel(line, b.listing.Tool.uniqueLabels); ok {
+		b.listing.Recognized = true
+		b.add(field, value)
+		return true
+	}
+	field, value, ok := findLabel(line, b.listing.Tool.commonLabels)
+	if ok {
+		b.add(field, value)
+	}
+	return ok
+}
+
+// startEntry makes the device with this identifier the current one. It may exist already: some tools
+// list every device again in each section. An empty id always starts a new device.
+func (b *listingBuilder) startEntry(id string) {
+	b.sawName = false
+	if known := b.byID[id]; known != nil {
+		b.entry = known
+		return
+	}
+	b.entry = &Entry{Platform: b.platform, id: id}
+	if len(b.listing.Entries) == maxEntries {
+		b.listing.Err = fmt.Errorf("this text lists over %d devices, which is more than one machine has", maxEntries)
+		return
+	}
+	b.listing.Entries = append(b.listing.Entries, b.entry)
+	if id != "" {
+		b.byID[id] = b.entry
+	}
+}
+
+// add interprets one printed value.
+func (b *listingBuilder) add(field Field, value string) {
+	switch {
+	case field == noField, strings.EqualFold(value, "N/A"):
+	case field == platformStart:
+		b.platform++
+		b.entry = nil
+	case value == "":
+	case field.isName() && strings.Contains(value, "Name:"):
+		// To go on would lose every device but the first.
+		b.listing.Err = fmt.Errorf("this %s output has lost its line ends; paste it again, inside a code fence",
+			b.listing.Tool.Name)
+	case field == poolSegment:
+		b.segment = strings.ToUpper(value)
+	case field == poolSize:
+		b.addPoolSize(value)
+	case field == Name && strings.HasPrefix(strings.ToLower(value), triplePrefix):
+		// rocminfo labels an agent's ISAs "Name" too. A generic one does not give the processor.
+		if !strings.Contains(strings.ToLower(value), "-generic") {
+			b.store(ISA, value)
+		}
+	default:
+		b.store(field, value)
+	}
+}
+
+func (b *listingBuilder) addPoolSize(size string) {
+	switch {
+	case strings.HasPrefix(b.segment, "GLOBAL"):
+		b.store(Memory, size)
+	case strings.HasPrefix(b.segment, "GROUP"):
+		b.store(SharedMemory, size)
+	}
+}
+
+// store sets a field of the current device, or of a new one if the value cannot be the current
+// one's. The first value of a field is kept.
+func (b *listingBuilder) store(field Field, value string) {
+	if field == Name && b.listing.Tool.NameFirst {
+		followsHeading := b.entry != nil && b.entry.id != "" && !b.sawName
+		if !followsHeading {
+			b.startEntry("")
+		}
+		b.sawName = true
+	}
+	switch {
+	case b.entry == nil:
+		b.startEntry("")
+	case !field.identifiesDevice() || b.entry.Fields[field] == "":
+	case b.entry.id == "":
+		b.startEntry("")
+	default:
+		b.checkRepeated(field, value)
+	}
+	if b.entry.Fields[field] == "" {
+		b.entry.Fields[field] = value
+	}
+}
+
+// checkRepeated fails the listing if a second value for a numbered device shows it to be other hardware.
+func (b *listingBuilder) checkRepeated(field Field, value string) {
+	known := b.entry.Fields[field]
+	if b.listing.Err != nil || strings.EqualFold(known, value) {
+		return
+	}
+	conflict := false
+	switch field {
+	case DeviceID:
+		conflict = true
+	case Name:
+		conflict = looksLikeTarget(known) && looksLikeTarget(value)
+	case ISA:
+		conflict = b.listing.Tool == &hipInfo
+	default:
+	}
+	if conflict {
+		b.listing.Err = fmt.Errorf(
+			"this text holds several runs of %s, which give both %.40q and %.40q for one device; keep one run",
+			b.listing.Tool.Name, known, value)
+	}
+}
