@@ -9,8 +9,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/cexpr"
 )
 
-// Errors of [LowerSource] that a [Binding] fixes. Test for them with [errors.Is]. The same
-// error holds an [*AttributeError] with the position, which [errors.As] finds.
+// Errors of [LowerSource] that a [Binding] fixes. Test for them with [errors.Is].
 var (
 	// ErrUnboundName means that an argument uses a name that has no value.
 	ErrUnboundName = cexpr.ErrUnboundName
@@ -27,6 +26,8 @@ type AttributeError struct {
 	Cause string
 	// Line and Column count from 1, in characters. They are 0 where there is no source.
 	Line, Column int
+	// Err is [ErrUnboundName], [ErrDefinition] or nil.
+	Err error `json:"-"`
 }
 
 // Error returns the position, the attribute's name and the cause.
@@ -44,28 +45,18 @@ func (e *AttributeError) Error() string {
 	return text
 }
 
-// reasonError attaches a sentinel to an AttributeError, whose fields are fixed by the API.
-type reasonError struct {
-	err    *AttributeError
-	reason error
-}
-
-func (e *reasonError) Error() string        { return e.err.Error() }
-func (e *reasonError) Unwrap() error        { return e.err }
-func (e *reasonError) Is(target error) bool { return target == e.reason }
+// Unwrap returns e.Err.
+func (e *AttributeError) Unwrap() error { return e.Err }
 
 // sourceError converts the parser's error, with its byte offset, to one with a line and a column.
 func sourceError(parseErr *cexpr.Error, attribute, source string) error {
 	before := source[:parseErr.Offset]
 	lineStart := strings.LastIndexByte(before, '\n') + 1
-	err := &AttributeError{
+	return &AttributeError{
 		Attribute: attribute,
 		Cause:     parseErr.Message,
+		Err:       parseErr.Reason,
 		Line:      strings.Count(before, "\n") + 1,
 		Column:    utf8.RuneCountInString(before[lineStart:]) + 1,
 	}
-	if parseErr.Reason == nil {
-		return err
-	}
-	return &reasonError{err: err, reason: parseErr.Reason}
 }

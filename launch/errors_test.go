@@ -24,7 +24,8 @@ func TestErrorsThatABindingFixes(t *testing.T) {
 				t.Errorf("%s: errors.Is(%v, %v) = %t", tt.source, err, reason, got)
 			}
 		}
-		if found, ok := errors.AsType[*launch.AttributeError](err); !ok || found.Column != tt.column {
+		//nolint:errorlint // callers rely on the error not being wrapped
+		if found, ok := err.(*launch.AttributeError); !ok || found.Column != tt.column {
 			t.Errorf("%s: got %v, want an AttributeError in column %d", tt.source, err, tt.column)
 		}
 	}

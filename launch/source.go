@@ -17,7 +17,7 @@ type Binding struct {
 // __attribute__((…)) or [[clang::…]], or in a function's whole declaration. Arguments are
 // integer constant expressions.
 //
-// For an error in the source, [errors.As] finds an [*AttributeError] with its position.
+// An error in the source is an [*AttributeError] with its position.
 // See also [ErrUnboundName] and [ErrDefinition].
 func LowerSource(options Options, source string, bindings ...Binding) (Lowered, error) {
 	f, err := newFunction(options)
