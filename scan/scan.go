@@ -10,6 +10,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/install"
 	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/source"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -66,8 +67,8 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 		}
 	}
 	result := &inventory.Inventory{}
-	unopened := eachSource(ctx, paths, opts, func(src source) ([]string, bool) {
-		input := install.Input{FS: src.tree, Paths: src.paths, Host: src.host, Environ: src.environ}
+	unopened := source.Each(ctx, paths, opts.forSource(), func(src source.Source) ([]string, bool) {
+		input := install.Input{FS: src.FS, Paths: src.Paths, Host: src.Host, Environ: src.Environ}
 		found := install.Find(ctx, input, opts.forInstall())
 		result.Installs = append(result.Installs, found.Installs...)
 		result.Problems = append(result.Problems, found.Problems...)

@@ -6,6 +6,7 @@ package streamio
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 
@@ -24,6 +25,17 @@ func ReadFull(r io.Reader, p []byte) (n int, err error) {
 		n += more
 	}
 	return n, err
+}
+
+// Peek returns up to n bytes from the start of r, and a reader of all of r, those bytes included.
+// It returns both even after an error.
+func Peek(r io.Reader, n int) (head []byte, whole io.Reader, err error) {
+	head = make([]byte, n)
+	n, err = ReadFull(r, head)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head[:n], io.MultiReader(bytes.NewReader(head[:n]), r), err
 }
 
 // Drain reads r to its end, which is where checksums are compared.

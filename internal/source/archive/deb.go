@@ -1,58 +1,43 @@
 package archive
 
 import (
-	"bytes"
-	"errors"
 	"io"
-	"strconv"
-	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/format/deb"
+	"github.com/gfxkit/gfxkit/internal/format/streamio"
+	"github.com/gfxkit/gfxkit/internal/format/tar"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
 )
 
-const (
-	arMagic  = "!<arch>\n"
-	arHeader = 60
-)
-
-// isDeb tells a package from a static library, which is an ar file too.
-func isDeb(head []byte) bool { return bytes.HasPrefix(head, []byte(arMagic+"debian-binary")) }
-
-func (r reader) deb(in input) (*Tree, error) {
-	src := in.sequential()
-	if err := skip(src, int64(len(arMagic))); err != nil {
-		return nil, err
-	}
+func readDeb(s scope, in input) (*memfs.FS, error) {
+	parts := deb.NewReader(in.sequential())
 	for {
-		var header [arHeader]byte
-		if _, err := io.ReadFull(src, header[:]); err != nil {
-			return nil, err
-		}
-		name := strings.TrimRight(string(header[:16]), " /")
-		size, err := strconv.ParseInt(strings.TrimSpace(string(header[48:58])), 10, 64)
-		if err != nil || size < 0 || string(header[58:]) != "`\n" {
-			return nil, damaged("a member's header in the deb is not valid")
-		}
-		body := &exact{src, size}
+		part, err := parts.Next()
 		switch {
-		case name == "data.tar.lzma":
-			return nil, errors.New("its data is compressed with lzma, which is not supported")
-		case strings.HasPrefix(name, "data.tar"):
-			t := r.newTree()
-			t.Kind = System
-			return t, r.decompressed(body, func(r reader, contents io.Reader) error { return r.wholeTar(t, &tarSource{Reader: contents}) })
-		case strings.HasPrefix(name, "control.tar"):
-			// dpkg would refuse a package in which this is damaged.
-			err = r.decompressed(body, func(reader, io.Reader) error { return nil })
-		default:
-			err = drain(body)
-		}
-		if err == nil {
-			err = r.count(0)
-		}
-		if err == nil {
-			err = skip(src, size%2)
+		case err != nil:
+		case part == deb.Data:
+			return readDebData(s, parts)
+		case part == deb.Control: // dpkg would refuse a package in which this is corrupt
+			err = s.decompress(parts, func(_ scope, contents io.Reader) error { return streamio.Drain(contents) })
 		}
 		if err != nil {
 			return nil, err
 		}
+		if err := s.budget.CountMember(0); err != nil {
+			return nil, err
+		}
 	}
+}
+
+func readDebData(s scope, data io.Reader) (*memfs.FS, error) {
+	var fsys *memfs.FS
+	err := s.decompress(data, func(s scope, contents io.Reader) (err error) {
+		fsys, err = extractTar(s, tar.NewReader(contents, s.limits()))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	fsys.Kind = memfs.System
+	return fsys, nil
 }

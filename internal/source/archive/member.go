@@ -1,144 +1,147 @@
 package archive
 
 import (
-	"context"
 	"errors"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/format/sif"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
-// maxWorkers bounds the members that are read at once, and so memory and temporary disk.
-const maxWorkers = 8
+// maxDocumentSize is the largest manifest that registries accept.
+const maxDocumentSize = 4 << 20
 
-// inner is what is kept of a member besides its facts.
-type inner struct {
-	// trees is the contents of a nested container.
-	trees []*Tree
-	// An image's parts arrive in any order, and are put together at the end.
-	layer    *layer
-	document []byte
-	err      error
-	// open stands for trees where the member lies on a disk, and has not been read.
-	open func() ([]*Tree, error)
+// addMember adds a member that has no contents to read: anything but a regular file or a hard link.
+func addMember(s scope, fsys *memfs.FS, m container.Member) error {
+	switch m.Type {
+	case container.Dir:
+		return fsys.Add(m.Name, memfs.NewDir())
+	case container.Symlink:
+		return fsys.AddSymlink(m.Name, m.Link)
+	case container.Metadata:
+		return s.budget.CountMember(0)
+	}
+	return fsys.Add(m.Name, &memfs.Node{Type: vfs.Special})
 }
 
-func (i *inner) isContainer() bool {
-	return i != nil && (i.trees != nil || i.err != nil || i.open != nil)
+// examineStream is examine for a file whose contents come as a stream.
+func examineStream(s scope, file *memfs.Node, name string, contents io.Reader) error {
+	in, err := streamInput(name, contents, file.Size)
+	if err != nil {
+		return err
+	}
+	return examine(s, file, in)
 }
 
-// examine learns what there is to know of a regular member. It may leave part of a stream unread.
-func (r reader) examine(file *node, name string, in input) error {
-	var found inner
-	_, isContainer := formatOf(in.head)
+// examineAt is examine for a file whose contents can be read in place.
+func examineAt(s scope, file *memfs.Node, name string, contents io.ReaderAt) error {
+	in, err := fileInput(name, contents, file.Size)
+	if err != nil {
+		return err
+	}
+	return examine(s, file, in)
+}
+
+// examine records in file what there is to know of a regular member. It may leave part of a stream unread.
+func examine(s scope, file *memfs.Node, in input) error {
+	var payload memfs.Payload
+	hasContainerMagic := isContainer(in.head)
 	switch {
-	case !r.flat && isDocument(name, in):
-		if found.document, found.err = r.document(in.sequential()); found.err == nil {
-			found.err = r.keep(len(found.document))
+	case !s.inWheel && isDocument(in):
+		payload.Document, payload.Err = readDocument(s, in)
+	case !s.inWheel && oci.IsLayer(in.name, in.head):
+		if layer, err := readLayer(s, in.sequential(), oci.BlobDigest(in.name)); err != nil {
+			payload.Err = err
+		} else {
+			payload.Layer = layer
 		}
-	case !r.flat && isLayer(name, in.head):
-		found.layer, found.err = r.layer(in.sequential(), blobDigest(name))
-	case isContainer && r.opens(name) && HasArchiveExt(name):
-		found.trees, found.err = r.container(in)
-	case filescan.IsRelevant(name, in.contentHead()):
-		return r.readFacts(file, name, in)
-	case isContainer && (r.isAsked(name) || r.opens(name) && Sniff(name, in.head)):
-		if found.trees, found.err = r.container(in); errors.Is(found.err, ErrNotContainer) {
+	case hasContainerMagic && isNamedContainer(s, in.name):
+		payload.Nested, payload.Err = readContainer(s, in)
+	case filescan.IsRelevant(in.name, in.factsHead()):
+		return readFacts(s, file, in.name, in)
+	case hasContainerMagic && isWorthOpening(s, in):
+		payload.Nested, payload.Err = readContainer(s, in)
+		if errors.Is(payload.Err, ErrNotContainer) {
 			return nil
 		}
 	default:
 		return nil
 	}
-	if isFatal(found.err) {
-		return found.err
+	if container.IsFatal(payload.Err) {
+		return payload.Err
 	}
-	// Any other fault counts only if the scan comes to ask for this member.
-	file.details = &details{inner: &found}
+	file.SetPayload(new(payload))
 	return nil
 }
 
-// opens reports whether a container of this name would be software, and not data.
-func (r reader) opens(name string) bool { return !r.flat && !IsData(name) }
-
-func (r reader) isAsked(name string) bool {
-	return slices.ContainsFunc(r.opts.Asked, func(shown string) bool { return strings.Contains(shown, "!"+name[1:]) })
-}
-
-func (r reader) examineStream(file *node, name string, stream io.Reader, size int64) error {
-	in, err := inputStream(name, stream, size)
-	if err != nil {
-		return err
+// isDocument reports whether a member's bytes may be needed to put an image together.
+func isDocument(in input) bool {
+	if in.size > maxDocumentSize {
+		return false
 	}
-	return r.examine(file, name, in)
+	return oci.IsDocument(in.name, in.head) || sif.IsEnvScript(in.name)
 }
 
-func (r reader) examineAt(file *node, name string, at io.ReaderAt) error {
-	in, err := inputAt(name, at, file.size)
-	if err != nil {
-		return err
+func readDocument(s scope, in input) ([]byte, error) {
+	data, err := s.limits().ReadDocument(in.sequential())
+	if err == nil {
+		err = s.budget.Retain(len(data))
 	}
-	return r.examine(file, name, in)
+	return data, err
 }
 
-func (r reader) readFacts(file *node, name string, in input) error {
-	return r.seekable(in, func(at io.ReaderAt, size int64) error {
-		file.size, file.facts = size, filescan.Read(name, at, size, r.opts.Content)
-		if r.opts.Nameless {
-			for _, bundle := range file.facts.Bundles {
-				dropKernelNames(bundle)
-			}
-			if kpack := file.facts.Kpack; kpack != nil {
-				for _, bundle := range kpack.Bundles {
-					dropKernelNames(bundle)
-				}
-			}
+// isNamedContainer reports whether a member is to be opened for its name.
+func isNamedContainer(s scope, name string) bool {
+	return s.mayHoldSoftware(name) && HasArchiveExt(name)
+}
+
+// isWorthOpening is for a container whose name promises nothing.
+func isWorthOpening(s scope, in input) bool {
+	if isRequested(s, in.name) {
+		return true
+	}
+	return s.mayHoldSoftware(in.name) && Sniff(in.name, in.head)
+}
+
+// isRequested reports whether the user may have named this member, or something inside it.
+func isRequested(s scope, name string) bool {
+	return slices.ContainsFunc(s.opts.Requested, func(rest string) bool { return strings.Contains(rest, "!"+name[1:]) })
+}
+
+func readFacts(s scope, file *memfs.Node, name string, in input) error {
+	return withRandomAccess(s, in, func(contents io.ReaderAt, size int64) error {
+		file.Size = size
+		file.Facts = filescan.Read(name, contents, size, s.opts.Facts)
+		if s.opts.DropKernelNames {
+			dropKernelNames(file.Facts)
 		}
-		return r.ctx.Err()
+		return s.ctx.Err()
 	})
 }
 
-func dropKernelNames(bundle inventory.Bundle) {
-	for e := range bundle.Entries {
-		for k := range bundle.Entries[e].Kernels {
-			bundle.Entries[e].Kernels[k].Name = ""
+func dropKernelNames(facts *filescan.File) {
+	for _, bundle := range facts.Bundles {
+		dropNamesIn(bundle)
+	}
+	if facts.Kpack != nil {
+		for _, bundle := range facts.Kpack.Bundles {
+			dropNamesIn(bundle)
 		}
 	}
 }
 
-// isFatal tells the errors that end all reading from those of one member.
-func isFatal(err error) bool {
-	_, refused := errors.AsType[limitError](err)
-	_, noRoom := errors.AsType[spoolError](err)
-	return refused || noRoom || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-}
-
-// sideBySide runs feed, which hands jobs to so many workers. The first error stops them all.
-func (r reader) sideBySide(workers int, feed func(start func(job func(reader) error) error) error) error {
-	ctx, cancel := context.WithCancelCause(r.ctx)
-	defer cancel(nil)
-	var group errgroup.Group
-	group.SetLimit(workers)
-	r.ctx = ctx
-	err := feed(func(job func(reader) error) error {
-		group.Go(func() error {
-			if err := job(r); err != nil {
-				cancel(err)
-			}
-			return nil
-		})
-		return context.Cause(ctx)
-	})
-	if err != nil {
-		cancel(err)
+func dropNamesIn(bundle inventory.Bundle) {
+	for i := range bundle.Entries {
+		kernels := bundle.Entries[i].Kernels
+		for k := range kernels {
+			kernels[k].Name = ""
+		}
 	}
-	_ = group.Wait() // errors are in the context's cause
-	return context.Cause(ctx)
 }
-
-func cores() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }

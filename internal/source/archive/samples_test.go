@@ -7,19 +7,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gfxkit/gfxkit/internal/source/memfs/memfstest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// samples returns the packages that testdata/make.sh made with their own tools.
+// samples returns the packages that internal/format/testdata/make.sh made with their own tools.
 func samples(t testing.TB) map[string][]byte {
-	entries, err := os.ReadDir("testdata")
+	dir := testenv.Repo(t, "internal", "format", "testdata")
+	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	files := map[string][]byte{}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), "sample") {
-			files[entry.Name()] = hiptest.ReadFile(t, filepath.Join("testdata", entry.Name()))
+			files[entry.Name()] = hiptest.ReadFile(t, filepath.Join(dir, entry.Name()))
 		}
 	}
 	return files
@@ -32,19 +35,19 @@ func TestSamples(t *testing.T) {
 	}
 	for name, data := range files {
 		for way, open := range ways {
-			trees, err := open(t.Context(), name, data)
+			opened, err := open(t.Context(), name, data)
 			if err != nil {
 				t.Fatalf("%s as a %s: %v", name, way, err)
 			}
-			got := slices.DeleteFunc(listing(trees[0]), func(line string) bool { return !strings.Contains(line, "!opt/") })
+			got := slices.DeleteFunc(memfstest.Listing(opened[0]), func(line string) bool { return !strings.Contains(line, "!opt/") })
 			want := []string{name + "!opt/hard.so gfx1030", name + "!opt/libsample.so gfx1030", name + "!opt/soft.so -> libsample.so"}
 			if !slices.Equal(got, want) {
 				t.Errorf("%s as a %s: %q", name, way, got)
 			}
 		}
 		for size := len(data) - 2; size >= 0; size -= 13 { // a deb may end with a byte of padding
-			if sound(ways["file"](t.Context(), name, data[:size])) {
-				t.Fatalf("%s cut at %d of %d: no error", name, size, len(data))
+			if isIntact(ways["file"](t.Context(), name, data[:size])) {
+				t.Fatalf("%s truncated at %d of %d: no error", name, size, len(data))
 			}
 		}
 	}
@@ -55,14 +58,14 @@ func TestAChangedByteInASampleIsNoticedOrChangesNothing(t *testing.T) {
 		if name == "sample.sif" || name == "sample.squashfs" {
 			continue // SquashFS keeps short tables as they are, with no checksum
 		}
-		want, noticed := listing(openOne(t, name, data)), 0
+		want, noticed := memfstest.Listing(openOne(t, name, data)), 0
 		for at := 0; at < len(data); at += 11 {
 			changed := slices.Clone(data)
 			changed[at] ^= 0x04
-			if trees, err := ways["file"](t.Context(), name, changed); !sound(trees, err) {
+			if opened, err := ways["file"](t.Context(), name, changed); !isIntact(opened, err) {
 				noticed++
-			} else if !slices.Equal(listing(trees[0]), want) {
-				t.Fatalf("%s, byte %d: %q", name, at, listing(trees[0]))
+			} else if !slices.Equal(memfstest.Listing(opened[0]), want) {
+				t.Fatalf("%s, byte %d: %q", name, at, memfstest.Listing(opened[0]))
 			}
 		}
 		if noticed == 0 {

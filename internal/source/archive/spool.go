@@ -3,88 +3,119 @@ package archive
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
 
+	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/format/streamio"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 )
 
 const (
-	// spoolMemory is the size up to which a member is held in memory.
-	spoolMemory = 4 << 20
-	// spoolPiece is small enough to stay in the processor's cache between the copy in and the copy out.
-	spoolPiece = 256 << 10
+	// maxInMemory is the size up to which a member is held in memory.
+	maxInMemory = 4 << 20
+	// spoolChunkSize is small enough to stay in the CPU's cache between the copy in and the copy out.
+	spoolChunkSize = 256 << 10
 )
 
-var spoolBuffers = sync.Pool{New: func() any { return new([spoolMemory]byte) }}
+var spoolBuffers = sync.Pool{New: func() any { return new([maxInMemory]byte) }}
 
-// seekable gives random access to a stream, by way of memory or a temporary file,
-// for the length of the call to use.
-func (r reader) seekable(in input, use func(io.ReaderAt, int64) error) error {
-	if in.at != nil {
-		return use(in.at, in.size)
+// withRandomAccess calls use with random access to a file or stream.
+// A stream is copied to memory or a temporary file, which lasts as long as the call.
+func withRandomAccess(s scope, in input, use func(contents io.ReaderAt, size int64) error) error {
+	if in.file != nil {
+		return use(in.file, in.size)
 	}
-	buffer := spoolBuffers.Get().(*[spoolMemory]byte)
+	buffer := spoolBuffers.Get().(*[maxInMemory]byte)
 	defer spoolBuffers.Put(buffer)
-	n, err := fill(in.stream, buffer[:])
+	n, err := streamio.ReadFull(in.stream, buffer[:])
 	if errors.Is(err, io.EOF) {
 		return use(bytes.NewReader(buffer[:n]), int64(n))
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 
+	temp, err := newTempFile()
+	if err != nil {
+		return err
+	}
+	defer temp.remove()
+	if err := temp.fill(s, buffer[:], in.stream); err != nil {
+		return err
+	}
+	return use(temp.file, temp.size)
+}
+
+// tempFile is a sparse temporary file.
+type tempFile struct {
+	file     *os.File
+	size     int64
+	unlinked bool
+}
+
+func newTempFile() (*tempFile, error) {
 	file, err := os.CreateTemp("", "gfxkit-")
 	if err != nil {
-		return newSpoolError(err)
+		return nil, tempFileError(err)
 	}
 	// Once unlinked it is gone however the process ends. Windows allows that only after Close.
-	linked := os.Remove(file.Name()) != nil
-	defer func() {
-		_ = file.Close() // nothing in it is wanted any more
-		if linked {
-			_ = os.Remove(file.Name())
-		}
-	}()
-	size, err := r.spill(file, buffer[:], in.stream)
-	if err != nil {
+	return &tempFile{file: file, unlinked: os.Remove(file.Name()) == nil}, nil
+}
+
+func (t *tempFile) remove() {
+	_ = t.file.Close() // nothing in it is wanted any more
+	if !t.unlinked {
+		_ = os.Remove(t.file.Name())
+	}
+}
+
+// fill writes the full buffer, and then uses it to copy the rest.
+func (t *tempFile) fill(s scope, buffer []byte, rest io.Reader) error {
+	if err := t.write(buffer); err != nil {
 		return err
 	}
-	return use(file, size)
-}
-
-// spill writes the full buffer and then the rest. Runs of zeros become holes.
-func (r reader) spill(file *os.File, buffer []byte, rest io.Reader) (size int64, err error) {
-	for piece, ended := buffer, false; ; {
-		if len(piece) > 0 && (piece[0] != 0 || !bytes.Equal(piece[1:], piece[:len(piece)-1])) {
-			if _, err := file.WriteAt(piece, size); err != nil {
-				return 0, newSpoolError(err)
-			}
+	for ended := false; !ended; {
+		if err := errors.Join(s.ctx.Err(), s.limits().CheckMemberSize(t.size)); err != nil {
+			return err
 		}
-		size += int64(len(piece))
-		if ended {
-			break
+		n, err := streamio.ReadFull(rest, buffer[:spoolChunkSize])
+		ended = errors.Is(err, io.EOF)
+		if err != nil && !ended {
+			return err
 		}
-		if err := errors.Join(r.ctx.Err(), r.checkMemberSize(size)); err != nil {
-			return 0, err
-		}
-		n, err := fill(rest, buffer[:spoolPiece])
-		if piece, ended = buffer[:n], errors.Is(err, io.EOF); err != nil && !ended {
-			return 0, err
+		if err := t.write(buffer[:n]); err != nil {
+			return err
 		}
 	}
-	if err := file.Truncate(size); err != nil {
-		return 0, newSpoolError(err)
+	if err := t.file.Truncate(t.size); err != nil { // it may end with a hole
+		return tempFileError(err)
 	}
-	return size, nil
+	return nil
 }
 
-// spoolError is this machine's fault, not the container's.
-type spoolError struct{ cause error }
+// write appends a chunk. One of zeros becomes a hole.
+func (t *tempFile) write(chunk []byte) error {
+	if !isAllZeros(chunk) {
+		if _, err := t.file.WriteAt(chunk, t.size); err != nil {
+			return tempFileError(err)
+		}
+	}
+	t.size += int64(len(chunk))
+	return nil
+}
 
-func newSpoolError(err error) error { return spoolError{pathutil.UnwrapPathError(err)} }
+// isAllZeros compares data with itself shifted by one, which is faster than a loop.
+func isAllZeros(data []byte) bool {
+	if len(data) == 0 {
+		return true
+	}
+	return data[0] == 0 && bytes.Equal(data[1:], data[:len(data)-1])
+}
 
-func (e spoolError) Error() string {
-	return fmt.Sprintf("cannot write a temporary file in %s: %v; set TMPDIR to another folder", os.TempDir(), e.cause)
+// tempFileError is fatal, because the trouble is this machine's and not the member's.
+func tempFileError(err error) error {
+	return container.Fatalf("cannot write a temporary file in %s: %v; set TMPDIR to another folder",
+		os.TempDir(), pathutil.UnwrapPathError(err))
 }

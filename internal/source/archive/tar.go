@@ -1,116 +1,84 @@
 package archive
 
 import (
-	"archive/tar"
-	"bytes"
 	"errors"
 	"io"
-	"strconv"
-	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/format/decompress"
+	"github.com/gfxkit/gfxkit/internal/format/tar"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/internal/source/oci"
 )
 
-const tarBlock = 512
-
-// isTar goes by the first header's checksum, since the oldest form has no magic.
-func isTar(head []byte) bool {
-	if len(head) < tarBlock {
-		return false
+// readTar reads a tar file, which may be compressed, or any other container inside a compressed stream.
+func readTar(s scope, in input) (fsys *memfs.FS, err error) {
+	if in.file != nil && tar.Match(in.head) {
+		file := io.NewSectionReader(in.file, 0, in.size)
+		return extractTar(s, tar.NewFileReader(file, s.limits(), s.budget.Advance))
 	}
-	stated, err := strconv.ParseUint(string(bytes.Trim(head[148:156], " \x00")), 8, 32)
-	if err != nil {
-		return false
-	}
-	sum := uint64(8 * ' ')
-	for i, b := range head[:tarBlock] {
-		if i < 148 || i >= 156 {
-			sum += uint64(b)
-		}
-	}
-	return sum == stated
-}
-
-func isEmptyTar(head []byte) bool {
-	return len(head) >= tarBlock && len(bytes.Trim(head[:tarBlock], "\x00")) == 0
-}
-
-func (r reader) tarball(in input) (*Tree, error) {
-	t := r.newTree()
-	if in.at != nil && isTar(in.head) {
-		file := io.NewSectionReader(in.at, 0, in.size)
-		return t, r.wholeTar(t, &tarSource{Reader: file, file: file, budget: r.budget})
-	}
-	err := r.decompressed(in.sequential(), func(r reader, contents io.Reader) error {
-		inside, err := inputStream(in.name, contents, -1)
-		other, isContainer := formatOf(inside.head)
-		switch {
-		case err != nil && (isContainer || HasArchiveExt(in.name) || isFatal(err)):
-			return err
-		case isTar(inside.head) || isEmptyTar(inside.head) && HasArchiveExt(in.name):
-			return r.wholeTar(t, &tarSource{Reader: inside.stream})
-		case isContainer:
-			t, err = r.descend(other, inside)
-			return err
-		}
-		return ErrNotContainer // one compressed file, and what is wrong with that is for its reader to say
+	err = s.decompress(in.sequential(), func(s scope, contents io.Reader) (err error) {
+		fsys, err = readDecompressed(s, in.name, contents)
+		return err
 	})
-	return t, err
+	return fsys, err
 }
 
-// wholeTar insists on the closing blocks. Without them, a cut between two members would go unseen.
-func (r reader) wholeTar(t *Tree, src *tarSource) error {
-	err := r.tarMembers(t, src, nil)
-	if err == nil && src.ranOut {
-		return errCutOff
+func readDecompressed(s scope, name string, contents io.Reader) (*memfs.FS, error) {
+	in, err := streamInput(name, contents, -1)
+	inner := formatOf(in.head)
+	if err != nil {
+		if inner != nil || HasArchiveExt(name) || container.IsFatal(err) {
+			return nil, err
+		}
+		return nil, ErrNotContainer // one compressed file, and what is wrong with that is for its reader to say
 	}
-	return err
-}
-
-// tarSource is the bytes of a tar file. With file set, members are read where they lie.
-type tarSource struct {
-	io.Reader
-	file   *io.SectionReader
-	budget *budget
-	ranOut bool
-}
-
-func (s *tarSource) Read(p []byte) (int, error) {
-	n, err := s.Reader.Read(p)
-	s.ranOut = s.ranOut || n == 0 && errors.Is(err, io.EOF)
-	return n, err
-}
-
-// Seek lets archive/tar skip a member. It falls back to reading if this fails.
-func (s *tarSource) Seek(offset int64, whence int) (int64, error) {
-	if s.file == nil {
-		return -1, errors.ErrUnsupported
+	isEmptyTar := tar.MatchEmpty(in.head) && HasArchiveExt(name)
+	switch {
+	case tar.Match(in.head) || isEmptyTar:
+		return extractTar(s, tar.NewReader(in.stream, s.limits()))
+	case inner != nil:
+		return s.descend(inner, in)
 	}
-	s.budget.advance(offset)
-	return s.file.Seek(offset, whence)
+	return nil, ErrNotContainer
 }
 
-// tarMembers reads a tar file into t. With changes set it is an image's layer.
-func (r reader) tarMembers(t *Tree, src *tarSource, changes *layer) error {
-	members := tar.NewReader(src)
+// extractTar reads a tar file that is not a layer.
+func extractTar(s scope, members *tar.Reader) (*memfs.FS, error) {
+	fsys := memfs.New(s.budget)
+	if err := addTarMembers(s, fsys, members, nil); err != nil {
+		return nil, err
+	}
+	return fsys, members.CheckEnd()
+}
+
+// readLayer reads the blob of an image's layer. digest is "" if none is known beforehand.
+// Some tools leave out the tar file's closing blocks; here the digest tells whether it is whole.
+func readLayer(s scope, blob io.Reader, digest string) (*oci.Layer, error) {
+	layer := &oci.Layer{Files: memfs.New(s.budget)}
+	extract := func(tarFile io.Reader, method decompress.Method) error {
+		return addTarMembers(s.within(method), layer.Files, tar.NewReader(tarFile, s.limits()), layer)
+	}
+	return layer, layer.ReadBlob(s.ctx, blob, digest, s.decompressOptions(), extract)
+}
+
+// addTarMembers adds all members to fsys. layer is nil unless those are a layer's files.
+func addTarMembers(s scope, fsys *memfs.FS, members *tar.Reader, layer *oci.Layer) error {
 	for {
-		header, err := members.Next()
+		m, err := members.Next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, tar.ErrHeader), errors.Is(err, tar.ErrFieldTooLong):
-			return damaged("a tar header is not valid")
-		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
-			return err
-		}
-		name := memberName(header.Name)
-		if err := r.checkName(max(len(name), len(header.Linkname))); err != nil {
-			return err
-		}
-		if changes != nil && changes.whiteout(name) {
-			err = r.count(len(name))
-		} else {
-			err = r.tarMember(t, name, header, members, src, changes)
+		case err != nil:
+		case layer != nil && oci.IsWhiteout(m.Name):
+			layer.AddWhiteout(m.Name)
+			err = s.budget.CountMember(len(m.Name))
+		case m.Type == container.Regular:
+			err = addTarFile(s, fsys, m, members)
+		case m.Type == container.HardLink:
+			err = addTarHardLink(s, fsys, m, layer)
+		default:
+			err = addMember(s, fsys, m)
 		}
 		if err != nil {
 			return err
@@ -118,51 +86,28 @@ func (r reader) tarMembers(t *Tree, src *tarSource, changes *layer) error {
 	}
 }
 
-func (r reader) tarMember(t *Tree, name string, header *tar.Header, body io.Reader, src *tarSource, changes *layer) error {
-	switch header.Typeflag {
-	case tar.TypeXGlobalHeader, 'V': // a volume's label
-		return r.count(0)
-	case tar.TypeDir, 'D': // a folder of an incremental dump
-		return t.add(name, newDir())
-	case tar.TypeSymlink:
-		return t.addSymlink(name, header.Linkname)
-	case tar.TypeChar, tar.TypeBlock, tar.TypeFifo:
-		return t.add(name, &node{kind: vfs.Special})
-	case tar.TypeLink:
-		target := memberName(header.Linkname)
-		if n := t.linkTarget(name, target); n != nil {
-			return t.add(name, n)
-		} else if changes == nil {
-			return t.add(name, brokenLink(target))
-		}
-		changes.links = append(changes.links, hardLink{name, target})
-		return r.count(len(name) + len(target))
-	}
-	file, err := t.addFile(name, header.Size)
+func addTarFile(s scope, fsys *memfs.FS, m container.Member, members *tar.Reader) error {
+	file, err := fsys.AddFile(m.Name, m.Size)
 	if err != nil {
 		return err
 	}
-	if src.file == nil || isSparse(header) {
-		return r.examineStream(file, name, body, header.Size)
+	if !members.HasSection() {
+		return examineStream(s, file, m.Name, members)
 	}
-	offset, err := src.file.Seek(0, io.SeekCurrent)
-	if err != nil || header.Size > src.file.Size()-offset {
-		return errCutOff
+	contents, err := members.Section()
+	if err != nil {
+		return err
 	}
-	return r.examineAt(file, name, io.NewSectionReader(src.file, offset, header.Size))
+	return examineAt(s, file, m.Name, contents)
 }
 
-func brokenLink(target string) *node {
-	n := &node{}
-	n.spoil(errors.New("a hard link to " + target[1:] + ", which is not in the archive"))
-	return n
-}
-
-func isSparse(header *tar.Header) bool {
-	for key := range header.PAXRecords {
-		if strings.HasPrefix(key, "GNU.sparse.") {
-			return true
-		}
+func addTarHardLink(s scope, fsys *memfs.FS, m container.Member, layer *oci.Layer) error {
+	if n := fsys.HardLink(m.Name, m.Link); n != nil {
+		return fsys.Add(m.Name, n)
 	}
-	return header.Typeflag == tar.TypeGNUSparse
+	if layer == nil {
+		return fsys.Add(m.Name, memfs.BrokenHardLink(m.Link))
+	}
+	layer.AddLowerLink(m.Name, m.Link)
+	return s.budget.CountMember(len(m.Name) + len(m.Link))
 }

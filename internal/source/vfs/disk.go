@@ -1,14 +1,13 @@
 package vfs
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
@@ -22,15 +21,14 @@ type Disk struct {
 	options filescan.Options
 
 	mu sync.Mutex
-	// typed holds the user's own spelling of each path that they named.
-	typed  map[string]string
-	byName map[string]*diskFile
-	// alike groups files by size and time, as a portable way to find hard links.
-	alike map[[2]int64][]*diskFile
+	// spellings holds the user's own spelling of each path that they named.
+	spellings map[string]string
+	// byName and byIdentity hold the files that have been read. By the second, hard links are read once.
+	byName     map[string]*diskFile
+	byIdentity FileMap[*diskFile]
 }
 
 type diskFile struct {
-	info  fs.FileInfo
 	once  sync.Once
 	facts *filescan.File
 }
@@ -38,7 +36,7 @@ type diskFile struct {
 // NewDisk returns the file system, whose files it reads with these options.
 func NewDisk(options filescan.Options) *Disk {
 	options.RandomAccess = true
-	return &Disk{options: options, typed: map[string]string{}, byName: map[string]*diskFile{}, alike: map[[2]int64][]*diskFile{}}
+	return &Disk{options: options, spellings: map[string]string{}, byName: map[string]*diskFile{}}
 }
 
 // Name returns the name of a path that the user gave, and keeps their spelling for Display.
@@ -49,51 +47,33 @@ func (d *Disk) Name(osPath string) (string, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if _, ok := d.typed[name]; !ok {
-		d.typed[name] = osPath
-	}
-	// Who writes one path from the working folder would write its neighbours so too.
-	if here, err := DiskName("."); err == nil && filepath.IsLocal(osPath) && here != "/" && d.typed[here] == "" {
-		d.typed[here] = "."
+	d.keepFirstSpelling(name, osPath)
+	// A user who writes one path from the working directory would write its neighbours so too.
+	if workDir, err := DiskName("."); err == nil && filepath.IsLocal(osPath) && workDir != "/" {
+		d.keepFirstSpelling(workDir, ".")
 	}
 	return name, nil
 }
 
-// DiskName returns the name that a Disk has for a path of this system.
-func DiskName(osPath string) (string, error) {
-	if osPath == "" {
-		return "", fs.ErrNotExist
+func (d *Disk) keepFirstSpelling(name, osPath string) {
+	if _, ok := d.spellings[name]; !ok {
+		d.spellings[name] = osPath
 	}
-	if slices.Contains(strings.Split(filepath.ToSlash(osPath), "/"), "..") {
-		// After a link, ".." is not where the text says, so the system has to be asked.
-		if !filepath.IsAbs(osPath) {
-			if wd, err := os.Getwd(); err == nil {
-				osPath = wd + string(filepath.Separator) + osPath
-			}
-		}
-		dir, file := filepath.Split(osPath)
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			osPath = filepath.Join(resolved, file)
-		}
-	}
-	absolute, err := filepath.Abs(osPath)
-	if err != nil {
-		return "", err
-	}
-	if volume := filepath.VolumeName(absolute); volume != "" {
-		// The volume is one element, with its own backslashes if it is a network share.
-		return path.Join("/", volume, filepath.ToSlash(absolute[len(volume):])), nil
-	}
-	return absolute, nil
 }
 
-// DiskPath is the reverse of [DiskName].
-func DiskPath(name string) string {
-	if filepath.Separator == '/' {
-		return name
+// Display implements [FS].
+func (d *Disk) Display(name string) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for dir := name; ; dir = path.Dir(dir) {
+		if spelling, ok := d.spellings[dir]; ok {
+			rest := filepath.FromSlash(strings.TrimPrefix(name[len(dir):], "/"))
+			return filepath.Join(spelling, rest)
+		}
+		if dir == path.Dir(dir) {
+			return DiskPath(name)
+		}
 	}
-	volume, rest, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
-	return volume + filepath.FromSlash("/"+rest)
 }
 
 // Lstat implements [FS].
@@ -117,31 +97,34 @@ func (d *Disk) ReadDir(name string) ([]Entry, error) {
 	return entries, pathutil.UnwrapPathError(err)
 }
 
-func diskEntry(dir, name string, mode fs.FileMode) Entry {
+func diskEntry(dir, base string, mode fs.FileMode) Entry {
 	switch {
 	case mode.IsDir():
-		return Entry{Name: name, Type: Dir}
+		return Entry{Name: base, Type: Dir}
 	case mode.IsRegular():
-		return Entry{Name: name}
+		return Entry{Name: base, Type: Regular}
 	case mode&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a Windows junction is irregular
-		link, err := os.Readlink(DiskPath(path.Join(dir, name)))
-		if err == nil && filepath.VolumeName(link) != "" {
-			link, err = DiskName(link)
-		} else {
-			link = filepath.ToSlash(link)
+		if link, err := readLink(path.Join(dir, base)); err == nil {
+			return Entry{Name: base, Type: Symlink, Link: link}
 		}
-		if err == nil {
-			return Entry{Name: name, Type: Symlink, Link: link}
-		}
-		if mode&fs.ModeIrregular != 0 {
-			return Entry{Name: name} // a file that a cloud drive or deduplication manages
+		if mode&fs.ModeIrregular != 0 { // a file that a cloud drive or deduplication manages
+			return Entry{Name: base, Type: Regular}
 		}
 	}
-	return Entry{Name: name, Type: Special}
+	return Entry{Name: base, Type: Special}
+}
+
+// readLink returns the text of a link in the form of a Disk's names.
+func readLink(name string) (string, error) {
+	link, err := os.Readlink(DiskPath(name))
+	if err == nil && filepath.VolumeName(link) != "" {
+		return DiskName(link)
+	}
+	return filepath.ToSlash(link), err
 }
 
 // Content implements [FS]. It remembers only the files that matter, so that a large
-// tree of ordinary ones costs no memory.
+// directory of ordinary ones costs no memory.
 func (d *Disk) Content(name string) *filescan.File {
 	d.mu.Lock()
 	known := d.byName[name]
@@ -151,20 +134,24 @@ func (d *Disk) Content(name string) *filescan.File {
 	}
 	head := make([]byte, filescan.HeadSize)
 	n, err := readHead(DiskPath(name), head)
-	if err != nil || !filescan.IsRelevant(name, head[:n]) {
-		container := d.IsContainer != nil && d.IsContainer(name, head[:n])
-		return &filescan.File{Err: pathutil.UnwrapPathError(err), Script: string(head[:2]) == "#!", Container: container}
+	head = head[:n]
+	if err == nil && filescan.IsRelevant(name, head) {
+		return d.readFacts(name)
 	}
-	file, err := os.OpenFile(DiskPath(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return &filescan.File{
+		Err:       pathutil.UnwrapPathError(err),
+		Script:    bytes.HasPrefix(head, []byte("#!")),
+		Container: d.IsContainer != nil && d.IsContainer(name, head),
+	}
+}
+
+func (d *Disk) readFacts(name string) *filescan.File {
+	file, info, err := OpenFile(DiskPath(name))
 	if err != nil {
-		return &filescan.File{Err: pathutil.UnwrapPathError(err)}
+		return &filescan.File{Err: err}
 	}
-	defer file.Close() //nolint:errcheck // opened for reading
-	info, err := file.Stat()
-	if err != nil {
-		return &filescan.File{Err: pathutil.UnwrapPathError(err)}
-	}
-	known = d.identify(info)
+	defer file.Close()
+	known := d.identify(info)
 	known.once.Do(func() { known.facts = filescan.Read(name, file, info.Size(), d.options) })
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -172,31 +159,14 @@ func (d *Disk) Content(name string) *filescan.File {
 	return known.facts
 }
 
+// identify returns the same value for every name of one file.
 func (d *Disk) identify(info fs.FileInfo) *diskFile {
-	key := [2]int64{info.Size(), info.ModTime().UnixNano()}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, other := range d.alike[key] {
-		if os.SameFile(info, other.info) {
-			return other
-		}
+	file, ok := d.byIdentity.Get(info)
+	if !ok {
+		file = &diskFile{}
+		d.byIdentity.Add(info, file)
 	}
-	file := &diskFile{info: info}
-	d.alike[key] = append(d.alike[key], file)
 	return file
-}
-
-// Display implements [FS].
-func (d *Disk) Display(name string) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for dir := name; ; dir = path.Dir(dir) {
-		if typed, ok := d.typed[dir]; ok {
-			rest := filepath.FromSlash(strings.TrimPrefix(name[len(dir):], "/"))
-			return filepath.Join(typed, rest)
-		}
-		if dir == path.Dir(dir) {
-			return DiskPath(name)
-		}
-	}
 }

@@ -1,5 +1,8 @@
-// Package vfs shows a disk, an archive and an image as the same thing: a tree of
-// files whose facts can be asked for. A scan written against it gives one answer for all.
+// Package vfs shows a disk, an archive and an image as the same thing: a file system whose files'
+// facts can be asked for. A scan that is written against [FS] gives one answer for all of them.
+//
+// [Disk] implements FS for this machine, and package memfs for containers. The functions in open.go are the
+// only other way in which a scan reads the disk: they open the containers themselves.
 package vfs
 
 import (
@@ -13,7 +16,7 @@ import (
 type FS interface {
 	// Lstat describes name without following a link in its last element.
 	Lstat(name string) (Entry, error)
-	// ReadDir lists a folder, sorted by name.
+	// ReadDir lists a directory, sorted by name.
 	ReadDir(name string) ([]Entry, error)
 	// Content returns the facts of a regular file. Failures are in the result's Err.
 	// It returns the same pointer for every name of one file.
@@ -23,15 +26,15 @@ type FS interface {
 }
 
 // Has reports whether there is something of that name below dir.
-func Has(t FS, dir, name string) bool {
-	_, err := t.Lstat(path.Join(dir, name))
+func Has(fsys FS, dir, name string) bool {
+	_, err := fsys.Lstat(path.Join(dir, name))
 	return err == nil
 }
 
-// Type is the kind of an entry.
+// Type tells files, directories and links apart.
 type Type uint8
 
-// The types.
+// The types of entry.
 const (
 	Regular Type = iota
 	Dir
@@ -39,7 +42,7 @@ const (
 	Special // a device, socket or pipe, which is never opened
 )
 
-// Entry is one name in a folder.
+// Entry is one name in a directory.
 type Entry struct {
 	Name string
 	Type Type

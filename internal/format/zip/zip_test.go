@@ -1,0 +1,150 @@
+package zip
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/format/decompress"
+	"github.com/gfxkit/gfxkit/internal/testutil/archivetest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+)
+
+type file struct {
+	kind     container.Type
+	contents string
+}
+
+func options() decompress.Options {
+	opts := decompress.Options{Limits: container.DefaultLimits()}
+	opts.Limits.MemberSize, opts.Limits.Window = 1<<20, 1<<20
+	return opts
+}
+
+func readByDirectory(ctx context.Context, data []byte) (map[string]file, error) {
+	section := func(offset, length int64) io.Reader {
+		return io.NewSectionReader(bytes.NewReader(data), offset, length)
+	}
+	open := func(offset, length int64) (io.ReadCloser, error) { return io.NopCloser(section(offset, length)), nil }
+	dir, err := FindDirectory(open, int64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	entries := func() *bufio.Reader { return bufio.NewReader(section(dir.Offset, dir.Size)) }
+	if err := dir.Validate(ctx, entries(), options().Limits, func(int64) error { return nil }); err != nil {
+		return nil, err
+	}
+	files := map[string]file{}
+	return files, ReadDirectory(ctx, entries(), options().Limits, func(e Entry) error {
+		return ReadMember(ctx, section(e.Offset, int64(len(data))), e, options(), func(body io.Reader) error {
+			contents, err := io.ReadAll(body)
+			files[e.Name] = file{e.Type, string(contents)}
+			return err
+		})
+	})
+}
+
+func readAsStream(ctx context.Context, data []byte) (map[string]file, error) {
+	r := NewStreamReader(bytes.NewReader(data), options())
+	var bodies []string
+	for {
+		_, size, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err := errors.Join(err, options().Limits.CheckMemberSize(max(size, 0))); err != nil {
+			return nil, err
+		}
+		_, err = r.ReadBody(ctx, func(body io.Reader) error {
+			contents, err := io.ReadAll(body)
+			bodies = append(bodies, string(contents))
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	files := map[string]file{}
+	return files, r.ReadDirectory(ctx, func(e Entry, index int) error {
+		files[e.Name] = file{e.Type, bodies[index]}
+		return nil
+	})
+}
+
+var readers = map[string]func(context.Context, []byte) (map[string]file, error){
+	"by its directory": readByDirectory,
+	"as a stream":      readAsStream,
+}
+
+func TestReadsWhatZipWrites(t *testing.T) {
+	testenv.Tool(t, "zip")
+	dir, text := t.TempDir(), strings.Repeat("text ", 1000)
+	testenv.Check(os.Mkdir(filepath.Join(dir, "d"), 0o700))
+	testenv.Check(os.WriteFile(filepath.Join(dir, "d", "file"), []byte(text), 0o600))
+	if err := os.Symlink("file", filepath.Join(dir, "d", "link")); err != nil {
+		t.Skip(err)
+	}
+	want := map[string]file{
+		"/d":      {container.Dir, ""},
+		"/d/file": {container.Regular, text},
+		"/d/link": {container.Symlink, "file"},
+	}
+	// Deflated, stored, with zip64 records, and with data descriptors.
+	for _, flag := range []string{"-9", "-0", "-fz", "-fd"} {
+		name := filepath.Join(t.TempDir(), "out.zip")
+		testenv.Run(t, dir, "zip", "-qry", flag, name, "d")
+		data := testenv.Must(os.ReadFile(name))
+		if !Match(data) || string(FirstName(data)) != "d/" {
+			t.Errorf("%s: the first name is %q", flag, FirstName(data))
+		}
+		for way, read := range readers {
+			if got, err := read(t.Context(), data); err != nil || !maps.Equal(got, want) {
+				t.Errorf("%s %s: %v, %v", flag, way, got, err)
+			}
+		}
+	}
+}
+
+func sample() []byte {
+	return archivetest.Zip(
+		archivetest.File("a", []byte("deflated")),
+		archivetest.Member{Name: "b", Data: []byte("stored, with PK\x07\x08 inside"), Stored: true},
+	)
+}
+
+func TestTruncatedAndCorruptFiles(t *testing.T) {
+	data := sample()
+	for way, read := range readers {
+		for size := range len(data) {
+			if _, err := read(t.Context(), data[:size]); err == nil {
+				t.Errorf("%s, truncated to %d bytes: no error", way, size)
+			}
+		}
+		corrupt := bytes.Replace(data, []byte("inside"), []byte("insidE"), 1)
+		if _, err := read(t.Context(), corrupt); !errors.Is(err, errChecksum) {
+			t.Errorf("%s, with a changed byte: %v", way, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(sample())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for way, read := range readers {
+			files, _ := read(t.Context(), data)
+			for name := range files {
+				if name != container.CleanName(name) {
+					t.Errorf("%s: a member named %q", way, name)
+				}
+			}
+		}
+	})
+}

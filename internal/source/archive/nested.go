@@ -1,0 +1,84 @@
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/internal/source/oci"
+)
+
+// Nested returns the contents of a member that is a container, or the marker of an OCI layout.
+// It returns nothing for a corrupt member, which is among the file system's problems already.
+func Nested(fsys *memfs.FS, name string) ([]*memfs.FS, error) {
+	n := fsys.Lookup(name)
+	payload := n.Payload()
+	switch {
+	case n.Corruption() != nil:
+		return nil, nil
+	case !payload.IsContainer():
+		return nil, ErrNotContainer
+	case payload.OpenNested != nil:
+		return payload.OpenNested()
+	case path.Base(name) == oci.LayoutMarker:
+		name = path.Dir(name)
+	}
+	return memfs.WithPath(fsys.Display(name), payload.Nested), container.WrapEOF(payload.Err)
+}
+
+// ResolveMember is the reverse of [memfs.FS.Display]. It takes the contents of one file, and what follows that
+// file's path in a path as it is shown, such as "!lib/liba.so" or ":tag!in.zip". It returns what is to be scanned.
+func ResolveMember(contents []*memfs.FS, rest string) ([]*memfs.FS, error) {
+	if rest == "" {
+		return contents, nil
+	}
+	var tags []string
+	for _, fsys := range contents {
+		tags = append(tags, fsys.Tag)
+		afterTag, hasTag := strings.CutPrefix(rest, ":"+fsys.Tag)
+		if !hasTag && len(contents) > 1 {
+			continue
+		}
+		if member, ok := strings.CutPrefix(afterTag, "!"); ok || afterTag == "" {
+			return resolveIn(fsys, member)
+		}
+	}
+	if len(tags) == 0 || tags[0] == "" {
+		return nil, errors.New("a path inside an archive follows a \"!\"")
+	}
+	const maxListed = 5
+	return nil, fmt.Errorf("name one of its images, as FILE:TAG; it has %s", english.List(tags, maxListed))
+}
+
+// resolveIn tries each "!" and ":" in member, and its end, as the end of a nested container's name.
+// A member may have those characters in its own name.
+func resolveIn(fsys *memfs.FS, member string) ([]*memfs.FS, error) {
+	for end := range len(member) + 1 {
+		if end < len(member) && member[end] != '!' && member[end] != ':' {
+			continue
+		}
+		name, err := fsys.Resolve(container.CleanName(member[:end]))
+		if err != nil {
+			return nil, err
+		}
+		if fsys.Lookup(name).Child(oci.LayoutMarker) != nil {
+			name = path.Join(name, oci.LayoutMarker)
+		}
+		if !fsys.Lookup(name).Payload().IsContainer() {
+			continue
+		}
+		nested, err := Nested(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		return ResolveMember(nested, member[end:])
+	}
+	if member == "" {
+		return []*memfs.FS{fsys}, nil
+	}
+	return []*memfs.FS{fsys.WithStarts(container.CleanName(member))}, nil
+}

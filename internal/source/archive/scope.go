@@ -1,0 +1,76 @@
+package archive
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/format/decompress"
+	"github.com/gfxkit/gfxkit/internal/source/budget"
+	"github.com/gfxkit/gfxkit/internal/source/datafile"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
+)
+
+// scope is the conditions under which one container is read. It is passed by value, and narrowed
+// on the way into a nested container. The pointers are shared by the outermost one and all inside it.
+type scope struct {
+	ctx    context.Context
+	opts   *Options
+	budget *budget.Budget
+	// depthLocks lets one container be read at each depth, as each has workers and buffers of its own.
+	depthLocks *[budget.MaxDepth + 1]sync.Mutex
+
+	depth int
+	// inWheel is set in a file that is named like a wheel. Archives among its members are data.
+	inWheel bool
+	// sharedMemory is [decompress.Options.SharedMemory].
+	sharedMemory bool
+}
+
+func newScope(ctx context.Context, opts Options) scope {
+	return scope{
+		ctx:        ctx,
+		opts:       &opts,
+		budget:     budget.New(opts.Progress),
+		depthLocks: new([budget.MaxDepth + 1]sync.Mutex),
+	}
+}
+
+func (s scope) withContext(ctx context.Context) scope {
+	s.ctx = ctx
+	return s
+}
+
+// within returns the scope for the contents of a compressed stream. Of the methods, only xz takes much memory.
+func (s scope) within(method decompress.Method) scope {
+	s.sharedMemory = s.sharedMemory || method == decompress.XZ
+	return s
+}
+
+// descend reads a container one level deeper.
+func (s scope) descend(f *format, in input) (*memfs.FS, error) {
+	s.depth++
+	if s.depth > budget.MaxDepth {
+		return nil, container.Fatalf("refused: containers are nested more than %d deep", budget.MaxDepth)
+	}
+	s.depthLocks[s.depth].Lock()
+	defer s.depthLocks[s.depth].Unlock()
+	return f.read(s, in)
+}
+
+// mayHoldSoftware reports whether a container at this name would be software, and not data.
+func (s scope) mayHoldSoftware(name string) bool { return !s.inWheel && !datafile.InDataDir(name) }
+
+func (s scope) limits() container.Limits { return s.budget.Limits.Limits }
+
+func (s scope) decompressOptions() decompress.Options {
+	return decompress.Options{Limits: s.limits(), SharedMemory: s.sharedMemory, CountOutput: s.budget.CountDecompressed}
+}
+
+// decompress is [decompress.Read] under the scope's limits.
+func (s scope) decompress(src io.Reader, use func(s scope, contents io.Reader) error) error {
+	return decompress.Read(s.ctx, src, s.decompressOptions(), func(contents io.Reader, method decompress.Method) error {
+		return use(s.within(method), contents)
+	})
+}

@@ -1,0 +1,48 @@
+package memfs
+
+import (
+	"cmp"
+	"strings"
+)
+
+// A member is shown as the container's path, "!", and its name: "outer.whl!inner/path". Where packages
+// have been laid over each other, a node carries a path of its own, which holds for all below it too.
+
+// Display implements [vfs.FS].
+func (f *FS) Display(name string) string {
+	prefix, rest := f.Path+"!", name
+	for n, below := f.root, name; n != nil; {
+		if n.extra != nil && n.extra.display != "" {
+			prefix, rest = n.extra.display, below
+		}
+		var base string
+		base, below, _ = strings.Cut(strings.TrimPrefix(below, "/"), "/")
+		n = n.Child(base)
+	}
+	return strings.TrimSuffix(JoinDisplay(prefix, strings.TrimPrefix(rest, "/")), "!")
+}
+
+// DisplayPrefix returns what the paths of the members start with when they are shown.
+func (f *FS) DisplayPrefix() string { return cmp.Or(f.root.extra.display, f.Path+"!") }
+
+// JoinDisplay appends a relative name to a path that is shown.
+func JoinDisplay(dir, rest string) string {
+	if rest == "" || strings.HasSuffix(dir, "!") {
+		return dir + rest
+	}
+	return dir + "/" + rest
+}
+
+// WithPath returns views of the file systems of one file, shown under its path. Several images are told
+// apart by their tags. They are views because a layer that images share may hold a container.
+func WithPath(path string, list []*FS) []*FS {
+	views := make([]*FS, len(list))
+	for i, f := range list {
+		views[i] = f.Clone()
+		views[i].Path = path
+		if len(list) > 1 {
+			views[i].Path += ":" + f.Tag
+		}
+	}
+	return views
+}

@@ -1,0 +1,64 @@
+package source
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/source/datafile"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
+)
+
+// selectNested returns those of the containers in a source that are to be judged.
+// Software that is installed loads nothing from an archive, so there they stay closed.
+func selectNested(src Source, kind memfs.Kind, containers []string, hasCode bool) []string {
+	isInstalledSoftware := kind != memfs.Plain && hasCode
+	if kind == memfs.Wheel || isInstalledSoftware {
+		return nil
+	}
+	return slices.DeleteFunc(containers, func(name string) bool { return isData(src, name, hasCode) })
+}
+
+// isData looks at the directories from a container up to the path that was named. Those above it
+// do not count, so that naming a directory of wheels works wherever it is.
+func isData(src Source, name string, hasCode bool) bool {
+	start := startOf(src, name)
+	belowStart := strings.TrimPrefix(name, strings.TrimSuffix(start, "/"))
+	if datafile.InDataDir(belowStart) || rocm.InSiteDir(name) {
+		return true
+	}
+	has := func(dir, base string) bool { return vfs.Has(src.FS, dir, base) }
+	for dir := path.Dir(name); ; dir = path.Dir(dir) {
+		switch {
+		case has(dir, rocm.VenvMarker), has(dir, rocm.CondaMarker):
+			return true
+		case path.Base(dir) == oci.BlobsDir && has(path.Dir(dir), oci.LayoutMarker): // layers are read with their image
+			return true
+		case hasCode && has(dir, "etc") && has(dir, "usr"): // a root file system
+			return true
+		case dir == start || dir == "/":
+			return false
+		case hasCode && datafile.IsExtrasDir(path.Base(dir)):
+			return true
+		}
+	}
+}
+
+// startOf returns the deepest of the source's paths that holds name. For a name that was reached
+// by a link out of them, it returns the name's own directory.
+func startOf(src Source, name string) string {
+	deepest := ""
+	for _, start := range src.Paths {
+		if src.Host { // a visit reports names without links
+			start = vfs.RealDiskName(start)
+		}
+		if len(start) > len(deepest) && strings.HasPrefix(name, strings.TrimSuffix(start, "/")+"/") {
+			deepest = start
+		}
+	}
+	return cmp.Or(deepest, path.Dir(name))
+}

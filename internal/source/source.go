@@ -1,0 +1,163 @@
+// Package source turns the arguments of a scan into file systems.
+//
+// An argument is a file or directory, a container (an archive, a package or an image), a path inside a
+// container such as "outer.whl!inner/path", a URL, or a pipe. [Each] visits this machine's disk first, with
+// all plain files and directories. Then it visits the containers, with packages that belong together laid
+// out as one install. Each visit reports the containers that it met, and those are visited in turn.
+//
+// The packages below this one:
+//
+//	vfs        the interface of a file system, and this machine's disk
+//	sysroot    resolves links as a program inside a file system would
+//	archive    reads a container into a memfs
+//	memfs      the in-memory file system
+//	oci        puts images together from their layers
+//	coinstall  lays packages out as their package manager would
+//	datafile   tells archives that are data, and stay closed
+//	budget     the limits on one container, and progress
+//	parallel   the workers that read members
+//	remote     the network; only the command imports it
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/coinstall"
+	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// Source is one file system to scan, and where to start in it.
+type Source struct {
+	FS vfs.FS
+	// Paths are the names in FS that are read or walked.
+	Paths []string
+	// Host is set for this machine's disk. Any other FS is its own root file system.
+	Host bool
+	// Environ is the environment that the software would run in: that of the options on this
+	// machine, an image's own, and none in an archive.
+	Environ []string
+}
+
+// Visitor scans one source. It returns the names of the containers that it met, and whether it found GPU code.
+type Visitor func(Source) (containers []string, hasCode bool)
+
+// Each turns arguments into sources, and visits each. It returns what could not be opened.
+func Each(ctx context.Context, args []string, opts Options, visit Visitor) []inventory.Problem {
+	t := &traversal{
+		ctx:    ctx,
+		opener: &opener{opts: opts, disk: newDisk(opts.diskFacts()), cache: cmp.Or(opts.Cache, &Cache{})},
+		visit:  visit,
+	}
+	containers, names := t.openArguments(args)
+	if len(args) > 1 {
+		containers, names = joinUnpacked(ctx, t.opener, containers, names)
+	}
+	if len(names) > 0 {
+		containers = append(containers, t.visitDisk(names)...)
+	}
+	t.visitContainers(containers)
+	return t.problems
+}
+
+// traversal is the state of one call of [Each].
+type traversal struct {
+	ctx      context.Context
+	opener   *opener
+	visit    Visitor
+	problems []inventory.Problem
+}
+
+// openArguments returns the arguments that are containers, and the names on the disk of all others.
+func (t *traversal) openArguments(args []string) (containers []*memfs.FS, names []string) {
+	outers, members := make([]string, len(args)), make([]string, len(args))
+	for i, arg := range args {
+		outers[i], members[i] = splitArgument(arg)
+	}
+	t.opener.requested = members // a container is read once, for all arguments that lead into it
+	for i, arg := range args {
+		contents, err := t.opener.openArgument(t.ctx, outers[i])
+		switch {
+		case err == nil:
+			contents, err = archive.ResolveMember(contents, members[i])
+			containers = append(containers, t.accept(redact.URL(arg), contents, err)...)
+		case errors.Is(err, errPlainPath):
+			if name, err := t.opener.disk.Name(arg); err != nil {
+				t.addProblem(outers[i], err)
+			} else {
+				names = append(names, name)
+			}
+		default:
+			t.addProblem(redact.URL(outers[i]), err)
+		}
+	}
+	return containers, names
+}
+
+// visitDisk visits paths on this machine, and returns the containers in them.
+func (t *traversal) visitDisk(names []string) (containers []*memfs.FS) {
+	disk := t.opener.disk
+	src := Source{FS: disk, Paths: names, Host: true, Environ: t.opener.opts.Environ}
+	for _, name := range t.visitSource(src, memfs.Plain) {
+		contents, err := t.opener.openFound(t.ctx, name)
+		containers = append(containers, t.accept(disk.Display(name), contents, err)...)
+	}
+	return containers
+}
+
+// visitContainers visits containers that were given or found together, and then those inside them.
+func (t *traversal) visitContainers(containers []*memfs.FS) {
+	for _, set := range coinstall.GroupCoinstallable(containers) {
+		fsys, err := coinstall.Install(set)
+		if err != nil {
+			t.addProblem(set[0].Display("/"), err)
+			continue
+		}
+		var nested []*memfs.FS
+		for _, name := range t.visitSource(Source{FS: fsys, Paths: fsys.Starts, Environ: fsys.Env}, fsys.Kind) {
+			contents, err := archive.Nested(fsys, name)
+			nested = append(nested, t.accept(fsys.Display(name), contents, err)...)
+		}
+		t.visitContainers(nested)
+	}
+}
+
+// visitSource visits one source, and returns the names of the containers in it that are to be judged too.
+func (t *traversal) visitSource(src Source, kind memfs.Kind) []string {
+	if t.ctx.Err() != nil {
+		return nil
+	}
+	containers, hasCode := t.visit(src)
+	return selectNested(src, kind, containers, hasCode)
+}
+
+// accept records what went wrong with a container, and returns what can be scanned of it.
+// One that is truncated is not scanned at all: what it lacks would pass for a verdict.
+func (t *traversal) accept(display string, contents []*memfs.FS, err error) []*memfs.FS {
+	if err != nil {
+		t.addProblem(display, err)
+		return nil
+	}
+	for _, fsys := range contents {
+		t.problems = append(t.problems, fsys.Problems()...)
+	}
+	return contents
+}
+
+func (t *traversal) addProblem(display string, err error) {
+	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // unwrapping a wrapped one would lose its context
+		err = pathErr.Err
+	}
+	if filepath.Base(display) == oci.LayoutMarker {
+		display = filepath.Dir(display)
+	}
+	t.problems = append(t.problems, inventory.Problem{Path: display, Message: err.Error()})
+}
