@@ -8,16 +8,17 @@ import (
 // Container is the format that wraps a bundle's entries.
 type Container string
 
-// The containers.
+// The formats in which GPU code is found.
 const (
 	Bare          Container = "bare"           // a code object on its own, or the images of an older OpenMP binary
 	Plain         Container = "plain"          // a clang offload bundle
-	Compressed    Container = "compressed"     // a clang offload bundle inside a CCOB
+	Compressed    Container = "compressed"     // a clang offload bundle with a CCOB (compressed) header
 	OffloadBinary Container = "offload_binary" // records of LLVM's newer offload format
 	KpackArchive  Container = "kpack"          // the entries that one key has in a kpack archive
 )
 
-// Bundle is the same code built for several targets. The runtime picks one entry of it.
+// Bundle is an offload bundle, or its like in another [Container]: the same kernels compiled for
+// several targets. The runtime picks one entry of it for each GPU.
 type Bundle struct {
 	// Offset is where the bundle starts in its file.
 	Offset    int64
@@ -28,9 +29,9 @@ type Bundle struct {
 	Entries []Entry
 }
 
-// Entry is one piece of GPU code in a bundle.
+// Entry is the code for one target in a bundle. That is usually a code object, but can be SPIR-V or bitcode.
 type Entry struct {
-	// Label is the entry's ID as written, such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-".
+	// Label is the bundle entry ID as written, such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-".
 	// Runtimes differ in the spellings that they accept. It is "" outside clang's bundles.
 	Label string
 	// Target is what the label names or, without a label, what the code states.
@@ -40,14 +41,15 @@ type Entry struct {
 	// TableEnd is the offset in the uncompressed bundle at which this entry's table row ends.
 	// Some runtimes read only the start of a table.
 	TableEnd int64
-	// Unread is set when the scan skipped the code's own header, because it lies deep in
-	// a compressed bundle or a large library, and the target was not of interest.
+	// Unread is set if the scan did not read Header, because the target was not among those asked for
+	// and reading it is slow, as in a compressed bundle or a large library.
 	Unread bool
-	// Header is the code's own header. It is zero if the entry is unread, empty or damaged.
+	// Header is the code object's header. It is zero if the entry is unread, empty or corrupt.
 	Header codeobject.Header
-	// Damage says why the code's header could not be read.
+	// Damage is the error from reading a corrupt or truncated header, or "".
 	Damage string
-	// Kernels is filled only on request. KernelDamage says why they could not be read.
-	Kernels      []codeobject.Kernel
+	// Kernels is empty unless the scan was asked for them.
+	Kernels []codeobject.Kernel
+	// KernelDamage is the error from reading the kernels' metadata, or "".
 	KernelDamage string
 }

@@ -2,15 +2,17 @@ package inventory
 
 import "github.com/gfxkit/gfxkit/target"
 
-// Install is the parts that load one runtime.
+// Install is the software that loads one HIP runtime, such as a Python environment or a release of ROCm.
+// It gets one verdict for each GPU.
 type Install struct {
-	// Root is the path that tells this install from the others of the same scan.
+	// Root is the name of the install: a file or directory that tells it from the others of the same scan.
 	Root string
 	// OS is the system that the binaries are for. It is "" if none of them says.
 	OS      target.OS
 	Runtime Runtime
-	// Env holds the variables that ship with the software, such as an image's.
-	Env   map[string]string
+	// Env holds the environment variables that ship with the software, such as an image's.
+	Env map[string]string
+	// Parts are sorted by path.
 	Parts []Part
 	// Missing lists the libraries that would hold GPU code and that the dynamic linker
 	// would not find. The HIP runtime is among them only if another major version of it is there.
@@ -36,11 +38,14 @@ type MissingLibrary struct {
 // BuildKind says why software holds no AMD GPU code.
 type BuildKind string
 
-// The kinds of build.
+// The reasons why software can have no AMD GPU code.
 const (
+	// NVIDIABuild software was built for CUDA.
 	NVIDIABuild BuildKind = "nvidia"
-	CPUBuild    BuildKind = "cpu"
-	// RunTimeBuild software compiles its kernels for the GPU when it runs.
+	// CPUBuild software uses no GPU.
+	CPUBuild BuildKind = "cpu"
+	// RunTimeBuild software compiles or loads its kernels when it runs (JIT), so its files do not
+	// tell which GPUs it works on. A script or an interpreter counts as such.
 	RunTimeBuild BuildKind = "run_time"
 )
 
@@ -48,14 +53,15 @@ const (
 type Build struct {
 	Path string    `json:"path"`
 	Kind BuildKind `json:"kind"`
-	// Reason is a clause for people, such as "torch 2.5.1+cu124 is a build for NVIDIA GPUs".
+	// Reason is a clause for people, such as "torch 2.5.1+cu124 is built for NVIDIA GPUs (CUDA)".
 	Reason string `json:"reason"`
 	// Advice says what to do about it, if anything is known.
 	Advice string `json:"advice,omitzero"`
 }
 
-// Skipped is a file that takes no part in the verdict.
+// Skipped is a file or directory that takes no part in the verdict, such as a test or a dangling symbolic link.
 type Skipped struct {
-	Path   string `json:"path"`
+	Path string `json:"path"`
+	// Reason is a phrase for people, such as "a benchmark".
 	Reason string `json:"reason"`
 }

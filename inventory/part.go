@@ -9,7 +9,7 @@ import (
 // Role says how much the software depends on a part.
 type Role string
 
-// The roles.
+// A scan gives each part a role by its path and by what loads it. The user can override that.
 const (
 	// Required parts must all have code for the GPU.
 	Required Role = "required"
@@ -21,31 +21,33 @@ const (
 	Ignored Role = "ignored"
 )
 
-// Loading is the way in which a part's code reaches the runtime.
+// Loading is the mechanism by which a part's code is loaded onto a GPU.
 type Loading string
 
-// The ways of loading.
+// The runtime's rules for picking code differ between these.
 const (
-	// Linked code sits in a library or program, which registers it for all visible GPUs at once.
+	// Linked code is in a fat binary, which registers it with HIP for all visible GPUs at once.
 	Linked Loading = "linked"
-	// Module code is a file that the program hands to the runtime for one GPU at a time.
+	// Module code is a file that the program loads for one GPU at a time, as with hipModuleLoad.
 	Module Loading = "module"
-	// LinkInput is an object or static library. It has to be linked before anything can run.
+	// LinkInput is an object file or static library. It has to be linked before anything can run.
 	LinkInput Loading = "link_input"
 	// OpenMP images are loaded by the OpenMP offload library, not by HIP.
 	OpenMP Loading = "openmp"
 )
 
-// Part is a thing that holds GPU code: a binary, or a folder of kernels that belongs to one.
+// Part is a unit of software that holds GPU code: a fat binary, a file of GPU code,
+// or a set of side files such as a kernel directory.
 type Part struct {
 	Path    string
 	Role    Role
 	Loading Loading
-	// Size is the length of the file, or of all the folder's files, in bytes.
+	// Size is the length of the file, or of all the side files, in bytes.
 	Size int64
-	// Bundles has one element for each source file of a linked binary. A GPU needs code in all of them.
+	// Bundles has one element for each source file of a fat binary. A GPU needs code in all of them.
 	Bundles []Bundle
-	// Damage says why some or all of the part could not be read. It is "" for a sound part.
+	// Damage is the error that kept some or all of the part from being read, as for a corrupt
+	// or truncated file. It is "" if there was none.
 	Damage string
 	// Side is set if the software picks the part's code by file name. Bundles then holds the
 	// code that was read, for all GPUs together, and only the choices say what a GPU needs.
@@ -61,7 +63,7 @@ func (p *Part) Targets() []target.ID {
 		}
 	}
 	if p.Side != nil && len(p.Side.Choices) > 0 {
-		// The names tell the same whichever files were read.
+		// Unlike Bundles, the choices cover the files that were not read.
 		for _, choice := range p.Side.Choices {
 			for _, id := range choice.Targets {
 				add(id)

@@ -8,9 +8,9 @@ import (
 )
 
 // Runtime is what the files say about the HIP runtime that an install loads.
-// Any field may be empty: package compat fills the gaps and says that it did.
+// Any field may be empty: package compat then assumes a value, and says that it did.
 type Runtime struct {
-	// ROCm and HIP are both kept, because their numbers part ways at ROCm 10.
+	// ROCm is the release, and HIP the version of the library. They can differ: ROCm 10.0 has HIP 7.15.
 	ROCm Version `json:"rocm"`
 	HIP  Version `json:"hip"`
 	// Path is the runtime's library, if one was found.
@@ -25,7 +25,8 @@ type Runtime struct {
 	AtLeast Version `json:"at_least,omitzero"`
 	// Debian is set for a build from Debian's packages, which differ from AMD's of the same version.
 	Debian bool `json:"debian,omitzero"`
-	// Patched is set for a build with Debian's patch that loads a related processor's code.
+	// Patched is set for a build with Debian's patch that loads a related processor's code
+	// on a GPU that has none of its own, such as gfx1030's on gfx1031.
 	Patched bool `json:"patched,omitzero"`
 }
 
@@ -44,7 +45,7 @@ func ParseVersion(text string) (Version, error) {
 	if majorErr != nil || minorErr != nil || major == 0 {
 		return Version{}, fmt.Errorf("%q is not a version such as 6.3 or 6.3.3", text)
 	}
-	return Version{int(major), int(minor)}, nil
+	return Version{Major: int(major), Minor: int(minor)}, nil
 }
 
 // IsZero reports whether the version is not known.

@@ -1,13 +1,12 @@
 package inventory
 
-import (
-	"github.com/gfxkit/gfxkit/target"
-)
+import "github.com/gfxkit/gfxkit/target"
 
 // SideKind names the library or scheme that keeps GPU code outside the binary that uses it.
 type SideKind string
 
-// The kinds of side files.
+// The first seven kinds are the kernel directories of libraries, and have the library's name.
+// Later releases of gfxkit can report other libraries.
 const (
 	RocBLAS     SideKind = "rocBLAS"
 	HipBLASLt   SideKind = "hipBLASLt"
@@ -16,7 +15,8 @@ const (
 	RocFFT      SideKind = "rocFFT"
 	AOTriton    SideKind = "AOTriton"
 	Aiter       SideKind = "aiter"
-	// Kpack is a binary whose bundles were moved into one archive for each GPU.
+
+	// Kpack is a split binary: its offload bundles were moved into one kpack archive for each GPU.
 	Kpack SideKind = "kpack"
 	// PerGPU and PerROCm are sets of files whose names say which GPU or release each is for.
 	PerGPU  SideKind = "per_gpu"
@@ -29,35 +29,39 @@ type SideFiles struct {
 	Kind SideKind
 	// Files counts the files that the part stands for.
 	Files int
-	// Choices is what the software can pick from.
+	// Choices are the variants that the software picks from, usually one for each GPU.
 	Choices []Choice
-	// Absent is set when the library is there and its folder of kernels is not.
+	// Absent is set when the library is there and its kernel directory is not,
+	// or when Variable turns kpack off.
 	Absent bool
 	// Variable is the environment variable that said where to look, or not to, if one did.
 	Variable string
-	// Sought is the archive that a split binary looks for, with "@GFXARCH@" for the processor.
+	// Sought is the first search path of a split binary: the kpack archive that it looks for,
+	// with "@GFXARCH@" for the processor.
 	Sought string
-	// Package is the package that holds a GPU's files, with "@GFXARCH@" for the processor.
-	// It is "" if none is known.
+	// Package is the pip requirement for the device wheel that holds a GPU's files,
+	// with "@GFXARCH@" for the processor. It is "" if none is known.
 	Package string
 }
 
-// Choice is the files that the software would pick for one GPU or one ROCm release.
+// Choice is one variant of a part with side files:
+// the files that the software would load for one GPU, or for one release of ROCm.
 type Choice struct {
-	// Path is the index, archive, file or folder that the software looks for.
+	// Path is the index, archive, file or directory that the software looks for.
 	Path string
 	// Targets are the GPUs that the name stands for.
 	Targets []target.ID
-	// Family is set if the name is a family's, and the files do not tell which of those Targets were built.
+	// Family is set if the name is that of a family, such as gfx11xx, and the files do not tell which
+	// members were built. Targets then lists them all.
 	Family bool
 	// ROCm is the release that the name stands for, in a [PerROCm] set.
 	ROCm Version
-	// Unread is set when only the names were looked at, because the GPU was not of interest.
+	// Unread is set when only the names were looked at, because the scan was not asked about this GPU.
 	Unread bool
 	// Bundles is the code in the files. A GPU needs code in all of them.
 	Bundles []Bundle
-	// Missing lists the files, or an archive's keys, that the software will ask for in vain.
+	// Missing lists the files, or the keys of a kpack archive, that the software needs and that are not there.
 	Missing []string
-	// Damage says why some of the files could not be read.
+	// Damage is the error from reading the first file that is corrupt, truncated or unreadable, or "".
 	Damage string
 }

@@ -7,7 +7,31 @@ import (
 	"path/filepath"
 
 	"github.com/gfxkit/gfxkit/scan"
+	"github.com/gfxkit/gfxkit/target"
 )
+
+// A scan for gfx1030 of a library that was built for three processors.
+func Example() {
+	opts := scan.Options{Targets: []target.Processor{"gfx1030"}, Kernels: true}
+	inv, err := scan.Scan(context.Background(), []string{"../testdata/libsample.so"}, opts)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, problem := range inv.Problems {
+		fmt.Println("could not read", problem)
+	}
+	part := inv.Installs[0].Parts[0]
+	fmt.Println(filepath.Base(part.Path), "is", part.Role)
+	// Each source file gives one offload bundle, which has one entry for each target.
+	for _, entry := range part.Bundles[0].Entries {
+		fmt.Println(entry.Target, "kernels were read:", len(entry.Kernels) > 0)
+	}
+	// Unordered output:
+	// libsample.so is required
+	// gfx1030 kernels were read: true
+	// gfx1100 kernels were read: false
+	// gfx90a kernels were read: false
+}
 
 func ExampleScan() {
 	inv, err := scan.Scan(context.Background(), []string{"../testdata/libsample.so"}, scan.Options{})

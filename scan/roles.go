@@ -10,19 +10,23 @@ import (
 
 // RoleRule gives a role to the parts whose path matches a pattern.
 type RoleRule struct {
-	// Pattern has the syntax of [path.Match]. It matches any run of whole elements of a
-	// path: "librccl*" a file, "tests" all below such a folder, "hipblaslt/library" a folder.
+	// Pattern has the syntax of [path.Match], and can match any run of whole elements of a path.
+	// "librccl*" matches a file, "tests" all that is below a directory of that name,
+	// and "hipblaslt/library" a kernel directory.
 	Pattern string
 	Role    inventory.Role
 }
 
 // ParseRoleRule reads a rule written as PATTERN=ROLE, such as "librccl*=optional".
 func ParseRoleRule(text string) (RoleRule, error) {
-	cut := strings.LastIndexByte(text, '=')
-	if cut <= 0 {
+	equals := strings.LastIndexByte(text, '=')
+	if equals <= 0 {
 		return RoleRule{}, fmt.Errorf("%q is not PATTERN=ROLE, such as 'librccl*=optional'", text)
 	}
-	rule := RoleRule{strings.TrimSpace(text[:cut]), inventory.Role(strings.ToLower(strings.TrimSpace(text[cut+1:])))}
+	rule := RoleRule{
+		Pattern: strings.TrimSpace(text[:equals]),
+		Role:    inventory.Role(strings.ToLower(strings.TrimSpace(text[equals+1:]))),
+	}
 	return rule, rule.validate()
 }
 

@@ -1,5 +1,3 @@
-// Package scan reads files, folders, archives and images into an inventory: the GPU
-// code that they hold, which parts belong together, and the runtime that they load.
 package scan
 
 import (
@@ -15,30 +13,36 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Options steers a scan. The zero value reads what was named and what it loads, and
-// leaves the costly facts unread.
+// Options says how much a scan reads. With the zero value it finds the named files, all that they
+// load, and the targets of their GPU code, but reads none of the details that Targets selects.
 type Options struct {
-	// Targets are the processors whose costly facts are read: headers deep in compressed
-	// bundles, Tensile indexes, kernels. If there are any, the headers of other families' code in a
-	// large library may go unread too. AllTargets reads all for every processor.
-	Targets    []target.Processor
+	// Targets are the processors that the result will be judged for. Details that are slow to read
+	// are read only for these: the headers of code objects in compressed offload bundles, and the
+	// side files of each GPU. In a large library, the headers for unrelated processors may be left out
+	// too. Whatever is left out is marked Unread.
+	Targets []target.Processor
+	// AllTargets reads those details for every processor.
 	AllTargets bool
-	// Kernels reads the kernels of the code for those processors.
+	// Kernels also reads the name and the resource usage of each kernel, for the same processors.
 	Kernels bool
-	// NoDeps reads only what was named, and follows no dependency.
+	// NoDeps reads only the named paths, and not the libraries elsewhere that they depend on.
+	// The scan still looks for HIP's runtime, and for the kpack archives of a split binary.
 	NoDeps bool
-	// AllFiles lists code and does not prepare a verdict: files that are never loaded become
-	// parts too, every file of a folder of kernels is read, and an index is checked only with Kernels.
+	// AllFiles is for listing all GPU code, not for judging it. Files that the software never loads,
+	// such as tests, become parts too, and every code object in a kernel directory is read.
+	// The scan then looks for files that are missing from a kernel directory only if Kernels is set.
 	AllFiles bool
-	// Runtime looks for the runtime even with both NoDeps and AllFiles, which otherwise leave it out.
+	// Runtime looks for HIP's runtime even if both NoDeps and AllFiles are set.
+	// With any other options the scan always does.
 	Runtime bool
-	// Roles overrides the roles that the scan would give. The last rule that matches wins.
+	// Roles override the default roles of parts. The last rule that matches wins.
 	Roles []RoleRule
-	// Environ is the environment that the software would run in, in the form of os.Environ.
-	// LD_LIBRARY_PATH and the libraries' own path variables are taken from it.
+	// Environ holds the environment variables that the software would run with, in the form of
+	// [os.Environ]. The scan uses LD_LIBRARY_PATH, and those that tell a library where its side files are.
+	// An image has its own, which are used instead.
 	Environ []string
-	// Fetch opens a path of the form SCHEME://…, and keeps credentials out of its errors.
-	// Without it such a path is a problem, and no network is touched.
+	// Fetch opens a URL, which is any path of the form SCHEME://…. Its errors must not hold credentials.
+	// Without it, a URL is listed as a problem, and the scan never uses the network.
 	Fetch Fetcher
 	// Cache, if set, keeps archives, images and downloads from being read again by a later scan.
 	Cache *Cache
@@ -54,9 +58,10 @@ type Progress struct {
 	Done, Total int64
 }
 
-// Scan reads the paths: files, folders, archives and images. What cannot be read is listed
-// among the inventory's problems, and the rest is still read. The error is for bad options
-// and for a cancelled context. The inventory has at least one install.
+// Scan reads files, directories, archives and images, and returns an inventory with at least one install.
+//
+// What cannot be read is listed among the inventory's problems, and the rest is still read.
+// Scan returns an error only if there is no path, if a role rule is invalid, or if ctx is cancelled.
 func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Inventory, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no path to scan")

@@ -21,7 +21,7 @@ import (
 func solePart(t *testing.T, inv *inventory.Inventory) inventory.Part {
 	t.Helper()
 	if len(inv.Installs) != 1 || len(inv.Installs[0].Parts) != 1 || inv.Installs[0].Parts[0].Side == nil || len(inv.Problems) > 0 {
-		t.Fatalf("want one folder and no problem: %.500s", outline("", inv))
+		t.Fatalf("want one directory and no problem: %.500s", outline("", inv))
 	}
 	return inv.Installs[0].Parts[0]
 }
@@ -33,9 +33,9 @@ func missingFiles(part inventory.Part) (names []string) {
 	return names
 }
 
-// rebuild makes a tree from the names in a real listing: code for the GPU in each name, tables
+// treeFromListing makes a tree from the names in a real listing: code for the GPU in each name, tables
 // that agree with the code files beside them, and indexes that point to every table.
-func rebuild(t *testing.T, listing string) it.Files {
+func treeFromListing(t *testing.T, listing string) it.Files {
 	names := strings.Fields(string(hiptest.ReadFile(t, testenv.Shared(t, "data", "listings", listing))))
 	gpu := regexp.MustCompile(`(gfx[0-9a-f]+)(?:-(xnack[+-]))?`)
 	files, stems, sourceStems := it.Files{}, map[string][]string{}, map[string]bool{}
@@ -69,7 +69,7 @@ func rebuild(t *testing.T, listing string) it.Files {
 }
 
 func TestRealListings(t *testing.T) {
-	solus := rebuild(t, "hipblaslt-solus-partial.txt")
+	solus := treeFromListing(t, "hipblaslt-solus-partial.txt")
 	var stems []string
 	for name, data := range solus {
 		if stem, ok := strings.CutSuffix(path.Base(name), ".dat.zlib"); ok {
@@ -84,11 +84,11 @@ func TestRealListings(t *testing.T) {
 		kind    inventory.SideKind
 		targets string
 	}{
-		{rebuild(t, "rocblas-6.4.1-frugalware.txt"), inventory.RocBLAS, "[gfx900 gfx906:xnack- gfx908:xnack- gfx90a:xnack- gfx90a:xnack+ gfx942 gfx1010 gfx1012 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201]"},
-		{rebuild(t, "tensile-2020-library.txt").In("library"), inventory.RocBLAS, "[gfx803 gfx900 gfx906 gfx908 gfx1010 gfx1011]"},
+		{treeFromListing(t, "rocblas-6.4.1-frugalware.txt"), inventory.RocBLAS, "[gfx900 gfx906:xnack- gfx908:xnack- gfx90a:xnack- gfx90a:xnack+ gfx942 gfx1010 gfx1012 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201]"},
+		{treeFromListing(t, "tensile-2020-library.txt").In("library"), inventory.RocBLAS, "[gfx803 gfx900 gfx906 gfx908 gfx1010 gfx1011]"},
 		{solus, inventory.HipBLASLt, "[gfx1100]"},
-		{rebuild(t, "aiter-hsa.txt"), inventory.Aiter, "[gfx942 gfx950 gfx1250]"},
-		{rebuild(t, "miopen-db-2024-10.txt").In("share/miopen/db"), inventory.MIOpen, "[gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030]"},
+		{treeFromListing(t, "aiter-hsa.txt"), inventory.Aiter, "[gfx942 gfx950 gfx1250]"},
+		{treeFromListing(t, "miopen-db-2024-10.txt").In("share/miopen/db"), inventory.MIOpen, "[gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx1030]"},
 	} {
 		part := solePart(t, scanned(t, scan.Options{AllTargets: true}, c.files.Tar(t)))
 		if got := fmt.Sprint(part.Targets()); part.Side.Kind != c.kind || got != c.targets || missingFiles(part) != nil {
@@ -110,7 +110,7 @@ func TestRealErrorMessages(t *testing.T) {
 	}
 }
 
-func TestEveryFileOfAnIndexIsMissed(t *testing.T) {
+func TestEveryFileOfAnIndexIsRequired(t *testing.T) {
 	whole := it.Tensile("gfx1100")
 	for _, name := range slices.Sorted(maps.Keys(whole)) {
 		if strings.Contains(name, "_lazy_") {
@@ -131,21 +131,21 @@ func TestOnlyWantedGPUsAreRead(t *testing.T) {
 	}
 }
 
-func TestRocBLASFindsItsFolder(t *testing.T) {
-	// The real library holds the variable's name, which is how a build with Tensile is told.
+func TestRocBLASFindsItsDirectory(t *testing.T) {
+	// The real library holds the environment variable's name, which is how a build with Tensile is told.
 	library := append(it.Beside("librocblas.so.4", nil, "gfx1100"), "ROCBLAS_TENSILE_LIBPATH\x00"...)
-	folder := it.Tensile("gfx1100")
+	kernelDir := it.Tensile("gfx1100")
 	for _, c := range []struct {
 		files    it.Files
 		variable string
 		want     string
 	}{
-		{folder.In("a/lib/rocblas/library"), "", "a/lib/rocblas/library"},
-		{it.Merge(folder.In("a/lib/rocblas/library"), folder.In("a/lib/library")), "", "a/lib/library"},
-		{it.Merge(folder.In("a/lib/rocblas/2.47.0/library"), folder.In("a/lib/rocblas/4.4.1/library")), "", "a/lib/rocblas/4.4.1/library"},
-		{it.Merge(folder.In("a/lib/rocblas/library"), folder.In("mine")), "mine", "mine"},
-		{it.Merge(system.In("a"), folder.In("a/lib/rocblas/library"), folder.In("mine")), "mine", "mine"},
-		{folder.In("a/lib/rocblas/library"), "gone", "gone absent"},
+		{kernelDir.In("a/lib/rocblas/library"), "", "a/lib/rocblas/library"},
+		{it.Merge(kernelDir.In("a/lib/rocblas/library"), kernelDir.In("a/lib/library")), "", "a/lib/library"},
+		{it.Merge(kernelDir.In("a/lib/rocblas/2.47.0/library"), kernelDir.In("a/lib/rocblas/4.4.1/library")), "", "a/lib/rocblas/4.4.1/library"},
+		{it.Merge(kernelDir.In("a/lib/rocblas/library"), kernelDir.In("mine")), "mine", "mine"},
+		{it.Merge(system.In("a"), kernelDir.In("a/lib/rocblas/library"), kernelDir.In("mine")), "mine", "mine"},
+		{kernelDir.In("a/lib/rocblas/library"), "gone", "gone absent"},
 		{nil, "", "a/lib/rocblas/library absent"},
 	} {
 		dir := it.Merge(c.files, it.Files{"a/lib/librocblas.so.4.4": library}).Write(t)
@@ -165,7 +165,7 @@ func TestRocBLASFindsItsFolder(t *testing.T) {
 	}
 }
 
-func TestAGPUsOwnSubfolderIsFinal(t *testing.T) {
+func TestAGPUsOwnSubdirectoryIsFinal(t *testing.T) {
 	files := it.Merge(it.Tensile("gfx1030", "gfx1100"), it.Files{"gfx1100/README": nil}).In("rocblas/library")
 	part := solePart(t, scanned(t, scan.Options{AllTargets: true}, files.Write(t)))
 	if got := missingFiles(part); !slices.Equal(got, []string{"gfx1100/TensileLibrary_lazy_gfx1100.dat"}) {

@@ -48,7 +48,7 @@ func TestOddFilesNeitherHangNorStop(t *testing.T) {
 	}
 }
 
-func TestUnreadableFolderIsListed(t *testing.T) {
+func TestUnreadableDirectoryIsListed(t *testing.T) {
 	dir := it.Files{"libk.so": kernels, "closed/libj.so": kernels, "secret.so": kernels}.Write(t)
 	for _, name := range []string{"closed", "secret.so"} {
 		if err := os.Chmod(filepath.Join(dir, name), 0); err != nil {
