@@ -2,7 +2,7 @@ package redact
 
 import "testing"
 
-func TestArgumentDropsCredentials(t *testing.T) {
+func TestURLDropsCredentials(t *testing.T) {
 	for arg, want := range map[string]string{
 		"dir/a@b?.whl": "dir/a@b?.whl",
 		"C://dir/a#b":  "C://dir/a#b",

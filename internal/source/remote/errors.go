@@ -12,57 +12,68 @@ import (
 )
 
 var (
-	errCutOff  = errors.New("cut off: the download ended early")
-	errChanged = errors.New("the file changed on the server while it was read")
+	errTruncated = errors.New("cut off: the download ended early")
+	errChanged   = errors.New("the file changed on the server while it was read")
 )
 
 // statusError has the status alone. What a server says besides may repeat what it was sent.
 type statusError struct {
-	code     int
-	registry bool
+	code       int
+	isRegistry bool
 }
 
 func (e statusError) Error() string {
+	denied := e.code == http.StatusUnauthorized || e.code == http.StatusForbidden
 	advice := ""
-	switch refused := e.code == http.StatusUnauthorized || e.code == http.StatusForbidden; {
-	case refused && e.registry:
+	switch {
+	case denied && e.isRegistry:
 		advice = "; check the image's name, and log in with 'docker login' or 'podman login'"
-	case refused:
+	case denied:
 		advice = "; it wants a password or token, or another one"
-	case e.code == http.StatusNotFound && e.registry:
+	case e.code == http.StatusNotFound && e.isRegistry:
 		advice = "; it has no such image or tag"
 	}
 	return fmt.Sprintf("the server answered %d %s%s", e.code, http.StatusText(e.code), advice)
 }
 
-// explain words a library's error without the addresses that it may hold.
-func (c *client) explain(err error) error {
+// sanitize returns a library's error without the URLs and credentials that it may hold.
+func (c *client) sanitize(err error) error {
 	if c.ctx.Err() != nil {
 		return c.ctx.Err()
 	}
-	if refusal, ok := errors.AsType[*transport.Error](err); ok {
-		return statusError{refusal.StatusCode, c.registry}
+	if status, ok := errors.AsType[*transport.Error](err); ok {
+		return statusError{code: status.StatusCode, isRegistry: c.isRegistry}
 	}
+	err = unwrapURLErrors(err)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return errTruncated
+	}
+	return errors.New("cannot fetch it: " + sanitizeText(err.Error(), c.secrets))
+}
+
+func unwrapURLErrors(err error) error {
 	for {
 		outer, ok := errors.AsType[*url.Error](err)
 		if !ok {
-			break
+			return err
 		}
 		err = outer.Err
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return errCutOff
+}
+
+// sanitizeText drops all from the first quotation, JSON object or URL on, as that may have come from the server.
+func sanitizeText(text string, secrets []string) string {
+	if end := strings.IndexAny(text, `"{`); end >= 0 {
+		text = text[:end]
 	}
-	// Whatever a library quotes or ends with came from the server, or is an address.
-	text, _, _ := strings.Cut(err.Error(), `"`)
-	text, _, _ = strings.Cut(text, "{")
-	if before, _, ok := strings.Cut(text, "://"); ok {
-		text = before[:strings.LastIndex(before, " ")+1]
+	if beforeSlashes, _, ok := strings.Cut(text, "://"); ok {
+		text = beforeSlashes[:strings.LastIndex(beforeSlashes, " ")+1]
 	}
-	for _, secret := range c.secrets {
-		if len(secret) > 3 {
+	const minSecretLength = 4 // a shorter one would match parts of ordinary words
+	for _, secret := range secrets {
+		if len(secret) >= minSecretLength {
 			text = strings.ReplaceAll(text, secret, "xxxxx")
 		}
 	}
-	return errors.New("cannot fetch it: " + strings.TrimRight(text, ": "))
+	return strings.TrimRight(text, ": ")
 }

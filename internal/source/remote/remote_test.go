@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	hasty = patience{silence: 10 * time.Second, pause: time.Millisecond, attempts: 3}
-	file  = bytes.Repeat([]byte("0123456789"), 1000)
+	fastRetries = retryPolicy{idleTimeout: 10 * time.Second, backoff: time.Millisecond, attempts: 3}
+	file        = bytes.Repeat([]byte("0123456789"), 1000)
 )
 
 // serve starts a server whose handler is told which request it is, from 1.
@@ -49,8 +49,8 @@ func (b *breaking) Write(p []byte) (int, error) {
 	return n, nil
 }
 
-func readAll(ctx context.Context, address string, wait patience) ([]byte, error) {
-	remote, err := fetch(ctx, address, wait)
+func readAll(ctx context.Context, rawURL string, policy retryPolicy) ([]byte, error) {
+	remote, err := fetch(ctx, rawURL, policy)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ func TestDownloads(t *testing.T) {
 			http.Redirect(w, r, "/", http.StatusFound)
 		}, "too many redirects"},
 	} {
-		got, err := readAll(t.Context(), serve(t, c.handle), hasty)
+		got, err := readAll(t.Context(), serve(t, c.handle), fastRetries)
 		if c.want == "" && (err != nil || !bytes.Equal(got, file)) || c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s: %d bytes and error %v, want %q", name, len(got), err, c.want)
 		}
@@ -119,19 +119,19 @@ func TestDownloads(t *testing.T) {
 
 func TestASilentServerIsGivenUp(t *testing.T) {
 	for _, start := range []string{"", "some bytes"} {
-		address := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
+		rawURL := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
 			if start != "" {
 				_, _ = io.WriteString(w, start)
 				w.(http.Flusher).Flush()
 			}
 			<-r.Context().Done()
 		})
-		_, err := readAll(t.Context(), address, patience{silence: 50 * time.Millisecond, attempts: 2})
+		_, err := readAll(t.Context(), rawURL, retryPolicy{idleTimeout: 50 * time.Millisecond, attempts: 2})
 		if err == nil || !strings.Contains(err.Error(), "timed out") {
 			t.Errorf("after %q: %v", start, err)
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
-		if _, err := readAll(ctx, address, hasty); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := readAll(ctx, rawURL, fastRetries); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("after %q, cancelled: %v", start, err)
 		}
 		cancel()
@@ -143,12 +143,12 @@ func TestAnUntrustedCertificateIsRefused(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	if _, err := readAll(t.Context(), server.URL, hasty); err == nil || !strings.Contains(err.Error(), "certificate") {
+	if _, err := readAll(t.Context(), server.URL, fastRetries); err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Error(err)
 	}
 }
 
-// No request is sent here: the rule is asked about addresses.
+// No request is sent here: the rule is asked about URLs.
 func TestWhichRedirectsAreFollowed(t *testing.T) {
 	for hop, want := range map[[2]string]bool{
 		{"https://a.example", "https://b.example"}:     true,
@@ -170,7 +170,7 @@ func TestARegistryThatHandsOutTokens(t *testing.T) {
 	for _, name := range []string{"HOME", "USERPROFILE", "DOCKER_CONFIG", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "REGISTRY_AUTH_FILE"} {
 		t.Setenv(name, t.TempDir())
 	}
-	address := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
+	rawURL := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
 		switch {
 		case r.URL.Path == "/token" && r.FormValue("scope") == "repository:team/app:pull":
 			_, _ = io.WriteString(w, `{"token":"t0ken"}`)
@@ -183,8 +183,8 @@ func TestARegistryThatHandsOutTokens(t *testing.T) {
 			withRanges(&breaking{w, 6000}, r)
 		}
 	})
-	image := strings.Replace(address, "http", "docker", 1)
-	remote, err := fetch(t.Context(), image+"/team/app:v1", hasty)
+	image := strings.Replace(rawURL, "http", "docker", 1)
+	remote, err := fetch(t.Context(), image+"/team/app:v1", fastRetries)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,7 +196,7 @@ func TestARegistryThatHandsOutTokens(t *testing.T) {
 	if got, err := io.ReadAll(body); err != nil || !bytes.Equal(got, file) {
 		t.Errorf("%d bytes, %v", len(got), err)
 	}
-	if _, err := fetch(t.Context(), image+"/team/other", hasty); err == nil || strings.Contains(err.Error(), "t0ken") {
+	if _, err := fetch(t.Context(), image+"/team/other", fastRetries); err == nil || strings.Contains(err.Error(), "t0ken") {
 		t.Errorf("with an answer that is no token: %v", err)
 	}
 }

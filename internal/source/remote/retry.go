@@ -8,97 +8,125 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 )
 
-// retrying repeats a request that failed in a way that may pass, and gives up on a silent server.
-type retrying struct {
-	base http.RoundTripper
-	wait patience
+// retryPolicy is how long and how often to try.
+type retryPolicy struct {
+	// idleTimeout is the longest wait for a connection, a response or the next byte.
+	idleTimeout time.Duration
+	// backoff is the wait before the second attempt. It doubles for each one after.
+	backoff  time.Duration
+	attempts int
 }
 
-func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
+func defaultRetryPolicy() retryPolicy {
+	return retryPolicy{idleTimeout: 30 * time.Second, backoff: 250 * time.Millisecond, attempts: 4}
+}
+
+// backoffAfter returns the wait after so many failed attempts.
+func (p retryPolicy) backoffAfter(failures int) time.Duration { return p.backoff << (failures - 1) }
+
+// retryTransport repeats a request that failed in a way that may be temporary, and gives up on a silent server.
+type retryTransport struct {
+	base   http.RoundTripper
+	policy retryPolicy
+}
+
+func (t retryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
-		response, err := r.once(request)
-		if attempt == r.wait.attempts || request.Body != nil || !mayPass(response, err) {
+		response, err := t.attempt(request)
+		if attempt == t.policy.attempts || request.Body != nil || !isRetryable(response, err) {
 			return response, err
 		}
-		pause := r.wait.pause << (attempt - 1)
+		wait := t.policy.backoffAfter(attempt)
 		if err == nil {
-			if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); err == nil {
-				pause = min(time.Duration(seconds)*time.Second, r.wait.silence)
+			if asked, ok := retryAfter(response); ok {
+				wait = min(asked, t.policy.idleTimeout)
 			}
 			response.Body.Close()
 		}
-		if err := sleep(request.Context(), pause); err != nil {
+		if err := sleep(request.Context(), wait); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func mayPass(response *http.Response, err error) bool {
-	if err == nil {
-		return slices.Contains([]int{
-			http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
-			http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
-		}, response.StatusCode)
+func (t retryTransport) attempt(request *http.Request) (*http.Response, error) {
+	timeout := t.policy.idleTimeout
+	ctx, cancel := context.WithCancelCause(request.Context())
+	timer := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("timed out: the server was silent for %v", timeout)) })
+	request = request.Clone(ctx)
+	request.Header.Set("User-Agent", "gfxkit")
+	response, err := t.base.RoundTrip(request)
+	timer.Stop()
+	if err != nil {
+		err = withCause(ctx, err)
+		cancel(nil)
+		return nil, err
 	}
-	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
-	lookup, _ := errors.AsType[*net.DNSError](err)
-	return !badCertificate && !notTLS && (lookup == nil || !lookup.IsNotFound)
+	response.Body = &idleTimeoutBody{body: response.Body, ctx: ctx, cancel: cancel, timer: timer, timeout: timeout}
+	return response, nil
 }
 
-func sleep(ctx context.Context, pause time.Duration) error {
+func isRetryable(response *http.Response, err error) bool {
+	if err != nil {
+		_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+		_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+		lookup, isLookup := errors.AsType[*net.DNSError](err)
+		noSuchHost := isLookup && lookup.IsNotFound
+		return !badCertificate && !notTLS && !noSuchHost
+	}
+	switch response.StatusCode {
+	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	}
+	return false
+}
+
+// retryAfter reads that header, if it gives a number of seconds.
+func retryAfter(response *http.Response) (time.Duration, bool) {
+	seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
+	return time.Duration(seconds) * time.Second, err == nil
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
 	select {
-	case <-time.After(pause):
+	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (r retrying) once(request *http.Request) (*http.Response, error) {
-	ctx, cancel := context.WithCancelCause(request.Context())
-	body := &watched{ctx: ctx, cancel: cancel, silence: r.wait.silence}
-	body.alarm = time.AfterFunc(r.wait.silence, func() { cancel(fmt.Errorf("timed out: the server was silent for %v", r.wait.silence)) })
-	request = request.Clone(ctx)
-	request.Header.Set("User-Agent", "gfxkit")
-	response, err := r.base.RoundTrip(request)
-	if body.alarm.Stop(); err != nil {
-		defer cancel(nil)
-		return nil, body.cause(err)
-	}
-	body.ReadCloser, response.Body = response.Body, body
-	return response, nil
-}
-
-// watched ends a response whose next bytes do not come. Time spent between reads does not count.
-type watched struct {
-	io.ReadCloser
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	alarm   *time.Timer
-	silence time.Duration
-}
-
-func (w *watched) Read(p []byte) (int, error) {
-	w.alarm.Reset(w.silence)
-	defer w.alarm.Stop()
-	n, err := w.ReadCloser.Read(p)
-	return n, w.cause(err)
-}
-
-func (w *watched) cause(err error) error {
-	if err != nil && !errors.Is(err, io.EOF) && w.ctx.Err() != nil {
-		return context.Cause(w.ctx)
+// withCause replaces the error of a cancelled request by the reason for cancelling it.
+func withCause(ctx context.Context, err error) error {
+	if err != nil && !errors.Is(err, io.EOF) && ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	return err
 }
 
-func (w *watched) Close() error {
-	defer w.cancel(nil)
-	return w.ReadCloser.Close()
+// idleTimeoutBody ends a response whose next bytes do not come. Time spent between reads does not count.
+type idleTimeoutBody struct {
+	body io.ReadCloser
+	// ctx is the request's, which timer cancels.
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	timer   *time.Timer
+	timeout time.Duration
+}
+
+func (b *idleTimeoutBody) Read(p []byte) (int, error) {
+	b.timer.Reset(b.timeout)
+	defer b.timer.Stop()
+	n, err := b.body.Read(p)
+	return n, withCause(b.ctx, err)
+}
+
+func (b *idleTimeoutBody) Close() error {
+	defer b.cancel(nil)
+	return b.body.Close()
 }
