@@ -1,4 +1,4 @@
-// Package decompress is the one place that maps a compression method to its decoder.
+// Package decompress chooses the decoder for a stream by its magic, extension or stated method.
 //
 // [Read] is for a container's stream, which may be large. It detects the method, decompresses on other
 // cores, compares every checksum, and words errors for users. [ReadDeflate] is the same for a member of

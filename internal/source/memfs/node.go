@@ -57,7 +57,10 @@ type Layer interface {
 
 // IsContainer reports whether the file is a container, or was taken for one and could not be read.
 func (p *Payload) IsContainer() bool {
-	return p != nil && (p.Nested != nil || p.OpenNested != nil || p.Err != nil)
+	if p == nil {
+		return false
+	}
+	return p.Nested != nil || p.OpenNested != nil || p.Err != nil
 }
 
 // NewDir returns an empty directory.

@@ -32,7 +32,8 @@ const (
 // MayBePart reports whether a member of an archive is named like a part of an image.
 func MayBePart(name string) bool {
 	isIndex := name == "/"+savedManifest || path.Base(name) == layoutIndex
-	return (isIndex || isNamedByHash(name)) && !datafile.InDataDir(name)
+	namedLikePart := isIndex || isNamedByHash(name)
+	return namedLikePart && !datafile.InDataDir(name)
 }
 
 // IsDocument reports whether a member that starts with head looks like an index, manifest or configuration.
