@@ -25,7 +25,7 @@ func decode(ctx context.Context, stream []byte, memory int64) ([]byte, error) {
 	limits := container.DefaultLimits()
 	limits.Window = 1 << 20
 	r := NewReader(ctx, bufio.NewReader(bytes.NewReader(stream)), limits, memory)
-	defer r.Close()
+	defer func() { _ = r.Close() }()
 	return io.ReadAll(io.LimitReader(r, maxOutput))
 }
 

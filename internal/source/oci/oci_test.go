@@ -20,9 +20,9 @@ func open(t *testing.T, name string, data []byte) ([]*memfs.FS, error) {
 	return archive.Open(t.Context(), name, bytes.NewReader(data), int64(len(data)), archive.Options{})
 }
 
-func openOne(t *testing.T, name string, data []byte) *memfs.FS {
+func openOne(t *testing.T, data []byte) *memfs.FS {
 	t.Helper()
-	opened, err := open(t, name, data)
+	opened, err := open(t, "x", data)
 	if err != nil || len(opened) != 1 {
 		t.Fatalf("%d file systems, %v", len(opened), err)
 	}
@@ -47,7 +47,7 @@ func TestLaterLayersAndWhiteoutsWin(t *testing.T) {
 		pack.Member{Name: "lib64/"}, pack.File("lib64/.wh..wh..opq", nil), memfstest.Library("lib64/own.so", "gfx906"),
 		pack.Member{Name: "hard.so", Link: "usr/lib/kept.so"},
 	)
-	got := openOne(t, "x", pack.Tar(pack.Image([]string{"A=b"}, base, change, pack.Tar())...))
+	got := openOne(t, pack.Tar(pack.Image([]string{"A=b"}, base, change, pack.Tar())...))
 	memfstest.ExpectListing(t, got, "x!again.so gfx906", "x!hard.so gfx900", "x!lib -> usr/lib", "x!lib64/own.so gfx906", "x!opaque/new.so gfx906",
 		"x!shrinks gfx906", "x!usr/lib/kept.so gfx900", "x!usr/lib/replaced.so gfx906", "x!usr/lib/through.so gfx906")
 	if got.Kind != memfs.Image || !slices.Equal(got.Env, []string{"A=b"}) {
@@ -72,9 +72,9 @@ func TestAnIndexGivesLinuxOnAMD64(t *testing.T) {
 	arm := l.Image(nil, pack.Tar(memfstest.Library("arm.so", "gfx900"))).For("linux/arm64")
 	amd := l.Image(nil, pack.Tar(memfstest.Library("amd.so", "gfx906"))).For("linux/amd64")
 	attestation, windows := l.Image(nil).For("unknown/unknown"), arm.For("windows/amd64")
-	memfstest.ExpectListing(t, openOne(t, "x", pack.Tar(l.Files(l.Index(attestation, arm, windows, amd))...)), "x!amd.so gfx906")
-	memfstest.ExpectListing(t, openOne(t, "x", pack.Tar(l.Files(arm, amd)...)), "x!amd.so gfx906")
-	memfstest.ExpectListing(t, openOne(t, "x", pack.Tar(l.Files(l.Index(attestation, arm))...)), "x!arm.so gfx900")
+	memfstest.ExpectListing(t, openOne(t, pack.Tar(l.Files(l.Index(attestation, arm, windows, amd))...)), "x!amd.so gfx906")
+	memfstest.ExpectListing(t, openOne(t, pack.Tar(l.Files(arm, amd)...)), "x!amd.so gfx906")
+	memfstest.ExpectListing(t, openOne(t, pack.Tar(l.Files(l.Index(attestation, arm))...)), "x!arm.so gfx900")
 	_, err := open(t, "x", pack.Tar(l.Files(l.Index(arm, windows))...))
 	memfstest.ExpectError(t, err, "no linux/amd64 build; it has linux/arm64 and windows/amd64")
 }
