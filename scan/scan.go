@@ -71,14 +71,16 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 			return nil, err
 		}
 	}
+
 	result := &inventory.Inventory{}
-	unopened := source.Each(ctx, paths, opts.forSource(), func(src source.Source) ([]string, bool) {
+	visit := func(src source.Source) (containers []string, hasCode bool) {
 		input := install.Input{FS: src.FS, Paths: src.Paths, Host: src.Host, Environ: src.Environ}
 		found := install.Find(ctx, input, opts.forInstall())
 		result.Installs = append(result.Installs, found.Installs...)
 		result.Problems = append(result.Problems, found.Problems...)
-		return found.Containers, slices.ContainsFunc(found.Installs, func(in inventory.Install) bool { return len(in.Parts) > 0 })
-	})
+		return found.Containers, slices.ContainsFunc(found.Installs, hasParts)
+	}
+	unopened := source.Each(ctx, paths, opts.forSource(), visit)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -86,6 +88,8 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 	result.Installs = install.Merge(result.Installs, redact.URL(paths[0]))
 	return result, nil
 }
+
+func hasParts(in inventory.Install) bool { return len(in.Parts) > 0 }
 
 // FindRuntime describes the HIP runtime at a path: the library itself (libamdhip64), or a
 // directory that holds one, such as /opt/rocm or a Python environment.
@@ -116,9 +120,10 @@ func (o Options) forInstall() install.Options {
 	return opts
 }
 
-// wants reports whether code for p could serve one of the processors of interest.
+// wants reports whether code for p could run on one of the processors in Targets.
 func (o Options) wants(p target.Processor) bool {
-	return o.AllTargets || slices.ContainsFunc(o.Targets, func(t target.Processor) bool {
-		return p == t || p == target.SPIRV || p != "" && p == t.Generic()
+	return o.AllTargets || slices.ContainsFunc(o.Targets, func(gpu target.Processor) bool {
+		isItsGeneric := p != "" && p == gpu.Generic()
+		return p == gpu || p == target.SPIRV || isItsGeneric
 	})
 }

@@ -162,7 +162,9 @@ func causeOfBinary(file *scope.File) buildCause {
 }
 
 func needsGPULibrary(file *scope.File) bool {
-	return slices.ContainsFunc(file.Needed(), func(name string) bool { return rocm.IsGPULibrary(rocm.LibraryKey(name)) })
+	return slices.ContainsFunc(file.Needed(), func(name string) bool {
+		return rocm.IsGPULibrary(rocm.LibraryKey(name))
+	})
 }
 
 // opaqueArg returns the first argument, by name, that may lead to GPU code which a scan cannot see.

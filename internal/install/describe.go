@@ -141,7 +141,8 @@ func (d describer) missing(g *group) []inventory.MissingLibrary {
 		if missing.OtherMajor != "" {
 			library.Found = d.fsys.Display(missing.OtherMajor)
 		}
-		switch i := slices.IndexFunc(libraries, func(l inventory.MissingLibrary) bool { return l.Name == library.Name }); {
+		i := slices.IndexFunc(libraries, func(l inventory.MissingLibrary) bool { return l.Name == library.Name })
+		switch {
 		case i < 0:
 			libraries = append(libraries, library)
 		case roles.Stronger(role, libraries[i].Role):

@@ -1,6 +1,8 @@
 package rocm
 
-var _ = register(&Library{
+func init() { register(&aiter) }
+
+var aiter = Library{
 	Name:   "aiter",
 	Source: "ROCm/aiter aiter/jit/core.py, csrc/include/aiter_hip_common.h",
 	Python: &PythonPackage{Dir: "aiter*", Serves: torch},
@@ -13,4 +15,4 @@ var _ = register(&Library{
 		Error:   &Error{Text: "failed to open"},
 		Feature: "aiter's assembly kernels are not available",
 	},
-})
+}

@@ -8,7 +8,9 @@ import (
 
 const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
 
-var _ = register(&Library{
+func init() { register(&aotriton) }
+
+var aotriton = Library{
 	Name:          "AOTriton",
 	Source:        "ROCm/aotriton python/aks2.py, python/gpu_targets.py, v3src/packed_kernel_common.cc, v3src/util.cc",
 	Keys:          "aotriton*",
@@ -33,7 +35,7 @@ var _ = register(&Library{
 			Cost:      "Attention is slower and takes more memory; if it still fails, select SDPBackend.MATH.",
 		},
 	},
-})
+}
 
 // The names in [LayoutPacks], where an archive is at amd-<pack>/<group>/<kernel>/<variant>.aks2.
 const (

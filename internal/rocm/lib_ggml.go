@@ -1,7 +1,9 @@
 package rocm
 
+func init() { register(&ggml) }
+
 // ggml is the library under llama.cpp. Each of its back ends is a plugin.
-var _ = register(&Library{
+var ggml = Library{
 	Name:     "ggml",
 	Source:   "measured with Debian's llama.cpp and libggml0-backend-hip; the other paths are this project's judgement",
 	Keys:     "ggml",
@@ -13,4 +15,4 @@ var _ = register(&Library{
 			"ggml/backends*/libggml-*.so", // Debian's builds
 		},
 	},
-})
+}

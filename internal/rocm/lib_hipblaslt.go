@@ -1,6 +1,8 @@
 package rocm
 
-var _ = register(&Library{
+func init() { register(&hipBLASLt) }
+
+var hipBLASLt = Library{
 	Name:          "hipBLASLt",
 	Source:        "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm issue 6203",
 	Keys:          "hipblaslt",
@@ -22,7 +24,7 @@ var _ = register(&Library{
 			Cost:      "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
 		},
 	},
-})
+}
 
 // The files of hipBLASLt's extra operations, which are those that are not matrix products.
 // They lie among the files of [LayoutTensile].

@@ -1,6 +1,8 @@
 package rocm
 
-var _ = register(&Library{
+func init() { register(&hipSPARSELt) }
+
+var hipSPARSELt = Library{
 	Name:          "hipSPARSELt",
 	Source:        "hipBLASLt's layout, which it shares; the file list of Debian's libhipsparselt0 for ROCm 7.2",
 	Keys:          "hipsparselt",
@@ -13,4 +15,4 @@ var _ = register(&Library{
 		SearchPaths:  []string{"hipsparselt/library", "../hipsparselt/library", "library"},
 	},
 	Gap: Gap{Feature: "products of 2:4 sparse matrices fail"},
-})
+}

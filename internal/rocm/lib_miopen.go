@@ -1,6 +1,8 @@
 package rocm
 
-var _ = register(&Library{
+func init() { register(&miopen) }
+
+var miopen = Library{
 	Name:              "MIOpen",
 	Source:            "ROCm/MIOpen src/include/miopen/handle.hpp, src/binary_cache.cpp, src/target_properties.cpp",
 	Keys:              "miopen",
@@ -14,4 +16,4 @@ var _ = register(&Library{
 		PathVariable: "MIOPEN_SYSTEM_DB_PATH",
 		SearchPaths:  []string{"../share/miopen/db", "../../share/miopen/db"},
 	},
-})
+}

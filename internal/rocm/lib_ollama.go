@@ -1,7 +1,9 @@
 package rocm
 
+func init() { register(&ollama) }
+
 // Ollama opens ggml's back ends from lib/ollama, which lies beside the program or beside its directory.
-var _ = register(&Library{
+var ollama = Library{
 	Name:   "Ollama",
 	Source: "this project's judgement; the paths have not been compared with a real download",
 	Keys:   "ollama ollama.exe",
@@ -12,4 +14,4 @@ var _ = register(&Library{
 		},
 		LibraryDirs: []string{"../lib/ollama", "../lib/ollama/rocm*", "lib/ollama", "lib/ollama/rocm*"},
 	},
-})
+}

@@ -1,6 +1,8 @@
 package rocm
 
-var _ = register(&Library{
+func init() { register(&rocBLAS) }
+
+var rocBLAS = Library{
 	Name:   "rocBLAS",
 	Source: "ROCm/rocm-libraries projects/rocblas/library/src/tensile_host.cpp; measured with Debian's builds",
 	Keys:   "rocblas",
@@ -18,7 +20,9 @@ var _ = register(&Library{
 		SharesIndex: History{{0, Yes}, {7_12, Unsure}, {10_00, No}},
 	},
 	Gap: Gap{
-		Error:            &Error{Text: "rocBLAS error: Cannot read TensileLibrary.dat: ... for GPU arch : " + ArchPlaceholder},
+		Error: &Error{
+			Text: "rocBLAS error: Cannot read TensileLibrary.dat: ... for GPU arch : " + ArchPlaceholder,
+		},
 		SingleIndexError: &Error{Text: "rocBLAS warning: No paths matched *" + ArchPlaceholder + "*co"},
 	},
-})
+}

@@ -1,6 +1,8 @@
 package rocm
 
-var _ = register(&Library{
+func init() { register(&rocFFT) }
+
+var rocFFT = Library{
 	Name:              "rocFFT",
 	Source:            `rocFFT's documentation, "Runtime compilation"`,
 	Keys:              "rocfft",
@@ -11,4 +13,4 @@ var _ = register(&Library{
 		Match:       DirMatch{Ancestor: "rocfft", FilePrefix: "rocfft_kernel_cache"},
 		SearchPaths: []string{"rocfft/[0-9]*", "rocfft"},
 	},
-})
+}

@@ -1,8 +1,10 @@
 package rocm
 
+func init() { register(&rocprofiler) }
+
 // Software runs without ROCm's profilers, rocprofiler and roctracer.
-var _ = register(&Library{
+var rocprofiler = Library{
 	Name:          "rocprofiler",
 	Source:        "this project's judgement",
 	OptionalPaths: "rocprofiler* roctracer",
-})
+}

@@ -1,8 +1,10 @@
 package rocm
 
+func init() { register(&theRock) }
+
 // TheRock is AMD's build of all of ROCm as wheels.
 // HIP is in _rocm_sdk_core, and the maths libraries are in _rocm_sdk_libraries*.
-var _ = register(&Library{
+var theRock = Library{
 	Name:   "TheRock",
 	Source: "ROCm/TheRock docs/packaging/python_packaging.md and versioning.md",
 	Python: &PythonPackage{
@@ -26,4 +28,4 @@ var _ = register(&Library{
 			HasKernelDirs: true,
 		}},
 	},
-})
+}

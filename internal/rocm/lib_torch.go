@@ -11,7 +11,9 @@ var torch = &Framework{
 	Uninstall:   []string{"torch", "torchvision", "torchaudio"},
 }
 
-var _ = register(&Library{
+func init() { register(&pyTorch) }
+
+var pyTorch = Library{
 	Name: "PyTorch",
 	Source: "ROCm/TheRock docs/packaging/python_packaging.md and versioning.md; " +
 		"the lists of libraries and companions are this project's judgement",
@@ -32,4 +34,4 @@ var _ = register(&Library{
 			{Name: "amd-torchvision-device-" + ArchPlaceholder, Host: "torchvision", Dir: "torchvision"},
 		},
 	},
-})
+}

@@ -91,13 +91,11 @@ func (l *Library) HasLayout(layout Layout) bool {
 var libraries []*Library
 
 // register adds a library to the table, so that adding one takes a single file.
-// Appending these pointers is all that the package does at start-up.
-func register(library *Library) *Library {
-	libraries = append(libraries, library)
-	return library
-}
+// Pass the address of a package-level variable, which the compiler lays out as static data.
+// Appending these pointers is then all that the package does at start-up.
+func register(library *Library) { libraries = append(libraries, library) }
 
-// Libraries returns every known library. The caller must not modify the result.
+// Libraries returns every known library, in no particular order. The caller must not modify the result.
 func Libraries() []*Library { return libraries }
 
 // LibraryOf returns the library that side files belong to, or nil.
@@ -125,10 +123,14 @@ func LibraryWithKey(key string) *Library {
 
 // IsPlugin reports whether a [LibraryKey] is that of a known plugin.
 func IsPlugin(key string) bool {
-	return slices.ContainsFunc(libraries, func(l *Library) bool { return l.Plugins != nil && l.Plugins.Keys.Match(key) })
+	return slices.ContainsFunc(libraries, func(l *Library) bool {
+		return l.Plugins != nil && l.Plugins.Keys.Match(key)
+	})
 }
 
 // PicksByRelease reports whether a path names a library that picks among its files by the release of ROCm.
 func PicksByRelease(name string) bool {
-	return slices.ContainsFunc(libraries, func(l *Library) bool { return l.PicksByRelease && strings.Contains(name, l.Name) })
+	return slices.ContainsFunc(libraries, func(l *Library) bool {
+		return l.PicksByRelease && strings.Contains(name, l.Name)
+	})
 }

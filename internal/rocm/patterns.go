@@ -55,5 +55,6 @@ func MatchElements(pattern string, elements []string) bool {
 // HasPathSuffix reports whether suffix is the last whole elements of a slash-separated path.
 func HasPathSuffix(name, suffix string) bool {
 	dir, ok := strings.CutSuffix(name, suffix)
-	return ok && (dir == "" || dir[len(dir)-1] == '/')
+	atBoundary := dir == "" || dir[len(dir)-1] == '/'
+	return ok && atBoundary
 }

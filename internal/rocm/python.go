@@ -7,7 +7,7 @@ import (
 
 // The names by which Python's installations are recognised.
 //
-// Source: Python's venv and site modules; Debian's python3; conda.
+// Source: the common conventions of pip, venv, conda and Debian. They are not taken from any one document.
 const (
 	// SitePackages is the directory of installed packages. Debian calls it DistPackages.
 	SitePackages = "site-packages"

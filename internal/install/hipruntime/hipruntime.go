@@ -111,5 +111,6 @@ func Infer(in *scope.Scope, major int) Info {
 	if claim.isEmpty() || !claim.fits(major) {
 		return Info{}
 	}
-	return Info{ROCm: build.ROCm, HIP: build.HIP, Sources: []Source{{Kind: FrameworkTarget, Name: build.Framework.Name}}}
+	source := Source{Kind: FrameworkTarget, Name: build.Framework.Name}
+	return Info{ROCm: build.ROCm, HIP: build.HIP, Sources: []Source{source}}
 }

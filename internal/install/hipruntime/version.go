@@ -53,10 +53,12 @@ func (c versionClaim) isEmpty() bool { return c.rocm.IsZero() && c.hip.IsZero() 
 
 // fits reports whether the claim can be about a HIP of this major version. Every claim fits 0.
 func (c versionClaim) fits(major int) bool {
+	if major == 0 {
+		return true
+	}
 	hipFits := c.hip.IsZero() || c.hip.Major == major
 	rocmFits := c.rocm.IsZero() || rocm.MayHaveHIPMajor(c.rocm, major)
-	bothFit := hipFits && rocmFits
-	return major == 0 || bothFit
+	return hipFits && rocmFits
 }
 
 // detectVersion takes each version from the best source that gives it. The library need not exist.
@@ -83,6 +85,7 @@ func (info *Info) accept(claim versionClaim, major int) {
 	if !addsROCm && !addsHIP {
 		return
 	}
+	// Where ROCm and HIP share a number, a release that differs is left over from another library.
 	isStale := addsROCm && rocm.HIPTellsRelease(info.HIP) && claim.rocm != info.HIP
 	if isStale || !claim.fits(major) {
 		return

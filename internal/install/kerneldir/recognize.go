@@ -17,8 +17,9 @@ func Recognize(dir string, entries []vfs.Entry) *rocm.Library {
 		if matches(facts.Match, dir, entries) && hasLayout(facts.Layout, dir, entries) {
 			return library
 		}
-		// Without a telling name, the directory must be one in which no software could be overlooked.
-		if facts.Match.Default && hasTellingFiles(facts.Layout, entries) && !slices.ContainsFunc(entries, mayBeSoftware) {
+		// The walk does not enter a kernel directory, so one with any other name must hold no software.
+		mayBeDefault := facts.Match.Default && filesShowLayout(facts.Layout, entries)
+		if mayBeDefault && !slices.ContainsFunc(entries, mayBeSoftware) {
 			return library
 		}
 	}
@@ -49,8 +50,8 @@ func hasLayout(layout rocm.Layout, dir string, entries []vfs.Entry) bool {
 	return true
 }
 
-// hasTellingFiles reports whether the entries alone show the layout. Only Tensile's files do.
-func hasTellingFiles(layout rocm.Layout, entries []vfs.Entry) bool {
+// filesShowLayout reports whether the entries alone show the layout. Only Tensile's files do.
+func filesShowLayout(layout rocm.Layout, entries []vfs.Entry) bool {
 	return layout == rocm.LayoutTensile && slices.ContainsFunc(entries, isTensileFile)
 }
 

@@ -101,7 +101,8 @@ func expand(root *sysroot.Root, pattern string) []expansion {
 		if err != nil { // a family, such as gfx110X
 			id = target.ID{}
 		}
-		expansions = append(expansions, expansion{name: strings.ReplaceAll(pattern, rocm.ArchPlaceholder, arch), target: id})
+		name := strings.ReplaceAll(pattern, rocm.ArchPlaceholder, arch)
+		expansions = append(expansions, expansion{name: name, target: id})
 	}
 	return expansions
 }

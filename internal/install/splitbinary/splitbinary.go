@@ -138,8 +138,12 @@ func (r *Reader) UnreferencedParts(archives []*ldso.Object) []inventory.Part {
 			partPath = r.fsys.Display(file.ReportName())
 		}
 		if len(parts) == 0 || parts[len(parts)-1].Path != partPath {
-			side := &inventory.SideFiles{Kind: inventory.Kpack}
-			parts = append(parts, inventory.Part{Path: partPath, Role: archive.Role, Loading: inventory.Module, Side: side})
+			parts = append(parts, inventory.Part{
+				Path:    partPath,
+				Role:    archive.Role,
+				Loading: inventory.Module,
+				Side:    &inventory.SideFiles{Kind: inventory.Kpack},
+			})
 		}
 		r.addWholeArchive(&parts[len(parts)-1], file)
 	}

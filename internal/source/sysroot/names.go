@@ -11,7 +11,8 @@ import (
 // Within reports whether name is dir or lies below it.
 func Within(name, dir string) bool {
 	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	atBoundary := rest == "" || rest[0] == '/' || dir == "/"
+	return ok && atBoundary
 }
 
 // CommonDir returns the deepest directory that holds both names, or is one of them.
