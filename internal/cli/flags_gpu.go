@@ -159,7 +159,8 @@ func parseRuntime(value string) (inventory.Runtime, error) {
 		}
 	}
 	if errors.Is(statErr, os.ErrNotExist) {
-		return inventory.Runtime{}, fmt.Errorf("--rocm %s: neither a version such as 6.3, nor a path that exists", value)
+		return inventory.Runtime{},
+			fmt.Errorf("--rocm %s: neither a version such as 6.3, nor a path that exists", value)
 	}
 	runtime, err := scan.FindRuntime(value)
 	if err != nil {

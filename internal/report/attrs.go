@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -134,12 +135,12 @@ func lowerSource(source string, req AttrsRequest) (Attrs, error) {
 	if len(req.GPUs) > 0 {
 		dropped = lowered.Lost // for a particular GPU, a request that is lost deserves a warning
 	}
-	attrs.Warnings = orEmpty(slices.Concat(lowered.Warnings, dropped, attrs.Warnings))
+	attrs.Warnings = sliceutil.NonNil(slices.Concat(lowered.Warnings, dropped, attrs.Warnings))
 	return Attrs{Source: &SourceAttrs{
 		Schema:      Schema,
 		Triple:      lowered.Triple,
 		LaunchAttrs: attrs,
-		Lost:        orEmpty(lowered.Lost),
+		Lost:        sliceutil.NonNil(lowered.Lost),
 	}}, nil
 }
 

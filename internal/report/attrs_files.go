@@ -9,6 +9,7 @@ import (
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/format/llvmir"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
@@ -111,7 +112,7 @@ func (c *attrsCollector) add(k KernelAttrs, ir launch.IR, gpus []target.ID, mode
 			"only the first number of the maximum becomes the flat size on an AMD GPU")
 	}
 	k.LaunchAttrs = attrs
-	k.Unrecorded = orEmpty(k.Unrecorded)
+	k.Unrecorded = sliceutil.NonNil(k.Unrecorded)
 	c.kernels = append(c.kernels, k)
 }
 
@@ -198,8 +199,8 @@ func (c *attrsCollector) result() *FileAttrs {
 	return &FileAttrs{
 		Schema:      Schema,
 		LaunchAttrs: commonAttrs(c.kernels),
-		Kernels:     orEmpty(c.kernels),
-		Problems:    orEmpty(c.problems),
+		Kernels:     sliceutil.NonNil(c.kernels),
+		Problems:    sliceutil.NonNil(c.problems),
 		Filtered:    c.req.Name != nil || len(c.req.GPUs) > 0,
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 )
@@ -128,7 +129,7 @@ func (c *attrsCollector) addData(path string, data []byte) (otherText []byte, er
 	if strings.HasSuffix(path, ".ll") || llvmir.Starts(string(text[:min(len(text), irSniffBytes)])) {
 		return nil, c.addIR(path, string(text))
 	}
-	return orEmpty(text), nil
+	return sliceutil.NonNil(text), nil
 }
 
 // addModuleFile takes what a scan would skip: bitcode, and SPIR-V that is not for ROCm.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -131,7 +132,7 @@ func (e *SPIRVEdit) ReadOutput(req AttrsRequest) (*FileAttrs, error) {
 		}
 	}
 	attrs := c.result()
-	attrs.Warnings = orEmpty(warnings)
+	attrs.Warnings = sliceutil.NonNil(warnings)
 	return attrs, nil
 }
 

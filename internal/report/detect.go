@@ -45,7 +45,8 @@ type DetectRequest struct {
 func (req DetectRequest) readsHost() bool {
 	labelsNode := req.Format == NFDFormat || req.Format == SlurmFormat
 	canReadHost := len(req.Backends) == 0 && probe.ROCmBackend() == device.KFD
-	return req.Host || (labelsNode && canReadHost)
+	impliedByFormat := labelsNode && canReadHost
+	return req.Host || impliedByFormat
 }
 
 // Detect is the answer of the detect command. Its JSON is the machine file, from [device.Machine.Save].

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -60,16 +61,16 @@ func (d *Diff) JSON() DiffJSON {
 		Regression:     d.Regressions().Any(),
 		TargetsAdded:   kernels.DistinctTargets(d.Gained),
 		TargetsRemoved: kernels.DistinctTargets(d.Lost),
-		Gained:         orEmpty(d.Gained),
-		Lost:           orEmpty(d.Lost),
+		Gained:         sliceutil.NonNil(d.Gained),
+		Lost:           sliceutil.NonNil(d.Lost),
 		FilesAdded:     filesAdded,
 		FilesRemoved:   filesRemoved,
-		Sizes:          orEmpty(d.Sizes),
+		Sizes:          sliceutil.NonNil(d.Sizes),
 		Matched:        d.Matched,
 		Added:          d.Added,
 		Removed:        d.Removed,
 		Kernels:        changes,
 		Filters:        d.Filters,
-		Problems:       orEmpty(d.Problems),
+		Problems:       sliceutil.NonNil(d.Problems),
 	}
 }

@@ -18,11 +18,3 @@ package report
 
 // Schema is the version of every JSON object that a command prints.
 const Schema = 1
-
-// orEmpty returns a list that is encoded as [] and never as null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -114,7 +115,7 @@ func (r *Runner) detectLocal(
 	defer done()
 	return probe.Detect(ctx, probe.Options{
 		Backends: backends,
-		Environ:  orEmpty(r.Scan.Environ), // nil would mean the process's own
+		Environ:  sliceutil.NonNil(r.Scan.Environ), // nil would mean the process's own
 		Timeout:  timeout,
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -148,13 +149,13 @@ func listProcessors(include func(target.Processor) bool) []Processor {
 func describeProcessor(p target.Processor) Processor {
 	return Processor{
 		Name:          p,
-		Aliases:       orEmpty(p.Aliases()),
+		Aliases:       sliceutil.NonNil(p.Aliases()),
 		Arch:          cmp.Or(p.Arch(), target.AMDGCN),
 		ISA:           target.ISAOf(string(p)),
 		ELFMachine:    p.ELFMachine(),
 		Family:        p.Family(),
 		Generic:       p.Generic(),
-		Members:       orEmpty(p.Members()),
+		Members:       sliceutil.NonNil(p.Members()),
 		Retired:       p.Retired(),
 		XNACK:         p.Has(target.XNACK),
 		SRAMECC:       p.Has(target.SRAMECC),
@@ -172,5 +173,5 @@ func productsOf(p target.Processor) []target.Product {
 	for _, member := range p.Members() {
 		products = append(products, member.Products()...)
 	}
-	return orEmpty(products)
+	return sliceutil.NonNil(products)
 }

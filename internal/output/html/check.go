@@ -77,7 +77,8 @@ func findings(c *report.Check, groups []report.GPUGroup) []finding {
 	}
 	for _, install := range c.Installs {
 		for _, warning := range install.Warnings {
-			list = append(list, finding{Badge: badge{Text: "NOTE", Tone: caution, Detail: warning}, Title: install.Root})
+			note := badge{Text: "NOTE", Tone: caution, Detail: warning}
+			list = append(list, finding{Badge: note, Title: install.Root})
 		}
 	}
 	return list
@@ -118,7 +119,8 @@ func groupTitle(c *report.Check, g report.GPUGroup) string {
 func fixSteps(fixes []compat.Fix, system target.OS) []step {
 	var steps []step
 	for _, advice := range report.Advise(fixes, system) {
-		steps = append(steps, step{Text: advice.Lead + " " + advice.Summary, Code: advice.Commands, Remark: advice.Risk})
+		text := advice.Lead + " " + advice.Summary
+		steps = append(steps, step{Text: text, Code: advice.Commands, Remark: advice.Risk})
 	}
 	return steps
 }
@@ -131,7 +133,8 @@ func verdictGrid(groups []report.GPUGroup, severalInstalls bool) *grid {
 		g.Columns = append(g.Columns, gpuColumn(group.GPU, severalInstalls))
 		for _, part := range group.Parts {
 			row := rows.index(part.Path, func() gridRow {
-				return gridRow{Part: badge{Text: part.Path, Detail: string(part.Role)}, Cells: make([]badge, len(groups))}
+				title := badge{Text: part.Path, Detail: string(part.Role)}
+				return gridRow{Part: title, Cells: make([]badge, len(groups))}
 			})
 			rows.values[row].Cells[column] = newBadge(report.PartLabel(part), part.Cause)
 		}

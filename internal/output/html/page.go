@@ -29,6 +29,8 @@ var (
 	summaryScript string
 	//go:embed assets/curves.js
 	curvesScript string
+	//go:embed assets/columns.js
+	columnsScript string
 	//go:embed assets/kernels.js
 	kernelsScript string
 )
@@ -131,7 +133,7 @@ type bar struct {
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	// A checkout may have CRLF, which a browser turns into LF before it checks the hashes.
-	script := strings.ReplaceAll(summaryScript+curvesScript+kernelsScript, "\r\n", "\n")
+	script := strings.ReplaceAll(summaryScript+curvesScript+columnsScript+kernelsScript, "\r\n", "\n")
 	style := strings.ReplaceAll(styleSheet, "\r\n", "\n")
 	policy := "default-src 'none'; img-src data:; script-src " + hashSource(script) + "; style-src " + hashSource(style)
 	placeholders := strings.NewReplacer(

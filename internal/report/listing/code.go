@@ -3,6 +3,7 @@ package listing
 import (
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/codesize"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -18,30 +19,26 @@ type Code struct {
 	Incomplete bool `json:"incomplete,omitzero"`
 }
 
-func (c *Code) add(other Code) {
-	c.CodeObjects += other.CodeObjects
-	c.Bytes += other.Bytes
-	c.Incomplete = c.Incomplete || other.Incomplete
-}
-
 // CodeOf adds up a part's code, in the order of the targets. A target that is known
 // only from the name of a file has no code objects.
 func CodeOf(part *inventory.Part) []Code {
-	var sum codeByTarget
-	for _, entry := range Entries(part) {
-		sum.add(Code{Target: entry.Target, CodeObjects: 1, Bytes: entry.Size})
-	}
+	var totals codesize.Totals
+	totals.AddBundles(part.Bundles)
 	// The names of side files need not spell a target as the code in them does.
 	for _, id := range part.Targets() {
-		if !slices.ContainsFunc(sum.code, func(c Code) bool { return c.Target.Processor == id.Processor }) {
-			sum.add(Code{Target: id})
+		if !slices.ContainsFunc(totals, func(s codesize.Size) bool { return s.Target.Processor == id.Processor }) {
+			totals.Add(codesize.Size{Target: id})
 		}
 	}
-	code := sum.sorted()
-	for i := range code {
-		code[i].Incomplete = isIncomplete(part, code[i].Target)
+	return toCode(totals, func(id target.ID) bool { return isIncomplete(part, id) })
+}
+
+func toCode(totals codesize.Totals, incomplete func(target.ID) bool) []Code {
+	list := make([]Code, len(totals))
+	for i, s := range totals {
+		list[i] = Code{Target: s.Target, CodeObjects: s.CodeObjects, Bytes: s.Bytes, Incomplete: incomplete(s.Target)}
 	}
-	return code
+	return list
 }
 
 func isIncomplete(part *inventory.Part, id target.ID) bool {
@@ -97,42 +94,24 @@ func Find(list []Code, id target.ID) (code Code, ok bool) {
 
 // Sum merges the code of equal targets, and puts the targets in order. It never returns nil.
 func Sum(list []Code) []Code {
-	var sum codeByTarget
+	var totals codesize.Totals
+	incomplete := map[target.ID]bool{}
 	for _, code := range list {
-		sum.add(code)
+		totals.Add(codesize.Size{Target: code.Target, CodeObjects: code.CodeObjects, Bytes: code.Bytes})
+		if code.Incomplete {
+			incomplete[code.Target] = true
+		}
 	}
-	return sum.sorted()
+	return toCode(totals, func(id target.ID) bool { return incomplete[id] })
 }
 
 // Total adds up the code of all targets. The result names no target.
 func Total(list []Code) Code {
 	var total Code
 	for _, code := range list {
-		total.add(code)
+		total.CodeObjects += code.CodeObjects
+		total.Bytes += code.Bytes
+		total.Incomplete = total.Incomplete || code.Incomplete
 	}
 	return total
-}
-
-// codeByTarget accumulates code. The zero value is ready to use.
-type codeByTarget struct {
-	code  []Code
-	index map[target.ID]int
-}
-
-func (t *codeByTarget) add(code Code) {
-	if i, ok := t.index[code.Target]; ok {
-		t.code[i].add(code)
-		return
-	}
-	if t.index == nil {
-		t.index = map[target.ID]int{}
-	}
-	t.index[code.Target] = len(t.code)
-	t.code = append(t.code, code)
-}
-
-func (t *codeByTarget) sorted() []Code {
-	code := append([]Code{}, t.code...)
-	slices.SortFunc(code, func(a, b Code) int { return a.Target.Compare(b.Target) })
-	return code
 }

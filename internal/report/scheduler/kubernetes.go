@@ -8,71 +8,103 @@ import (
 // labelPrefix is in the namespace that Node Feature Discovery always allows.
 const labelPrefix = "feature.node.kubernetes.io/gfxkit-"
 
+// The names of the labels, after the prefix.
+const (
+	signatureLabel = "gpus"
+	xnackLabel     = "xnack"
+)
+
 // slots is the most processors that a node can have and still be admitted without a machine file.
 //
 // An affinity has no "all of the node's GPUs", and a list of what a node must lack would let
-// through the processors that a newer gfxkit labels. So a mixed node puts a kind in each slot.
+// through the processors that a newer gfxkit labels. So a mixed node has a fixed number of
+// labels, the slots, and puts one kind in each.
 const slots = 8
+
+func slotLabel(slot int) string { return fmt.Sprintf("mixed-%d", slot+1) }
 
 // FeatureFile returns the node's labels as Node Feature Discovery reads them.
 func (n Node) FeatureFile() string {
 	var text strings.Builder
-	label := func(name, value string) { fmt.Fprintf(&text, "%s%s=%s\n", labelPrefix, name, value) }
+	addLabel := func(name, value string) { fmt.Fprintf(&text, "%s%s=%s\n", labelPrefix, name, value) }
 	text.WriteString("# This node's AMD GPUs, from gfxkit detect --format nfd\n")
-	if len(n.Kinds) == 0 {
+	if len(n.kinds) == 0 {
 		return text.String()
 	}
-	label("gpus", n.name())
-	for _, kind := range n.Kinds {
-		label(string(kind.Processor), "true")
+	addLabel(signatureLabel, n.signature())
+	for _, kind := range n.kinds {
+		addLabel(string(kind.processor), "true")
 	}
-	if n.XNACK {
-		label("xnack", "true")
+	if n.xnack {
+		addLabel(xnackLabel, "true")
 	}
-	if len(n.Kinds) > 1 && len(n.Kinds) <= slots {
+	if len(n.kinds) > 1 && len(n.kinds) <= slots {
 		for slot := range slots {
-			value := noNode
-			if slot < len(n.Kinds) {
-				value = n.Kinds[slot].String()
+			value := none
+			if slot < len(n.kinds) {
+				value = n.kinds[slot].String()
 			}
-			label(slotName(slot), value)
+			addLabel(slotLabel(slot), value)
 		}
 	}
 	return text.String()
 }
 
-func slotName(slot int) string { return fmt.Sprintf("mixed-%d", slot+1) }
-
 // Affinity returns the "affinity" field of a pod's spec, in YAML.
 func (r Rule) Affinity() string {
-	var text strings.Builder
-	term := func(comment string) { fmt.Fprintf(&text, "      # %s\n      - matchExpressions:\n", comment) }
-	in := func(name string, values []string) {
-		fmt.Fprintf(&text, "        - {key: %s%s, operator: In, values: [%s]}\n", labelPrefix, name, strings.Join(values, ", "))
-	}
-	text.WriteString("affinity:\n  nodeAffinity:\n    requiredDuringSchedulingIgnoredDuringExecution:\n      nodeSelectorTerms:\n")
+	var w affinityWriter
+	w.WriteString(`affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+`)
 	switch {
 	case r.Empty():
-		term("No node has this label: the software is not known to run anywhere.")
-		in("gpus", []string{noNode})
-	case !r.anyCluster:
-		term("The node has the GPUs of a machine that passed.")
-		in("gpus", r.names)
+		w.startTerm("No node has this label: the software is not known to run anywhere.")
+		w.requireIn(signatureLabel, []string{none})
+	case r.cluster == nil:
+		w.startTerm("The node has the GPUs of a machine that passed.")
+		w.requireIn(signatureLabel, r.signatures)
 	default:
-		term("The node has one processor, and the software runs on it.")
-		in("gpus", r.names)
+		w.startTerm("The node has one processor, and the software runs on it.")
+		w.requireIn(signatureLabel, r.signatures)
+		w.mixedNodeTerms(r.cluster)
 	}
-	for _, mix := range r.mixes {
-		term("Or it has several of these, on which the software runs together.")
+	return w.String()
+}
+
+// affinityWriter writes node selector terms. A node must meet all the requirements of any one term.
+type affinityWriter struct{ strings.Builder }
+
+func (w *affinityWriter) startTerm(comment string) {
+	fmt.Fprintf(w, "      # %s\n      - matchExpressions:\n", comment)
+}
+
+func (w *affinityWriter) requireIn(label string, values []string) {
+	list := strings.Join(values, ", ")
+	fmt.Fprintf(w, "        - {key: %s%s, operator: In, values: [%s]}\n", labelPrefix, label, list)
+}
+
+func (w *affinityWriter) requireAbsent(label string) {
+	fmt.Fprintf(w, "        - {key: %s%s, operator: DoesNotExist}\n", labelPrefix, label)
+}
+
+func (w *affinityWriter) mixedNodeTerms(c *clusterRule) {
+	usableSlots := slots
+	if c.pairsOnly {
+		usableSlots = 2
+	}
+	for _, mix := range c.mixes {
+		w.startTerm("Or it has several of these, on which the software runs together.")
 		for slot := range slots {
-			if r.pairsOnly && slot == 2 {
-				mix = nil
+			var allowed []string
+			if slot < usableSlots {
+				allowed = kindNames(mix)
 			}
-			in(slotName(slot), append(kindNames(mix), noNode))
+			w.requireIn(slotLabel(slot), append(allowed, none))
 		}
-		if !r.xnack {
-			fmt.Fprintf(&text, "        - {key: %sxnack, operator: DoesNotExist}\n", labelPrefix)
+		if !c.passesWithXNACK {
+			w.requireAbsent(xnackLabel)
 		}
 	}
-	return text.String()
 }

@@ -1,7 +1,11 @@
-// Package scheduler lets Kubernetes and Slurm place work: it labels a node by its GPUs, and
-// turns verdicts into rules over those labels.
+// Package scheduler lets Kubernetes and Slurm send a job to the nodes that can run it.
 //
-// Labels describe hardware alone. Variables belong to a job, which does not inherit a node's.
+// It has two halves, which must agree. [NodeOf] describes a machine by its GPUs, as labels for
+// Kubernetes or features for Slurm. [ForFleet] and [ForAnyCluster] turn verdicts into a [Rule]
+// over those labels, which is printed as an affinity or a constraint.
+//
+// Labels describe hardware alone. Environment variables belong to a job, which does not inherit a node's.
+// Where labels cannot tell a node that passes from one that fails, a rule leaves out both.
 package scheduler
 
 import (
@@ -15,123 +19,105 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Kind is all of a node's GPUs that have one processor.
-type Kind struct {
-	Processor target.Processor
-	ECC       ECC
+// gpuKind stands for all of a node's GPUs that have one processor.
+type gpuKind struct {
+	processor target.Processor
+	ecc       eccState
 }
 
-// ECC is the state of sramecc on those GPUs, as labels spell it.
-type ECC string
+// eccState is the state of sramecc on the GPUs of one kind, as labels spell it.
+type eccState string
 
-// The states. A processor without the feature is ECCUntold too.
 const (
-	ECCUntold ECC = ""
-	ECCOn     ECC = ".ecc-on"
-	ECCOff    ECC = ".ecc-off"
-	// ECCBoth is a kind of its own, because a runtime can fail on two cards of which it serves either.
-	ECCBoth ECC = ".ecc-both"
+	// eccUnknown is also the state of a processor without the feature.
+	eccUnknown eccState = ""
+	eccOn      eccState = ".ecc-on"
+	eccOff     eccState = ".ecc-off"
+	// eccBoth is a kind of its own, because a runtime can fail on two cards of which it serves either.
+	eccBoth eccState = ".ecc-both"
 )
 
-// unidentified stands for a processor that could not be told.
+// unidentified stands for a processor that is not known.
 const unidentified target.Processor = "unknown"
 
-func (k Kind) String() string { return string(k.Processor) + string(k.ECC) }
+func (k gpuKind) String() string { return string(k.processor) + string(k.ecc) }
 
-// processors returns those that a GPU can have.
-func processors() []target.Processor {
-	return slices.DeleteFunc(target.Processors(), func(p target.Processor) bool { return p.Arch() != target.AMDGCN || p.IsGeneric() })
+func (k gpuKind) withECC(ecc eccState) gpuKind { return gpuKind{processor: k.processor, ecc: ecc} }
+
+// kindOf returns the kind of a single GPU.
+func kindOf(id target.ID) gpuKind {
+	kind := gpuKind{processor: processorLabel(id.Processor)}
+	if !kind.processor.Has(target.SRAMECC) {
+		return kind
+	}
+	switch id.SRAMECC {
+	case target.On:
+		kind.ecc = eccOn
+	case target.Off:
+		kind.ecc = eccOff
+	}
+	return kind
 }
 
-// allKinds returns every kind of a known processor.
-func allKinds() []Kind {
-	var kinds []Kind
-	for _, p := range processors() {
-		if p.Has(target.SRAMECC) {
-			kinds = append(kinds, Kind{p, ECCOn}, Kind{p, ECCOff}, Kind{p, ECCBoth})
-		}
-		kinds = append(kinds, Kind{p, ECCUntold})
-	}
-	return kinds
-}
-
-// gpus returns GPUs that make up the kind.
-func (k Kind) gpus(xnack bool) []device.Device {
-	id := target.ID{Processor: k.Processor}
-	if xnack && k.Processor.Has(target.XNACK) {
-		id.XNACK = target.On
-	}
-	with := func(state target.Setting) device.Device {
-		id.SRAMECC = state
-		return device.Device{AMD: true, Target: id}
-	}
-	switch k.ECC {
-	case ECCOn:
-		return []device.Device{with(target.On)}
-	case ECCOff:
-		return []device.Device{with(target.Off)}
-	case ECCBoth:
-		return []device.Device{with(target.On), with(target.Off)}
-	}
-	return []device.Device{with(target.Any)}
-}
-
-// Node is what a scheduler is told of a machine.
-type Node struct {
-	// Kinds are in the order of the processors. There is none on a node without an AMD GPU.
-	Kinds []Kind
-	// XNACK is set where programs start with xnack on.
-	XNACK bool
-}
-
-// NodeOf describes all of a machine's AMD GPUs, whoever may open them and whatever the variables hide.
-func NodeOf(m device.Machine) Node {
-	var node Node
-	for _, gpu := range m.GPUs() {
-		kind := Kind{Processor: labelName(gpu.Target.Processor)}
-		if kind.Processor.Has(target.SRAMECC) {
-			kind.ECC = [...]ECC{target.Any: ECCUntold, target.On: ECCOn, target.Off: ECCOff}[gpu.Target.SRAMECC]
-		}
-		node.XNACK = node.XNACK || gpu.Target.XNACK == target.On
-		switch at := slices.IndexFunc(node.Kinds, func(k Kind) bool { return k.Processor == kind.Processor }); {
-		case at < 0:
-			node.Kinds = append(node.Kinds, kind)
-		case node.Kinds[at] != kind:
-			node.Kinds[at].ECC = ECCBoth
-		}
-	}
-	slices.SortFunc(node.Kinds, func(a, b Kind) int { return a.Processor.Compare(b.Processor) })
-	return node
-}
-
-// labelName keeps a name from a machine file out of labels unless it looks like a processor's.
-func labelName(p target.Processor) target.Processor {
-	const longest = 16
-	if number, ok := strings.CutPrefix(string(p), "gfx"); ok && len(p) <= longest && strings.Trim(number, "0123456789abcdef") == "" {
+// processorLabel keeps a name from a machine file out of labels unless it looks like a processor's.
+func processorLabel(p target.Processor) target.Processor {
+	const maxLength = 16
+	digits, hasPrefix := strings.CutPrefix(string(p), "gfx")
+	if hasPrefix && len(p) <= maxLength && strings.Trim(digits, "0123456789abcdef") == "" {
 		return p
 	}
 	return unidentified
 }
 
-// noNode is a name that no node's GPUs have.
-const noNode = "none"
-
-// name stands for all of the node's kinds, and fits a Kubernetes label's value.
-func (n Node) name() string {
-	const longest, digest = 63, 6
-	words := kindNames(n.Kinds)
-	if n.XNACK {
-		words = append(words, "xnack")
-	}
-	name := strings.Join(words, "_")
-	if len(name) > longest {
-		sum := sha256.Sum256([]byte(name))
-		return fmt.Sprintf("%s_%x", name[:strings.LastIndex(name[:longest-2*digest], "_")], sum[:digest])
-	}
-	return cmp.Or(name, noNode)
+// gpuProcessors returns the processors that a real GPU can have.
+func gpuProcessors() []target.Processor {
+	return slices.DeleteFunc(target.Processors(), func(p target.Processor) bool {
+		return p.Arch() != target.AMDGCN || p.IsGeneric()
+	})
 }
 
-func kindNames(kinds []Kind) []string {
+// allKinds returns every kind of a known processor.
+func allKinds() []gpuKind {
+	var kinds []gpuKind
+	for _, p := range gpuProcessors() {
+		kind := gpuKind{processor: p}
+		if p.Has(target.SRAMECC) {
+			kinds = append(kinds, kind.withECC(eccOn), kind.withECC(eccOff), kind.withECC(eccBoth))
+		}
+		kinds = append(kinds, kind)
+	}
+	return kinds
+}
+
+// sampleGPUs returns the fewest GPUs that make up the kind.
+func (k gpuKind) sampleGPUs(xnack bool) []device.Device {
+	gpu := func(sramecc target.Setting) device.Device {
+		id := target.ID{Processor: k.processor, SRAMECC: sramecc}
+		if xnack && k.processor.Has(target.XNACK) {
+			id.XNACK = target.On
+		}
+		return device.Device{AMD: true, Target: id}
+	}
+	switch k.ecc {
+	case eccOn:
+		return []device.Device{gpu(target.On)}
+	case eccOff:
+		return []device.Device{gpu(target.Off)}
+	case eccBoth:
+		return []device.Device{gpu(target.On), gpu(target.Off)}
+	}
+	return []device.Device{gpu(target.Any)}
+}
+
+// matches reports whether a target ID that the user gave describes all GPUs of the kind.
+func (k gpuKind) matches(id target.ID) bool {
+	if id.SRAMECC == target.Any {
+		return k.processor == id.Processor
+	}
+	return k.ecc != eccUnknown && k == kindOf(id)
+}
+
+func kindNames(kinds []gpuKind) []string {
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
 		names[i] = kind.String()
@@ -139,6 +125,53 @@ func kindNames(kinds []Kind) []string {
 	return names
 }
 
-func (n Node) has(p target.Processor) bool {
-	return slices.ContainsFunc(n.Kinds, func(k Kind) bool { return k.Processor == p })
+// Node is what a scheduler is told about a machine.
+type Node struct {
+	// kinds are in the order of the processors. There is none on a node without an AMD GPU.
+	kinds []gpuKind
+	// xnack is set where programs start with xnack on.
+	xnack bool
+}
+
+// NodeOf describes all of a machine's AMD GPUs, whoever may open them and whatever the environment hides.
+func NodeOf(m device.Machine) Node {
+	var node Node
+	for _, gpu := range m.GPUs() {
+		if gpu.Target.XNACK == target.On {
+			node.xnack = true
+		}
+		kind := kindOf(gpu.Target)
+		i := node.indexOf(kind.processor)
+		if i < 0 {
+			node.kinds = append(node.kinds, kind)
+		} else if node.kinds[i] != kind {
+			node.kinds[i].ecc = eccBoth
+		}
+	}
+	slices.SortFunc(node.kinds, func(a, b gpuKind) int { return a.processor.Compare(b.processor) })
+	return node
+}
+
+func (n Node) indexOf(p target.Processor) int {
+	return slices.IndexFunc(n.kinds, func(k gpuKind) bool { return k.processor == p })
+}
+
+// none is a label value that no node's GPUs have.
+const none = "none"
+
+// signature stands for all of the node's kinds. It fits a Kubernetes label's value, if need be by ending in a hash.
+func (n Node) signature() string {
+	const maxLabelLength, hashBytes = 63, 6
+	words := kindNames(n.kinds)
+	if n.xnack {
+		words = append(words, "xnack")
+	}
+	signature := strings.Join(words, "_")
+	if len(signature) <= maxLabelLength {
+		return cmp.Or(signature, none)
+	}
+	sum := sha256.Sum256([]byte(signature))
+	hash := fmt.Sprintf("%x", sum[:hashBytes])
+	lastBreak := strings.LastIndex(signature[:maxLabelLength-len(hash)], "_")
+	return signature[:lastBreak] + "_" + hash
 }

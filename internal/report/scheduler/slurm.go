@@ -9,49 +9,59 @@ import (
 )
 
 // Slurm's constraints have no negation, and it refuses a job that names a feature which no node
-// has, even as one of several choices. A rule for a fleet can list its nodes' names. A rule
+// has, even as one of several choices. A rule for a fleet can list its nodes' signatures. A rule
 // for any cluster cannot, so each node also lists what it lacks, and the rule is a
 // conjunction of those: if no node has one of them, none would have been admitted.
 
 const (
-	namePrefix = "gfxkit_"
-	lackPrefix = "no-"
-	noMixed    = lackPrefix + "gfx-mixed"
-	noXNACK    = lackPrefix + "gfx-xnack"
+	signaturePrefix = "gfxkit_"
+	lacksPrefix     = "no-"
+	notMixed        = lacksPrefix + "gfx-mixed"
+	noXNACK         = lacksPrefix + "gfx-xnack"
 )
 
-// vocabulary is a feature of the nodes whose processors are all known. It changes with the
+// versionFeature is a feature of the nodes whose processors are all known. It changes with the
 // table of processors, so that a rule never admits a processor that it could not name.
-func vocabulary() string { return fmt.Sprintf("gfxkit-v%d", len(processors())) }
+func versionFeature() string { return fmt.Sprintf("gfxkit-v%d", len(gpuProcessors())) }
 
-// hazards returns the kinds that a node can say it lacks. A node that does not tell the state of sramecc lacks neither.
-func hazards() []Kind {
-	return slices.DeleteFunc(allKinds(), func(k Kind) bool { return k.ECC == ECCUntold && k.Processor.Has(target.SRAMECC) })
+// excludableKinds returns the kinds that a node can say it lacks.
+func excludableKinds() []gpuKind {
+	return slices.DeleteFunc(allKinds(), func(k gpuKind) bool {
+		return k.ecc == eccUnknown && k.processor.Has(target.SRAMECC)
+	})
+}
+
+// mayHave reports whether the node could have the kind. If its state of sramecc is not known, it could be either.
+func (n Node) mayHave(kind gpuKind) bool {
+	if slices.Contains(n.kinds, kind) {
+		return true
+	}
+	return kind.ecc != eccBoth && slices.Contains(n.kinds, kind.withECC(eccUnknown))
 }
 
 // Features returns the value of a node's Features in slurm.conf. It is "" for a node without an AMD GPU.
 func (n Node) Features() string {
-	if len(n.Kinds) == 0 {
+	if len(n.kinds) == 0 {
 		return ""
 	}
 	var features []string
-	for _, kind := range n.Kinds {
-		features = append(features, string(kind.Processor))
+	for _, kind := range n.kinds {
+		features = append(features, string(kind.processor))
 	}
-	features = append(features, namePrefix+n.name())
-	if slices.ContainsFunc(n.Kinds, func(k Kind) bool { return !k.Processor.Known() }) {
+	features = append(features, signaturePrefix+n.signature())
+	if slices.ContainsFunc(n.kinds, func(k gpuKind) bool { return !k.processor.Known() }) {
 		return strings.Join(features, ",")
 	}
-	features = append(features, vocabulary())
-	if len(n.Kinds) == 1 {
-		features = append(features, noMixed)
+	features = append(features, versionFeature())
+	if len(n.kinds) == 1 {
+		features = append(features, notMixed)
 	}
-	if !n.XNACK {
+	if !n.xnack {
 		features = append(features, noXNACK)
 	}
-	for _, kind := range hazards() {
-		if !slices.Contains(n.Kinds, kind) && (kind.ECC == ECCBoth || !slices.Contains(n.Kinds, Kind{kind.Processor, ECCUntold})) {
-			features = append(features, lackPrefix+kind.String())
+	for _, kind := range excludableKinds() {
+		if !n.mayHave(kind) {
+			features = append(features, lacksPrefix+kind.String())
 		}
 	}
 	return strings.Join(features, ",")
@@ -59,35 +69,41 @@ func (n Node) Features() string {
 
 // ForSlurm returns the rule as far as a conjunction can say it, with a warning where that is narrower.
 func (r Rule) ForSlurm() Rule {
-	if r.anyCluster && len(r.kinds) == 0 {
-		r.names = nil
+	c := r.cluster
+	if c == nil {
+		return r
 	}
-	if r.clash != nil && len(r.mixes) > 0 {
-		r.Warnings = append(slices.Clip(r.Warnings), r.clashWarning())
-	} else if r.pairsOnly {
-		r.Warnings = append(slices.Clip(r.Warnings), "the software may not run on three kinds of GPU at once, so no node with two processors is admitted; --machine judges each such node")
+	if len(c.kinds) == 0 { // it runs only with xnack on, which no feature can require
+		r.signatures = nil
+	}
+	r.Warnings = slices.Clone(r.Warnings)
+	if c.conflict != nil && len(c.mixes) > 0 {
+		r.Warnings = append(r.Warnings, c.conflictWarning())
+	} else if c.pairsOnly {
+		r.Warnings = append(r.Warnings, "the software may not run on three kinds of GPU at once, "+noMixedNodes)
 	}
 	return r
 }
 
 // Constraint returns the value of sbatch's and srun's --constraint. It is never empty, which would admit every node.
 func (r Rule) Constraint() string {
-	switch {
-	case r.Empty():
-		return namePrefix + noNode
-	case !r.anyCluster:
-		return namePrefix + strings.Join(r.names, "|"+namePrefix)
+	if r.Empty() {
+		return signaturePrefix + none
 	}
-	features := []string{vocabulary()}
-	if r.clash != nil || r.pairsOnly || len(r.mixes) == 0 {
-		features = append(features, noMixed)
+	c := r.cluster
+	if c == nil {
+		return signaturePrefix + strings.Join(r.signatures, "|"+signaturePrefix)
 	}
-	if !r.xnack {
+	features := []string{versionFeature()}
+	if c.conflict != nil || c.pairsOnly || len(c.mixes) == 0 {
+		features = append(features, notMixed)
+	}
+	if !c.passesWithXNACK {
 		features = append(features, noXNACK)
 	}
-	for _, kind := range hazards() {
-		if !slices.Contains(r.kinds, kind) {
-			features = append(features, lackPrefix+kind.String())
+	for _, kind := range excludableKinds() {
+		if !slices.Contains(c.kinds, kind) {
+			features = append(features, lacksPrefix+kind.String())
 		}
 	}
 	return strings.Join(features, "&")

@@ -1,94 +1,153 @@
-
-// The chosen kernel, and the curves of its occupancy.
+// The selected kernel, and the curves of its occupancy.
+// A curve is a step function: a list of [last x, waves per SIMD].
 
 const limitNames = {
-  vgprs: "VGPRs", sgprs: "SGPRs", lds: "LDS", block_size: "block size", reserved_vgprs: "reserved VGPRs",
+  vgprs: "VGPRs",
+  sgprs: "SGPRs",
+  lds: "LDS",
+  block_size: "block size",
+  reserved_vgprs: "reserved VGPRs",
 };
 
-function shape(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return element;
+const maxWorkGroupSize = 1024;
+
+// chart is the size of a curve's picture and of its margins, in SVG units.
+const chart = { width: 400, height: 170, left: 26, right: 18, top: 12, bottom: 22 };
+
+function svgElement(tag, attributes, text = "") {
+  const created = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) created.setAttribute(name, value);
+  created.textContent = text;
+  return created;
 }
 
-// drawCurve draws a staircase of [last x, waves]. The kernel stands at x, and may not pass limit.
-function drawCurve({ title, unit, steps, most, x, waves, limit = Infinity, tick = number }) {
-  const [width, height, left, right, top, bottom] = [400, 170, 26, 18, 12, 22];
-  const end = steps.at(-1)[0];
-  const across = (value) => left + (Math.min(value, end) / end) * (width - left - right);
-  const up = (value) => height - bottom - (value / most) * (height - top - bottom);
-  const wavesAt = (value) => (steps.find(([last]) => value <= last) ?? [0, 0])[1];
-  const reading = (value, count) => `${number(value)} ${unit}: ${count} ${count === 1 ? "wave" : "waves"}`;
-  waves ??= wavesAt(x);
+const stepAt = (steps, x) => steps.find(([last]) => x <= last);
+const wavesAt = (steps, x) => stepAt(steps, x)?.[1] ?? 0;
 
-  const words = steps.map(([last, count]) => `up to ${reading(last, count)}`).join("; ");
-  const svg = shape("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${title}; ${words}` });
-  const outline = `M${left},${up(steps[0][1])}` + steps.map(([last, count]) => `V${up(count)}H${across(last)}`).join("");
-  svg.append(shape("path", { class: "area", d: `${outline}V${up(0)}H${left}Z` }));
-  for (let count = 0; count <= most; count += most > 10 ? 4 : 2) {
-    svg.append(
-      shape("line", { class: "rule", x1: left, x2: width - right, y1: up(count), y2: up(count) }),
-      shape("text", { x: left - 7, y: up(count) + 4, "text-anchor": "end" }, count),
-    );
-  }
-  for (let value = 0; value <= end; value += end / 4) {
-    svg.append(shape("text", { x: across(value), y: height - 5, "text-anchor": "middle" }, tick(value)));
-  }
-  svg.append(shape("path", { class: "steps", d: outline }));
-  if (limit < end) {
-    svg.append(shape("rect", { class: "barred", x: across(limit), y: 0, width: width - right + 2 - across(limit), height: up(0) + 2 }));
-    if (limit <= end * 0.6) {
-      svg.append(shape("text", { x: width - right - 4, y: up(0) - 5, "text-anchor": "end" }, "larger than the kernel allows"));
-    }
-  }
-  svg.append(
-    shape("line", { class: "guide", x1: across(x), x2: across(x), y1: up(0), y2: up(waves) }),
-    shape("circle", { class: "here", cx: across(x), cy: up(waves), r: 5 }),
-  );
+// chartScale maps values up to maxX and maxWaves to the picture's coordinates.
+function chartScale(maxX, maxWaves) {
+  const plotWidth = chart.width - chart.left - chart.right;
+  const plotHeight = chart.height - chart.top - chart.bottom;
+  return {
+    maxX,
+    maxWaves,
+    x: (value) => chart.left + (Math.min(value, maxX) / maxX) * plotWidth,
+    y: (waves) => chart.height - chart.bottom - (waves / maxWaves) * plotHeight,
+    valueAt: (x) => ((x - chart.left) / plotWidth) * maxX,
+  };
+}
 
-  const readout = make("span", "faint", reading(x, waves));
-  svg.addEventListener("pointermove", (event) => {
-    const share = ((event.clientX - svg.getBoundingClientRect().left) * (width / svg.clientWidth) - left) / (width - left - right);
-    const [last, count] = steps.find(([last]) => share * end <= last) ?? steps.at(-1);
-    readout.textContent = `up to ${reading(last, count)}`;
+function drawAxes(svg, scale, formatTick) {
+  const wavesPerRule = scale.maxWaves > 10 ? 4 : 2;
+  for (let waves = 0; waves <= scale.maxWaves; waves += wavesPerRule) {
+    const y = scale.y(waves);
+    svg.append(svgElement("line", { class: "rule", x1: chart.left, x2: chart.width - chart.right, y1: y, y2: y }));
+    svg.append(svgElement("text", { x: chart.left - 7, y: y + 4, "text-anchor": "end" }, waves));
+  }
+  for (let value = 0; value <= scale.maxX; value += scale.maxX / 4) {
+    const position = { x: scale.x(value), y: chart.height - 5, "text-anchor": "middle" };
+    svg.append(svgElement("text", position, formatTick(value)));
+  }
+}
+
+// drawLimit fades the part of the curve that the kernel does not allow, and says so if there is room.
+function drawLimit(svg, scale, limit) {
+  const x = scale.x(limit);
+  const right = chart.width - chart.right;
+  svg.append(svgElement("rect", { class: "barred", x, y: 0, width: right + 2 - x, height: scale.y(0) + 2 }));
+  if (limit <= scale.maxX * 0.6) {
+    const position = { x: right - 4, y: scale.y(0) - 5, "text-anchor": "end" };
+    svg.append(svgElement("text", position, "larger than the kernel allows"));
+  }
+}
+
+// drawCurve returns a figure of a curve. The kernel stands at x, and may not go beyond limit.
+function drawCurve({ title, unit, steps, maxWaves, x, waves, limit = Infinity, formatTick = formatNumber }) {
+  waves ??= wavesAt(steps, x);
+  const scale = chartScale(steps.at(-1)[0], maxWaves);
+  const describe = (value, count) => `${formatNumber(value)} ${unit}: ${count} ${count === 1 ? "wave" : "waves"}`;
+  const describeStep = ([last, count]) => `up to ${describe(last, count)}`;
+
+  const svg = svgElement("svg", {
+    viewBox: `0 0 ${chart.width} ${chart.height}`,
+    role: "img",
+    "aria-label": `${title}; ${steps.map(describeStep).join("; ")}`,
   });
-  svg.addEventListener("pointerleave", () => (readout.textContent = reading(x, waves)));
-  return make("figure", "", make("figcaption", "", title, readout), svg);
+  const segments = steps.map(([last, count]) => `V${scale.y(count)}H${scale.x(last)}`);
+  const outline = `M${chart.left},${scale.y(steps[0][1])}${segments.join("")}`;
+  svg.append(svgElement("path", { class: "area", d: `${outline}V${scale.y(0)}H${chart.left}Z` }));
+  drawAxes(svg, scale, formatTick);
+  svg.append(svgElement("path", { class: "steps", d: outline }));
+  if (limit < scale.maxX) drawLimit(svg, scale, limit);
+  const [cx, cy] = [scale.x(x), scale.y(waves)];
+  svg.append(svgElement("line", { class: "guide", x1: cx, x2: cx, y1: scale.y(0), y2: cy }));
+  svg.append(svgElement("circle", { class: "here", cx, cy, r: 5 }));
+
+  const readout = element("span", "faint", describe(x, waves));
+  svg.addEventListener("pointermove", (event) => {
+    const pointerX = (event.clientX - svg.getBoundingClientRect().left) * (chart.width / svg.clientWidth);
+    readout.textContent = describeStep(stepAt(steps, scale.valueAt(pointerX)) ?? steps.at(-1));
+  });
+  svg.addEventListener("pointerleave", () => {
+    readout.textContent = describe(x, waves);
+  });
+  return element("figure", "", element("figcaption", "", title, readout), svg);
+}
+
+function drawCurves(profile, curves) {
+  const [byVGPRs, byLDS, byBlock] = profile.curves.map((index) => curves[index]);
+  const maxWaves = profile.most_waves;
+  const waves = profile.waves_per_simd;
+  // Where the registers in use do not explain the occupancy, those that the descriptor reserves do.
+  const explainedByUse = wavesAt(byVGPRs, profile.vgprs) <= waves;
+  const vgprs = explainedByUse ? profile.vgprs : profile.reserved_vgprs;
+  const maxBlock = profile.max_block || maxWorkGroupSize;
+  const formatTick = (bytes) => (bytes ? `${bytes / 1024}K` : "0");
+  return [
+    drawCurve({ title: "By registers", unit: "VGPRs", steps: byVGPRs, x: vgprs, waves, maxWaves }),
+    drawCurve({ title: "By LDS", unit: "bytes", steps: byLDS, x: profile.lds_bytes, waves, maxWaves, formatTick }),
+    drawCurve({
+      title: "By block size, in whole blocks",
+      unit: "items",
+      steps: byBlock,
+      x: profile.launch?.block ?? maxBlock,
+      waves: profile.launch?.waves_per_simd,
+      maxWaves,
+      limit: maxBlock,
+    }),
+  ];
 }
 
 function describeOccupancy(profile) {
   if (!("vgprs" in profile)) return "SPIR-V gets its registers when it is loaded, so its occupancy is not known.";
   if (!profile.curves) return "The occupancy rule of this processor is not known.";
-  const sentence = ({ waves_per_simd: waves, limited_by: limit }) =>
-    `${waves} of ${profile.most_waves} waves per SIMD` + (limit in limitNames ? `, limited by ${limitNames[limit]}.` : ".");
+  const sentence = (occupancy) => {
+    const waves = `${occupancy.waves_per_simd} of ${profile.most_waves} waves per SIMD`;
+    const limit = limitNames[occupancy.limited_by];
+    return limit ? `${waves}, limited by ${limit}.` : `${waves}.`;
+  };
   const sentences = [sentence(profile)];
   if (profile.gain) sentences.push(`${profile.gain} would gain a wave.`);
-  if (profile.limited_by === "reserved_vgprs") sentences.push(`Its descriptor reserves ${profile.reserved_vgprs}, as amdgpu_waves_per_eu does.`);
+  if (profile.limited_by === "reserved_vgprs") {
+    sentences.push(`Its descriptor reserves ${profile.reserved_vgprs}, as amdgpu_waves_per_eu does.`);
+  }
   const launch = profile.launch;
-  if (launch) sentences.push(launch.refusal ? `Cannot launch: ${launch.refusal}.` : `With a block of ${launch.block}: ${sentence(launch)}`);
+  if (launch?.refusal) {
+    sentences.push(`Cannot launch: ${launch.refusal}.`);
+  } else if (launch) {
+    sentences.push(`With a block of ${launch.block}: ${sentence(launch)}`);
+  }
   return sentences.join(" ");
 }
 
-function showChosen(name, path, profile, curves) {
-  byId("chosen-name").textContent = visible(name.demangled);
-  const symbol = name.symbol === name.demangled ? "" : ` · ${name.symbol}`;
-  byId("chosen-where").textContent = visible(`${profile.target} · ${path}${symbol}`);
-  byId("chosen-facts").textContent = describeOccupancy(profile);
-  byId("curves").replaceChildren();
-  if (!profile.curves) return;
-  const [byVGPRs, byLDS, byBlock] = profile.curves.map((place) => curves[place]);
-  const compiler = { most: profile.most_waves, waves: profile.waves_per_simd };
-  // Where the registers in use do not explain the figure, those that the descriptor reserves do.
-  const explained = (byVGPRs.find(([last]) => profile.vgprs <= last)?.[1] ?? 0) <= profile.waves_per_simd;
-  const vgprs = explained ? profile.vgprs : profile.reserved_vgprs;
-  const limit = profile.max_block || 1024;
-  byId("curves").append(
-    drawCurve({ title: "By registers", unit: "VGPRs", steps: byVGPRs, x: vgprs, ...compiler }),
-    drawCurve({ title: "By LDS", unit: "bytes", steps: byLDS, x: profile.lds_bytes, tick: (bytes) => (bytes ? `${bytes / 1024}K` : "0"), ...compiler }),
-    drawCurve({
-      title: "By block size, in whole blocks", unit: "items", steps: byBlock, most: profile.most_waves, limit,
-      x: profile.launch?.block ?? limit, waves: profile.launch?.waves_per_simd,
-    }),
-  );
+// showKernel shows one row of the table in detail.
+function showKernel(data, row) {
+  const name = data.names[data.name[row]];
+  const profile = data.profiles[data.profile[row]];
+  const where = [profile.target, data.paths[data.path[row]]];
+  if (name.symbol !== name.demangled) where.push(name.symbol);
+  setText("chosen-name", name.demangled);
+  setText("chosen-where", where.join(" · "));
+  setText("chosen-facts", describeOccupancy(profile));
+  byId("curves").replaceChildren(...(profile.curves ? drawCurves(profile, data.curves) : []));
 }

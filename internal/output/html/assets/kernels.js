@@ -1,128 +1,79 @@
-
-// The table of kernels. Only the rows in view exist, and scrolling fills them anew.
-
-// kernelColumns describes the columns. A row is a place in the data's lists; key gives the
-// number to sort it by, and first is the direction that puts the worst on top.
-function kernelColumns(data) {
-  const profileOf = (row) => data.profiles[data.profile[row]];
-  const oldOf = (row) => data.profiles[data.old?.[row]];
-  const rankOf = (texts) => {
-    let ranks;
-    return (place) => {
-      if (!ranks) {
-        const order = new Map([...new Set(texts())].sort().map((text, rank) => [text, rank]));
-        ranks = texts().map((text) => order.get(text));
-      }
-      return ranks[place];
-    };
-  };
-  const words = (title, width, list, places, text, className) => {
-    const rank = rankOf(() => list.map(text));
-    return { title, width, className, first: 1, text: (row) => text(list[places[row]]), key: (row) => rank(places[row]) };
-  };
-  const figure = (title, width, field, { tone, compared, format = (profile) => number(profile[field]), first = -1 } = {}) => {
-    const cell = (profile) => (field in profile ? format(profile) : "–");
-    const changed = (row) => compared && oldOf(row) && cell(oldOf(row)) !== cell(profileOf(row));
-    const text = (row) => (changed(row) ? `${cell(oldOf(row))} → ` : "") + cell(profileOf(row));
-    const longest = compared && data.old ? data.old.reduce((most, _, row) => Math.max(most, text(row).length), 0) : 0;
-    return {
-      title, first, text, className: "number", width: Math.max(width, 20 + 8.4 * longest),
-      key: (row) => profileOf(row)[field] ?? first * 2 ** 32,
-      tone: (row) => {
-        if (changed(row)) return (profileOf(row)[field] - oldOf(row)[field]) * first < 0 ? "bad" : "good";
-        return profileOf(row)[field] && !oldOf(row) ? tone : "";
-      },
-    };
-  };
-  const targetOrder = report.bars.map((bar) => bar.label);
-  const targetRanks = data.profiles.map((profile) => targetOrder.indexOf(profile.target));
-  const longestTarget = data.profiles.reduce((most, profile) => Math.max(most, profile.target.length), 7);
-  const scratch = (profile) => number(profile.scratch_bytes) + (profile.dynamic_stack ? "+" : "");
-  const block = (profile) => profile.required?.join("×") ?? String(profile.max_block || "–");
-  const waves = figure("Waves", data.old ? 64 : 104, "waves_per_simd", {
-    first: 1, compared: true, format: (profile) => profile.waves_per_simd + (data.old ? "" : `/${profile.most_waves}`),
-  });
-  if (!data.old) waves.share = (row) => profileOf(row).waves_per_simd / profileOf(row).most_waves;
-  return [
-    data.old && { ...words("Change", 76, data.changes, data.change, (mark) => mark.text), tone: (row) => data.changes[data.change[row]].tone },
-    words("Kernel", 0, data.names, data.name, (name) => name.demangled.replace(/^void /, ""), "name"),
-    data.paths.length > 1 && words("File", 130, data.paths, data.path, (path) => path.split(/[/\\!]/).slice(/library$/.test(path) ? -2 : -1).join("/")),
-    { ...words("Target", 24 + 7.6 * Math.min(longestTarget, 24), data.profiles, data.profile, (p) => p.target), key: (row) => targetRanks[data.profile[row]] },
-    figure("VGPRs", 64, "vgprs", { compared: true }),
-    data.profiles.some((profile) => profile.agprs) && figure("AGPRs", 64, "agprs"),
-    figure("SGPRs", 64, "sgprs"),
-    figure("LDS", 70, "lds_bytes", { compared: true }),
-    figure("Scratch", 72, "scratch_bytes", { tone: "caution", compared: true, format: scratch }),
-    figure("V spills", 68, "vgpr_spills", { tone: "bad", compared: true }),
-    figure("S spills", 68, "sgpr_spills", { tone: "caution", compared: true }),
-    !data.old && figure("Wave", 56, "wave_size"),
-    !data.old && figure("Block", 70, "max_block", { format: block }),
-    waves,
-    words("Limit", 88, data.profiles, data.profile, (profile) => limitNames[profile.limited_by] ?? "–"),
-  ].filter(Boolean);
-}
+// The table of kernels. It can have a million rows, so only the lines in view exist, and scrolling redraws them.
+// A row is an index into the data. A position is an index into the rows that pass the filters.
 
 class KernelTable {
-  static rowsInView = 12;
-  static rowHeight = 28; // --row in the style sheet
-  static tallest = 8e6; // browsers cut taller elements short
+  static maxLines = 12;
+  static lineHeight = 28; // --row in the style sheet
+  static maxScrollHeight = 8e6; // browsers truncate taller elements
+  static minNameWidth = 160;
 
   constructor(data) {
     this.data = data;
     for (const name of data.names) name.demangled ??= name.symbol;
     this.columns = kernelColumns(data);
-    this.order = Uint32Array.from(data.name.keys()); // every row, sorted
-    this.rows = this.order; // those that pass the filters
-    this.top = this.chosen = 0; // places in this.rows
-    this.inView = Math.min(KernelTable.rowsInView, this.order.length);
-    this.build();
-    this.listen();
+    this.allRows = Uint32Array.from(data.name.keys()); // in the order of the last sort
+    this.rows = this.allRows; // those that pass the filters
+    this.top = 0; // the position in the first line
+    this.selected = 0; // the position of the selected row
+    this.lineCount = Math.min(KernelTable.maxLines, this.allRows.length);
+
+    const table = reveal("kernels").querySelector("table");
+    this.createHeader(table);
+    this.createLines(table);
+    this.createTargetOptions();
+    this.fitViewport(table);
+    this.addListeners();
     this.filter();
   }
 
-  build() {
-    const table = reveal("kernels").querySelector("table");
+  createHeader(table) {
     for (const column of this.columns) {
-      const col = make("col");
+      const col = element("col");
       if (column.width) col.style.width = `${column.width}px`;
       table.querySelector("colgroup").append(col);
-      const button = make("button", "", column.title);
+      const button = element("button", "", column.title);
       button.addEventListener("click", () => this.sort(column));
-      column.header = Object.assign(make("th", column.className === "number" ? "number" : "", button), { scope: "col" });
+      column.header = element("th", column.className === "number" ? "number" : "", button);
+      column.header.scope = "col";
       table.tHead.rows[0].append(column.header);
     }
-    const leastForNames = 160; // their column takes what the others leave
-    table.style.minWidth = `${this.columns.reduce((sum, column) => sum + column.width, leastForNames)}px`;
-    this.lines = Array.from({ length: this.inView }, (_, i) => {
-      const line = make("tr", "", ...this.columns.map(() => make("td")));
-      line.addEventListener("click", () => this.top + i < this.rows.length && this.choose(this.top + i));
+    const minWidth = this.columns.reduce((sum, column) => sum + column.width, KernelTable.minNameWidth);
+    table.style.minWidth = `${minWidth}px`;
+  }
+
+  createLines(table) {
+    this.lines = Array.from({ length: this.lineCount }, (_, i) => {
+      const line = element("tr", "", ...this.columns.map(() => element("td")));
+      line.addEventListener("click", () => {
+        if (this.top + i < this.rows.length) this.select(this.top + i);
+      });
       return line;
     });
     table.tBodies[0].append(...this.lines);
-    const present = new Set(this.data.profiles.map((profile) => profile.target));
-    for (const { label } of report.bars.filter((bar) => present.has(bar.label))) byId("target").add(new Option(label));
+  }
+
+  createTargetOptions() {
+    const withKernels = new Set(this.data.profiles.map((profile) => profile.target));
+    for (const bar of report.bars) {
+      if (withKernels.has(bar.label)) byId("target").add(new Option(bar.label));
+    }
+  }
+
+  fitViewport(table) {
     const viewport = byId("viewport");
-    // Its border and, in a narrow window, a scroll bar take their share of the height.
-    const fit = () => (viewport.style.height = `${table.offsetHeight + viewport.offsetHeight - viewport.clientHeight}px`);
+    const fit = () => {
+      // The border and, in a narrow window, a scroll bar take their share of the height.
+      const frame = viewport.offsetHeight - viewport.clientHeight;
+      viewport.style.height = `${table.offsetHeight + frame}px`;
+    };
     addEventListener("resize", fit);
     fit();
   }
 
-  listen() {
+  addListeners() {
     for (const id of ["search", "target", "spills"]) byId(id).addEventListener("input", () => this.filter());
-    const viewport = byId("viewport");
-    viewport.addEventListener("scroll", () => {
-      if (viewport.scrollTop === this.scrolledTo) return;
-      this.scrolledTo = undefined;
-      this.top = Math.round((viewport.scrollTop / (viewport.scrollHeight - viewport.clientHeight || 1)) * this.lastTop());
-      this.draw();
-    });
-    byId("table").addEventListener("keydown", (event) => {
-      const move = { ArrowDown: 1, ArrowUp: -1, PageDown: this.inView, PageUp: -this.inView, End: Infinity, Home: -Infinity }[event.key];
-      if (!move) return;
-      event.preventDefault();
-      this.choose(this.chosen + move);
-    });
+    byId("viewport").addEventListener("scroll", () => this.onScroll());
+    byId("table").addEventListener("keydown", (event) => this.onKey(event));
     byId("search").addEventListener("keydown", (event) => {
       if (event.key !== "ArrowDown" && event.key !== "Enter") return;
       event.preventDefault();
@@ -135,75 +86,118 @@ class KernelTable {
     });
   }
 
-  lastTop() {
-    return Math.max(this.rows.length - this.inView, 0);
+  onScroll() {
+    const { scrollTop } = byId("viewport");
+    if (scrollTop === this.ownScrollTop) return; // select has scrolled, and rounding must not move the lines
+    this.ownScrollTop = undefined;
+    this.top = Math.round((scrollTop / (this.scrollRange() || 1)) * this.maxTop());
+    this.draw();
   }
 
+  onKey(event) {
+    const page = this.lineCount;
+    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
+    if (!moves[event.key]) return;
+    event.preventDefault();
+    this.select(this.selected + moves[event.key]);
+  }
+
+  maxTop() {
+    return Math.max(this.rows.length - this.lineCount, 0);
+  }
+
+  scrollRange() {
+    const viewport = byId("viewport");
+    return viewport.scrollHeight - viewport.clientHeight;
+  }
+
+  // sort orders the rows by a column, or reverses the order if they are sorted by it already.
   sort(column) {
-    this.direction = this.sortedBy === column ? -this.direction : column.first;
+    this.direction = this.sortedBy === column ? -this.direction : column.direction;
     this.sortedBy?.header.removeAttribute("aria-sort");
     this.sortedBy = column;
-    column.header.setAttribute("aria-sort", this.direction > 0 ? "ascending" : "descending");
+    column.header.setAttribute("aria-sort", this.direction === ascending ? "ascending" : "descending");
     const keys = Float64Array.from(this.data.name, (_, row) => column.key(row) * this.direction);
-    this.order.sort((a, b) => keys[a] - keys[b] || a - b);
+    this.allRows.sort((a, b) => keys[a] - keys[b] || a - b);
     this.filter();
   }
 
-  // filter keeps the rows that have every typed word in their name or their file's.
+  // filter applies the controls above the table, and selects the first row that passes.
   filter() {
-    const { data } = this;
-    const target = byId("target").value;
-    const profileFits = data.profiles.map(
-      (p) => (!target || p.target === target) && (!byId("spills").checked || p.vgpr_spills > 0 || p.sgpr_spills > 0),
-    );
-    let rows = this.order.filter((row) => profileFits[data.profile[row]]);
-    for (const word of byId("search").value.toLowerCase().split(/\s+/).filter(Boolean)) {
-      this.searchable ??= data.names.map((name) => `${name.demangled}\n${name.symbol}`.toLowerCase());
-      const inName = this.searchable.map((text) => text.includes(word));
-      const inPath = data.paths.map((path) => data.paths.length > 1 && path.toLowerCase().includes(word));
-      rows = rows.filter((row) => inName[data.name[row]] || inPath[data.path[row]]);
-    }
-    this.rows = rows;
-    const all = number(this.order.length);
-    byId("count").textContent = rows.length < this.order.length ? `${number(rows.length)} of ${all}` : all + (this.sortedBy ? "" : ", worst first");
-    byId("table").setAttribute("aria-rowcount", rows.length + 1);
-    byId("spacer").style.height = `${Math.min(this.lastTop() * KernelTable.rowHeight, KernelTable.tallest)}px`;
+    const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+    this.rows = this.rowsWithMatchingProfile();
+    for (const word of words) this.rows = this.rowsContaining(word);
+
+    const scrollHeight = Math.min(this.maxTop() * KernelTable.lineHeight, KernelTable.maxScrollHeight);
+    byId("spacer").style.height = `${scrollHeight}px`;
+    byId("table").setAttribute("aria-rowcount", this.rows.length + 1);
+    setText("count", this.describeCount());
     this.top = 0;
-    this.choose(0);
+    this.select(0);
   }
 
-  choose(place) {
+  rowsWithMatchingProfile() {
+    const target = byId("target").value;
+    const onlySpills = byId("spills").checked;
+    const matches = this.data.profiles.map((profile) => {
+      if (target && profile.target !== target) return false;
+      return !onlySpills || profile.vgpr_spills > 0 || profile.sgpr_spills > 0;
+    });
+    return this.allRows.filter((row) => matches[this.data.profile[row]]);
+  }
+
+  // rowsContaining returns those of the current rows that have a word in their name or their file's.
+  rowsContaining(word) {
     const { data } = this;
-    this.chosen = Math.max(Math.min(place, this.rows.length - 1), 0);
-    this.top = Math.min(Math.max(this.top, this.chosen - this.inView + 1), this.chosen);
+    this.searchTexts ??= data.names.map((name) => `${name.demangled}\n${name.symbol}`.toLowerCase());
+    const inName = this.searchTexts.map((text) => text.includes(word));
+    const inPath = data.paths.map((path) => data.paths.length > 1 && path.toLowerCase().includes(word));
+    return this.rows.filter((row) => inName[data.name[row]] || inPath[data.path[row]]);
+  }
+
+  describeCount() {
+    const total = formatNumber(this.allRows.length);
+    if (this.rows.length < this.allRows.length) return `${formatNumber(this.rows.length)} of ${total}`;
+    return this.sortedBy ? total : `${total}, worst first`;
+  }
+
+  // select scrolls a position into view, and shows its kernel below the table.
+  select(position) {
+    this.selected = Math.max(Math.min(position, this.rows.length - 1), 0);
+    this.top = Math.min(Math.max(this.top, this.selected - this.lineCount + 1), this.selected);
     const viewport = byId("viewport");
-    viewport.scrollTop = (this.top / (this.lastTop() || 1)) * (viewport.scrollHeight - viewport.clientHeight);
-    this.scrolledTo = viewport.scrollTop;
+    viewport.scrollTop = (this.top / (this.maxTop() || 1)) * this.scrollRange();
+    this.ownScrollTop = viewport.scrollTop;
     this.draw();
-    const row = this.rows[this.chosen];
+    const row = this.rows[this.selected];
     byId("chosen").hidden = row === undefined;
-    if (row !== undefined) showChosen(data.names[data.name[row]], data.paths[data.path[row]], data.profiles[data.profile[row]], data.curves);
+    if (row !== undefined) showKernel(this.data, row);
   }
 
   draw() {
+    const firstRowIndex = 2; // ARIA counts from 1, and the header comes first
     this.lines.forEach((line, i) => {
-      const place = this.top + i;
-      const row = this.rows[place];
-      line.id = `row-${place}`;
+      const position = this.top + i;
+      const row = this.rows[position];
+      line.id = `row-${position}`;
       line.style.visibility = row === undefined ? "hidden" : "";
-      line.setAttribute("aria-rowindex", place + 2);
-      line.setAttribute("aria-selected", place === this.chosen);
-      this.columns.forEach((column, j) => {
-        const cell = line.cells[j];
-        cell.textContent = row === undefined ? "" : visible(column.text(row));
-        if (row === undefined) return;
-        const share = column.share?.(row);
-        cell.className = [column.className, column.tone?.(row), share && "meter"].filter(Boolean).join(" ");
-        if (share) cell.style.setProperty("--share", `${100 * share}%`);
-        if (column.className !== "number") cell.title = cell.textContent;
-      });
+      line.setAttribute("aria-rowindex", position + firstRowIndex);
+      line.setAttribute("aria-selected", position === this.selected);
+      this.columns.forEach((column, j) => this.drawCell(line.cells[j], column, row));
     });
-    byId("table").setAttribute("aria-activedescendant", `row-${this.chosen}`);
+    byId("table").setAttribute("aria-activedescendant", `row-${this.selected}`);
+  }
+
+  drawCell(cell, column, row) {
+    if (row === undefined) {
+      cell.textContent = "";
+      return;
+    }
+    const share = column.share?.(row);
+    cell.textContent = escapeInvisible(column.text(row));
+    cell.className = [column.className, column.tone?.(row), share && "meter"].filter(Boolean).join(" ");
+    if (share) cell.style.setProperty("--share", `${100 * share}%`);
+    if (column.className !== "number") cell.title = cell.textContent; // the text may not fit
   }
 }
 
