@@ -113,7 +113,7 @@ func TestAttrsSetMaxLosesNothing(t *testing.T) {
 	clitest.Run(t, "attrs", in, "--set-max", "0", "-o", out).Expect(t, 2, "at least 1")
 	clitest.Run(t, "attrs", cut, "--set-max", "64", "-o", out).Expect(t, 2, "cut.spv: SPIR-V at byte")
 	if entries, _ := os.ReadDir(dir); len(entries) != 3 || string(hiptest.ReadFile(t, out)) != "old" || !bytes.Equal(hiptest.ReadFile(t, in), module) {
-		t.Fatalf("a refusal changed the folder: %v", entries)
+		t.Fatalf("a refusal changed the directory: %v", entries)
 	}
 	clitest.Run(t, "attrs", in, "--set-max", "add=2048", "-o", out).Expect(t, 0, `"1,2048"`, "will drop it")
 	if piped := clitest.Run(t, "attrs", in, "--set-max", "add=2048", "-o", "-"); piped.Stdout != string(hiptest.ReadFile(t, out)) {

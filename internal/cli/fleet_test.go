@@ -28,7 +28,7 @@ func writeNode(t *testing.T, dir, name, words string) string {
 	return hiptest.Write(t, filepath.Join(dir, name+".json"), []byte(text))
 }
 
-func TestFleetIsFoldedAndABadFileIsNamed(t *testing.T) {
+func TestFleetIsGroupedAndABadFileIsNamed(t *testing.T) {
 	dir := t.TempDir()
 	for i := range 5 {
 		writeNode(t, dir, fmt.Sprint("good", i), "gfx1100 gfx1100")
@@ -126,7 +126,7 @@ func TestFeatureFileIsReplacedWhole(t *testing.T) {
 		t.Errorf("a node without a GPU keeps labels: %q", text)
 	}
 	if files, err := os.ReadDir(filepath.Dir(out)); err != nil || len(files) != 1 {
-		t.Errorf("the folder holds %v, %v", files, err)
+		t.Errorf("the directory holds %v, %v", files, err)
 	}
 }
 

@@ -108,7 +108,7 @@ func TestInspectNamesEachProblemAndReportsTheRest(t *testing.T) {
 	clitest.Run(t, "inspect", cut).Expect(t, 2, "No AMD GPU code was read")
 }
 
-func TestInspectDeepFindsDamageInsideACompressedBundle(t *testing.T) {
+func TestInspectDeepFindsCorruptionInsideACompressedBundle(t *testing.T) {
 	entries := hiptest.Entries(5, "gfx1030", "gfx1100")
 	clear(entries[1].Code)
 	path := hiptest.Write(t, filepath.Join(t.TempDir(), "x.co"), hiptest.Compress(hiptest.Bundle(entries...), 3))
@@ -135,10 +135,10 @@ func TestCheckPassesOverOnlyTheHeadersThatCannotMatter(t *testing.T) {
 	library.Bundles = append(library.Bundles, hiptest.Bundle(last...))
 	path := library.Write(t, filepath.Join(t.TempDir(), "libbig.so"))
 
-	const damage = "the gfx1030 entry of the bundle"
-	clitest.Run(t, "inspect", path).Expect(t, 2, damage)
+	const corruption = "the gfx1030 entry of the bundle"
+	clitest.Run(t, "inspect", path).Expect(t, 2, corruption)
 	for gpu, status := range map[string]int{"gfx1030": 2, "gfx1031": 1} {
-		clitest.Run(t, "check", path, "--gpu", gpu, "--rocm", "6.3", "--json").Expect(t, status, damage)
+		clitest.Run(t, "check", path, "--gpu", gpu, "--rocm", "6.3", "--json").Expect(t, status, corruption)
 	}
 	clitest.Run(t, "check", path, "--gpu", "gfx1100", "--rocm", "6.3").Expect(t, 0)
 	clitest.Run(t, "check", path, "--gpu", "gfx1102", "--rocm", "6.3").Expect(t, 1, "HSA_OVERRIDE_GFX_VERSION=11.0.0")

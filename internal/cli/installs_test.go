@@ -24,7 +24,7 @@ type installCase struct {
 	says, omits []string
 }
 
-// run checks the tree as a folder and as an archive, which must agree.
+// run checks the tree as a directory and as an archive, which must agree.
 func (c installCase) run(t *testing.T) {
 	t.Run(c.name, func(t *testing.T) {
 		status := map[compat.Verdict]int{compat.Fails: 1, compat.NoCode: 1, compat.Unknown: 2}[c.verdict]
@@ -86,7 +86,7 @@ func TestCheckTorchEnvironments(t *testing.T) {
 			[]string{"2 of 3 required", "rocblas/library has gfx1100"}, []string{"OVERRIDE"}},
 		{"torch lacks it", it.Venv(it.Torch([]string{"gfx1100"}, []string{"gfx1101"})), "--gpu gfx1101", compat.Fails,
 			[]string{"1 of 3 required", "libtorch_hip.so has gfx1100"}, []string{"OVERRIDE"}},
-		{"only the folder lacks it", it.Venv(torchFiles.Without(t, torchTensile+"TensileLibrary_lazy_gfx1030.dat")), "--gpu gfx1030", compat.Fails,
+		{"only the directory lacks it", it.Venv(torchFiles.Without(t, torchTensile+"TensileLibrary_lazy_gfx1030.dat")), "--gpu gfx1030", compat.Fails,
 			[]string{"rocBLAS error: Cannot read", "gfx1030"}, nil},
 		{"files of the index are gone", it.Venv(torchFiles.Without(t, torchTensile+it.MixedStem+"_gfx1030.hsaco", torchTensile+it.FallbackStem+".dat")),
 			"--gpu gfx1030", compat.Fails, []string{"broken install", it.MixedStem + "_gfx1030.hsaco", it.FallbackStem + ".dat", "reinstall"}, []string{"use a build"}},
@@ -95,11 +95,11 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		{"two optional libraries lack it", it.Venv(torchFiles, hipblaslt, aotriton), "--gpu gfx1030", compat.Limited,
 			[]string{"TORCH_BLAS_PREFER_HIPBLASLT=0", "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=0"}, []string{"Or:"}},
 		{"another GPU's files are gone", it.Venv(torchFiles.Without(t, torchTensile+it.MixedStem+"_gfx1100.co")), "--gpu gfx1030", compat.OK, nil, nil},
-		{"the index is cut off", it.Venv(torchFiles, it.Files{torchTensile + "TensileLibrary_lazy_gfx1030.dat": it.TensileIndex("a", "b")[:40]}),
+		{"the index is truncated", it.Venv(torchFiles, it.Files{torchTensile + "TensileLibrary_lazy_gfx1030.dat": it.TensileIndex("a", "b")[:40]}),
 			"--gpu gfx1030", compat.Unknown, []string{"damaged Tensile index: it is cut short"}, nil},
 		{"hipBLASLt lacks it", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030", compat.Limited, []string{"matrix products", "TORCH_BLAS_PREFER_HIPBLASLT=0"}, nil},
 		{"hipBLASLt has it", it.Venv(torchFiles, hipblaslt), "--gpu gfx1100", compat.OK, nil, nil},
-		{"hipBLASLt is damaged", it.Venv(torchFiles, hipblaslt, it.Files{"torch/lib/hipblaslt/library/Kernels.so-000-gfx1100.hsaco": []byte("\x7fEL")}),
+		{"hipBLASLt is corrupt", it.Venv(torchFiles, hipblaslt, it.Files{"torch/lib/hipblaslt/library/Kernels.so-000-gfx1100.hsaco": []byte("\x7fEL")}),
 			"--gpu gfx1100", compat.Limited, []string{"cut off"}, nil},
 		{"hipBLASLt is made required", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030 --role hipblaslt=required", compat.Fails, nil, []string{"PREFER"}},
 		{"hipBLASLt is ignored", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030 --role libhipblaslt*=ignored --role hipblaslt=ignored", compat.OK, nil, nil},
@@ -187,7 +187,7 @@ func TestCheckSplitWheels(t *testing.T) {
 			[]string{"1 of its 2 bundles", "torch#1"}, nil},
 		{"a specific archive hides the whole one", it.Venv(host, rand("gfx90a"), torch("gfx90a"), archive("torch/.kpack/torch", "gfx90a:xnack-", "torch#0")),
 			"--gpu gfx90a", compat.Fails, []string{"torch_gfx90a:xnack-.kpack"}, nil},
-		{"a cut-off archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Unknown, []string{"damaged kpack archive"}, nil},
+		{"a truncated archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Unknown, []string{"damaged kpack archive"}, nil},
 		{"a runtime without kpack", it.Venv(host, rand("gfx1100"), torch("gfx1100")), "--gpu gfx1100 --rocm 7.2", compat.Fails, []string{"needs ROCm 7.12"}, nil},
 		{"the device wheel alone", torch("gfx1100"), "--gpu gfx1030", compat.Fails, []string{"has gfx1100"}, nil},
 	} {
@@ -211,7 +211,7 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 		"lib/kernel_rt_gfx1201.fatbin.zst": it.Zstd(hiptest.BundleFor("gfx1201")),
 	}
 	plain := blender.Without(t, "lib/kernel_rt_gfx1201.fatbin.zst")
-	perFolder := it.Files{"kernels/gfx1030/a.hsaco": hiptest.CodeObject("gfx1030", 5), "kernels/gfx1100/a.hsaco": hiptest.CodeObject("gfx1100", 5)}
+	perDirectory := it.Files{"kernels/gfx1030/a.hsaco": hiptest.CodeObject("gfx1030", 5), "kernels/gfx1100/a.hsaco": hiptest.CodeObject("gfx1100", 5)}
 	twoLibraries := it.Files{"libone.so": it.Beside("", nil, "gfx1030"), "libtwo.so": it.Beside("", nil, "gfx1100")}
 	program := func(needed ...string) []byte {
 		return hiptest.Library{Program: true, Needed: needed, RunPath: "$ORIGIN"}.Bytes()
@@ -220,18 +220,18 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 		{"Blender has it", plain, "--gpu gfx1201", compat.OK, []string{"alternative", "kernel_*.fatbin.zst"}, nil},
 		{"Blender lacks it", plain, "--gpu gfx1101", compat.Fails, []string{"HSA_OVERRIDE_GFX_VERSION=11.0.0"}, nil},
 		{"the pick holds other code", plain, "--gpu gfx1102", compat.Fails, []string{"has gfx1030"}, nil},
-		{"the pick is cut off", plain, "--gpu gfx906", compat.Unknown, []string{"cannot decompress"}, nil},
+		{"the pick is truncated", plain, "--gpu gfx906", compat.Unknown, []string{"cannot decompress"}, nil},
 		{"ray tracing lacks it", blender, "--gpu gfx1100", compat.Limited, []string{"kernel_rt_*"}, nil},
 		{"gzip", it.Files{"kernel_gfx1030.fatbin.gz": zipped.Bytes()}, "--gpu gfx1030", compat.OK, nil, nil},
-		{"a folder for each GPU", perFolder, "--gpu gfx1100", compat.OK, nil, nil},
-		{"made required", perFolder, "--gpu gfx1100 --role *.hsaco=required", compat.Fails, nil, nil},
+		{"a directory for each GPU", perDirectory, "--gpu gfx1100", compat.OK, nil, nil},
+		{"made required", perDirectory, "--gpu gfx1100 --role *.hsaco=required", compat.Fails, nil, nil},
 		{"libraries are all required", twoLibraries, "--gpu gfx1100", compat.Fails, nil, nil},
 		{"made alternatives", twoLibraries, "--gpu gfx1100 --role lib*.so=alternative", compat.OK, nil, nil},
 		{"NVIDIA", it.Files{"libggml-cuda.so": hiptest.Library{NVIDIA: true}.Bytes(), "server": program()}, "--gpu gfx1100", compat.NoCode, []string{"NVIDIA"}, nil},
 		{"CPU", it.Files{"server": program("libc.so.6")}, "--gpu gfx1100", compat.NoCode, []string{"CPU-only"}, nil},
 		{"hipRTC", it.Files{"server": program("libhiprtc.so.6", "libamdhip64.so.6")}, "--gpu gfx1100", compat.Unknown, []string{"compiles its kernels"}, nil},
 		{"MIOpen's databases alone", it.Files{"share/miopen/db/gfx90a68.db": nil}, "--gpu gfx90a", compat.Unknown, []string{"compiles its kernels"}, nil},
-		{"a folder of tests", it.Files{"tests/test_add": it.Beside("", nil, "gfx1030")}, "--gpu gfx1100", compat.Fails, nil, nil},
+		{"a directory of tests", it.Files{"tests/test_add": it.Beside("", nil, "gfx1030")}, "--gpu gfx1100", compat.Fails, nil, nil},
 		{"a missing library", it.Files{"server": program("libkernels.so", "librocblas.so.4"), "libkernels.so": it.Beside("", nil, "gfx1100")},
 			"--gpu gfx1100", compat.Unknown, []string{"librocblas.so.4 is missing; the required part that is here passes"}, nil},
 		{"two missing libraries", it.Files{"server": program("libhipblas.so.2", "librocblas.so.4")},

@@ -123,7 +123,7 @@ func TestKernelNamesStayText(t *testing.T) {
 	}
 }
 
-func TestDamagedMetadataSpoilsOneCodeObject(t *testing.T) {
+func TestCorruptMetadataAffectsOneCodeObject(t *testing.T) {
 	data := bytes.Replace(hiptest.ReadFile(t, filterLibrary(t, "1")), []byte("\xab.vgpr_count"), []byte("\xc1.vgpr_count"), 1)
 	library := hiptest.Write(t, filepath.Join(t.TempDir(), "lib.so"), data)
 	result := clitest.Run(t, "kernels", library, "--json")
@@ -241,16 +241,16 @@ func TestPagesHoldNoCredentials(t *testing.T) {
 }
 
 func TestDiffFollowsTensileIndexes(t *testing.T) {
-	const folder = "rocblas/library"
+	const libraryDir = "rocblas/library"
 	whole := installtest.Tensile("gfx1030", "gfx1100")
-	older := whole.In(folder).Write(t)
+	older := whole.In(libraryDir).Write(t)
 	baseline := hiptest.Write(t, filepath.Join(t.TempDir(), "old.json"), []byte(clitest.Run(t, "kernels", older, "--json").Stdout))
-	clitest.Run(t, "diff", baseline, whole.In(folder).Tar(t)).Expect(t, 0)
+	clitest.Run(t, "diff", baseline, whole.In(libraryDir).Tar(t)).Expect(t, 0)
 	for name := range whole {
 		if !strings.Contains(name, "gfx1030") {
 			continue
 		}
-		newer := whole.Without(t, name).In(folder)
+		newer := whole.Without(t, name).In(libraryDir)
 		for _, sides := range [][]string{{older, newer.Write(t)}, {baseline, newer.Tar(t)}} {
 			clitest.Run(t, "diff", sides[0], sides[1]).Expect(t, 1, "1 target lost", "lost  gfx1030")
 			clitest.Run(t, "diff", sides[0], sides[1], "--gpu", "gfx1100").Expect(t, 0)

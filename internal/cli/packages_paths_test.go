@@ -49,7 +49,7 @@ func TestArchivesAreKnownByTheirContents(t *testing.T) {
 		".cache/payload": {pack.Zip(bad), 0},
 	} {
 		files := []pack.Member{good, pack.File(name, c.data)}
-		inFolderOf(t, append(membersIn("app", files...), pack.File("app.tar", pack.Tar(files...)), pack.File("app.zip", pack.Zip(files...)))...)
+		chdirToFiles(t, append(membersIn("app", files...), pack.File("app.tar", pack.Tar(files...)), pack.File("app.zip", pack.Zip(files...)))...)
 		for _, top := range []string{"app/", "app.tar!", "app.zip!"} {
 			want := []string{top + "liba.so"}
 			if c.status == 1 {
@@ -66,7 +66,7 @@ func TestAShownPathIsAnArgument(t *testing.T) {
 	var two pack.Layout
 	images := two.Files(two.Image(nil, pack.Tar(good)).Tagged("new"), two.Image(nil, pack.Tar(bad)).Tagged("old"))
 	wheel := pack.Wheel("a", good, bad, app, packedLibrary("a-1.0.data/scripts/tool", "gfx1030"), pack.File("a/data.zip", pack.Zip(bad, good)))
-	inFolderOf(t, append(membersIn("layout", images...),
+	chdirToFiles(t, append(membersIn("layout", images...),
 		pack.File("a-1!2.whl", wheel), pack.File("outer.zip", pack.Zip(pack.File("in.tgz", pack.Gzip(pack.Tar(good, bad))))),
 		pack.File("images.tar", pack.Tar(membersIn("layout", images...)...)), packedLibrary("outer.zip!real", "gfx1030"),
 	)...)
@@ -96,7 +96,7 @@ func TestUnpackedPackagesGivenTogetherAreOneInstall(t *testing.T) {
 		return pack.File(name, hiptest.Library{Needed: []string{"librocsparse.so.1"}, RunPath: runPath}.Bytes())
 	}
 	const part = "usr/lib/librocsparse.so.1"
-	inFolderOf(t,
+	chdirToFiles(t,
 		app("app/usr/lib/libapp.so", ""), packedLibrary("new/"+part, "gfx1030"), packedLibrary("old/"+part, "gfx900"),
 		pack.File("new.pkg.tar", pack.Tar(pack.File(".PKGINFO", nil), packedLibrary(part, "gfx1030"))),
 		pack.File("extra/opt/more.zip", pack.Zip(packedLibrary("libmore.so", "gfx900"))), pack.File("farm/usr/lib/.keep", nil),
@@ -123,7 +123,7 @@ func TestUnpackedPackagesGivenTogetherAreOneInstall(t *testing.T) {
 
 func TestKernelsAreCountedOverPackedAndUnpackedParts(t *testing.T) {
 	sample := hiptest.ReadFile(t, hiptest.Sample(t)) // testdata/src has its two kernels
-	inFolderOf(t, pack.File("a/usr/lib/liba.so", sample), pack.File("b.tar", pack.Tar(pack.File("usr/lib/libb.so", sample))))
+	chdirToFiles(t, pack.File("a/usr/lib/liba.so", sample), pack.File("b.tar", pack.Tar(pack.File("usr/lib/libb.so", sample))))
 	clitest.Run(t, "check", "a", "b.tar", "--gpu", "gfx1103").Expect(t, 1, "of 4 kernels")
 }
 
@@ -131,7 +131,7 @@ func TestKernelsAreCountedOverPackedAndUnpackedParts(t *testing.T) {
 func TestADownloadIsReadOnce(t *testing.T) {
 	sample := pack.File("liba.so", hiptest.ReadFile(t, hiptest.Sample(t)))
 	squeezed := pack.File("libb.so", hiptest.Library{Bundles: [][]byte{hiptest.Compress(hiptest.BundleFor("gfx1030", "gfx1100"), 2)}}.Bytes())
-	inFolderOf(t, membersIn("app", sample, squeezed)...)
+	chdirToFiles(t, membersIn("app", sample, squeezed)...)
 	var requests atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
@@ -150,7 +150,7 @@ func TestADownloadIsReadOnce(t *testing.T) {
 		requests.Store(0)
 		got := strings.ReplaceAll(check(server.URL+"/app"), server.URL+"/", "")
 		if onDisk := check("app"); got != onDisk || requests.Load() != 1 || !strings.Contains(got, want) {
-			t.Errorf("%s: %d requests gave\n%s\nand the folder\n%s", flags, requests.Load(), got, onDisk)
+			t.Errorf("%s: %d requests gave\n%s\nand the directory\n%s", flags, requests.Load(), got, onDisk)
 		}
 	}
 }

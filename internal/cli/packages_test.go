@@ -24,8 +24,8 @@ func packedLibrary(name string, targets ...string) pack.Member {
 	return pack.File(name, hiptest.LibraryFor(targets...).Bytes())
 }
 
-// inFolderOf makes the files, and goes there.
-func inFolderOf(t *testing.T, files ...pack.Member) {
+// chdirToFiles writes the files to a temporary directory, and makes that the working directory.
+func chdirToFiles(t *testing.T, files ...pack.Member) {
 	t.Chdir(t.TempDir())
 	for _, file := range files {
 		hiptest.Write(t, filepath.FromSlash(file.Name), file.Data)
@@ -51,7 +51,7 @@ func expectPackedParts(t *testing.T, args string, status int, want ...string) {
 
 func TestWheelsGivenTogetherAreOneInstall(t *testing.T) {
 	app := hiptest.Library{Needed: []string{"librocsparse.so.1"}, RunPath: "$ORIGIN/../../sdk/lib"}
-	inFolderOf(t,
+	chdirToFiles(t,
 		pack.File("house/app.whl", pack.Wheel("app", pack.File("app/lib/libapp.so", app.Bytes()))),
 		pack.File("house/sdk.whl", pack.Wheel("sdk", packedLibrary("sdk-1.0.data/platlib/sdk/lib/librocsparse.so.1", "gfx1030"))),
 		pack.File("old.whl", pack.Wheel("sdk", packedLibrary("sdk/lib/librocsparse.so.1", "gfx900"))),
@@ -72,7 +72,7 @@ func TestNestedContainers(t *testing.T) {
 	for i := range layout {
 		layout[i].Name = "images/layout/" + layout[i].Name
 	}
-	inFolderOf(t, append(layout,
+	chdirToFiles(t, append(layout,
 		pack.File("outer.zip", pack.Zip(pack.File("in.tar.gz", pack.Gzip(pack.Tar(wheel))))),
 		pack.File("no-suffix", pack.Zip(pack.File("image.tar", pack.Tar(image...)))),
 		pack.File("layout.tar", pack.Tar(layout...)),
@@ -98,7 +98,7 @@ func TestStrayArchivesDoNotSpoilAnInstall(t *testing.T) {
 		pack.File("venv/pyvenv.cfg", []byte("home = /usr/bin\n")), packedLibrary(site+"a/liba.so", "gfx1030"),
 		pack.File(site+"a/sample.zip", other), pack.File(site+"a/cut.tar.gz", cut), pack.File("venv/cut.tar.gz", cut),
 	}
-	inFolderOf(t, append(venv,
+	chdirToFiles(t, append(venv,
 		pack.File("venv.tar", pack.Tar(venv...)),
 		pack.File("image.tar", pack.Tar(pack.Image(nil, pack.Tar(packedLibrary("opt/liba.so", "gfx1030"), pack.File("root/old.zip", other), pack.File("cut.tgz", cut)))...)),
 		packedLibrary("app/liba.so", "gfx1030"), pack.File("app/tests/other.zip", other),
@@ -112,7 +112,7 @@ func TestStrayArchivesDoNotSpoilAnInstall(t *testing.T) {
 	expectPackedParts(t, "image.tar", 0, "image.tar!opt/liba.so")
 	expectPackedParts(t, "app", 0, "app/liba.so")
 	expectPackedParts(t, "python", 1)
-	// Named, or in a plain folder, they count.
+	// Named, or in a plain directory, they count.
 	expectPackedParts(t, site+"a/sample.zip", 1, site+"a/sample.zip!libother.so")
 	expectPackedParts(t, "app/tests", 1, "app/tests/other.zip!libother.so")
 	expectPackedParts(t, "dist", 1, "dist/liba.so", "dist/other.zip!libother.so")
@@ -125,7 +125,7 @@ func TestAnImageHasItsOwnEnvironment(t *testing.T) {
 	image := func(name string, env ...string) pack.Member {
 		return pack.File(name, pack.Tar(pack.Image(env, layer)...))
 	}
-	inFolderOf(t,
+	chdirToFiles(t,
 		image("plain.tar", "LD_LIBRARY_PATH=/srv/gpu"),
 		image("override.tar", "LD_LIBRARY_PATH=/srv/gpu", "HSA_OVERRIDE_GFX_VERSION=10.3.0", "API_KEY=not-for-output"),
 		pack.File("lacking.tar", pack.Tar(pack.Image(nil, layer, pack.Tar(pack.File(".wh.srv", nil)))...)),
@@ -145,11 +145,11 @@ func TestAnImageHasItsOwnEnvironment(t *testing.T) {
 func TestNoLinkLeadsOutOfAnArchive(t *testing.T) {
 	outside := hiptest.LibraryFor("gfx1030").Write(t, filepath.Join(t.TempDir(), "liba.so"))
 	links := []pack.Member{{Name: "liba.so", Symlink: outside}, {Name: "lib", Symlink: strings.Repeat("../", 20) + filepath.Dir(outside)}}
-	inFolderOf(t, pack.File("a.tar", pack.Tar(links...)), pack.File("a.zip", pack.Zip(links...)))
+	chdirToFiles(t, pack.File("a.tar", pack.Tar(links...)), pack.File("a.zip", pack.Zip(links...)))
 	expectPackedParts(t, "a.tar a.zip", 1)
 }
 
-func TestDamagedContainersAreUnknown(t *testing.T) {
+func TestCorruptContainersAreUnknown(t *testing.T) {
 	good := packedLibrary("a/liba.so", "gfx1030")
 	wheel := pack.Wheel("a", good, pack.Member{Name: "a/b.py", Data: []byte("import torch"), Stored: true})
 	tarball := pack.Gzip(pack.Tar(good))
@@ -166,7 +166,7 @@ func TestDamagedContainersAreUnknown(t *testing.T) {
 		"empty.deb": {nil, "empty.deb: not an archive"},
 		"page.whl":  {[]byte("<html>Log in</html>"), "page.whl: not an archive"},
 	} {
-		inFolderOf(t, pack.File(name, c.data), good)
+		chdirToFiles(t, pack.File(name, c.data), good)
 		clitest.Run(t, "check", "--gpu", "gfx1030", name).Expect(t, 2, c.want)
 		clitest.Run(t, "inspect", name, good.Name).Expect(t, 2, c.want, "gfx1030")
 	}
@@ -238,7 +238,7 @@ func TestADownloadLeavesOutTheKernelsOfOtherGPUs(t *testing.T) {
 		}
 		members = append(members, pack.File(name, files[name]))
 	}
-	inFolderOf(t, pack.File("a.whl", pack.Wheel("a", members...)))
+	chdirToFiles(t, pack.File("a.whl", pack.Wheel("a", members...)))
 	var sent atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFile(countingResponse{w, &sent}, r, "a.whl")

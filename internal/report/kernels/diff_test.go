@@ -160,7 +160,7 @@ func TestCompare(t *testing.T) {
 			build{library("k_gfx906.co", "gfx906", lean), library("k_gfx908.co", "gfx908", lean), library("b.so", "gfx906")},
 			build{library("k_gfx908.co", "gfx908", lean), library("b.so", "gfx906")}, kernels.Allowance{}, "-gfx906! new=0 gone=1",
 		},
-		"versions side by side": {
+		"two versions in one build": {
 			build{library("old/lib_6.so", "gfx906"), library("old/lib_7.so", "gfx908")},
 			build{library("new/lib_7.so", "gfx908")}, kernels.Allowance{}, "-gfx906!",
 		},
