@@ -78,7 +78,7 @@ func (r *Runner) loadMachines(ctx context.Context, s MachineSelection) ([]device
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	machines = append(machines, fleet...)
+	machines = slices.Insert(fleet, 0, machines...) // a fleet alone, which can be large, is not copied
 	if len(machines) == 0 {
 		return nil, nil, noMachineError(failures)
 	}

@@ -2,6 +2,7 @@ package json
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 
 	"github.com/gfxkit/gfxkit/compat"
@@ -25,9 +26,9 @@ func WriteCheck(w io.Writer, c *report.Check) error {
 		_, _ = out.WriteString(fieldStart(i, f.name, topDepth))
 		switch f.name {
 		case "machines":
-			err = writeFleetList(out, c.Machines, machineTemplates)
+			err = fleetList{elementsOf: machineElements, nameField: "name"}.write(out, c.Machines)
 		case "gpus":
-			err = writeFleetList(out, c.Machines, gpuTemplates)
+			err = fleetList{elementsOf: gpuElements, nameField: "machine"}.write(out, c.Machines)
 		default:
 			_, err = out.Write(f.value)
 		}
@@ -54,73 +55,111 @@ type template struct {
 	beforeName, afterName []byte
 }
 
+// newTemplate decodes the element's fields only as far as the name, which comes early. Decoding the rest would be slow.
 func newTemplate(element any, nameField string) (template, error) {
-	fields, err := fieldsOf(element, elementDepth)
+	text, err := encode(element, elementDepth)
 	if err != nil {
 		return template{}, err
 	}
-	var t template
-	var text []byte
-	for i, f := range fields {
-		text = append(text, fieldStart(i, f.name, elementDepth)...)
-		if f.name == nameField {
-			t.beforeName = text
-			text = nil
-		} else {
-			text = append(text, f.value...)
-		}
-	}
-	text = append(text, objectEnd(elementDepth)...)
-	t.afterName = text
-	return t, nil
-}
-
-func machineTemplates(m *compat.Machine) ([]template, error) {
-	t, err := newTemplate(m, "name")
-	return []template{t}, err
-}
-
-func gpuTemplates(m *compat.Machine) ([]template, error) {
-	templates := make([]template, len(m.GPUs))
-	for i := range m.GPUs {
-		t, err := newTemplate(&m.GPUs[i], "machine")
+	for f, err := range decodeFields(text) {
 		if err != nil {
-			return nil, err
+			return template{}, err
 		}
-		templates[i] = t
+		if f.name == nameField {
+			return template{beforeName: text[:f.end-len(f.value)], afterName: text[f.end:]}, nil
+		}
 	}
-	return templates, nil
+	return template{}, fmt.Errorf("%T has no JSON field %q", element, nameField)
 }
 
-// writeFleetList writes a list to which each machine gives some elements. The list must not be empty.
-func writeFleetList(
-	out *bufio.Writer, machines []compat.Machine, templatesOf func(*compat.Machine) ([]template, error),
-) error {
-	byGroup := map[int][]template{}
-	indent := newline(elementDepth)
-	separator := "["
+// fleetList is a list to which each machine gives some elements.
+type fleetList struct {
+	elementsOf func(*compat.Machine) []any
+	// nameField is the field of an element that holds the machine's name.
+	nameField string
+}
+
+func machineElements(m *compat.Machine) []any { return []any{m} }
+
+func gpuElements(m *compat.Machine) []any {
+	elements := make([]any, len(m.GPUs))
+	for i := range m.GPUs {
+		elements[i] = &m.GPUs[i]
+	}
+	return elements
+}
+
+// write writes the list, which must not be empty.
+func (l fleetList) write(out *bufio.Writer, machines []compat.Machine) error {
+	groupSizes := map[int]int{}
+	for i := range machines {
+		groupSizes[machines[i].Group]++
+	}
+	w := &listWriter{out: out, indent: newline(elementDepth)}
+	templatesByGroup := map[int][]template{}
 	for i := range machines {
 		machine := &machines[i]
-		name, err := encode(machine.Name, topDepth)
+		var err error
+		if groupSizes[machine.Group] == 1 {
+			err = l.writeDirectly(w, machine)
+		} else {
+			err = l.writeFromTemplates(w, machine, templatesByGroup)
+		}
 		if err != nil {
 			return err
-		}
-		templates, cached := byGroup[machine.Group]
-		if !cached {
-			if templates, err = templatesOf(machine); err != nil {
-				return err
-			}
-			byGroup[machine.Group] = templates
-		}
-		for _, t := range templates {
-			_, _ = out.WriteString(separator)
-			_, _ = out.WriteString(indent)
-			_, _ = out.Write(t.beforeName)
-			_, _ = out.Write(name)
-			_, _ = out.Write(t.afterName)
-			separator = ","
 		}
 	}
 	_, err := out.WriteString(newline(listDepth) + "]")
 	return err
+}
+
+func (l fleetList) writeDirectly(w *listWriter, machine *compat.Machine) error {
+	for _, element := range l.elementsOf(machine) {
+		text, err := encode(element, elementDepth)
+		if err != nil {
+			return err
+		}
+		w.element(text)
+	}
+	return nil
+}
+
+func (l fleetList) writeFromTemplates(w *listWriter, machine *compat.Machine, byGroup map[int][]template) error {
+	if byGroup[machine.Group] == nil {
+		for _, element := range l.elementsOf(machine) {
+			t, err := newTemplate(element, l.nameField)
+			if err != nil {
+				return err
+			}
+			byGroup[machine.Group] = append(byGroup[machine.Group], t)
+		}
+	}
+	name, err := encode(machine.Name, topDepth)
+	if err != nil {
+		return err
+	}
+	for _, t := range byGroup[machine.Group] {
+		w.element(t.beforeName, name, t.afterName)
+	}
+	return nil
+}
+
+// listWriter writes the elements of a list, with its opening bracket. Errors are left to out's Flush.
+type listWriter struct {
+	out     *bufio.Writer
+	indent  string
+	started bool
+}
+
+func (w *listWriter) element(pieces ...[]byte) {
+	if w.started {
+		_ = w.out.WriteByte(',')
+	} else {
+		_ = w.out.WriteByte('[')
+	}
+	w.started = true
+	_, _ = w.out.WriteString(w.indent)
+	for _, piece := range pieces {
+		_, _ = w.out.Write(piece)
+	}
 }

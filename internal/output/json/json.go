@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -59,6 +60,8 @@ func newline(depth int) string { return "\n" + strings.Repeat(indentUnit, depth)
 type field struct {
 	name  string
 	value json.RawMessage
+	// end is the offset just after the value, in the object's text.
+	end int
 }
 
 // fieldsOf encodes a struct that is nested at depth, and returns its fields in order.
@@ -67,23 +70,42 @@ func fieldsOf(object any, depth int) ([]field, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if _, err := decoder.Token(); err != nil { // the opening brace
-		return nil, err
-	}
 	var fields []field
-	for decoder.More() {
-		name, err := decoder.Token()
+	for f, err := range decodeFields(text) {
 		if err != nil {
-			return nil, err
-		}
-		f := field{name: name.(string)}
-		if err := decoder.Decode(&f.value); err != nil {
 			return nil, err
 		}
 		fields = append(fields, f)
 	}
 	return fields, nil
+}
+
+// decodeFields yields the fields of an encoded object, and stops after an error.
+func decodeFields(text []byte) iter.Seq2[field, error] {
+	return func(yield func(field, error) bool) {
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		if _, err := decoder.Token(); err != nil { // the opening brace
+			yield(field{}, err)
+			return
+		}
+		for decoder.More() {
+			f, err := decodeField(decoder)
+			if !yield(f, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func decodeField(decoder *json.Decoder) (field, error) {
+	name, err := decoder.Token()
+	if err != nil {
+		return field{}, err
+	}
+	f := field{name: name.(string)}
+	err = decoder.Decode(&f.value)
+	f.end = int(decoder.InputOffset())
+	return f, err
 }
 
 // fieldStart returns all that comes before the value of the field at index, in an object that is nested at depth.

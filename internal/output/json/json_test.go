@@ -81,7 +81,7 @@ func fleetCheck(t *testing.T, groups ...int) *report.Check {
 }
 
 func TestWriteCheckEqualsEncodingJSON(t *testing.T) {
-	for _, groups := range [][]int{{1}, {0, 0}, {0, 1, 2, 1, 0, 2}, {1, 1, 0}} {
+	for _, groups := range [][]int{{1}, {0, 0}, {0, 1, 2, 1, 3, 0, 2}, {1, 1, 0}} {
 		c := fleetCheck(t, groups...)
 		var got, want strings.Builder
 		encoder := stdjson.NewEncoder(&want)

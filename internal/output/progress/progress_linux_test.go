@@ -109,7 +109,8 @@ func TestStopReturnsAfterTheTerminalHasGone(t *testing.T) {
 	terminal := newPTY(t, 80)
 	line := startAfter(0, terminal.program, "reading")
 	terminal.waitFor(t, "reading")
-	terminal.finish()
+	t.Cleanup(func() { _ = terminal.program.Close() })
+	_ = terminal.screen.Close()
 	time.Sleep(300 * time.Millisecond) // so that a redraw fails
 	stopped := make(chan struct{})
 	go func() {

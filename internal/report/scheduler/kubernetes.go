@@ -53,7 +53,7 @@ func (n Node) FeatureFile() string {
 // Affinity returns the "affinity" field of a pod's spec, in YAML.
 func (r Rule) Affinity() string {
 	var w affinityWriter
-	w.WriteString(`affinity:
+	w.text.WriteString(`affinity:
   nodeAffinity:
     requiredDuringSchedulingIgnoredDuringExecution:
       nodeSelectorTerms:
@@ -70,23 +70,23 @@ func (r Rule) Affinity() string {
 		w.requireIn(signatureLabel, r.signatures)
 		w.mixedNodeTerms(r.cluster)
 	}
-	return w.String()
+	return w.text.String()
 }
 
 // affinityWriter writes node selector terms. A node must meet all the requirements of any one term.
-type affinityWriter struct{ strings.Builder }
+type affinityWriter struct{ text strings.Builder }
 
 func (w *affinityWriter) startTerm(comment string) {
-	fmt.Fprintf(w, "      # %s\n      - matchExpressions:\n", comment)
+	fmt.Fprintf(&w.text, "      # %s\n      - matchExpressions:\n", comment)
 }
 
 func (w *affinityWriter) requireIn(label string, values []string) {
 	list := strings.Join(values, ", ")
-	fmt.Fprintf(w, "        - {key: %s%s, operator: In, values: [%s]}\n", labelPrefix, label, list)
+	fmt.Fprintf(&w.text, "        - {key: %s%s, operator: In, values: [%s]}\n", labelPrefix, label, list)
 }
 
 func (w *affinityWriter) requireAbsent(label string) {
-	fmt.Fprintf(w, "        - {key: %s%s, operator: DoesNotExist}\n", labelPrefix, label)
+	fmt.Fprintf(&w.text, "        - {key: %s%s, operator: DoesNotExist}\n", labelPrefix, label)
 }
 
 func (w *affinityWriter) mixedNodeTerms(c *clusterRule) {
