@@ -26,5 +26,5 @@ func ExampleCheck() {
 	// Output:
 	// gfx1031 fails
 	// use a build that has gfx1031 (compile with --offload-arch=gfx1031) map[]
-	// run gfx1030 code on it with an override map[HSA_OVERRIDE_GFX_VERSION:10.3.0]
+	// make ROCm treat this GPU as gfx1030, with an override map[HSA_OVERRIDE_GFX_VERSION:10.3.0]
 }

@@ -17,13 +17,13 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// Options steers the two halves of a check. The zero value follows dependencies, with no
+// Options configures the two halves of a check. The zero value follows dependencies, with no
 // LD_LIBRARY_PATH, and judges each install for the runtime that it would load.
 type Options struct {
-	// Scan needs no Targets: Check adds those that the machines call for.
+	// Scan needs no Targets: Check adds those that the machines need.
 	Scan   scan.Options
 	Compat compat.Options
-	// Scanned, if set, is given the inventory that the report rests on.
+	// Scanned, if set, is given the inventory that the report was made from.
 	Scanned func(*inventory.Inventory)
 }
 

@@ -125,7 +125,7 @@ func TestRules(t *testing.T) {
 		{"another kind", "6.3", "gfx900", "", bundleOf("gfx900", label("openmp-amdgcn-amd-amdhsa--gfx900")), "fails", ""},
 		{"a gap on 5.2", "5.2", "gfx1030 gfx900", "", bundleOf("gfx1030", codeVersion(4)), "fails fails", "hipErrorNoBinaryForGpu"},
 		{"a gap in a CCOB on 7.2", "7.2", "gfx1036 gfx1100", "", bundleOf("gfx1100", compressed(3)), "fails fails", ""},
-		{"a gap on 10.0", "10.0", "gfx1036 gfx1100", "", bundleOf("gfx1100"), "fails unknown", "skips a GPU"},
+		{"a gap on 10.0", "10.0", "gfx1036 gfx1100", "", bundleOf("gfx1100"), "fails unknown", "keeps working on the other GPUs"},
 		{"a gap on 10.1", "10.1", "gfx1036 gfx1100", "", bundleOf("gfx1100"), "fails ok", ""},
 		{"a gap without deferred loading", "6.3", "gfx1100 gfx1036", "HIP_ENABLE_DEFERRED_LOADING=0", bundleOf("gfx1100"), "fails fails", ""},
 		{"Hawaii alone", "6.0", "gfx701", "", bundleOf("gfx701"), "fails", ""},

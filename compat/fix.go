@@ -11,7 +11,7 @@ import (
 // Fix is something that the user can do about a verdict.
 type Fix struct {
 	// Kind is that of the main step. Other steps prepare for it, or hide GPUs that would still fail.
-	Kind    FixKind `json:"-"`
+	Kind    FixKind `json:"kind"`
 	Summary string  `json:"summary"`
 	// Risk says in a sentence or two what can go wrong.
 	Risk      string    `json:"risk"`
@@ -21,7 +21,7 @@ type Fix struct {
 	Env   device.Env `json:"env,omitempty"`
 	Unset []string   `json:"unset,omitempty"`
 	// Steps are all needed, in this order. There is at least one.
-	Steps []Step `json:"-"`
+	Steps []Step `json:"steps"`
 }
 
 // Step is one action of a fix. Each [FixKind] says which fields it sets, besides Kind and Summary.
@@ -45,45 +45,6 @@ type Step struct {
 	// Paths are those of parts, or the names of missing libraries.
 	Paths []string `json:"paths,omitempty"`
 }
-
-// FixKind is a stable identifier for what a fix or a step does. Later releases can add kinds.
-type FixKind string
-
-// The kinds that only change environment variables.
-const (
-	// FixUnsetVariable removes the variables in Unset.
-	FixUnsetVariable FixKind = "unset_variable"
-	// FixHideGPUs hides GPUs from the program, through Env.
-	FixHideGPUs FixKind = "hide_gpus"
-	// FixXNACK turns xnack on or off, through Env.
-	FixXNACK FixKind = "xnack"
-	// FixOverride makes ROCm treat the GPU as the processor in Targets, through Env.
-	FixOverride FixKind = "override"
-	// FixBypassLibrary keeps the software from using an optional library, through Env.
-	FixBypassLibrary FixKind = "bypass_library"
-)
-
-// The kinds that change the machine or the software.
-const (
-	// FixJoinGroups adds the user to the groups that own the device files of GPUs.
-	FixJoinGroups FixKind = "join_groups"
-	// FixIsolateGPUs withholds the device files of GPUs from the program, as a container can.
-	FixIsolateGPUs FixKind = "isolate_gpus"
-	// FixReinstall restores the lost files of the parts in Paths.
-	FixReinstall FixKind = "reinstall"
-	// FixInstallPackages installs Packages, which hold the GPU's code.
-	FixInstallPackages FixKind = "install_packages"
-	// FixInstallLibraries installs the missing libraries in Paths.
-	FixInstallLibraries FixKind = "install_libraries"
-	// FixChangeROCm switches to the release in ROCm.
-	FixChangeROCm FixKind = "change_rocm"
-	// FixRebuild switches to a build for Targets, made with CompilerFlags and CompilerEnv.
-	FixRebuild FixKind = "rebuild"
-	// FixReplaceBuild replaces the NVIDIA or CPU build in Paths with a ROCm build. It is not judged again.
-	FixReplaceBuild FixKind = "replace_build"
-	// FixUseVulkan switches to the program's Vulkan back end. It is not judged again.
-	FixUseVulkan FixKind = "use_vulkan"
-)
 
 // RiskLevel says how likely a fix is to do harm or to fail.
 type RiskLevel string

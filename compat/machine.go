@@ -75,7 +75,7 @@ func describeGPU(s scenario, result loader.Result, i int) GPU {
 			Role:    part.Role,
 			Verdict: verdictOf(found.Verdict),
 			Reason:  reasonOf(found),
-			Cause:   causeText(found),
+			Cause:   partText(found, part.Targets),
 			Targets: part.Targets,
 		}
 	}

@@ -17,120 +17,137 @@ import (
 )
 
 // This file has every sentence of a judgement. It turns findings, steps and notes into text,
-// and nothing reads that text back.
+// and nothing reads that text back. Write for someone who is new to ROCm: say what is wrong
+// with which thing, in the terms that they would search for.
 
-// causeText words a finding. For a part, the text follows the part's name.
-func causeText(f *loader.Finding) string {
-	text := cmp.Or(bundleCause(&f.Cause), partCause(&f.Cause), softwareCause(&f.Cause), machineCause(&f.Cause))
-	switch {
-	case f.FailedBundles == 0:
-	case f.Category == loader.CategoryBuild:
-		text = fmt.Sprintf("lacks it in %d of its %d bundles (one for each source file); such a bundle %s",
-			f.FailedBundles, f.TotalBundles, text)
-	default:
-		text += fmt.Sprintf("; %d of its %d bundles will not load", f.FailedBundles, f.TotalBundles)
-	}
+// partText words the finding on a part, which has code for some targets. The text follows the
+// part's name. For a part that fails, it always includes all of those targets.
+func partText(f *loader.Finding, targets []target.ID) string {
+	var clauses []string
 	if f.SelectedFile != "" {
-		text = fmt.Sprintf("gives %s, which %s", pathutil.BaseName(f.SelectedFile), text)
+		clauses = append(clauses, "this release of ROCm uses "+pathutil.BaseName(f.SelectedFile))
+	}
+	// The list of targets says it all, unless some other file or bundle of the part has the processor.
+	hasProcessor := slices.ContainsFunc(targets, func(id target.ID) bool { return id.Processor == f.GPU.Processor })
+	listSuffices := f.Reason == loader.NotBuilt && f.IsNotBuilt() && !hasProcessor
+	if !listSuffices {
+		clauses = append(clauses, cmp.Or(bundleCause(&f.Cause), sideFileCause(&f.Cause)))
+	}
+	if f.FailedBundles > 0 {
+		clauses = append(clauses, fmt.Sprintf("this affects %d of its %d offload bundles (one for each source file)",
+			f.FailedBundles, f.TotalBundles))
+	}
+	switch {
+	case f.Verdict != loader.Fails && !f.Conditional:
+	case len(targets) == 0 && listSuffices:
+		clauses = append(clauses, "has no code for any GPU")
+	case len(targets) == 0:
+	case f.Reason == loader.NotBuilt && !listSuffices:
+		clauses = append(clauses, "as a whole it is built for "+english.Join(targets, ", "))
+	default:
+		clauses = append(clauses, "built for "+english.Join(targets, ", "))
 	}
 	if name, _, _ := strings.Cut(f.Lacks.Package, "=="); name != "" {
-		text += fmt.Sprintf(" (the GPU's files come with %s)", name)
+		clauses = append(clauses, "this GPU's files are in the package "+name)
 	}
 	if f.Degrades != nil {
-		text += ", so " + f.Degrades.Gap.Feature
+		clauses = append(clauses, "the software cannot use "+f.Degrades.Gap.Feature)
 	}
 	if f.Conditional {
-		text = "if the doubt turns out badly: " + text
+		return "may fail: " + strings.Join(clauses, "; ")
 	}
-	if len(f.Questions) > 0 && f.Reason != loader.Uncertain {
-		text += "; " + questionsText(f.Questions)
-	}
-	return text
+	return strings.Join(clauses, "; ")
 }
 
-// bundleCause words the reasons that are found in an offload bundle, and returns "" for the others.
+// bundleCause words the reasons that are found in a binary, and returns "" for the others.
 func bundleCause(c *loader.Cause) string {
 	switch c.Reason {
 	case loader.NotBuilt:
-		return describeTargets(c.Targets, c.GPU.Processor)
-	case loader.FeatureMismatch:
-		return fmt.Sprintf("has %s, and the GPU is %s", english.List(c.Targets, 0), c.GPU)
+		if len(c.Targets) == 0 {
+			return fmt.Sprintf("code that %s needs was built for no GPU", c.GPU.Processor)
+		}
+		held := slices.SortedFunc(slices.Values(c.Targets), target.ID.Compare)
+		return fmt.Sprintf("code that %s needs was built only for %s", c.GPU.Processor, english.Join(held, ", "))
+	case loader.FeatureMismatch, loader.KpackFeatureMismatch:
+		return fmt.Sprintf("its code needs %s, but the GPU runs as %s", english.Join(c.Targets, " or "), c.GPU)
 	case loader.GenericUnsupported:
-		return fmt.Sprintf("has only %s for it, %s", c.Code, needsText(c))
+		return fmt.Sprintf("has only generic code (%s) for this GPU, %s", c.Code, needsText(c))
 	case loader.SPIRVUnsupported:
-		return "has only SPIR-V for it, " + needsText(c)
+		return "has only SPIR-V for this GPU, " + needsText(c)
 	case loader.SPIRVOnly:
-		return "has only SPIR-V for it, which is compiled when it is loaded: that probably works"
+		return "has only SPIR-V for this GPU, which ROCm compiles at load time; that probably works"
 	case loader.SPIRVForced:
-		return "has no SPIR-V that this runtime takes, which " + rocm.EnvForceSPIRV + " demands"
+		return rocm.EnvForceSPIRV + " demands SPIR-V, and it has none that this runtime loads"
 	case loader.EntryTaken:
-		return fmt.Sprintf("has one %s entry, which the runtime gives to another GPU whose sramecc differs", c.Code)
+		return fmt.Sprintf("has one %s code object, which ROCm gives to another GPU whose sramecc differs", c.Code)
 	case loader.EntryPastLimit:
-		return fmt.Sprintf("has %s too far down its table of %d targets: the runtime reads %d bytes of it",
+		return fmt.Sprintf("lists %s too late among its %d targets: ROCm reads only the first %d bytes of that list",
 			c.Code, c.Total, rocm.TableLimit)
 	case loader.EntryIDRejected:
-		return fmt.Sprintf("has it under the name %q, which ROCm %s does not take", c.Name, c.Release)
+		return fmt.Sprintf("has this GPU's code under the name %q, which ROCm %s does not accept", c.Name, c.Release)
 	case loader.TableTooLong:
-		return "has more targets than the runtime reads"
+		return "has more targets in one offload bundle than this runtime can read"
 	case loader.CompressionUnknown:
-		return fmt.Sprintf("is compressed in format %d, which gfxkit does not know", c.Version)
+		return fmt.Sprintf("has compressed offload bundles of version %d, which gfxkit cannot read", c.Version)
 	case loader.CompressionUnsupported:
-		return fmt.Sprintf("has compressed bundles of version %d (CCOB v%[1]d), %s", c.Version, needsText(c))
+		return fmt.Sprintf("has compressed offload bundles of version %d (CCOB v%[1]d), %s", c.Version, needsText(c))
 	case loader.UnbundlerRejectsCompressed:
-		return "has compressed bundles, which cannot be unpacked while " + rocm.EnvRuntimeUnbundler + " is set"
+		return fmt.Sprintf("has compressed offload bundles, which ROCm cannot unpack while %s is set",
+			rocm.EnvRuntimeUnbundler)
 	case loader.UnbundlerBroken:
-		return "cannot be unpacked while " + rocm.EnvRuntimeUnbundler + " is set"
+		return fmt.Sprintf("ROCm cannot unpack its code while %s is set", rocm.EnvRuntimeUnbundler)
 	case loader.EmptyEntry:
-		return fmt.Sprintf("has an empty entry for %s", c.Code)
+		return fmt.Sprintf("its code object for %s is empty", c.Code)
 	case loader.NotRead:
-		return fmt.Sprintf("has code for %s that was not read", c.Processor)
+		return fmt.Sprintf("its code for %s was not read", c.Processor)
 	case loader.CorruptEntry:
-		return fmt.Sprintf("has code for %s that cannot be read: %s", c.Code, c.ReadError)
+		return fmt.Sprintf("its code for %s cannot be read: %s", c.Code, c.ReadError)
 	case loader.NotMachineCode:
-		return fmt.Sprintf("has %s for %s, not machine code", c.Name, c.Code)
+		return fmt.Sprintf("its code for %s is %s, not machine code", c.Code, c.Name)
 	case loader.NotLinked:
-		return fmt.Sprintf("has code for %s that was never linked", c.Code)
+		return fmt.Sprintf("its code for %s was never linked", c.Code)
 	case loader.NotForROCm:
-		return fmt.Sprintf("has code for %s that was built for a graphics driver, not for ROCm", c.Code)
+		return fmt.Sprintf("its code for %s was built for a graphics driver, not for ROCm", c.Code)
 	case loader.CodeObjectUnsupported:
-		return fmt.Sprintf("has code object v%d, %s", c.Version, needsText(c))
+		return fmt.Sprintf("uses code object v%d, %s", c.Version, needsText(c))
 	case loader.NoGenericVersion:
-		return fmt.Sprintf("has %s code without a generic version", c.Built)
+		return fmt.Sprintf("its %s code lacks the generic version number that ROCm requires", c.Built)
 	case loader.Unverifiable:
-		return fmt.Sprintf("has code that is labelled %s", c.Code)
+		return fmt.Sprintf("has code labelled %s, which gfxkit cannot verify", c.Code)
 	case loader.Mislabeled:
-		return fmt.Sprintf("has code that is labelled %s and was built for %s", c.Code, c.Built)
+		return fmt.Sprintf("its code labelled %s was really built for %s", c.Code, c.Built)
+	case loader.Unreadable:
+		return "cannot be read: " + c.ReadError
+	case loader.NoReadableCode:
+		return "has no GPU code that could be read"
+	case loader.LinkInput:
+		return "is an object file or static library, which cannot run by itself; check the file that it is linked into"
+	case loader.LinkInputNotBuilt:
+		return fmt.Sprintf("is an object file or static library without code for %s", c.GPU.Processor)
+	case loader.OpenMPImage:
+		return "has OpenMP offload code for this GPU; gfxkit does not know the rules of OpenMP's runtime"
+	case loader.OtherGPUNotBuilt:
+		return fmt.Sprintf("has no code for %s, so ROCm does not load it on this GPU either", gpuText(c.OtherGPU))
 	}
 	return ""
 }
 
-// partCause words the other reasons for a part, and returns "" for the rest.
-func partCause(c *loader.Cause) string {
+// sideFileCause words the reasons that are found in side files, and returns "" for the others.
+func sideFileCause(c *loader.Cause) string {
 	switch c.Reason {
-	case loader.Unreadable:
-		return "cannot be read: " + c.ReadError
-	case loader.NoReadableCode:
-		return "holds no GPU code that could be read"
-	case loader.LinkInput:
-		return "is link input for it, not code that can run: check the linked file"
-	case loader.LinkInputNotBuilt:
-		return "is link input, and " + describeTargets(c.Targets, c.GPU.Processor)
-	case loader.OpenMPImage:
-		return "has an OpenMP image for it, which another runtime loads, by rules that gfxkit lacks"
-	case loader.OtherGPUNotBuilt:
-		return fmt.Sprintf("has code for it, but none for %s, and the runtime then gives up", gpuText(c.OtherGPU))
 	case loader.KernelDirMissing:
-		return fmt.Sprintf("is not there, and %s keeps its kernels in it", c.Name)
+		return fmt.Sprintf("does not exist, but %s loads its kernels from it", c.Name)
 	case loader.KernelDirMisdirected:
-		return fmt.Sprintf("is not there, though %s names it", c.Name)
+		return fmt.Sprintf("does not exist, but %s points to it", c.Name)
 	case loader.SideFilesMissing:
 		const listed = 8
-		return fmt.Sprintf("is a broken install: %s that %s needs %s missing: %s", english.Count(len(c.Names), "file"),
-			c.Processor, english.Plural(len(c.Names), "is", "are"), english.List(c.Names, listed))
+		files := english.Count(len(c.Names), "file")
+		return fmt.Sprintf("is a broken install: it lacks %s that %s needs (%s)",
+			files, c.Processor, english.List(c.Names, listed))
 	case loader.CacheOnly:
 		return fmt.Sprintf("is only a cache: %s compiles its kernels when it runs", c.Library.Name)
 	case loader.NoFileForRelease:
-		return fmt.Sprintf("has files for ROCm %s, and none for %s", english.List(c.Releases, 0), c.Release)
+		return fmt.Sprintf("has files for ROCm %s, but none for %s", english.List(c.Releases, 0), c.Release)
 	case loader.ReleaseNotKnown:
 		return fmt.Sprintf("has files for ROCm %s; say which you have with --rocm", english.List(c.Releases, 0))
 	case loader.KpackDisabled:
@@ -138,19 +155,26 @@ func partCause(c *loader.Cause) string {
 	case loader.KpackUnsupported:
 		return "keeps its code in kpack archives, " + needsText(c)
 	case loader.KpackMissing:
-		return fmt.Sprintf("keeps its code in kpack archives, and %s is not there", pathutil.BaseName(c.Name))
+		return fmt.Sprintf("keeps its code in kpack archives, and %s is missing", pathutil.BaseName(c.Name))
 	case loader.KpackNotBuilt:
-		return "has no kpack archive for it; it " + describeTargets(c.Targets, c.GPU.Processor)
-	case loader.KpackFeatureMismatch:
-		return fmt.Sprintf("has no kpack archive for it; it has %s, and the GPU is %s", english.List(c.Targets, 0), c.GPU)
+		return fmt.Sprintf("has no kpack archive for %s", c.GPU.Processor)
 	case loader.KpackIncomplete:
 		const listed = 3
-		return fmt.Sprintf("has %d of its %s missing from %s: %s",
-			len(c.Names), english.Count(c.Total, "bundle"), pathutil.BaseName(c.Name), english.List(c.Names, listed))
+		return fmt.Sprintf("%s lacks %d of its %s (%s)", pathutil.BaseName(c.Name),
+			len(c.Names), english.Count(c.Total, "offload bundle"), english.List(c.Names, listed))
 	case loader.KpackOtherGPU:
-		return "has code for it, but this runtime gives every GPU the code for " + gpuText(c.OtherGPU)
+		return "has code for this GPU, but this runtime gives every GPU the code for " + gpuText(c.OtherGPU)
 	}
 	return ""
+}
+
+// causeText words the finding on a GPU or a machine.
+func causeText(f *loader.Finding) string {
+	text := cmp.Or(softwareCause(&f.Cause), machineCause(&f.Cause))
+	if len(f.Questions) > 0 && f.Reason != loader.Uncertain {
+		return text + "; " + questionsText(f.Questions)
+	}
+	return text
 }
 
 // softwareCause words the reasons that sum up the software on a GPU, and returns "" for the others.
@@ -159,34 +183,28 @@ func softwareCause(c *loader.Cause) string {
 	case loader.AllPartsLoad:
 		switch c.Total {
 		case 1:
-			return "it has code that this runtime loads"
+			return "ROCm can load the software's GPU code"
 		case 2:
-			return "both parts have code that this runtime loads"
+			return "ROCm can load the GPU code of both parts"
 		}
-		return "all " + english.Count(c.Total, "part") + " have code that this runtime loads"
+		return fmt.Sprintf("ROCm can load the GPU code of all %s parts", english.Number(c.Total))
 	case loader.PartsNotBuilt:
-		return partsText(c) + english.Plural(c.Count, " has", " have") + " no code for it"
+		return fmt.Sprintf("%s %s not built for %s", partsText(c), english.Plural(len(c.Parts), "was", "were"), c.GPU)
 	case loader.PartsFailByOtherGPU:
-		return partsText(c) + " will not load, because of another GPU"
+		return partsText(c) + " will not load because of another GPU"
 	case loader.PartsFail:
-		return partsText(c) + " will not load on it"
+		return fmt.Sprintf("%s will not load on %s", partsText(c), c.GPU)
 	case loader.PartsUnknown:
 		return partsText(c) + " could not be judged"
 	case loader.OptionalPartFatal:
-		return c.Name + " is optional, but on this runtime its gap stops the whole program"
+		return c.Name + " is optional, but on this runtime its failure to load stops the whole program"
 	case loader.PathsUnreadable:
 		return english.Count(c.Count, "path") + " could not be read"
 	case loader.LibrariesMissing:
-		cause := c.Names[0] + " is missing"
-		if len(c.Names) > 1 {
-			cause = english.Number(len(c.Names)) + " libraries are missing"
-		}
-		if c.Total == 0 {
-			return cause + ", and may hold GPU code"
-		}
-		return cause + "; the " + english.Plural(c.Total, "required part that is here passes", english.Number(c.Total)+" required parts that are here pass")
+		return missingLibrariesText(c.Names, c.Total)
 	case loader.OptionalLibraryMissing:
-		return "the optional " + c.Names[0] + " is missing"
+		format := english.Plural(len(c.Names), "the optional library %s is missing", "the optional libraries %s are missing")
+		return fmt.Sprintf(format, english.List(c.Names, 0))
 	case loader.NoGPUCode:
 		return "no AMD GPU code was found"
 	case loader.OtherBuild, loader.CompiledAtRunTime:
@@ -195,84 +213,123 @@ func softwareCause(c *loader.Cause) string {
 	return ""
 }
 
+func missingLibrariesText(names []string, passing int) string {
+	missing := fmt.Sprintf(english.Plural(len(names), "%s is missing", "%s are missing"), english.List(names, 0))
+	switch passing {
+	case 0:
+		return missing + ", and may hold GPU code"
+	case 1:
+		return missing + "; the required part that was found passes"
+	}
+	return fmt.Sprintf("%s; the %s required parts that were found pass", missing, english.Number(passing))
+}
+
 // machineCause words the reasons that hold whatever the software is, and returns "" for the others.
 func machineCause(c *loader.Cause) string {
 	switch c.Reason {
 	case loader.Usable:
 		return "ROCm can use this GPU"
 	case loader.BadDeviceList:
-		return variablesText(c.Variables...) + " has an empty item, so the runtime does not start"
+		return variablesText(c.Variables...) + " has an empty item, so ROCm does not start"
 	case loader.OverrideMalformed:
-		return variablesText(c.Variables...) + " is not three decimal numbers such as 10.3.0, so the runtime finds no GPU"
+		return variablesText(c.Variables...) + " is not three decimal numbers such as 10.3.0, so ROCm finds no GPU"
 	case loader.OverrideUnknown:
-		return variablesText(c.Variables...) + " names no processor, so the runtime drops the GPU"
+		return variablesText(c.Variables...) + " names no known processor, so ROCm ignores the GPU"
 	case loader.OverrideAcrossFamilies:
-		return fmt.Sprintf("%s passes it off as %s, whose instruction set differs: expect a crash or a hung machine",
+		return fmt.Sprintf("%s makes ROCm treat it as %s, whose instruction set differs: expect a crash or a hung machine",
 			variablesText(c.Variables...), c.GPU)
 	case loader.PermissionDenied:
-		return fmt.Sprintf("this user has no permission to open %s, so the runtime finds no GPU", gpuText(c.OtherGPU))
+		return fmt.Sprintf("this user has no permission to open %s, so ROCm finds no GPU", gpuText(c.OtherGPU))
 	case loader.ProcessorNotIdentified:
-		return "its processor could not be told; name it with --gpu"
+		return "its processor could not be identified; name it with --gpu"
 	case loader.ProcessorTooNew:
 		return fmt.Sprintf("gfxkit does not know the processor %s", c.Processor)
 	case loader.ProcessorUnsupported:
 		if c.Needs == 0 {
 			return fmt.Sprintf("ROCm %s does not support %s", c.Release, c.Processor)
 		}
-		return fmt.Sprintf("ROCm %s does not know %s; ROCm %s is the first that does", c.Release, c.Processor, c.Needs)
+		return fmt.Sprintf("ROCm %s does not support %s, which needs ROCm %s or later", c.Release, c.Processor, c.Needs)
 	case loader.ProcessorNeverSupported:
 		return fmt.Sprintf("no release of ROCm supports %s", c.Processor)
 	case loader.NoSharedAtomics:
-		return fmt.Sprintf("HIP needs atomics on shared memory, which %s lacks, and no newer GPU is visible to lend them",
+		return fmt.Sprintf("%s lacks atomics on shared memory, so ROCm uses it only if a newer GPU is visible too",
 			c.Processor)
 	case loader.OtherGPUPreVega:
 		return fmt.Sprintf("ROCm %s does not start on a machine with a GPU older than Vega, such as %s",
 			c.Release, gpuText(c.OtherGPU))
 	case loader.OtherGPUAbortsHIP:
-		return fmt.Sprintf("HIP of ROCm %s does not know %s, and aborts when it sees GPU %d",
-			c.Release, c.OtherGPU.Processor, c.OtherGPU.Index)
+		return fmt.Sprintf("ROCm %s does not support %s, and aborts when it sees that GPU", c.Release, gpuText(c.OtherGPU))
 	case loader.TooManyTargets:
-		return fmt.Sprintf("ROCm %s crashes when it sees more than two kinds of GPU, and here it sees %d", c.Release, c.Count)
+		return fmt.Sprintf("ROCm %s crashes when it sees more than two kinds of GPU, and here it sees %d",
+			c.Release, c.Count)
 	case loader.Uncertain:
 		return questionsText(c.Questions)
 	case loader.NoReachableGPU:
 		return "the machine has no AMD GPU that a program can reach"
 	case loader.AllGPUsHidden:
-		return variablesText(c.Variables...) + english.Plural(len(c.Variables), " leaves", " leave") + " no GPU visible"
+		format := english.Plural(len(c.Variables), "%s leaves no GPU visible", "%s leave no GPU visible")
+		return fmt.Sprintf(format, variablesText(c.Variables...))
 	}
 	return ""
 }
 
-func partsText(c *loader.Cause) string {
-	if c.Total == 1 {
-		return fmt.Sprintf("the %s part", c.Role)
+// partNoun is what a kind of part is called.
+type partNoun struct{ one, many string }
+
+func nounOf(part *inventory.Part) partNoun {
+	switch {
+	case rocm.LibraryOf(part.Side) != nil:
+		return partNoun{"kernel directory", "kernel directories"}
+	case part.Side != nil && part.Side.Kind != inventory.Kpack:
+		return partNoun{"set of files", "sets of files"}
+	case part.Path == "" || rocm.IsLibraryName(pathutil.BaseName(part.Path)):
+		return partNoun{"library", "libraries"}
+	case part.Loading == inventory.Linked:
+		return partNoun{"program", "programs"}
 	}
-	return fmt.Sprintf("%d of %d %s parts", c.Count, c.Total, c.Role)
+	return partNoun{"file", "files"}
 }
 
-// describeTargets words what a part holds, starting with the targets that are nearest to the GPU.
-func describeTargets(held []target.ID, gpu target.Processor) string {
-	if len(held) == 0 {
-		return "has no code for any GPU"
+// partsText names one part, or counts several: "2 libraries and 1 kernel directory".
+func partsText(c *loader.Cause) string {
+	optional := ""
+	if c.Role == inventory.Optional {
+		optional = "optional "
 	}
-	sorted := slices.SortedFunc(slices.Values(held), target.ID.Compare)
-	const shown = 3
-	if len(sorted) <= shown+1 {
-		return "has " + english.List(sorted, 0)
+	if len(c.Parts) == 1 {
+		part := c.Parts[0]
+		name := pathutil.BaseName(part.Path)
+		switch library := rocm.LibraryOf(part.Side); {
+		case library != nil:
+			return fmt.Sprintf("%s's %skernel directory", library.Name, optional)
+		case name == "" || name == "*": // a planned build, or a whole directory of alternatives
+			return "the " + optional + nounOf(part).one
+		case optional != "":
+			return "the optional " + name
+		}
+		return name
 	}
-	first := slices.IndexFunc(sorted, func(id target.ID) bool {
-		return rocm.SameFamily(id.Processor, gpu) || id.Processor.Compare(gpu) > 0
-	})
-	if first < 0 {
-		first = len(sorted)
+
+	var nouns []partNoun
+	counts := map[partNoun]int{}
+	for _, part := range c.Parts {
+		noun := nounOf(part)
+		if counts[noun] == 0 {
+			nouns = append(nouns, noun)
+		}
+		counts[noun]++
 	}
-	slices.Reverse(sorted[:first])
-	return "has " + english.List(slices.Concat(sorted[first:], sorted[:first]), shown)
+	texts := make([]string, len(nouns))
+	for i, noun := range nouns {
+		n := counts[noun]
+		texts[i] = fmt.Sprintf("%s %s%s", english.Number(n), optional, english.Plural(n, noun.one, noun.many))
+	}
+	return english.List(texts, 0)
 }
 
 func needsText(c *loader.Cause) string {
 	if c.Needs != 0 {
-		return fmt.Sprintf("which needs ROCm %s", c.Needs)
+		return fmt.Sprintf("which needs ROCm %s or later", c.Needs)
 	}
 	return fmt.Sprintf("which ROCm %s does not load", c.Release)
 }
@@ -286,8 +343,8 @@ func questionsText(questions []loader.Question) string {
 		case loader.HasBehavior:
 			texts[i] = fmt.Sprintf("whether ROCm %s %s", q.Release, q.Behavior.Question)
 		case loader.KnowsProcessor:
-			gpu := cmp.Or(string(q.Processor), "the GPU whose processor could not be told")
-			texts[i] = fmt.Sprintf("whether ROCm %s knows %s", q.Release, gpu)
+			gpu := cmp.Or(string(q.Processor), "the GPU that could not be identified")
+			texts[i] = fmt.Sprintf("whether ROCm %s supports %s", q.Release, gpu)
 		case loader.SRAMECCIsOn:
 			texts[i] = fmt.Sprintf("whether the GPU has sramecc on (name it as %s:sramecc+ or :sramecc-)", q.Processor)
 		case loader.LoadsLibrary:
@@ -302,7 +359,7 @@ func variablesText(variables ...loader.Variable) string {
 	for i, v := range variables {
 		texts[i] = v.Name + "=" + v.Value
 		if v.Value == "" {
-			texts[i] = v.Name + ", which is set and empty,"
+			texts[i] = v.Name + " (set, but empty)"
 		}
 	}
 	return english.List(texts, 0)
@@ -325,9 +382,10 @@ func runtimeSourceText(rt *loader.Runtime) string {
 		}
 		return fmt.Sprintf("its version is not stated, so each release from %s on was tried", rt.Oldest())
 	case loader.NewestLinked:
-		return fmt.Sprintf("assumed: the newest with HIP %d, which the software links; no runtime was found", rt.LinkedMajor)
+		return fmt.Sprintf("assumed: no runtime was found, and this is the newest with HIP %d, which the software links",
+			rt.LinkedMajor)
 	case loader.NewestKnown:
-		return "assumed: the newest known; no runtime was found"
+		return "assumed: no runtime was found, and this is the newest known"
 	}
 	return rt.Source
 }
@@ -352,14 +410,14 @@ func remedyText(r *remedy) string {
 func stepText(s *step) string {
 	switch s.Kind {
 	case FixUnsetVariable:
-		text := "unset " + english.List(s.Unset, 0)
+		names := english.List(s.Unset, 0)
 		switch {
 		case s.shipped:
-			return text + " (the image sets it)"
+			return fmt.Sprintf("unset %s (the image sets it)", names)
 		case s.unchecked:
-			return text + " and check again"
+			return fmt.Sprintf("unset %s and check again", names)
 		}
-		return text
+		return "unset " + names
 	case FixHideGPUs:
 		const listed = 3
 		names := make([]string, len(s.hidden))
@@ -374,23 +432,26 @@ func stepText(s *step) string {
 		return "turn xnack on"
 	case FixOverride:
 		if s.override.perNode {
-			return fmt.Sprintf("run %s code on it with an override for its node", s.Targets[0])
+			return fmt.Sprintf("make ROCm treat this GPU as %s, with an override for its node", s.Targets[0])
 		}
-		return fmt.Sprintf("run %s code on it with an override", s.Targets[0])
+		return fmt.Sprintf("make ROCm treat this GPU as %s, with an override", s.Targets[0])
 	case FixBypassLibrary:
-		return s.library.Gap.Bypass.Action
+		return fmt.Sprintf("keep %s from using %s", s.library.Gap.Bypass.Callers, s.library.Name)
 	case FixJoinGroups:
 		return `join the groups that own the device files ("sudo usermod -aG render,video $USER", then log in again)`
 	case FixIsolateGPUs:
-		return "keep the GPU that is older than Vega from the program, " +
-			"as in a container that is given only the other GPUs' /dev/dri/renderD* files"
+		return "keep the GPU that is older than Vega away from the program, " +
+			"for example in a container that gets only the other GPUs' /dev/dri/renderD* files"
 	case FixReinstall:
-		return fmt.Sprintf("reinstall the %s that the missing files belong to", english.Plural(len(s.Paths), "package", "packages"))
+		return english.Plural(len(s.Paths),
+			"reinstall the package that the missing files belong to",
+			"reinstall the packages that the missing files belong to")
 	case FixInstallPackages:
-		return fmt.Sprintf("install the device %s: pip install %s",
+		return fmt.Sprintf("install the device %s for this GPU: pip install %s",
 			english.Plural(len(s.Packages), "package", "packages"), strings.Join(s.Packages, " "))
 	case FixInstallLibraries:
-		return "add the missing " + english.Plural(len(s.Paths), "library", "libraries")
+		return fmt.Sprintf("install the missing %s %s",
+			english.Plural(len(s.Paths), "library", "libraries"), english.List(s.Paths, 0))
 	case FixChangeROCm:
 		if s.upgrade {
 			return fmt.Sprintf("use ROCm %s or later", s.ROCm)
@@ -401,7 +462,7 @@ func stepText(s *step) string {
 	case FixReplaceBuild:
 		return s.advice
 	case FixUseVulkan:
-		return "use the program's Vulkan back end, if it has one; no override works on Windows"
+		return "use the program's Vulkan back end, if it has one; overrides do not work on Windows"
 	}
 	return ""
 }
@@ -428,7 +489,7 @@ func remedyRiskText(r *remedy) string {
 	return strings.Join(sentences, " ")
 }
 
-const retrySentence = "On this GPU the driver grants xnack only if it was loaded with amdgpu.noretry=0."
+const retrySentence = "On this GPU the driver allows xnack only if it was loaded with amdgpu.noretry=0."
 
 // stepRisks returns the sentences that say what can go wrong with a step.
 func stepRisks(s *step) []string {
@@ -436,11 +497,11 @@ func stepRisks(s *step) []string {
 	case s.unchecked:
 		return []string{"The files that the library would then use were not checked."}
 	case s.linkedHIP != 0:
-		return []string{fmt.Sprintf("The software links HIP %d, so it must be a build for that ROCm too.", s.linkedHIP)}
+		return []string{fmt.Sprintf("The software links HIP %d, so you also need a build of it for that ROCm.", s.linkedHIP)}
 	}
 	switch s.Kind {
 	case FixHideGPUs:
-		return []string{"The program cannot use what is hidden."}
+		return []string{"The program cannot use a hidden GPU."}
 	case FixXNACK:
 		if s.Env[rocm.EnvXNACK] == "0" {
 			return []string{"Programs that rely on page faults to reach host memory stop working."}
@@ -453,53 +514,56 @@ func stepRisks(s *step) []string {
 	case FixOverride:
 		risks := []string{overrideRiskText(&s.override.risk)}
 		if s.override.assumesNode {
-			risks = append(risks, `The node number assumes one CPU; "gfxkit detect" on the machine shows the true one.`)
+			risks = append(risks, `The node number assumes one CPU; run "gfxkit detect" on the machine to confirm it.`)
 		}
 		if s.override.affectsOthers {
-			risks = append(risks, fmt.Sprintf("It relabels every GPU: one for a single node needs ROCm %s.",
+			risks = append(risks, fmt.Sprintf("It applies to every GPU: an override for one node needs ROCm %s or later.",
 				rocm.ReadsNodeOverride.History.FirstAfter(0)))
 		}
 		return risks
 	case FixBypassLibrary:
 		return []string{s.library.Gap.Bypass.Cost}
 	case FixInstallPackages:
-		return []string{"A device package must come from the index of the package that it completes. Not every GPU has one."}
+		return []string{"Install it from the same package index as the rest. Not every GPU has a device package."}
 	case FixUseVulkan:
-		return []string{"It does not go through ROCm, and was not checked."}
+		return []string{"Vulkan does not use ROCm, and was not checked."}
 	}
 	return nil
 }
 
 func overrideRiskText(r *overrideRisk) string {
 	reports := [...]string{
-		rocm.WidelyWorks:  "widely reported to work",
-		rocm.MixedReports: "reported to work for some and to crash for others",
-		rocm.Unconfirmed:  "and no report confirms it",
+		rocm.WidelyWorks:  "It is unofficial, but widely reported to work.",
+		rocm.MixedReports: "It is unofficial, and reported to work for some and to crash for others.",
+		rocm.Unconfirmed:  "It is unofficial, and no report confirms that it works.",
 	}[r.experience]
 	switch {
 	case r.missingInstructions != "":
-		return fmt.Sprintf("Risky: %s has %s instructions that %s lacks, and a kernel that uses one crashes. Unofficial, %s.",
+		return fmt.Sprintf("Risky: %s has %s instructions that %s lacks, and a kernel that uses one crashes. %s",
 			r.as, r.missingInstructions, r.gpu, reports)
 	case r.fewerRegisters:
-		return fmt.Sprintf("Risky: %s has half again as many registers as %s%s. Unofficial, %s.", r.as, r.gpu, kernelsText(r), reports)
+		const percent = 100
+		has, assumed := r.gpu.Limits().VGPRs32.Total, r.as.Limits().VGPRs32.Total
+		return fmt.Sprintf("Risky: %s has %d%% more vector registers than %s. %s %s",
+			r.as, (assumed-has)*percent/has, r.gpu, kernelsText(r), reports)
 	case r.experience == rocm.WidelyWorks:
-		return "Same instruction set; unofficial, " + reports + "."
+		return "Both have the same instruction set. " + reports
 	}
-	return "Risky: same instruction set, but unofficial, " + reports + "."
+	return "Risky, although both have the same instruction set. " + reports
 }
 
 func kernelsText(r *overrideRisk) string {
-	switch {
-	case r.kernels == 0:
-		return ", and a kernel that needs them cannot start"
-	case r.tooLarge == 0 && !r.someUnreadable:
-		return ", though that stops 0 of " + english.Count(r.kernels, "kernel") + " here"
+	if r.kernels == 0 {
+		return "A kernel that needs the extra registers cannot start."
 	}
-	counted := fmt.Sprintf(", and %s of %s cannot fit at full block size", english.Number(r.tooLarge), english.Count(r.kernels, "kernel"))
+	counted := fmt.Sprintf("%s of %s", english.Number(r.tooLarge), english.Count(r.kernels, "kernel"))
 	if r.someUnreadable {
-		counted += " (others could not be read)"
+		return fmt.Sprintf("At full work-group size, %s cannot start; others could not be read.", counted)
 	}
-	return counted
+	if r.tooLarge == 0 {
+		return fmt.Sprintf("That stops %s here.", counted)
+	}
+	return fmt.Sprintf("At full work-group size, %s cannot start.", counted)
 }
 
 // noteTexts words warnings. The result is never nil.
@@ -514,47 +578,46 @@ func noteTexts(notes []note) []string {
 func noteText(n *note) string {
 	switch n.kind {
 	case noteRuntimeTooNew:
-		return fmt.Sprintf("This runtime is newer than gfxkit, which took the rules of ROCm %s.", n.release)
+		return fmt.Sprintf("This runtime is newer than gfxkit, which used the rules of ROCm %s.", n.release)
 	case noteOtherHIPMajor:
-		return fmt.Sprintf("The software links HIP %d, and will not start with HIP %d alone. Only its GPU code was judged for ROCm %s.",
-			n.linkedHIP, n.foundHIP, n.release)
+		return fmt.Sprintf("The software links HIP %d, and will not start with only HIP %d. "+
+			"Just its GPU code was judged for ROCm %s.", n.linkedHIP, n.foundHIP, n.release)
 	case noteUnusableHIP:
-		return fmt.Sprintf("The software needs HIP %d. The one found here, %s, is another major version and will not do.",
+		return fmt.Sprintf("The software needs HIP %d. It cannot use %s, which is another major version.",
 			n.linkedHIP, n.path)
 	case noteOtherBuild:
-		return buildText(n.build)
+		return fmt.Sprintf("%s: %s.", n.build.Reason, n.build.Advice)
 	case noteOverrideOnWindows:
 		return rocm.EnvOverride + " has no effect on Windows."
 	case noteNodeOverrideIgnored:
-		return fmt.Sprintf("%s has no effect: an override for one node needs ROCm %s.", n.variable.Name, n.needs)
+		return fmt.Sprintf("%s has no effect: an override for one node needs ROCm %s or later.", n.variable.Name, n.needs)
 	case noteOverrideIsOwn:
-		return variablesText(n.variable) +
-			" changes nothing: it names the GPU's own processor. An override must name one that the software holds."
+		return variablesText(n.variable) + " changes nothing: it names the GPU's own processor. " +
+			"An override must name one that the software was built for."
 	case noteOverrideInEffect:
-		return fmt.Sprintf("%s makes it run %s code. %s", variablesText(n.variable), n.override.as, overrideRiskText(&n.override))
+		return fmt.Sprintf("%s makes ROCm treat this GPU as %s. %s",
+			variablesText(n.variable), n.override.as, overrideRiskText(&n.override))
 	case noteXNACKRefused:
-		return rocm.EnvXNACK + "=1 has no effect: the driver refuses it while it can reach an RDNA GPU, hidden or not."
+		return rocm.EnvXNACK + "=1 has no effect: the driver refuses xnack beside an RDNA GPU, even a hidden one."
 	case noteCaveats:
 		return caveatsText(&n.caveats, n.gpu)
 	case noteUseOtherGPUs:
-		return variablesText(n.variable) + " keeps the program on what passes."
+		return fmt.Sprintf("To use only the GPUs that pass, set %s.", variablesText(n.variable))
 	case noteNoGenericTargets:
-		return fmt.Sprintf("ROCm %s loads no generic target; they need ROCm %s.", n.release, n.needs)
+		return fmt.Sprintf("ROCm %s does not load generic targets, which need ROCm %s or later.", n.release, n.needs)
 	case noteHiddenNotPlanned:
-		return fmt.Sprintf("A %s that %s hides was not planned for.", n.gpu, n.variable.Name)
+		return fmt.Sprintf("The plan leaves out a %s that %s hides.", n.gpu, n.variable.Name)
 	case notePlannedOverride:
-		return fmt.Sprintf("%s passes %s off as %s, and the plan follows it; leave the variable out to plan for the hardware.",
+		return fmt.Sprintf("%s makes ROCm treat %s as %s, and the plan does too. Unset it to plan for the hardware.",
 			variablesText(n.variable), n.gpu, n.as)
 	case noteSRAMECCVariants:
-		return fmt.Sprintf("%s is there twice: a machine has such cards with sramecc on and off, "+
-			"and the runtime gives an entry to only one kind.", n.gpu)
+		return fmt.Sprintf("%s is listed twice: one machine has such cards with sramecc on and off, "+
+			"and ROCm gives a code object to only one kind.", n.gpu)
 	case noteRetiredProcessor:
 		return fmt.Sprintf("Current LLVM no longer compiles for %s; use the compiler of that ROCm.", n.gpu)
 	}
 	return ""
 }
-
-func buildText(build *inventory.Build) string { return build.Reason + ": " + build.Advice + "." }
 
 func caveatsText(c *loader.Caveats, gpu target.Processor) string {
 	var sentences []string
@@ -563,17 +626,17 @@ func caveatsText(c *loader.Caveats, gpu target.Processor) string {
 		add(retrySentence)
 	}
 	if c.XNACKMayStartOn {
-		add("The code needs xnack off, and some kernels start this APU with it on. %s=0 makes sure.", rocm.EnvXNACK)
+		add("The code needs xnack off, but some Linux kernels turn it on for this iGPU. Set %s=0 to be sure.", rocm.EnvXNACK)
 	}
 	if c.FallbackCode != "" {
-		add("It runs %s code through a patch in Debian's runtime. AMD's own would refuse it.", c.FallbackCode)
+		add("This GPU runs %s code through a patch in Debian's runtime. AMD's own runtime would refuse it.", c.FallbackCode)
 	}
 	if c.SharedIndex != nil {
-		add("Give each process one kind of GPU: this %s can use the first one's index for all, "+
-			"which is slower on the others and is reported to crash.", c.SharedIndex.Name)
+		add("Give each process one kind of GPU: this %s can use the first GPU's kernel index for all of them, "+
+			"which is slower and is reported to crash.", c.SharedIndex.Name)
 	}
 	if c.FamilyOnly != nil {
-		add("%s's folder is for a family, and does not tell whether %s was built.", c.FamilyOnly.Name, gpu)
+		add("%s's directory is named for a GPU family, and does not show whether %s was built.", c.FamilyOnly.Name, gpu)
 	}
 	if c.Experimental != nil {
 		optIn := c.Experimental.KernelDir.Experimental
@@ -602,6 +665,7 @@ func genericCostTexts(c *genericCosts) []string {
 		add("A kernel gets at most %d KiB of LDS, less than there is on %s.",
 			c.generic.Limits().LDSBytes/kib, english.List(c.moreLDS, 0))
 	}
-	add("rocBLAS's and hipBLASLt's side files take no generic target, and must still be built for %s.", english.List(c.served, 0))
+	add("The kernel directories of %s cannot use a generic target, and must still be built for %s.",
+		english.List(c.libraries, 0), english.List(c.served, 0))
 	return texts
 }

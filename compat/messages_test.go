@@ -24,7 +24,11 @@ func TestEveryReasonHasASentenceAndAnIdentifier(t *testing.T) {
 		found := loader.Finding{Cause: loader.Cause{
 			Reason: reason, Names: []string{"a"}, Library: &rocm.Library{}, Build: &inventory.Build{Reason: "b"},
 		}}
-		if text := causeText(&found); (text == "") != (reason == loader.Loads) || strings.Contains(text, "%!") {
+		text := causeText(&found)
+		if reason < loader.Usable {
+			text = partText(&found, []target.ID{{}})
+		}
+		if (text == "") != (reason == loader.Loads) || strings.Contains(text, "%!") {
 			t.Errorf("reason %d is worded as %q", reason, text)
 		}
 		if (reasonOf(&found) == "") != slices.Contains(sumsUpParts, reason) {
@@ -44,7 +48,7 @@ func TestEveryNoteHasASentence(t *testing.T) {
 
 func TestEveryKindOfStepHasASentence(t *testing.T) {
 	library := rocm.LibraryOf(&inventory.SideFiles{Kind: inventory.HipBLASLt})
-	for _, kind := range constantsOfType(t, "fix.go", "FixKind") {
+	for _, kind := range constantsOfType(t, "strategies.go", "FixKind") {
 		s := step{Step: Step{Kind: FixKind(kind), Targets: []target.Processor{"gfx1030"}}, library: library, advice: "a"}
 		if text := stepText(&s); text == "" || strings.Contains(text, "%!") {
 			t.Errorf("a step of the kind %s is worded as %q", kind, text)
@@ -57,7 +61,7 @@ func TestIdentifiersAreInTheManual(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, id := range slices.Concat(constantsOfType(t, "fix.go", "FixKind"), constantsOfType(t, "reason.go", "Reason")) {
+	for _, id := range slices.Concat(constantsOfType(t, "strategies.go", "FixKind"), constantsOfType(t, "reason.go", "Reason")) {
 		if !strings.Contains(string(page), "`"+id+"`") {
 			t.Errorf("docs/json.md lacks %s", id)
 		}

@@ -17,6 +17,8 @@ type genericCosts struct {
 	absent []string
 	// moreRegisters and moreLDS are those of served that have more than the compiler plans for.
 	moreRegisters, moreLDS []target.Processor
+	// libraries names those that look for their side files by the exact processor.
+	libraries []string
 }
 
 func genericCostsOf(generic target.Processor, served []target.Processor) *genericCosts {
@@ -40,5 +42,11 @@ func genericCostsOf(generic target.Processor, served []target.Processor) *generi
 			costs.moreLDS = append(costs.moreLDS, p)
 		}
 	}
+	for _, library := range rocm.Libraries() {
+		if library.HasLayout(rocm.LayoutTensile) {
+			costs.libraries = append(costs.libraries, library.Name)
+		}
+	}
+	slices.Sort(costs.libraries)
 	return costs
 }

@@ -47,7 +47,7 @@ type Machine struct {
 	// Groups are numbered from 0, in the order of their first machines.
 	Group int `json:"group"`
 	// Reason, Cause and Fixes are filled when a program would see no GPU to judge.
-	Reason Reason `json:"-"`
+	Reason Reason `json:"reason,omitzero"`
 	Cause  string `json:"cause"`
 	Fixes  []Fix  `json:"fixes"`
 	// Hidden lists the GPUs that an environment variable or a container leaves out.
@@ -82,7 +82,7 @@ type GPU struct {
 	SeenAs  target.ID `json:"seen_as"`
 	Verdict Verdict   `json:"verdict"`
 	// Reason identifies the cause for programs, and Cause words it for people.
-	Reason Reason `json:"-"`
+	Reason Reason `json:"reason"`
 	Cause  string `json:"cause"`
 	// Error is the message that the user would see, if it is known.
 	Error string `json:"error"`
@@ -97,7 +97,7 @@ type Part struct {
 	Path    string         `json:"path"`
 	Role    inventory.Role `json:"role"`
 	Verdict Verdict        `json:"verdict"`
-	Reason  Reason         `json:"-"`
+	Reason  Reason         `json:"reason"`
 	// Cause follows the part's name in a sentence. It is "" for a part that passes.
 	Cause string `json:"cause"`
 	// Targets are those that the part holds any code for.

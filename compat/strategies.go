@@ -10,6 +10,45 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
+// FixKind is a stable identifier for what a fix or a step does. Later releases can add kinds.
+type FixKind string
+
+// The kinds that only change environment variables.
+const (
+	// FixUnsetVariable removes the variables in Unset.
+	FixUnsetVariable FixKind = "unset_variable"
+	// FixHideGPUs hides GPUs from the program, through Env.
+	FixHideGPUs FixKind = "hide_gpus"
+	// FixXNACK turns xnack on or off, through Env.
+	FixXNACK FixKind = "xnack"
+	// FixOverride makes ROCm treat the GPU as the processor in Targets, through Env.
+	FixOverride FixKind = "override"
+	// FixBypassLibrary keeps the software from using an optional library, through Env.
+	FixBypassLibrary FixKind = "bypass_library"
+)
+
+// The kinds that change the machine or the software.
+const (
+	// FixJoinGroups adds the user to the groups that own the device files of GPUs.
+	FixJoinGroups FixKind = "join_groups"
+	// FixIsolateGPUs withholds the device files of GPUs from the program, as a container can.
+	FixIsolateGPUs FixKind = "isolate_gpus"
+	// FixReinstall restores the lost files of the parts in Paths.
+	FixReinstall FixKind = "reinstall"
+	// FixInstallPackages installs Packages, which hold the GPU's code.
+	FixInstallPackages FixKind = "install_packages"
+	// FixInstallLibraries installs the missing libraries in Paths.
+	FixInstallLibraries FixKind = "install_libraries"
+	// FixChangeROCm switches to the release in ROCm.
+	FixChangeROCm FixKind = "change_rocm"
+	// FixRebuild switches to a build for Targets, made with CompilerFlags and CompilerEnv.
+	FixRebuild FixKind = "rebuild"
+	// FixReplaceBuild replaces the NVIDIA or CPU build in Paths with a ROCm build. It is not judged again.
+	FixReplaceBuild FixKind = "replace_build"
+	// FixUseVulkan switches to the program's Vulkan back end. It is not judged again.
+	FixUseVulkan FixKind = "use_vulkan"
+)
+
 // strategy is one way of looking for fixes.
 type strategy struct {
 	applies func(*fixSearch) bool
@@ -18,7 +57,7 @@ type strategy struct {
 }
 
 // strategies run in this order, which is also the order of the fixes in a report.
-// To add one, write its function and its row here. A new kind of step also needs its sentence in messages.go.
+// To add a kind of fix, write its constant, its function and its row here, and its sentence in messages.go.
 var strategies = [...]strategy{
 	{isLimited, restoreOptionalFiles},
 	{isLimited, bypassLibraries},

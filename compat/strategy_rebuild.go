@@ -3,10 +3,10 @@ package compat
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
@@ -76,7 +76,8 @@ func rebuildStep(s scenario, processors []target.Processor) step {
 		rebuild.Targets = sliceutil.Filter(processors, anyPartLacks)
 	}
 	if len(rebuild.Targets) > 0 {
-		rebuild.CompilerFlags = slices.Insert(rebuild.CompilerFlags, 0, offloadArchFlag(rebuild.Targets))
+		offloadArch := rocm.FlagOffloadArch + english.Join(rebuild.Targets, ",")
+		rebuild.CompilerFlags = slices.Insert(rebuild.CompilerFlags, 0, offloadArch)
 	}
 
 	// The other GPUs keep what they have, and gain nothing.
@@ -89,14 +90,6 @@ func rebuildStep(s scenario, processors []target.Processor) step {
 	version := newestSafeCodeObject(&s.Runtime)
 	rebuild.apply = func(s *loader.Scenario) { s.Software = compiledLibrary(built, version) }
 	return rebuild
-}
-
-func offloadArchFlag(processors []target.Processor) string {
-	names := make([]string, len(processors))
-	for i, p := range processors {
-		names[i] = string(p)
-	}
-	return rocm.FlagOffloadArch + strings.Join(names, ",")
 }
 
 // requiredPartLacks reports whether a part is required, and has a bundle without an entry for the processor itself.

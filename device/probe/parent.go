@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -120,13 +119,10 @@ func isDynamicLoader(path string) bool {
 	return strings.HasPrefix(name, "ld-") || name == "ld.so"
 }
 
-// maskVariables hide devices or compute units from a driver. gfxkit does not model their effect.
-var maskVariables = []string{"GPU_DEVICE_ORDINAL", "HSA_CU_MASK", "ROC_GLOBAL_CU_MASK"}
-
 // hardwareEnviron removes the environment variables that would keep a driver from describing the real hardware.
 func hardwareEnviron(list []string) []string {
 	return environ.Without(list, func(name string) bool {
 		name = strings.ToUpper(name) // Windows ignores the case of names
-		return rocm.IsRuntimeVariable(name) || slices.Contains(maskVariables, name)
+		return rocm.IsRuntimeVariable(name) || rocm.IsMaskVariable(name)
 	})
 }

@@ -64,15 +64,15 @@ func TestCheckUseCases(t *testing.T) {
 		settings []string
 		says     []string
 	}{
-		{name: "covered", args: []string{rdna, "--gpu", "RX 7900 XTX"}, says: []string{"OK", "Nothing was run"}},
+		{name: "covered", args: []string{rdna, "--gpu", "RX 7900 XTX"}, says: []string{"OK", "were not tested"}},
 		{name: "a relative is there", args: []string{rdna, "--gpu", "RX 6700 XT", "--rocm", "6.2"}, status: 1, settings: []string{override + "=10.3.0"},
-			says: []string{"FAILS", "libkernels.so", "has gfx1030 and gfx1100", `"invalid device function"`, "Best fix:  use a build that has gfx1031", "export " + override + "=10.3.0"}},
+			says: []string{"FAILS", "libkernels.so", "built for gfx1030, gfx1100", `"invalid device function"`, "Best fix:  use a build that has gfx1031", "export " + override + "=10.3.0"}},
 		{name: "the override is honoured", args: []string{rdna, "--gpu", "gfx1031", "--env", override + "=10.3.0"}, says: []string{"unofficial"}},
 		{name: "another instruction set", args: []string{rdna, "--gpu", "RX 5700 XT"}, status: 1},
 		{name: "an override to itself", args: []string{rdna, "--gpu", "RX 7800 XT", "--env", override + "=11.0.1"}, status: 1,
 			settings: []string{override + "=11.0.0"}, says: []string{"changes nothing"}},
 		{name: "the smaller register file first", args: []string{libraryWith(t, "gfx1100", "gfx1102"), "--gpu", "780M"}, status: 1,
-			settings: []string{override + "=11.0.2", override + "=11.0.0"}, says: []string{"Risky: same instruction set", "half again as many registers"}},
+			settings: []string{override + "=11.0.2", override + "=11.0.0"}, says: []string{"Risky, although both have the same instruction set", "50% more vector registers"}},
 		{name: "an empty override", args: []string{rdna, "--gpu", "gfx1030", "--env", override + "="}, status: 1, settings: []string{"-" + override}, says: []string{"no ROCm-capable device"}},
 		{name: "a name as the override", args: []string{rdna, "--gpu", "gfx1030", "--env", override + "=gfx1030"}, status: 1, settings: []string{"-" + override}},
 		{name: "a short override", args: []string{rdna, "--gpu", "gfx1031", "--env", override + "=10.3"}, status: 1, settings: []string{override + "=10.3.0"}, says: []string{"unset " + override}},
@@ -84,13 +84,13 @@ func TestCheckUseCases(t *testing.T) {
 		{name: "an integrated GPU first", args: []string{rdna, "--machine", machineWith(t, 1, "gfx90c", "gfx1100"), "--rocm", "6.3"}, status: 1, gpu: 1,
 			settings: []string{"HIP_VISIBLE_DEVICES=1"}, says: []string{"Best fix:  hide GPU 0 (gfx90c)"}},
 		{name: "an integrated GPU last", args: []string{rdna, "--machine", machineWith(t, 1, "gfx1100", "gfx90c"), "--rocm", "6.3"}, status: 1, gpu: 1,
-			says: []string{"OK     GPU 0", "HIP_VISIBLE_DEVICES=0 keeps the program"}},
+			says: []string{"OK     GPU 0", "set HIP_VISIBLE_DEVICES=0."}},
 		{name: "xnack", args: []string{libraryWith(t, "gfx90a:xnack+"), "--gpu", "MI250X"}, status: 1, settings: []string{"HSA_XNACK=1"},
 			says: []string{"gfx90a:xnack+", "gfx90a:sramecc+:xnack-", "--offload-arch=gfx90a"}},
 		{name: "a new clang", args: []string{newClang, "--gpu", "gfx1100", "--rocm", "6.1"}, status: 1,
 			says: []string{"use ROCm 7.0 or later", "-mcode-object-version=5", "--no-offload-compress"}},
 		{name: "a new clang on 6.3", args: []string{newClang, "--gpu", "gfx1100", "--rocm", "6.3"}, status: 1, says: []string{"rebuild it with COMPRESSED_BUNDLE_FORMAT_VERSION=2"}},
-		{name: "one source file lacks it", args: []string{oneSourceShort, "--gpu", "gfx1030,gfx1100"}, status: 1, gpu: 1, says: []string{"libshort.so", "1 of its 2 bundles"}},
+		{name: "one source file lacks it", args: []string{oneSourceShort, "--gpu", "gfx1030,gfx1100"}, status: 1, gpu: 1, says: []string{"libshort.so", "1 of its 2 offload bundles"}},
 		{name: "a missing file", args: []string{rdna, "gone.so", "--gpu", "gfx1030"}, status: 2, says: []string{"gone.so", "UNKNOWN"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -135,7 +135,7 @@ func TestCheckFoldsPassingParts(t *testing.T) {
 		hiptest.LibraryFor("gfx1030", "gfx1100").Write(t, filepath.Join(dir, "libwide"+name+".so"))
 	}
 	short := clitest.Run(t, "check", dir, "--gpu", "gfx1100")
-	short.Expect(t, 1, "12 of 24 required parts", "4 more do not pass, and 12 other parts pass")
+	short.Expect(t, 1, "12 libraries were not built", "4 more do not pass, and 12 other parts pass")
 	if lines := strings.Count(short.Stdout, "\n"); lines > 24 || strings.Contains(short.Stdout, "libwide") {
 		t.Error(short.Stdout)
 	}

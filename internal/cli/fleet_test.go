@@ -37,7 +37,7 @@ func TestFleetIsGroupedAndABadFileIsNamed(t *testing.T) {
 	writeNode(t, dir, "mixed", "gfx1036 gfx1100")
 	hiptest.Write(t, filepath.Join(dir, "cut.json"), []byte(`{"schema": 1, "devices": [{`))
 	args := []string{"check", hiptest.Sample(t), "--rocm", "6.3", "--machine", dir}
-	clitest.Run(t, args...).Expect(t, 1, "It runs on 5 of 7 machines", "5  2 × gfx1100", "good0, good1 and 3 more",
+	clitest.Run(t, args...).Expect(t, 1, "FAILS on 2 of 7 machines", "5  2 × gfx1100", "good0, good1 and 3 more",
 		"gfx1036 + gfx1100", "because of another GPU", "cut.json: the machine file is cut short")
 	clitest.Run(t, append(args, "-v")...).Expect(t, 1, "good0 good1 good2 good3 good4")
 
@@ -63,17 +63,17 @@ func TestPlan(t *testing.T) {
 		text              string
 	}{
 		{"gfx1103 gfx1100", "--rocm 6.1", "gfx1100,gfx1103", 0, "gfx1100,gfx1103 -mcode-object-version=5"},
-		{"gfx1103 gfx1100", "--rocm 6.3 --generic", "gfx1100,gfx1103", 0, "loads no generic target"},
+		{"gfx1103 gfx1100", "--rocm 6.3 --generic", "gfx1100,gfx1103", 0, "does not load generic targets"},
 		{"gfx1103 gfx1100", "--rocm 6.4 --generic", "gfx11-generic", 0, "fewer registers than there are on gfx1100"},
-		{"gfx906 gfx900", "--rocm 6.4 --generic", "gfx9-generic", 0, "rocBLAS's and hipBLASLt's side files take no generic target"},
+		{"gfx906 gfx900", "--rocm 6.4 --generic", "gfx9-generic", 0, "and rocBLAS cannot use a generic target"},
 		{"gfx906 gfx900", "--rocm 7.0 --generic", "gfx906,gfx9-generic", 0, `PYTORCH_ROCM_ARCH="gfx906;gfx9-generic"`},
-		{"gfx90a:sramecc+ gfx90a:sramecc-", "--rocm 6.3", "gfx90a:sramecc-,gfx90a:sramecc+", 0, "gfx90a is there twice"},
+		{"gfx90a:sramecc+ gfx90a:sramecc-", "--rocm 6.3", "gfx90a:sramecc-,gfx90a:sramecc+", 0, "gfx90a is listed twice"},
 		{"gfx90a:sramecc+ gfx90a:sramecc-", "--rocm 5.2", "gfx90a", 0, `-DCMAKE_HIP_ARCHITECTURES="gfx90a"`},
-		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0", "--rocm 6.3", "gfx1030", 0, "passes gfx1031 off as gfx1030"},
+		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0", "--rocm 6.3", "gfx1030", 0, "makes ROCm treat gfx1031 as gfx1030"},
 		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=10.3.0", "--rocm 6.3 --unset HSA_OVERRIDE_GFX_VERSION", "gfx1031", 0, ""},
 		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=11.0.0", "--rocm 6.3", "", 1, "instruction set differs"},
 		{"gfx1100 gfx1036 HIP_VISIBLE_DEVICES=0", "--rocm 6.3", "gfx1100", 0, "gfx1036 that HIP_VISIBLE_DEVICES hides"},
-		{"gfx942 gfx950", "--rocm 6.4 --generic", "gfx9-4-generic", 1, "ROCm 6.4 does not know gfx950"},
+		{"gfx942 gfx950", "--rocm 6.4 --generic", "gfx9-4-generic", 1, "ROCm 6.4 does not support gfx950"},
 		{"gfx1310", "--rocm 7.0", "", 2, "gfx1310"},
 	} {
 		t.Run(c.gpus+" "+c.flags, func(t *testing.T) {

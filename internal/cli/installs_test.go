@@ -80,12 +80,12 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		{"covered", it.Venv(torchFiles), "--gpu gfx1100", compat.OK, []string{"all 3 parts", "ROCm 6.2", "torch/lib/libamdhip64.so", "torch's version"}, nil},
 		{"two kinds of GPU", it.Venv(torchFiles), "--machine " + mixed, compat.OK, []string{"Give each process one kind of GPU"}, nil},
 		{"one of them hidden", it.Venv(torchFiles), "--env HIP_VISIBLE_DEVICES=1 --machine " + mixed, compat.OK, nil, []string{"one kind"}},
-		{"a relative in every part", it.Venv(torchFiles), "--gpu gfx1031", compat.Fails, []string{"3 of 3 required", "HSA_OVERRIDE_GFX_VERSION=10.3.0"}, nil},
+		{"a relative in every part", it.Venv(torchFiles), "--gpu gfx1031", compat.Fails, []string{"2 libraries and 1 kernel directory were not built", "HSA_OVERRIDE_GFX_VERSION=10.3.0"}, nil},
 		{"under that override", it.Venv(torchFiles), "--gpu gfx1031 --env HSA_OVERRIDE_GFX_VERSION=10.3.0", compat.OK, nil, nil},
 		{"rocBLAS lacks it", it.Venv(it.Torch([]string{"gfx1101"}, []string{"gfx1100"})), "--gpu gfx1101", compat.Fails,
-			[]string{"2 of 3 required", "rocblas/library has gfx1100"}, []string{"OVERRIDE"}},
+			[]string{"1 library and 1 kernel directory were not built", "rocblas/library built for gfx1100"}, []string{"OVERRIDE"}},
 		{"torch lacks it", it.Venv(it.Torch([]string{"gfx1100"}, []string{"gfx1101"})), "--gpu gfx1101", compat.Fails,
-			[]string{"1 of 3 required", "libtorch_hip.so has gfx1100"}, []string{"OVERRIDE"}},
+			[]string{"libtorch_hip.so was not built", "libtorch_hip.so built for gfx1100"}, []string{"OVERRIDE"}},
 		{"only the directory lacks it", it.Venv(torchFiles.Without(t, torchTensile+"TensileLibrary_lazy_gfx1030.dat")), "--gpu gfx1030", compat.Fails,
 			[]string{"rocBLAS error: Cannot read", "gfx1030"}, nil},
 		{"files of the index are gone", it.Venv(torchFiles.Without(t, torchTensile+it.MixedStem+"_gfx1030.hsaco", torchTensile+it.FallbackStem+".dat")),
@@ -105,7 +105,7 @@ func TestCheckTorchEnvironments(t *testing.T) {
 		{"hipBLASLt is ignored", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030 --role libhipblaslt*=ignored --role hipblaslt=ignored", compat.OK, nil, nil},
 		{"rocBLAS is made optional", it.Venv(it.Torch(rdna23, []string{"gfx1100"})), "--gpu gfx1030 --role librocblas*=optional", compat.Limited, nil, nil},
 		{"AOTriton lacks it", it.Venv(torchFiles, aotriton), "--gpu gfx1030", compat.Limited, []string{"attention", "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=0"}, nil},
-		{"AOTriton has its family", it.Venv(torchFiles, aotriton), "--gpu gfx1100", compat.OK, []string{"does not tell whether gfx1100 was built"}, nil},
+		{"AOTriton has its family", it.Venv(torchFiles, aotriton), "--gpu gfx1100", compat.OK, []string{"does not show whether gfx1100 was built"}, nil},
 		{"hipBLASLt has its extra operations", it.Venv(torchFiles, hipblaslt, extras), "--gpu gfx1100", compat.OK, nil, nil},
 		{"it has lost them", it.Venv(torchFiles, hipblaslt, extras.Without(t, lite+"extop_gfx1100.co")), "--gpu gfx1100", compat.Limited,
 			[]string{"extop_gfx1100.co", "reinstall"}, nil},
@@ -121,11 +121,11 @@ func TestCheckTorchEnvironments(t *testing.T) {
 			"--gpu gfx1030", compat.OK, nil, nil},
 		{"Triton alone", it.Venv(it.Files{"triton/backends/amd/driver.py": nil}), "--gpu gfx1030", compat.Unknown, []string{"Triton compiles"}, nil},
 		{"bitsandbytes picks 6.2", it.Venv(torchFiles, bitsandbytes), "--gpu gfx1100", compat.OK, []string{"alternative"}, []string{"libhipblas.so.3"}},
-		{"its pick lacks the GPU", it.Venv(torchFiles, bitsandbytes), "--gpu gfx1030", compat.Fails, []string{"libbitsandbytes_rocm62.so, which has gfx1100"}, nil},
+		{"its pick lacks the GPU", it.Venv(torchFiles, bitsandbytes), "--gpu gfx1030", compat.Fails, []string{"uses libbitsandbytes_rocm62.so; code that gfx1030 needs was built only for gfx1100"}, nil},
 		{"its pick follows --rocm", it.Venv(torchFiles, bitsandbytes), "--gpu gfx1030 --rocm 6.1", compat.OK, nil, nil},
 		{"it has no pick", it.Venv(torchFiles, bitsandbytes), "--gpu gfx1100 --rocm 6.3", compat.Fails, []string{"none for 6.3"}, nil},
 		{"an extension finds torch's libraries", it.Venv(torchFiles, it.Files{"ext/_C.so": it.Library("", []string{"libtorch_hip.so", "libamdhip64.so.6"}, "gfx1100").Bytes()}),
-			"--gpu gfx1030", compat.Fails, []string{"1 of 4 required", "ext/_C.so"}, []string{"Missing"}},
+			"--gpu gfx1030", compat.Fails, []string{"_C.so was not built", "ext/_C.so"}, []string{"Missing"}},
 		{"files that are never loaded", it.Venv(torchFiles, it.Files{
 			"torch/test/hip_atomic_test": stray.Bytes(), "torch/bin/test_api": stray.Bytes(), "torch/lib/libtorch_hip.so.debug": stray.Bytes(),
 			"torch/test/cut.so": stray.Bytes()[:100], "torch/lib/gone.so": it.Link("nowhere"),
@@ -145,7 +145,7 @@ func TestCheckReadsWhichMembersAOTritonHas(t *testing.T) {
 		pack + "b.aks2": it.AKS2(t, map[string][]byte{"b--Arch_gfx1100": image, "b--Arch_gfx1151": image, "b--Arch_gfx1103": nil}),
 	})
 	installCase{"built", files, "--gpu gfx1151", compat.OK, nil, []string{"does not tell"}}.run(t)
-	installCase{"not built", files, "--gpu gfx1103", compat.Limited, []string{"has gfx1100 and gfx1151", "attention"}, nil}.run(t)
+	installCase{"not built", files, "--gpu gfx1103", compat.Limited, []string{"built for gfx1100, gfx1151", "attention"}, nil}.run(t)
 }
 
 func TestCheckSplitWheels(t *testing.T) {
@@ -174,9 +174,9 @@ func TestCheckSplitWheels(t *testing.T) {
 		{"no device wheel", it.Venv(host), "--gpu gfx1100", compat.Fails,
 			[]string{"pip install rocm-sdk-device-gfx1100==7.14.0 amd-torch-device-gfx1100==2.11.0+rocm7.14.0", "device kernel image is invalid"}, []string{"no AMD GPU code"}},
 		{"device wheels would not be enough", it.Venv(host, it.Files{"ext/_C.so": it.Library("", []string{"libamdhip64.so.7"}, "gfx942").Bytes()}), "--gpu gfx1100", compat.Fails,
-			[]string{"come with amd-torch-device-gfx1100", "Best fix: use a build"}, []string{"pip install"}},
+			[]string{"are in the package amd-torch-device-gfx1100", "Best fix: use a build"}, []string{"pip install"}},
 		{"a library is missing too", it.Venv(host.Without(t, "_rocm_sdk_libraries/lib/librocrand.so.1")), "--gpu gfx1100", compat.Fails,
-			[]string{"Best fix: add the missing library, and install the device package: pip install amd-torch-device-gfx1100"}, nil},
+			[]string{"Best fix: install the missing library librocrand.so.1, and install the device package for this GPU: pip install amd-torch-device-gfx1100"}, nil},
 		{"the runtime has dropped the GPU", it.Venv(host), "--gpu gfx803", compat.Fails, nil, []string{"pip install"}},
 		{"both device wheels", it.Venv(host, rand("gfx1100"), torch("gfx1100")), "--gpu gfx1100", compat.OK, []string{"ROCm 7.14", "rocm-sdk-core"}, nil},
 		{"one of them", it.Venv(host, rand("gfx1100")), "--gpu gfx1100", compat.Fails, []string{"amd-torch-device-gfx1100"}, []string{"rocm-sdk-device"}},
@@ -184,12 +184,12 @@ func TestCheckSplitWheels(t *testing.T) {
 			[]string{"rocm-sdk-device-gfx1101", "HSA_OVERRIDE_GFX_VERSION=11.0.0"}, nil},
 		{"generic", it.Venv(host, rand("gfx11-generic"), torch("gfx1101")), "--gpu gfx1101", compat.OK, nil, nil},
 		{"a bundle is not in the archive", it.Venv(host, rand("gfx1100"), archive("torch/.kpack/torch", "gfx1100", "torch#0")), "--gpu gfx1100", compat.Fails,
-			[]string{"1 of its 2 bundles", "torch#1"}, nil},
+			[]string{"1 of its 2 offload bundles", "torch#1"}, nil},
 		{"a specific archive hides the whole one", it.Venv(host, rand("gfx90a"), torch("gfx90a"), archive("torch/.kpack/torch", "gfx90a:xnack-", "torch#0")),
 			"--gpu gfx90a", compat.Fails, []string{"torch_gfx90a:xnack-.kpack"}, nil},
 		{"a truncated archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Unknown, []string{"damaged kpack archive"}, nil},
 		{"a runtime without kpack", it.Venv(host, rand("gfx1100"), torch("gfx1100")), "--gpu gfx1100 --rocm 7.2", compat.Fails, []string{"needs ROCm 7.12"}, nil},
-		{"the device wheel alone", torch("gfx1100"), "--gpu gfx1030", compat.Fails, []string{"has gfx1100"}, nil},
+		{"the device wheel alone", torch("gfx1100"), "--gpu gfx1030", compat.Fails, []string{"built for gfx1100"}, nil},
 	} {
 		c.run(t)
 	}
@@ -219,7 +219,7 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 	for _, c := range []installCase{
 		{"Blender has it", plain, "--gpu gfx1201", compat.OK, []string{"alternative", "kernel_*.fatbin.zst"}, nil},
 		{"Blender lacks it", plain, "--gpu gfx1101", compat.Fails, []string{"HSA_OVERRIDE_GFX_VERSION=11.0.0"}, nil},
-		{"the pick holds other code", plain, "--gpu gfx1102", compat.Fails, []string{"has gfx1030"}, nil},
+		{"the pick holds other code", plain, "--gpu gfx1102", compat.Fails, []string{"built only for gfx1030"}, nil},
 		{"the pick is truncated", plain, "--gpu gfx906", compat.Unknown, []string{"cannot decompress"}, nil},
 		{"ray tracing lacks it", blender, "--gpu gfx1100", compat.Limited, []string{"kernel_rt_*"}, nil},
 		{"gzip", it.Files{"kernel_gfx1030.fatbin.gz": zipped.Bytes()}, "--gpu gfx1030", compat.OK, nil, nil},
@@ -233,9 +233,9 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 		{"MIOpen's databases alone", it.Files{"share/miopen/db/gfx90a68.db": nil}, "--gpu gfx90a", compat.Unknown, []string{"compiles its kernels"}, nil},
 		{"a directory of tests", it.Files{"tests/test_add": it.Beside("", nil, "gfx1030")}, "--gpu gfx1100", compat.Fails, nil, nil},
 		{"a missing library", it.Files{"server": program("libkernels.so", "librocblas.so.4"), "libkernels.so": it.Beside("", nil, "gfx1100")},
-			"--gpu gfx1100", compat.Unknown, []string{"librocblas.so.4 is missing; the required part that is here passes"}, nil},
+			"--gpu gfx1100", compat.Unknown, []string{"librocblas.so.4 is missing; the required part that was found passes"}, nil},
 		{"two missing libraries", it.Files{"server": program("libhipblas.so.2", "librocblas.so.4")},
-			"--gpu gfx1100", compat.Unknown, []string{"2 libraries are missing", "libhipblas.so.2 and librocblas.so.4, which server needs"}, nil},
+			"--gpu gfx1100", compat.Unknown, []string{"libhipblas.so.2 and librocblas.so.4 are missing", "libhipblas.so.2 and librocblas.so.4, which server needs"}, nil},
 		{"not followed", it.Files{"server": program("libkernels.so", "librocblas.so.4"), "libkernels.so": it.Beside("", nil, "gfx1100")},
 			"--gpu gfx1100 --no-deps", compat.OK, nil, nil},
 		{"a failure outranks it", it.Files{"libkernels.so": it.Beside("", []string{"librocblas.so.4"}, "gfx1100")}, "--gpu gfx1030", compat.Fails, []string{"librocblas.so.4"}, nil},
@@ -254,7 +254,7 @@ func TestCheckAlternativesAndOtherBuilds(t *testing.T) {
 	}
 }
 
-func TestCheckShortensLongPathsAndShowsTheNearestTargets(t *testing.T) {
+func TestCheckShortensLongPathsAndListsEveryTarget(t *testing.T) {
 	deep := "a-folder-with-quite-a-long-name/and-another-one-below-it/lib"
 	targets := []string{"gfx803", "gfx900", "gfx906", "gfx1030", "gfx1100", "gfx1101"}
 	dir := it.Files{
@@ -264,8 +264,9 @@ func TestCheckShortensLongPathsAndShowsTheNearestTargets(t *testing.T) {
 	run := func(gpu string) clitest.Result {
 		return clitest.Run(t, "check", filepath.Join(dir, "server"), "--gpu", gpu)
 	}
-	run("gfx1201").Expect(t, 1, filepath.FromSlash("…/libone.so")+"  has gfx1101, gfx1100, gfx1030 and 3 more", "… is "+filepath.Join(dir, deep)+"\n")
-	run("gfx90c").Expect(t, 1, "has gfx900, gfx906, gfx1030 and 3 more")
+	const builtFor = "built for gfx803, gfx900, gfx906, gfx1030, gfx1100, gfx1101\n"
+	run("gfx1201").Expect(t, 1, filepath.FromSlash("…/libone.so")+"  "+builtFor, "… is "+filepath.Join(dir, deep)+"\n")
+	run("gfx90c").Expect(t, 1, builtFor)
 }
 
 func TestCheckJudgesInstallsApart(t *testing.T) {

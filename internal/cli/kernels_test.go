@@ -218,7 +218,7 @@ func TestDiffNeverPassesWhatItCannotRead(t *testing.T) {
 // For gfx1100, llvm-readelf gives the second release's blur 133 VGPRs. Its block of 1024 is
 // 8 waves on each SIMD, which gfx1102's 1024 registers hold only up to 128.
 func TestOverrideCountsKernelsThatCannotFit(t *testing.T) {
-	for release, want := range map[string]string{"1": "0 of 3 kernels", "2": "1 of 3 kernels cannot fit"} {
+	for release, want := range map[string]string{"1": "0 of 3 kernels", "2": "1 of 3 kernels cannot start"} {
 		clitest.Run(t, "check", filterLibrary(t, release), "--gpu", "RX 7600", "--rocm", "6.3", "--json").Expect(t, 1, `"11.0.0"`, want)
 	}
 }

@@ -151,7 +151,7 @@ func TestCheckAbsoluteLinks(t *testing.T) {
 func TestCheckTensileWithoutAnyIndex(t *testing.T) {
 	code := hiptest.CodeObject("gfx1030", 5)
 	files := it.Files{"TensileLibrary_gfx1030.co": code, "Kernels.so-000-gfx1030.hsaco": code}.In("rocblas/library")
-	installCase{name: "one index", files: files, flags: "--gpu gfx1030", verdict: compat.Fails, says: []string{"broken install", "missing: TensileLibrary.dat"}}.run(t)
+	installCase{name: "one index", files: files, flags: "--gpu gfx1030", verdict: compat.Fails, says: []string{"broken install", "needs (TensileLibrary.dat)"}}.run(t)
 }
 
 func TestMissingLibraryComesWithANextStep(t *testing.T) {

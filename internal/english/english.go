@@ -67,3 +67,12 @@ func List[T any](items []T, limit int) string {
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
+
+// Join formats every item, with a separator between them and no "and".
+func Join[T any](items []T, separator string) string {
+	words := make([]string, len(items))
+	for i := range items {
+		words[i] = fmt.Sprint(items[i])
+	}
+	return strings.Join(words, separator)
+}

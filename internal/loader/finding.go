@@ -60,7 +60,7 @@ type Finding struct {
 type Cause struct {
 	Reason Reason
 
-	// GPU is the GPU that was judged, and Processor its hardware if an override makes them differ.
+	// GPU is the target ID that the runtime sees. Processor is set in its place where features do not matter.
 	GPU       target.ID
 	Processor target.Processor
 	// OtherGPU is the GPU that makes this one fail.
@@ -78,11 +78,13 @@ type Cause struct {
 	Variables []Variable
 	Library   *rocm.Library
 	Build     *inventory.Build
-	Role      inventory.Role
+	// Parts are those that fail, out of Total with the same Role.
+	Parts []*inventory.Part
+	Role  inventory.Role
 	// Name is a path, a library's name, an entry ID or a format's name. Names is a list of them.
 	Name  string
 	Names []string
-	// Count things are affected, out of Total.
+	// Count and Total are numbers of things.
 	Count, Total int
 	// ReadError is the error of the scan, which is passed on and never looked into.
 	ReadError string
@@ -104,6 +106,15 @@ type Cause struct {
 // Equal reports whether two causes have the same reason and operands.
 func (c *Cause) Equal(other *Cause) bool {
 	return c.Reason == other.Reason && reflect.DeepEqual(c, other)
+}
+
+// IsNotBuilt reports whether the cause is that every bundle of a part lacks the GPU's processor.
+func (c *Cause) IsNotBuilt() bool {
+	switch c.Reason {
+	case NotBuilt, LinkInputNotBuilt, KpackNotBuilt:
+		return c.FailedBundles == 0
+	}
+	return false
 }
 
 // GPURef identifies one of a machine's GPUs.

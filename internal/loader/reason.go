@@ -102,15 +102,15 @@ const (
 
 	// Usable means that the runtime offers the GPU to programs. No software was judged.
 	Usable
-	// AllPartsLoad means what it says. Total.
+	// AllPartsLoad means that the runtime accepts the code of every part. Total.
 	AllPartsLoad
-	// PartsNotBuilt means that parts fail only because they have no code for the GPU. GPU, Role, Count, Total.
+	// PartsNotBuilt means that parts fail only because they have no code for the GPU. GPU, Role, Parts, Total.
 	PartsNotBuilt
-	// PartsFailByOtherGPU means that parts fail only because of another GPU. GPU, Role, Count, Total.
+	// PartsFailByOtherGPU means that parts fail only because of another GPU. GPU, Role, Parts, Total.
 	PartsFailByOtherGPU
-	// PartsFail means that parts fail for other or mixed reasons. GPU, Role, Count, Total.
+	// PartsFail means that parts fail for other or mixed reasons. GPU, Role, Parts, Total.
 	PartsFail
-	// PartsUnknown means that parts could not be judged. GPU, Role, Count, Total.
+	// PartsUnknown means that parts could not be judged. GPU, Role, Parts, Total.
 	PartsUnknown
 	// OptionalPartFatal means that an optional library's failure stops the process. Name.
 	OptionalPartFatal

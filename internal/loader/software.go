@@ -13,9 +13,9 @@ func (s *Software) summarize(parts []Finding, gpu target.ID) Finding {
 	required, optional := tally{role: inventory.Required}, tally{role: inventory.Optional}
 	for p := range parts {
 		if s.Parts[p].Role == inventory.Optional {
-			optional.add(&parts[p])
+			optional.add(s.Parts[p].Part, &parts[p])
 		} else {
-			required.add(&parts[p])
+			required.add(s.Parts[p].Part, &parts[p])
 		}
 	}
 	var missingRequired, missingOptional []string
@@ -38,7 +38,7 @@ func (s *Software) summarize(parts []Finding, gpu target.ID) Finding {
 		return unknown(Cause{Reason: LibrariesMissing, Names: missingRequired, Total: required.total})
 	case len(parts) == 0:
 		return s.withoutCode()
-	case optional.bad > 0:
+	case len(optional.bad) > 0:
 		return optional.finding(Limited, gpu)
 	case len(missingOptional) > 0:
 		return Finding{Verdict: Limited, Cause: Cause{Reason: OptionalLibraryMissing, Names: missingOptional}}
@@ -60,22 +60,24 @@ func (s *Software) withoutCode() Finding {
 
 // tally counts the parts of one role, and those among them that have the worst verdict.
 type tally struct {
-	role       inventory.Role
-	worst      Finding
-	bad, total int
-	// mixed is set if the worst parts fail in different categories.
-	mixed bool
+	role  inventory.Role
+	worst Finding
+	bad   []*inventory.Part
+	total int
+	// onlyNotBuilt is set if none of the worst parts has any code for the processor.
+	onlyNotBuilt bool
 }
 
-func (t *tally) add(found *Finding) {
+func (t *tally) add(part *inventory.Part, found *Finding) {
 	t.total++
 	switch {
 	case found.Verdict == OK:
 	case found.Verdict > t.worst.Verdict:
-		t.worst, t.bad, t.mixed = *found, 1, false
+		t.worst, t.bad = *found, []*inventory.Part{part}
+		t.onlyNotBuilt = found.IsNotBuilt()
 	case found.Verdict == t.worst.Verdict:
-		t.bad++
-		t.mixed = t.mixed || found.Category != t.worst.Category
+		t.bad = append(t.bad, part)
+		t.onlyNotBuilt = t.onlyNotBuilt && found.IsNotBuilt()
 		if t.worst.Category == CategoryOtherGPU {
 			t.worst = *found // a failure of the GPU's own matters more
 		}
@@ -84,11 +86,11 @@ func (t *tally) add(found *Finding) {
 }
 
 func (t *tally) finding(verdict Verdict, gpu target.ID) Finding {
-	cause := Cause{Reason: PartsFail, GPU: target.ID{Processor: gpu.Processor}, Role: t.role, Count: t.bad, Total: t.total}
+	cause := Cause{Reason: PartsFail, GPU: target.ID{Processor: gpu.Processor}, Role: t.role, Parts: t.bad, Total: t.total}
 	switch {
 	case t.worst.Verdict == Unknown:
 		cause.Reason = PartsUnknown
-	case t.worst.Category == CategoryBuild && !t.mixed:
+	case t.onlyNotBuilt:
 		cause.Reason = PartsNotBuilt
 	case t.worst.Category == CategoryOtherGPU:
 		cause.Reason = PartsFailByOtherGPU

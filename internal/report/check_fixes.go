@@ -15,6 +15,8 @@ type Advice struct {
 	Summary string
 	// Commands apply the fix's environment variables in a shell.
 	Commands []string
+	// SummaryIsCommand is set if the summary already spells the only command.
+	SummaryIsCommand bool
 	// Risk is "" for a fix that has none.
 	Risk string
 }
@@ -24,6 +26,8 @@ func Advise(fixes []compat.Fix, system target.OS) []Advice {
 	list := make([]Advice, len(fixes))
 	for i, fix := range fixes {
 		advice := Advice{Lead: "Or:", Summary: fix.Summary, Commands: shellCommands(fix, system)}
+		onlyUnsets := fix.Kind == compat.FixUnsetVariable && len(fix.Steps) == 1
+		advice.SummaryIsCommand = onlyUnsets && system != target.Windows
 		if i == 0 {
 			advice.Lead = "Best fix:"
 		}

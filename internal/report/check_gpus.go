@@ -118,11 +118,11 @@ func (g MachineGroup) NeedsAttention() bool {
 	return g.Verdict != compat.OK || hasWarnings || len(g.Notes) > 0
 }
 
-// RunningMachines counts the machines on which the software runs.
-func RunningMachines(groups []MachineGroup) int {
+// CountMachines counts the machines that have a verdict.
+func CountMachines(groups []MachineGroup, verdict compat.Verdict) int {
 	count := 0
 	for _, group := range groups {
-		if group.Verdict.Runs() {
+		if group.Verdict == verdict {
 			count += len(group.Names)
 		}
 	}

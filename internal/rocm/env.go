@@ -39,6 +39,14 @@ func IsRuntimeVariable(name string) bool {
 	return slices.Contains(runtimeVariables[:], name) || IsNodeOverride(name)
 }
 
+// IsMaskVariable reports whether an environment variable hides devices or compute units
+// in a way that gfxkit does not model.
+//
+// Source: ROCm/clr rocclr/utils/flags.hpp; ROCr's core/util/flag.h.
+func IsMaskVariable(name string) bool {
+	return name == "GPU_DEVICE_ORDINAL" || name == "HSA_CU_MASK" || name == "ROC_GLOBAL_CU_MASK"
+}
+
 const nodeOverridePrefix = EnvOverride + "_"
 
 // EnvNodeOverride returns the environment variable that overrides the processor of one KFD node.

@@ -26,6 +26,9 @@ const (
 // IsHIPLibrary reports whether a file name is that of HIP's runtime library, of any version and on any system.
 func IsHIPLibrary(name string) bool { return LibraryKey(name) == HIPKey }
 
+// HIPSoname returns the name by which Linux software links a major version of HIP.
+func HIPSoname(major int) string { return "lib" + HIPKey + ".so." + strconv.Itoa(major) }
+
 // HIPMajor returns the major version in a name of HIP's runtime library, or 0.
 func HIPMajor(name string) int {
 	name = strings.ToLower(path.Base(name))

@@ -2,7 +2,6 @@ package rocm
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -166,6 +165,3 @@ func HIPWithHSA(n int) Release {
 	}
 	return 0
 }
-
-// HIPSoname returns the name by which Linux software links a major version of HIP.
-func HIPSoname(major int) string { return "lib" + HIPKey + ".so." + strconv.Itoa(major) }

@@ -25,6 +25,18 @@ const (
 	LayoutCache
 )
 
+// The names of files in [LayoutTensile].
+//
+// Source: ROCm/rocm-libraries projects/rocblas/library/src/tensile_host.cpp.
+const (
+	// TensileStem starts the names of all indexes and tables. Alone, it is the index that serves all GPUs.
+	TensileStem = "TensileLibrary"
+	// TensileSharedStem starts the names of the source kernels that all types of problem share.
+	TensileSharedStem = "Kernels.so"
+	// TensileSharedPrefix is followed by the processor.
+	TensileSharedPrefix = TensileSharedStem + "-000-"
+)
+
 // KernelDir says where a library keeps its side files, and how it picks among them.
 type KernelDir struct {
 	Layout Layout

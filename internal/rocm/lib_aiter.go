@@ -13,6 +13,6 @@ var aiter = Library{
 	},
 	Gap: Gap{
 		Error:   &Error{Text: "failed to open"},
-		Feature: "aiter's assembly kernels are not available",
+		Feature: "aiter's assembly kernels",
 	},
 }

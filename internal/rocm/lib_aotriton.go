@@ -28,10 +28,10 @@ var aotriton = Library{
 	},
 	Gap: Gap{
 		Error:   NoKernelImage,
-		Feature: "flash and memory-efficient attention are not available",
+		Feature: "flash or memory-efficient attention",
 		Bypass: &Bypass{
 			Variables: []string{envAOTritonExperimental},
-			Action:    "keep PyTorch from trying AOTriton",
+			Callers:   "PyTorch",
 			Cost:      "Attention is slower and takes more memory; if it still fails, select SDPBackend.MATH.",
 		},
 	},

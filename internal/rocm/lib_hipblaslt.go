@@ -17,10 +17,10 @@ var hipBLASLt = Library{
 	},
 	Gap: Gap{
 		Error:   &Error{Text: "rocblaslt error: Cannot read TensileLibrary_lazy_" + ArchPlaceholder + ".dat"},
-		Feature: "matrix products through hipBLASLt fail",
+		Feature: "hipBLASLt's matrix products",
 		Bypass: &Bypass{
 			Variables: []string{"TORCH_BLAS_PREFER_HIPBLASLT", "ROCBLAS_USE_HIPBLASLT"},
-			Action:    "keep PyTorch and rocBLAS away from hipBLASLt",
+			Callers:   "PyTorch and rocBLAS",
 			Cost:      "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
 		},
 	},

@@ -14,5 +14,5 @@ var hipSPARSELt = Library{
 		PathVariable: "HIPSPARSELT_TENSILE_LIBPATH",
 		SearchPaths:  []string{"hipsparselt/library", "../hipsparselt/library", "library"},
 	},
-	Gap: Gap{Feature: "products of 2:4 sparse matrices fail"},
+	Gap: Gap{Feature: "products of 2:4 sparse matrices"},
 }

@@ -66,7 +66,7 @@ type Gap struct {
 	Error *Error
 	// SingleIndexError replaces Error in Tensile's older layout, which has one index for all GPUs.
 	SingleIndexError *Error
-	// Feature is what is lost while the rest of the software works.
+	// Feature names what is lost while the rest of the software works.
 	Feature string
 	// Bypass is set if the software can be told not to use the library.
 	Bypass *Bypass
@@ -76,8 +76,10 @@ type Gap struct {
 type Bypass struct {
 	// Variables are the environment variables to set to 0.
 	Variables []string
-	// Action and Cost say what that does, and what is given up.
-	Action, Cost string
+	// Callers names the software that reads them.
+	Callers string
+	// Cost says in a sentence what is given up.
+	Cost string
 }
 
 // Kind returns the name by which an inventory refers to the library's side files.

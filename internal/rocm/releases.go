@@ -85,21 +85,21 @@ var (
 
 	// Old compilers wrote one hyphen before the processor in an entry ID, and not two.
 	AcceptsOneHyphenID = Behavior{
-		Question: "takes the entry IDs of old compilers",
+		Question: "accepts the entry IDs that old compilers wrote",
 		History:  History{{0, Yes}, {5_03, Unsure}, {6_00, No}},
 	}
 	AcceptsUnknownIDPlain = Behavior{
-		Question: `takes "-unknown-" in the entry IDs of a plain bundle`,
+		Question: `accepts "-unknown-" in the entry IDs of a plain bundle`,
 		History:  History{{6_04, Unsure}},
 	}
 	AcceptsUnknownIDCompressed = Behavior{
-		Question: `takes "-unknown-" in the entry IDs of a compressed bundle`,
+		Question: `accepts "-unknown-" in the entry IDs of a compressed bundle`,
 		History:  History{{6_02, Unsure}, {6_03, Yes}, {6_04, Unsure}},
 	}
 	// TruncatesTable means that only the first [TableLimit] bytes of a plain bundle's table are read.
 	TruncatesTable   = Behavior{History: History{{6_00, Yes}}}
 	RejectsLongTable = Behavior{
-		Question: "reads a bundle with a table of over 4096 bytes",
+		Question: "reads an offload bundle whose table is over 4096 bytes",
 		History:  History{{7_00, Unsure}},
 	}
 )
@@ -130,11 +130,11 @@ var (
 	MissingCodeFailsAllGPUs = Behavior{History: History{{0, Yes}, {6_01, No}}}
 	// MissingCodeFailsLaterGPUs affects the GPUs that come after it in HIP's order.
 	MissingCodeFailsLaterGPUs = Behavior{
-		Question: "skips a GPU that has no code",
+		Question: "keeps working on the other GPUs when one has no code",
 		History:  History{{6_01, Yes}, {10_00, Unsure}, {10_01, No}},
 	}
 	MissingCodeStopsProcess = Behavior{
-		Question: "goes on to other libraries after one that has no code for a GPU",
+		Question: "still loads other libraries after one that has no code for a GPU",
 		History:  History{{0, Yes}, {5_03, Unsure}, {5_07, No}, {6_00, Unsure}, {6_01, No}},
 	}
 	// In these releases, such bundles are loaded for each GPU independently.
@@ -158,7 +158,7 @@ var (
 		History:  History{{6_02, Yes}, {7_00, Unsure}},
 	}
 	OwnUnbundlerIsPerGPU = Behavior{
-		Question: "serves each GPU alone with " + EnvRuntimeUnbundler,
+		Question: "loads code for each GPU independently with " + EnvRuntimeUnbundler,
 		History:  History{{6_04, Yes}, {7_00, Unsure}},
 	}
 	ComgrIsPerGPU = Behavior{History: History{{5_06, Yes}, {6_00, No}}}
@@ -173,7 +173,7 @@ var (
 var (
 	// AbortsOnGPUUnknownToHIP applies to a processor that ROCr knows and HIP does not.
 	AbortsOnGPUUnknownToHIP = Behavior{
-		Question: "survives a GPU that HIP does not know",
+		Question: "starts beside a GPU that HIP does not support",
 		History:  History{{0, Yes}, {6_02, Unsure}, {6_03, No}},
 	}
 	FailsBesidePreVega = Behavior{
@@ -181,24 +181,24 @@ var (
 		History:  History{{7_00, Yes}, {10_00, Unsure}},
 	}
 	FailsBesideHiddenPreVega = Behavior{
-		Question: "fails on a GPU older than Vega that is hidden",
+		Question: "fails beside a hidden GPU that is older than Vega",
 		History:  History{{0, Unsure}},
 	}
 	// HIP needs one visible GPU with atomics on shared memory, which gfx7 lacks.
 	// Without one it drops all GPUs or, in older releases, the last.
 	DropsAllWithoutAtomics = Behavior{History: History{{6_01, Yes}}}
 	APULacksAtomics        = Behavior{
-		Question: "lacks shared memory on this APU, which takes a kernel with IOMMUv2",
+		Question: "can share memory with this APU, which needs a Linux kernel with IOMMUv2",
 		History:  History{{0, Unsure}},
 	}
 	ReadsNodeOverride = Behavior{
-		Question: "takes the override for one node",
+		Question: "supports an override for one node",
 		History:  History{{6_02, Unsure}, {6_03, Yes}},
 	}
 	ReadsSRAMECCVariable = Behavior{Question: "reads " + EnvSRAMECC, History: History{{5_03, Unsure}, {6_00, Yes}}}
 	ReadsUUIDInHIPList   = Behavior{History: History{{6_02, Yes}}}
 	EmptyHIPListHidesAll = Behavior{
-		Question: "takes an empty list of visible devices for none",
+		Question: "hides every GPU when the list of visible devices is empty",
 		History:  History{{5_03, Unsure}, {5_07, Yes}},
 	}
 	ReadsNewUnbundlerVariable = Behavior{
@@ -213,7 +213,7 @@ var (
 var (
 	LoadsKpack     = Behavior{History: History{{7_12, Yes}}}
 	TriesNextKpack = Behavior{
-		Question: "tries a less specific kpack archive for a key that one lacks",
+		Question: "tries a less specific kpack archive when the first lacks some code",
 		History:  History{{10_00, Unsure}},
 	}
 	KpackIsPerGPU = Behavior{

@@ -25,7 +25,7 @@ func TestTheGateScript(t *testing.T) {
 	}{
 		{release + ".1", release + ".1", "gfx90a,gfx1100", "OK", 0},
 		{release + ".2", release + ".1", "gfx90a,gfx1100", "0 -> 5", 1},
-		{oneTarget, oneTarget, "", "has no code for it", 1},
+		{oneTarget, oneTarget, "", "was not built for", 1},
 	} {
 		args := []string{"kernels", c.baseline, "--json"}
 		if c.gpus != "" {

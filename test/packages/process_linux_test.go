@@ -114,7 +114,7 @@ func TestAPipeIsReadAsAStream(t *testing.T) {
 	library := pack.File("liba.so", hiptest.ReadFile(t, hiptest.Sample(t)))
 	binary := clitest.Binary(t)
 	for want, data := range map[string][]byte{
-		"HSA_OVERRIDE_GFX_VERSION=11.0.0": pack.Tar(pack.Image(nil, pack.Tar(library))...), "has no code for it": library.Data,
+		"HSA_OVERRIDE_GFX_VERSION=11.0.0": pack.Tar(pack.Image(nil, pack.Tar(library))...), "was not built for": library.Data,
 		"/dev/stdin: cut off": pack.Zip(library)[:2000], "/dev/stdin: not an archive": pack.Gzip([]byte("text")), "/dev/stdin: what arrived": nil,
 	} {
 		cmd := exec.CommandContext(t.Context(), binary, "check", "/dev/stdin", "--gpu", "gfx1103")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/msgpack"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 
 const (
@@ -106,7 +107,7 @@ func parseYAMLStems(data []byte) ([]string, error) {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\r\n,{}[]'\"", r) }
 	var stems []string
 	for word := range bytes.FieldsFuncSeq(data, isSeparator) {
-		if bytes.HasPrefix(word, []byte(libraryPrefix+"_")) {
+		if bytes.HasPrefix(word, []byte(rocm.TensileStem+"_")) {
 			stems = append(stems, string(word))
 		}
 	}

@@ -20,15 +20,12 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/msgpack"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 const (
-	// libraryPrefix starts the name of every index and table, and of the code files that go with them.
-	libraryPrefix = "TensileLibrary"
-	// sharedKernelsPrefix starts the name of the code file that all types of problem share.
-	sharedKernelsPrefix = "Kernels.so-000-"
-	compressedExt       = ".zlib"
+	compressedExt = ".zlib"
 
 	// maxDecompressed bounds the work on a compressed file. The largest table seen is 117 MB.
 	maxDecompressed = 4 << 30
@@ -53,7 +50,7 @@ const (
 
 // KindOf returns the kind of a data file, given its base name.
 func KindOf(base string) Kind {
-	rest, ok := strings.CutPrefix(base, libraryPrefix)
+	rest, ok := strings.CutPrefix(base, rocm.TensileStem)
 	if !ok {
 		return Other
 	}
@@ -77,7 +74,7 @@ func KindOf(base string) Kind {
 
 // IsGenerated reports whether a base name is like those of the data and code files that Tensile writes.
 func IsGenerated(base string) bool {
-	return strings.HasPrefix(base, libraryPrefix) || strings.HasPrefix(base, sharedKernelsPrefix)
+	return strings.HasPrefix(base, rocm.TensileStem) || strings.HasPrefix(base, rocm.TensileSharedPrefix)
 }
 
 // Decompress returns the contents of a data file. It is r itself unless the name ends in ".zlib".

@@ -69,7 +69,7 @@ func hasAncestor(dir, name string) bool {
 }
 
 func isSharedLibrary(e vfs.Entry) bool {
-	return rocm.IsLibraryName(e.Name) && !strings.HasPrefix(e.Name, sharedKernelsStem)
+	return rocm.IsLibraryName(e.Name) && !strings.HasPrefix(e.Name, rocm.TensileSharedStem)
 }
 
 // mayBeSoftware reports whether an entry could be a binary, or a directory of binaries.

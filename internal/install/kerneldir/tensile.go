@@ -24,20 +24,15 @@ import (
 
 const (
 	tensileDirName = "library"
-	// tensileStem starts the names of all indexes and tables. Alone, it is the index that serves all GPUs.
-	tensileStem = "TensileLibrary"
 	// The processor follows each of these prefixes.
-	lazyIndexPrefix     = tensileStem + "_lazy_"
-	wholeIndexPrefix    = tensileStem + "_"
-	sharedKernelsPrefix = sharedKernelsStem + "-000-"
-	// sharedKernelsStem names the source kernels that all problem types share.
-	sharedKernelsStem = "Kernels.so"
+	lazyIndexPrefix  = rocm.TensileStem + "_lazy_"
+	wholeIndexPrefix = rocm.TensileStem + "_"
 	// dataExt is the usual extension of an index or table.
 	dataExt = ".dat"
 )
 
 func isTensileFile(e vfs.Entry) bool {
-	if e.Type == vfs.Dir || !strings.HasPrefix(e.Name, tensileStem) {
+	if e.Type == vfs.Dir || !strings.HasPrefix(e.Name, rocm.TensileStem) {
 		return false
 	}
 	return slices.Contains([]string{dataExt, ".zlib", ".yaml", assemblyExt, sourceExt}, path.Ext(e.Name))
@@ -147,7 +142,7 @@ func (g tensileGPU) xnackSuffix() string {
 
 // index returns the index that the library would open for the GPU, or "".
 func (g tensileGPU) index() string {
-	for _, stem := range []string{lazyIndexPrefix + g.processor(), wholeIndexPrefix + g.processor(), tensileStem} {
+	for _, stem := range []string{lazyIndexPrefix + g.processor(), wholeIndexPrefix + g.processor(), rocm.TensileStem} {
 		if name := g.dataFile(stem); name != "" {
 			return name
 		}
@@ -174,7 +169,7 @@ func (g tensileGPU) xnackSettings() []target.Setting {
 func (g tensileGPU) choiceWithoutIndex() inventory.Choice {
 	stem := lazyIndexPrefix + g.processor()
 	if g.codeFile(wholeIndexPrefix+g.processor(), assemblyExt) != "" {
-		stem = tensileStem
+		stem = rocm.TensileStem
 	}
 	choice := g.files.newChoice(g.subdir, g.id)
 	choice.Missing = []string{g.subdir + stem + dataExt}

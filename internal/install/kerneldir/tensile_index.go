@@ -153,11 +153,11 @@ func (c *indexCheck) checkFallbackCode(stem string) {
 // checkSharedKernels adds the source kernels that all problem types share.
 // A build has them for every GPU or for none, so another GPU's show that they are needed too.
 func (c *indexCheck) checkSharedKernels(needed bool) {
-	stem := sharedKernelsPrefix + c.gpu.processor()
+	stem := rocm.TensileSharedPrefix + c.gpu.processor()
 	if c.addIfPresent(stem, sourceExt) {
 		return
 	}
-	if needed || len(c.gpu.files.withPrefix(c.gpu.subdir+sharedKernelsPrefix)) > 0 {
+	if needed || len(c.gpu.files.withPrefix(c.gpu.subdir+rocm.TensileSharedPrefix)) > 0 {
 		c.addMissingCode(stem, sourceExt)
 	}
 }
@@ -189,7 +189,7 @@ func (c *indexCheck) loadsWithWholeIndex(name string) bool {
 	}
 	id, _, _, _ := filescan.TargetInName(name)
 	xnackMatches := id.XNACK == target.Any || id.XNACK == c.gpu.id.XNACK
-	return xnackMatches && !strings.HasPrefix(path.Base(name), sharedKernelsPrefix)
+	return xnackMatches && !strings.HasPrefix(path.Base(name), rocm.TensileSharedPrefix)
 }
 
 // checkExtras adds the code of the extra operations, if there is an index of them that names the GPU.

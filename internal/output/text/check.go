@@ -15,7 +15,7 @@ func (p *Printer) Check(c *report.Check, verbose bool) {
 	severalInstalls := len(c.Installs) > 1
 	if severalInstalls && len(c.Machines) > 0 {
 		p.line(verdictSpan(c.Verdict),
-			plain(fmt.Sprintf("  the worst of %d installs, which are judged apart", len(c.Installs))))
+			plain(fmt.Sprintf("  the worst verdict of %d installs, each judged separately", len(c.Installs))))
 	}
 	for i := range c.Installs {
 		if severalInstalls {
@@ -33,11 +33,11 @@ func (p *Printer) Check(c *report.Check, verbose bool) {
 		}
 	}
 	if c.RunningGPUs() > 0 {
-		claim := "The runtime would load this code."
+		claim := "ROCm would load this code."
 		if !c.Verdict.Runs() {
-			claim = "Where it passes, the runtime would load the code."
+			claim = "Where it passes, ROCm would load the code."
 		}
-		p.line(faint(claim + " Nothing was run: the program's own checks and the driver are out of sight."))
+		p.line(faint(claim + " The program's own checks and the driver were not tested."))
 	}
 }
 

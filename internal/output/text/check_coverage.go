@@ -16,16 +16,16 @@ func (s installSection) coverage() {
 	}
 	switch {
 	case len(s.install.Covers) > 0:
-		headline("The software has code for these:")
+		headline("The software was built for these GPUs:")
 		s.p.blankLine()
 		s.p.table(coverageTable(s.install.Covers))
 		s.p.blankLine()
 	case len(s.install.Builds) > 0:
 		headline(english.Capitalize(s.install.Builds[0].Reason) + ".")
 	case len(s.check.Problems) > 0:
-		headline("Which GPUs the software covers could not be read.")
+		headline("The software could not be read, so its targets are not known.")
 	default:
-		headline("The software covers no AMD GPU.")
+		headline("The software runs on no AMD GPU.")
 	}
 }
 

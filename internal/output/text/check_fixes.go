@@ -1,8 +1,6 @@
 package text
 
 import (
-	"slices"
-
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/report"
 )
@@ -11,8 +9,7 @@ import (
 func (s installSection) fixes(fixes []compat.Fix) {
 	for _, advice := range report.Advise(fixes, s.install.OS) {
 		s.p.item(strong(advice.Lead), advice.Summary)
-		summaryIsCommand := slices.Equal(advice.Commands, []string{advice.Summary})
-		if !summaryIsCommand {
+		if !advice.SummaryIsCommand {
 			for _, command := range advice.Commands {
 				s.p.item(strong(""), command)
 			}

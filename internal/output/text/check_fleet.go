@@ -15,8 +15,9 @@ const maxMachineNames = 2
 // fleet prints a row for each group of identical machines, and then each group's causes and fixes.
 func (s installSection) fleet() {
 	groups := s.check.MachineGroups(s.install)
-	s.p.line(verdictSpan(groups[0].Verdict), plain(fmt.Sprintf("  It runs on %s of %s",
-		english.Number(report.RunningMachines(groups)), english.Count(len(s.check.Machines), "machine"))))
+	worst := groups[0].Verdict
+	s.p.line(verdictSpan(worst), plain(fmt.Sprintf(" on %s of %s",
+		english.Number(report.CountMachines(groups, worst)), english.Count(len(s.check.Machines), "machine"))))
 	s.p.blankLine()
 	s.p.table(s.fleetTable(groups))
 	s.p.blankLine()

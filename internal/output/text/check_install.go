@@ -8,7 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/report"
 )
 
-// missingLibraries prints the libraries that were not found, on one line for each binary that needs some.
+// missingLibraries prints every library that was not found, on one line for each binary that needs some.
 func (s installSection) missingLibraries() {
 	var binaries []string
 	needs := map[string][]string{}
@@ -23,18 +23,13 @@ func (s installSection) missingLibraries() {
 		needs[lib.NeededBy] = append(needs[lib.NeededBy], name)
 	}
 	heading := "Missing:"
-	shown := rowsToShow(len(binaries), s.verbose)
-	for _, binary := range binaries[:shown] {
-		names := english.List(needs[binary], rowsToShow(len(needs[binary]), s.verbose))
-		s.p.item(caution(heading), names+", which "+s.relative(binary)+" needs")
+	for _, binary := range binaries {
+		s.p.item(caution(heading), english.List(needs[binary], 0)+", which "+s.relative(binary)+" needs")
 		heading = ""
 	}
-	if more := len(binaries) - shown; more > 0 {
-		s.p.itemLine("and more for " + english.Count(more, "other file") + "; -v lists all")
-	}
 	if report.MayLackGPUCode(s.install) {
-		s.p.itemLine("GPU code in what is missing was not judged. " +
-			"Name its package or folder too, or leave it out with --no-deps.")
+		s.p.itemLine("Missing libraries were not judged, and may hold GPU code. " +
+			"Name their package or directory too, or leave them out with --no-deps.")
 	}
 }
 

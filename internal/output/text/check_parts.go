@@ -26,7 +26,7 @@ func (s installSection) parts(parts []compat.Part, otherPassing int) {
 		}
 		cause := part.Cause
 		if cause == "" {
-			cause = "has " + english.List(part.Targets, 0)
+			cause = "built for " + english.Join(part.Targets, ", ")
 		}
 		cells := []span{plain(string(part.Role)), plain(path), plain(cause)}
 		if s.verbose {

@@ -45,7 +45,7 @@ func TestCheckUsesTheInstallsShell(t *testing.T) {
 		Name: "gfx1031", Target: target.ID{Processor: "gfx1031"}, Verdict: compat.Fails, Cause: "no code",
 		Fixes: []compat.Fix{
 			{Summary: "Override", Env: map[string]string{"B": "2", "A": "1"}, Risk: "Risky.", RiskLevel: compat.LowRisk},
-			{Summary: "set C=", Unset: []string{"C"}, Risk: "Safe.", RiskLevel: compat.NoRisk},
+			{Summary: "unset C", Unset: []string{"C"}, Risk: "Safe.", RiskLevel: compat.NoRisk},
 		},
 	}
 	c := &report.Check{Report: &compat.Report{
@@ -60,7 +60,8 @@ Best fix:  Override
            set A=1
            set B=2
            Risky.
-Or:        set C=
+Or:        unset C
+           set C=
 `
 	if diff := cmp.Diff(want, printed(t, false, func(p *Printer) { p.Check(c, false) })); diff != "" {
 		t.Error(diff)
