@@ -93,5 +93,5 @@ func (p linkedPackage) addLicences(paths map[string]string) error {
 
 func isLicence(name string) bool {
 	name = strings.ToUpper(strings.TrimSuffix(strings.TrimSuffix(name, ".txt"), ".md"))
-	return slices.Contains([]string{"LICENSE", "LICENCE", "COPYING", "NOTICE", "PATENTS"}, name)
+	return slices.Contains([]string{"LICENSE", "LICENCE", "UNLICENSE", "COPYING", "NOTICE", "PATENTS"}, name)
 }
