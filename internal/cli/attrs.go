@@ -19,14 +19,19 @@ func (a *app) attrsCommand() *cobra.Command {
 	var f attrsFlags
 	cmd := &cobra.Command{
 		Use:   "attrs [ATTRIBUTES... | FILE...]",
-		Short: "Lower kernel attributes as Clang does, or read them back from a file",
-		Long: `Print the LLVM IR that Clang 22 makes of a kernel's attributes and, with --gpu, the
-registers and occupancy that they leave it. Give them as they stand in source.
+		Short: "Show the LLVM IR for kernel attributes, or read them from a built file",
+		Long: `Print the LLVM IR that Clang 22 generates for a kernel's attributes, such as __launch_bounds__.
+Write them as in source code. With --gpu, also print the limits that they set:
 
-For a file (LLVM IR text, SPIR-V, a code object, or anything that holds them), print each
+  WAVE            threads in a wave (wavefront): 32 or 64
+  BLOCK           the block (work-group) sizes that the kernel allows
+  VGPRS, SGPRS    the most vector and scalar registers that the compiler may use
+  WAVES PER SIMD  the range of occupancy: waves that fit on one SIMD unit at once
+
+For a file (LLVM IR text, SPIR-V, a code object, or anything that contains them), print each
 kernel's attributes. - reads attributes or a file from standard input.
 
-Clang's flags can be written as Clang takes them, with one dash. What Clang refuses exits 2.`,
+Clang's flags also work with one dash, as in Clang. It exits 2 if Clang would reject the input.`,
 		Example: `  gfxkit attrs '__launch_bounds__(256, 4)' --gpu MI300X,gfx1100
   gfxkit attrs -D a=32 'amdgpu_max_num_work_groups(a, 2 * a)' -fno-offload-uniform-block
   gfxkit attrs --lang opencl -cl-std=CL2.0 '__attribute__((reqd_work_group_size(8, 8, 1)))'
@@ -88,7 +93,7 @@ func (a *app) setMaxima(ctx context.Context, req report.AttrsRequest, f *attrsFl
 			"gfxkit attrs in.spv --set-max 256 -o out.spv")
 	}
 	if req.SourceOnlyFlag != "" {
-		return fmt.Errorf("--%s says how to lower attributes, which --set-max does not do", req.SourceOnlyFlag)
+		return fmt.Errorf("--%s applies only to attributes in source code, not to --set-max", req.SourceOnlyFlag)
 	}
 	edit, err := report.OpenSPIRVEdit(req.Args[0], f.output, f.maxima)
 	if err != nil {

@@ -67,14 +67,14 @@ func rewriteClangFlags(args []string) []string {
 func (f *attrsFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.gpus, "gpu", nil, "add what the attributes mean on this `GPU` (repeat it, or use commas)")
+	flags.StringArrayVar(&f.gpus, "gpu", nil, "also show the limits on this `GPU` (repeat it, or use commas)")
 	f.registerSourceFlags(flags)
 	flags.StringArrayVar(&f.archs, "offload-arch", nil,
 		"the `PROCESSOR`: AMD's as for --gpu, amdgcnspirv, or NVIDIA's such as sm_90")
-	addSwitch(flags, "mwavefrontsize64", "budget for waves of 64", &f.mode.WaveSize, 64)
-	addSwitch(flags, "mno-wavefrontsize64", "budget for the GPU's default waves", &f.mode.WaveSize, 0)
-	addSwitch(flags, "mcumode", "budget for CU mode", &f.mode.CUMode, true)
-	addSwitch(flags, "mno-cumode", "budget for WGP mode, the default where there is one", &f.mode.CUMode, false)
+	addSwitch(flags, "mwavefrontsize64", "assume waves of 64 threads", &f.mode.WaveSize, 64)
+	addSwitch(flags, "mno-wavefrontsize64", "assume the GPU's default wave size", &f.mode.WaveSize, 0)
+	addSwitch(flags, "mcumode", "assume CU mode: a block runs on one compute unit", &f.mode.CUMode, true)
+	addSwitch(flags, "mno-cumode", "assume WGP mode, the default on RDNA", &f.mode.CUMode, false)
 	flags.Func("name", "in a file, only kernels whose name, mangled or not, matches `REGEXP`", f.setName)
 	flags.UintVar(&f.top, "top", defaultTop, "show only the first `N` kernels of the files as text, or all for 0")
 	flags.StringArrayVar(&f.maxima, "set-max", nil,
@@ -95,11 +95,12 @@ func (f *attrsFlags) registerSourceFlags(flags *pflag.FlagSet) {
 	flags.FuncP("lang", "x", "the `LANGUAGE`: hip (the default), cuda or opencl", f.setLanguage)
 	flags.StringVar((*string)(&opts.Triple), "triple", "",
 		"the target's `TRIPLE` (default "+string(launch.AMDGCN)+", and "+string(launch.NVPTX)+" for cuda)")
-	flags.FuncP("define", "D", "bind `NAME=VALUE`, as a template's parameter is bound", f.addBinding)
-	flags.BoolVar(&opts.DeviceFunction, "device", false, "the function is not a kernel")
+	flags.FuncP("define", "D", "define a constant or template parameter, as `NAME=VALUE`", f.addBinding)
+	flags.BoolVar(&opts.DeviceFunction, "device", false, "treat the function as a device function, not a kernel")
 	flags.Func("gpu-max-threads-per-block", "HIP's default for the largest block, `N` (default 1024)", f.setMaxThreads)
-	addSwitch(flags, "foffload-uniform-block", "the grid is whole blocks", &opts.UniformBlock, new(true))
-	addSwitch(flags, "fno-offload-uniform-block", "the grid need not be whole blocks", &opts.UniformBlock, new(false))
+	addSwitch(flags, "foffload-uniform-block", "assume that the grid size is a multiple of the block size",
+		&opts.UniformBlock, new(true))
+	addSwitch(flags, "fno-offload-uniform-block", "allow a partial last block", &opts.UniformBlock, new(false))
 	flags.StringVar(&opts.OpenCLStandard, "cl-std", "", "the `VERSION` of OpenCL (default CL1.2)")
 }
 
@@ -185,7 +186,7 @@ func (f *attrsFlags) parseProcessors(req *report.AttrsRequest) error {
 		case !id.Processor.Known():
 			return fmt.Errorf("--gpu: %s is not a known processor; if it is a new one, use a newer gfxkit", id)
 		case id.Processor.Arch() != target.AMDGCN:
-			return fmt.Errorf("--gpu: %s has no budgets; they are known from gfx600 on", id)
+			return fmt.Errorf("--gpu: register limits are known for gfx600 and later, not for %s", id)
 		case !slices.Contains(req.GPUs, id):
 			req.GPUs = append(req.GPUs, id)
 		}

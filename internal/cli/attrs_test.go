@@ -68,7 +68,7 @@ func TestAttrsRefusals(t *testing.T) {
 		"the triple is nvptx64":         {"--lang", "cuda", "--gpu", "gfx900"},
 		"gfx1250 has no waves of 64":    {"--gpu", "gfx1250", "-mwavefrontsize64"},
 		"attributes or files, not both": {sample, "__launch_bounds__(1)"},
-		"are lowered already":           {sample, "--lang", "opencl"},
+		"is already compiled":           {sample, "--lang", "opencl"},
 		"-: it is empty":                {"-"},
 		"missing (1).spv":               {"missing (1).spv"},
 		"holds no LLVM IR text":         {testenv.Repo(t, "go.mod")},
@@ -82,7 +82,7 @@ func TestAttrsRefusals(t *testing.T) {
 func TestAttrsReadsBack(t *testing.T) {
 	clitest.Run(t, "attrs", hiptest.Sample(t), "--name", "reverse<").
 		Expect(t, 0, "reverse<256>  (gfx90a, gfx1030, gfx1100)\n    \"amdgpu-flat-work-group-size\"=\"1,256\"", "Code object v5 cannot record: the minimum")
-	clitest.Run(t, "attrs", hiptest.Sample(t), "--top", "1").Expect(t, 0, "Left out: 1 more")
+	clitest.Run(t, "attrs", hiptest.Sample(t), "--top", "1").Expect(t, 0, "1 more not shown")
 	got := clitest.Decode[attrsAnswer](t, clitest.Run(t, "attrs", "--json", hiptest.Sample(t), "--gpu", "gfx1030"))
 	if len(got.Kernels) != 2 || len(got.Attributes) != 1 || got.Attributes["uniform-work-group-size"] != "true" {
 		t.Errorf("got %+v", got)
@@ -108,14 +108,14 @@ func TestAttrsSetMaxLosesNothing(t *testing.T) {
 	module := hiptest.ReadFile(t, testenv.Repo(t, "testdata", "sample.spv"))
 	in, out := hiptest.Write(t, filepath.Join(dir, "in.spv"), module), hiptest.Write(t, filepath.Join(dir, "out.spv"), []byte("old"))
 	cut := hiptest.Write(t, filepath.Join(dir, "cut.spv"), module[:len(module)-4])
-	clitest.Run(t, "attrs", in, "--set-max", "64", "-o", dir+"/./in.spv").Expect(t, 2, "never changed in place")
+	clitest.Run(t, "attrs", in, "--set-max", "64", "-o", dir+"/./in.spv").Expect(t, 2, "-o names the input file")
 	clitest.Run(t, "attrs", in, "--set-max", "sub=64", "-o", out).Expect(t, 2, `no kernel "sub"`)
 	clitest.Run(t, "attrs", in, "--set-max", "0", "-o", out).Expect(t, 2, "at least 1")
 	clitest.Run(t, "attrs", cut, "--set-max", "64", "-o", out).Expect(t, 2, "cut.spv: SPIR-V at byte")
 	if entries, _ := os.ReadDir(dir); len(entries) != 3 || string(hiptest.ReadFile(t, out)) != "old" || !bytes.Equal(hiptest.ReadFile(t, in), module) {
 		t.Fatalf("a refusal changed the directory: %v", entries)
 	}
-	clitest.Run(t, "attrs", in, "--set-max", "add=2048", "-o", out).Expect(t, 0, `"1,2048"`, "will drop it")
+	clitest.Run(t, "attrs", in, "--set-max", "add=2048", "-o", out).Expect(t, 0, `"1,2048"`, "will ignore it")
 	if piped := clitest.Run(t, "attrs", in, "--set-max", "add=2048", "-o", "-"); piped.Stdout != string(hiptest.ReadFile(t, out)) {
 		t.Error("standard output differs from the file")
 	}

@@ -34,14 +34,21 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PATH...",
 		Short: "Say whether software will run on a GPU, why not, and what to do",
-		Long: `Check reads a library, program, folder, package or image, with all that it loads,
-and judges it as AMD's runtime would: on this machine's GPUs, or on those that you name.
+		Long: `Check a library, program, directory, package or container image, and the libraries that it
+loads, against this machine's GPUs or those that you name. The software is not run.
 
-  ok       every part has code that the runtime loads on the GPU     exit 0
-  limited  the required parts do, an optional one does not           exit 0, or 1 with --strict
-  fails    a required part does not, or no GPU is left visible       exit 1
-  no_code  there is no AMD GPU code: a CPU-only or NVIDIA build      exit 1
-  unknown  the files do not tell                                     exit 2`,
+GPU code is compiled for a target, such as gfx1030, and runs only on GPUs of that target.
+An override (HSA_OVERRIDE_GFX_VERSION=10.3.0) makes ROCm treat a GPU as another target;
+it is unofficial, and works only between similar GPUs.
+
+A part is a library, program or directory of kernels that holds GPU code. It is required
+if the software cannot run without it, and optional if only some features use it.
+
+  ok       every part has code that ROCm loads on the GPU              exit 0
+  limited  the required parts do, but an optional part does not        exit 0, or 1 with --strict
+  fails    a required part does not, or ROCm would not find the GPU    exit 1
+  no_code  there is no AMD GPU code: a CPU-only or NVIDIA build        exit 1
+  unknown  gfxkit cannot decide from the files, and says why           exit 2`,
 		Example: `  gfxkit check ~/venv
   gfxkit check ./llama-server --gpu "RX 6700 XT"
   gfxkit check torch-*.whl --gpu gfx1100,gfx1201 --strict
@@ -65,14 +72,14 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	f.html.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.format), "format", "",
-		"print the nodes that can run it in a `FORMAT` for a scheduler: affinity (Kubernetes) or constraint (Slurm)")
-	flags.StringVar(&f.rocm, "rocm", "", "judge for this `VERSION` of ROCm, or for the libamdhip64 at this path")
-	flags.StringVar(&f.os, "os", "", "judge by the rules of this `SYSTEM`: linux or windows")
+		"print a scheduler rule for the nodes that can run it, in `FORMAT` affinity (Kubernetes) or constraint (Slurm)")
+	flags.StringVar(&f.rocm, "rocm", "", "check against this `VERSION` of ROCm, or the libamdhip64 at this path")
+	flags.StringVar(&f.os, "os", "", "check for this operating `SYSTEM`: linux or windows")
 	flags.StringArrayVar(&f.roles, "role", nil,
-		"give parts a role, as `PATTERN=ROLE`: required, optional, alternative or ignored")
-	flags.BoolVar(&f.noDeps, "no-deps", false, "judge only what is given, and not the libraries that it loads")
-	flags.BoolVar(&f.strict, "strict", false, "exit 1 if an optional part lacks the GPU")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every part")
+		"mark the parts whose path matches, as `PATTERN=ROLE`: required, optional, alternative or ignored")
+	flags.BoolVar(&f.noDeps, "no-deps", false, "check only the given paths, not the libraries that they load")
+	flags.BoolVar(&f.strict, "strict", false, "exit 1 for limited too, when only an optional part lacks code")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every part, including those that pass")
 	completeValues(cmd, "format", string(report.KubernetesAffinity), string(report.SlurmConstraint))
 	completeValues(cmd, "os", string(target.Linux), string(target.Windows))
 }
@@ -144,7 +151,7 @@ func (a *app) printCheck(result *report.Check, verbose bool) error {
 // no node. A script that pastes the output would otherwise be left with no rule, which admits them all.
 func (a *app) checkForScheduler(ctx context.Context, paths []string, f *checkFlags) error {
 	if f.format != report.KubernetesAffinity && f.format != report.SlurmConstraint {
-		return fmt.Errorf("--format %s is not known; check has %s and %s",
+		return fmt.Errorf("unknown --format %s; use %s or %s",
 			f.format, report.KubernetesAffinity, report.SlurmConstraint)
 	}
 	if a.json {

@@ -148,11 +148,11 @@ func TestCheckFoldsPassingParts(t *testing.T) {
 
 func TestCheckRefusesBadFlags(t *testing.T) {
 	for says, flags := range map[string][]string{
-		"give the minor too":  {"--rocm", "6"},
-		"nor a path":          {"--rocm", "latest"},
-		"linux and windows":   {"--os", "plan9"},
-		"is not PATTERN=ROLE": {"--role", "optional"},
-		"NAME=VALUE":          {"--env", "HSA_XNACK"},
+		"give the minor version too": {"--rocm", "6"},
+		"nor a path":                 {"--rocm", "latest"},
+		"linux and windows":          {"--os", "plan9"},
+		"is not PATTERN=ROLE":        {"--role", "optional"},
+		"NAME=VALUE":                 {"--env", "HSA_XNACK"},
 	} {
 		clitest.Run(t, append([]string{"check", hiptest.Sample(t), "--gpu", "gfx1030"}, flags...)...).Expect(t, 2, says)
 	}

@@ -24,7 +24,7 @@ var detectFormats = []struct {
 	format report.DetectFormat
 	help   string
 }{
-	{report.TargetsFormat, "the processors, for --offload-arch= or CMake"},
+	{report.TargetsFormat, "a list for --offload-arch= or CMake"},
 	{report.NFDFormat, "a feature file for Kubernetes' Node Feature Discovery"},
 	{report.SlurmFormat, "a node's features for Slurm"},
 }
@@ -43,9 +43,14 @@ func (a *app) detectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "detect",
 		Short: "List a machine's GPUs",
-		Long: `Lists the GPUs of this machine or of a saved one, and what the runtime's variables do to them.
-It needs no ROCm. With --json it prints a machine file, which --machine reads back; the file
-holds no host name or serial number.`,
+		Long: `List the GPUs of this machine or of a saved one, and how environment variables such as
+HIP_VISIBLE_DEVICES change what a program sees. ROCm does not need to be installed.
+
+  Target         what code must be compiled for to run on the GPU, such as gfx1030
+  Compute units  the GPU's cores (CUs); on RDNA, two form a work-group processor (WGP)
+  Node           the GPU's number in KFD, the Linux driver for ROCm (/sys/class/kfd)
+
+With --json it prints a machine file for --machine, with no host name or serial number.`,
 		Example: `  gfxkit detect
   gfxkit detect --backend hip,vulkan -v
   gfxkit detect --json > node1.json
@@ -75,13 +80,13 @@ func (f *detectFlags) register(cmd *cobra.Command) {
 	f.gpu.registerMachine(cmd)
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.backends, "backend", nil,
-		"ask only these `BACKENDS` of this machine: "+strings.Join(backendNames(), ", "))
+		"query only these `BACKENDS` (GPU drivers and APIs): "+strings.Join(backendNames(), ", "))
 	flags.DurationVar(&f.timeout, "timeout", probe.DefaultTimeout, "give up on a driver after this `TIME`")
 	flags.StringVar((*string)(&f.format), "format", "",
 		"print in a `FORMAT` for another program: "+strings.Join(formatHelp, ", "))
-	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE`, which appears whole or not at all")
+	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE`, replacing it atomically")
 	flags.BoolVar(&f.host, "host", false,
-		"list the node's hardware, even from a container or job that has none of its GPUs")
+		"list the host's GPUs, even from a container or job that has no access to them")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every attribute of every device")
 	completeValues(cmd, "backend", backendNames()...)
 	completeValues(cmd, "format", formatCompletions...)
@@ -104,13 +109,13 @@ func (f *detectFlags) validate(asJSON bool) error {
 	namesSource := len(f.gpu.machines) > 0 || len(f.backends) > 0
 	switch {
 	case f.format != "" && !slices.Contains(formats, f.format):
-		return fmt.Errorf("--format %s is not known; detect has %s", f.format, english.List(formats, 0))
+		return fmt.Errorf("unknown --format %s; the formats are %s", f.format, english.List(formats, 0))
 	case f.timeout <= 0:
-		return fmt.Errorf("--timeout %v leaves a driver no time; write for instance 30s", f.timeout)
+		return fmt.Errorf("--timeout %v: give a positive duration, such as 30s", f.timeout)
 	case f.format != "" && asJSON:
 		return errJSONAndFormat
 	case f.host && namesSource:
-		return errors.New("--host reads this machine's /sys, and goes with neither --machine nor --backend")
+		return errors.New("--host reads this machine's /sys, and cannot be used with --machine or --backend")
 	}
 	return nil
 }
@@ -123,12 +128,12 @@ func (f *detectFlags) request() (req report.DetectRequest, err error) {
 	for _, name := range f.backends {
 		backend := device.Backend(strings.ToLower(strings.TrimSpace(name)))
 		if !slices.Contains(probe.Backends(), backend) {
-			return req, fmt.Errorf("--backend %s is not known; there are %s", name, english.List(backendNames(), 0))
+			return req, fmt.Errorf("unknown --backend %s; the backends are %s", name, english.List(backendNames(), 0))
 		}
 		req.Backends = append(req.Backends, backend)
 	}
 	if len(f.gpu.machines) > 1 {
-		return req, errors.New("detect shows one machine at a time; check and plan take a fleet")
+		return req, errors.New("detect shows one machine at a time; check and plan accept several")
 	}
 	if len(f.gpu.machines) == 1 {
 		req.Path = &f.gpu.machines[0]

@@ -123,7 +123,7 @@ func TestDetectTargets(t *testing.T) {
 	if r := targets("gfx1100\ngfx90a:sramecc+:xnack-\ngfx1100\n"); r != (clitest.Result{Stdout: "gfx90a,gfx1100\n"}) {
 		t.Errorf("got %+v", r)
 	}
-	targets("Name: gfx1030\nChip ID: 29663(0x73df)").Expect(t, 0, "gfx1031\n", "HSA_OVERRIDE_GFX_VERSION makes gfx1031 pass for gfx1030")
+	targets("Name: gfx1030\nChip ID: 29663(0x73df)").Expect(t, 0, "gfx1031\n", "HSA_OVERRIDE_GFX_VERSION makes ROCm treat gfx1031 as gfx1030")
 	for text, want := range map[string]string{
 		`{"schema": 1, "devices": []}`:                                     "no AMD GPU found",
 		`{"schema": 1, "devices": [{"target": "gfx1100"}, {"amd": true}]}`: "cannot tell the processor of GPU 1",
@@ -137,7 +137,7 @@ func TestDetectTargets(t *testing.T) {
 
 func TestDetectMisuse(t *testing.T) {
 	clitest.Run(t, "detect", "node1.json").Expect(t, 2, "--machine node1.json")
-	clitest.Run(t, "detect", "--format", "yaml").Expect(t, 2, "detect has", "targets")
+	clitest.Run(t, "detect", "--format", "yaml").Expect(t, 2, "unknown --format yaml", "targets")
 	clitest.Run(t, "detect", "--backend", "directx").Expect(t, 2, "kfd")
 	clitest.Run(t, "detect", "--env", "HSA_XNACK").Expect(t, 2, "NAME=VALUE")
 	clitest.Run(t, "detect", "--machine", "gone.json").Expect(t, 2, "gone.json: ")

@@ -27,12 +27,16 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show what changed between two builds",
-		Long: `Compare two builds: targets gained and lost, the size of each, and kernels whose spills,
-scratch or occupancy changed. Either side may be saved 'gfxkit kernels --json' output, or -
-to read that from standard input.
+		Long: `Compare two builds: the targets (such as gfx1030) gained and lost, the code size of each, and
+the kernels whose spills, scratch or occupancy changed. Either side may be saved output of
+'gfxkit kernels --json', or - to read that from standard input.
+
+  SPILLS   vector (VGPR) or scalar (SGPR) registers that did not fit; fewer is better
+  SCRATCH  bytes of private memory for each thread; fewer is better
+  WAVES    occupancy: waves (wavefronts) that fit on one SIMD unit at once; more is better
 
 It exits 1 if a target is lost or something is worse than the --allow flags permit, and 2 if
-either side could not be read in full. An allowance of -1 permits any amount.`,
+either side could not be read in full. Set a numeric --allow flag to -1 for no limit.`,
 		Example: `  gfxkit diff old/libfoo.so new/libfoo.so
   gfxkit diff baseline.json build/ --allow-spills 4 --allow-waves 1
   gfxkit diff foo-1.0.whl foo-1.1.whl --allow-lost gfx803 --html diff.html`,
@@ -65,12 +69,12 @@ func (f *diffFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.allow.SGPRSpills, "allow-sgpr-spills", 0,
 		"let a kernel spill `N` more SGPRs (default: --allow-spills)")
 	flags.IntVar(&f.allow.ScratchBytes, "allow-scratch", 0,
-		"let a kernel use this many more `BYTES` of scratch, besides that of allowed spills")
+		"let a kernel use this many more `BYTES` of scratch, on top of what allowed spills use")
 	flags.IntVar(&f.allow.Waves, "allow-waves", 0, "let a kernel lose `N` waves per SIMD")
 	flags.Float64Var(&f.allow.GrowthPercent, "allow-growth", -1, "let a target's code grow by `PERCENT`")
-	flags.StringArrayVar(&f.lost, "allow-lost", nil, "let this `TARGET` go (repeat it, or use commas)")
+	flags.StringArrayVar(&f.lost, "allow-lost", nil, "let the new build drop this `TARGET` (repeat it, or use commas)")
 	flags.Var(&f.top, "top", "show only the first `N` kernels in the text, or all for 0")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show whole names and every file")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show full names and every file")
 	completeWith(cmd, completeGPU, "allow-lost")
 	completeNothing(cmd, "allow-spills", "allow-sgpr-spills", "allow-scratch", "allow-waves", "allow-growth", "top")
 }

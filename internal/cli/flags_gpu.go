@@ -26,7 +26,7 @@ type gpuFlags struct {
 // register adds --gpu, --machine, --env and --unset.
 func (f *gpuFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.gpus, "gpu", nil,
-		"a `GPU` to judge alone: processor, target ID, product or PCI id (repeat it, or use commas)")
+		"assume this `GPU`, as the only one: a target (gfx1030), product name or PCI ID (repeat it, or use commas)")
 	completeWith(cmd, completeGPU, "gpu")
 	f.registerMachine(cmd)
 }
@@ -34,10 +34,11 @@ func (f *gpuFlags) register(cmd *cobra.Command) {
 // registerMachine adds all but --gpu.
 func (f *gpuFlags) registerMachine(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.machines, "machine", nil, "a machine's `PATH`: 'detect --json' output, a KFD folder, "+
-		"text from rocminfo and the like, or - for standard input")
-	flags.StringArrayVar(&f.env, "env", nil, "judge with `NAME=VALUE` set, such as HSA_OVERRIDE_GFX_VERSION=10.3.0")
-	flags.StringArrayVar(&f.unset, "unset", nil, "judge without the variable `NAME`")
+	flags.StringArrayVar(&f.machines, "machine", nil, "read the GPUs from `PATH`: output of 'detect --json', "+
+		"rocminfo or a similar tool, a KFD topology directory, or - for standard input")
+	flags.StringArrayVar(&f.env, "env", nil,
+		"assume an environment variable, as `NAME=VALUE`, such as HSA_OVERRIDE_GFX_VERSION=10.3.0")
+	flags.StringArrayVar(&f.unset, "unset", nil, "assume that the environment variable `NAME` is not set")
 
 	names := []string{
 		device.EnvOverride, device.EnvXNACK, device.EnvROCrVisible, device.EnvHIPVisible, device.EnvCUDAVisible,
@@ -152,7 +153,7 @@ func parseRuntime(value string) (inventory.Runtime, error) {
 	if !fileWins && !strings.ContainsAny(value, `/\`) {
 		if _, err := strconv.Atoi(number); err == nil {
 			return inventory.Runtime{}, fmt.Errorf(
-				"--rocm %s: releases of one major version differ; give the minor too, as in %s.2", value, number)
+				"--rocm %s: give the minor version too, as in %s.2", value, number)
 		}
 		if version, err := inventory.ParseVersion(number); err == nil {
 			return inventory.Runtime{ROCm: version, Source: "--rocm"}, nil

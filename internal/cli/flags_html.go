@@ -19,7 +19,7 @@ import (
 type htmlFlag string
 
 func (f *htmlFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar((*string)(f), "html", "", "also write the report to `FILE`, as one page that works offline")
+	cmd.Flags().StringVar((*string)(f), "html", "", "also write the report to `FILE`, as a self-contained HTML page")
 	_ = cmd.MarkFlagFilename("html", "html") // fails only for a flag that does not exist
 }
 
@@ -37,7 +37,7 @@ func (f htmlFlag) validate(inputs []string) error {
 	}
 	dir := filepath.Dir(path)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("cannot write %s: there is no folder %s", path, dir)
+		return fmt.Errorf("cannot write %s: there is no directory %s", path, dir)
 	}
 	old, err := os.Stat(path)
 	if err != nil || !old.Mode().IsRegular() {
@@ -45,11 +45,11 @@ func (f htmlFlag) validate(inputs []string) error {
 	}
 	for _, input := range inputs {
 		if info, err := os.Stat(input); err == nil && os.SameFile(info, old) {
-			return fmt.Errorf("--html %s would replace a file that is being read", path)
+			return fmt.Errorf("--html %s would overwrite an input file", path)
 		}
 	}
 	if old.Size() > 0 && !isWebPage(path) {
-		return fmt.Errorf("--html %s would replace a file that is not a web page", path)
+		return fmt.Errorf("--html %s would overwrite a file that is not HTML", path)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ type filterFlags struct {
 // register adds --gpu and --name. Only the kernels command has --spills.
 func (f *filterFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.gpus, "gpu", nil,
-		"only code for this `GPU`: processor, target ID, product or PCI id (repeat it, or use commas)")
+		"only code for this `GPU`: a target (gfx1030), product name or PCI ID (repeat it, or use commas)")
 	cmd.Flags().StringVar(&f.name, "name", "", "only kernels whose name, mangled or not, matches `REGEXP`")
 	completeWith(cmd, completeGPU, "gpu")
 	completeNothing(cmd, "name")
@@ -51,8 +51,8 @@ func (f *filterFlags) parse() (filter kernels.Filter, err error) {
 // registerBlockFlags adds --block and --dynamic-lds, which describe a launch.
 func registerBlockFlags(cmd *cobra.Command, block *kernels.Block) {
 	cmd.Flags().Var((*blockValue)(&block.Size), "block",
-		"also give the occupancy of a launch with blocks of this `SIZE`, such as 256 or 16x16")
+		"also give the occupancy of a launch with blocks (work-groups) of this `SIZE`, such as 256 or 16x16")
 	cmd.Flags().Var((*bytesValue)(&block.DynamicLDS), "dynamic-lds",
-		"the launch's dynamic LDS in `BYTES`, such as 4096 or 4K")
+		"the launch's dynamic LDS (shared memory) in `BYTES`, such as 4096 or 4K")
 	completeNothing(cmd, "block", "dynamic-lds")
 }

@@ -19,7 +19,7 @@ func (v *countValue) String() string { return strconv.Itoa(int(*v)) }
 func (v *countValue) Set(text string) error {
 	n, err := strconv.ParseUint(strings.TrimSpace(text), 10, maxValueBits)
 	if errors.Is(err, strconv.ErrRange) {
-		return errors.New("that is far too large")
+		return errors.New("the number is too large")
 	}
 	if err != nil {
 		return errors.New("give a whole number that is not negative")

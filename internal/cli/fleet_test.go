@@ -111,7 +111,7 @@ func TestPlanTakesTheRuntimeOfTheSoftware(t *testing.T) {
 	clitest.Run(t, "plan", dir, "--gpu", "gfx1100").Expect(t, 0, "Planned for ROCm 6.")
 }
 
-func TestFeatureFileIsReplacedWhole(t *testing.T) {
+func TestFeatureFileIsReplacedAtomically(t *testing.T) {
 	nodes, out := t.TempDir(), filepath.Join(t.TempDir(), "gfxkit")
 	write := func(machine string) clitest.Result {
 		return clitest.Run(t, "detect", "--format", "nfd", "--output", out, "--machine", machine)
@@ -146,7 +146,7 @@ func TestARuleNeverAdmitsEverything(t *testing.T) {
 	}
 }
 
-// An RDNA card keeps xnack off for the whole process, so it spoils a gfx90a that needs it on.
+// An RDNA card keeps xnack off for the whole process, so it breaks a gfx90a that needs it on.
 func TestOneBadPairLeavesTheOtherMixedNodes(t *testing.T) {
 	library := hiptest.LibraryFor("gfx90a:xnack+", "gfx1030", "gfx1100").Write(t, filepath.Join(t.TempDir(), "lib.so"))
 	args := []string{"check", library, "--rocm", "6.3", "--env", "HSA_XNACK=1", "--gpu", "gfx90a,gfx1030,gfx1100", "--format"}
@@ -154,7 +154,7 @@ func TestOneBadPairLeavesTheOtherMixedNodes(t *testing.T) {
 	if affinity.Expect(t, 0, "mixed-1, operator: In, values: [gfx1030, gfx1100, none]"); strings.Count(affinity.Stdout, "mixed-1") != 1 || affinity.Stderr != "" {
 		t.Errorf("got %+v", affinity)
 	}
-	clitest.Run(t, append(args, "constraint")...).Expect(t, 0, "&no-gfx-mixed&", "no node with two processors is admitted")
+	clitest.Run(t, append(args, "constraint")...).Expect(t, 0, "&no-gfx-mixed&", "the rule excludes nodes with mixed GPUs")
 }
 
 func TestMachinesThatDifferOnlyInVariables(t *testing.T) {
@@ -163,7 +163,7 @@ func TestMachinesThatDifferOnlyInVariables(t *testing.T) {
 	args := []string{"check", hiptest.Sample(t), "--rocm", "6.3", "--machine", dir, "--format", "constraint"}
 	clitest.Run(t, args...).Expect(t, 0, "gfxkit_gfx1031\n", "helped passed with HSA_OVERRIDE_GFX_VERSION=10.3.0")
 	writeNode(t, dir, "plain", "gfx1031")
-	clitest.Run(t, args...).Expect(t, 1, "gfxkit_none\n", "runs on helped, which the rule leaves out")
+	clitest.Run(t, args...).Expect(t, 1, "gfxkit_none\n", "runs on helped, which the rule excludes")
 	clitest.Run(t, append(args, "--env", "HSA_OVERRIDE_GFX_VERSION=10.3.0")...).Expect(t, 0, "gfxkit_gfx1031\n")
 }
 

@@ -22,11 +22,15 @@ func (a *app) inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inspect PATH...",
 		Short: "List the GPU code in files, by target",
-		Long: `List the GPU code in libraries, programs, objects, folders, packages and images:
-for each target, its code objects, their uncompressed bytes, and its share of them.
-Files are told by their contents. What they link is not followed.
+		Long: `List the GPU code in libraries, programs, object files, directories, packages and container
+images. File types are detected by content, and linked libraries are not followed.
 
-The exit status is 2 if anything could not be read.`,
+  target       the kind of GPU that code was compiled for, such as gfx1030
+  code object  one compiled GPU binary, for one target; its size is given uncompressed
+  bundle       an offload bundle, which packs the code objects for several targets together
+  part         a library, program or directory of kernels that holds GPU code
+
+It exits 2 if something could not be read.`,
 		Example: `  gfxkit inspect /opt/rocm/lib/librocsparse.so
   gfxkit inspect ~/venv -v
   gfxkit inspect torch.whl --json`,
@@ -35,7 +39,7 @@ The exit status is 2 if anything could not be read.`,
 	}
 	f.html.register(cmd)
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "list every part, with all its targets")
-	cmd.Flags().BoolVar(&f.deep, "deep", false, "inflate compressed bundles to check the header of every code object")
+	cmd.Flags().BoolVar(&f.deep, "deep", false, "decompress offload bundles to check every code object's header")
 	return cmd
 }
 

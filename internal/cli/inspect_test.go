@@ -69,7 +69,7 @@ func TestInspectTakesGenericCodeAsComplete(t *testing.T) {
 
 func TestInspectReportsLinkInputAsSuch(t *testing.T) {
 	path := testenv.Repo(t, "testdata", "librdc.a")
-	clitest.Run(t, "inspect", path).Expect(t, 0, "link input", "LLVM bitcode", "has to be linked")
+	clitest.Run(t, "inspect", path).Expect(t, 0, "link input", "LLVM bitcode", "must be linked")
 	if got := clitest.Decode[inspected](t, clitest.Run(t, "inspect", "--json", path)); got.Files[0].Loading != "link_input" {
 		t.Errorf("got %+v", got.Files)
 	}
@@ -121,7 +121,7 @@ func TestInspectWithoutCode(t *testing.T) {
 	clitest.Decode[inspected](t, clitest.Run(t, "inspect", "--json", dir))
 	clitest.Run(t, "inspect", hiptest.Library{NVIDIA: true}.Write(t, filepath.Join(dir, "libcu.so"))).Expect(t, 0, "No AMD GPU code.", "NVIDIA")
 	split := hiptest.Library{Kpack: &hiptest.Kpack{KernelName: "libx.so", SearchPaths: []string{"x_@GFXARCH@.kpack"}, Bundles: 1}}
-	clitest.Run(t, "inspect", split.Write(t, filepath.Join(dir, "libx.so"))).Expect(t, 0, "kpack", "kept in other files")
+	clitest.Run(t, "inspect", split.Write(t, filepath.Join(dir, "libx.so"))).Expect(t, 0, "kpack", "is in separate files")
 	clitest.Run(t, "inspect").Expect(t, 2, "needs a path")
 }
 

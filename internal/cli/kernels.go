@@ -32,9 +32,20 @@ func (a *app) kernelsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "kernels PATH...",
 		Short: "List kernels with their registers, spills and occupancy",
-		Long: `List the kernels in built files, with their registers, LDS, scratch, spills, launch
-limits and occupancy. The text is a summary and the worst few; --json, --csv and --html
-give all. It exits 2 if something could not be read.`,
+		Long: `List the kernels (functions that run on the GPU) in built files, with the resources that they
+use. The text shows a summary and the worst kernels; --json, --csv and --html list them all.
+
+  VGPR, AGPR, SGPR  vector registers (AGPRs included), accumulation and scalar registers
+  LDS               bytes of local data share (shared memory) for each block
+  SCRATCH           bytes of private memory for each thread; + means more at run time
+  SPILL V/S         VGPRs and SGPRs that did not fit in registers, which costs time
+  WAVE              threads in a wave (wavefront): 32 or 64
+  BLOCK             the largest block (work-group) that the kernel allows, or its fixed shape
+  WAVES             occupancy: waves that fit on one SIMD unit at once, out of the maximum
+  LIMIT             the resource that limits occupancy
+  TO GAIN A WAVE    what to save so that one more wave fits
+
+It exits 2 if something could not be read.`,
 		Example: `  gfxkit kernels libfoo.so --spills
   gfxkit kernels libfoo.so --gpu MI300X --sort occupancy
   gfxkit kernels libfoo.so --name 'gemm.*half' --block 256 -v
@@ -62,10 +73,10 @@ func (f *kernelsFlags) register(cmd *cobra.Command) {
 		"only kernels that spill; --spills=vgpr or --spills=sgpr for one `KIND` of register")
 	flags.Lookup("spills").NoOptDefVal = string(kernels.AnySpills)
 	flags.StringVar(&f.sort, "sort", "",
-		"sort by `KEY`s, worst first, or best first after a minus: vgprs, lds, occupancy, name and the other columns")
+		"sort by `KEY`s, worst first (-KEY for best first): vgprs, lds, occupancy, name or another column")
 	flags.UintVar(&f.top, "top", defaultTop, "show only the first `N` kernels, or all for 0")
 	flags.BoolVar(&f.csv, "csv", false, "print CSV")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every fact and the whole name of each kernel")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show all details and the full name of each kernel")
 	completeValues(cmd, "spills", string(kernels.AnySpills), string(kernels.VGPRSpills), string(kernels.SGPRSpills))
 	completeValues(cmd, "sort", kernels.SortKeys()...)
 	completeNothing(cmd, "top")
@@ -74,7 +85,7 @@ func (f *kernelsFlags) register(cmd *cobra.Command) {
 func (f *kernelsFlags) request(cmd *cobra.Command, paths []string, asJSON bool) (report.KernelsRequest, error) {
 	req := report.KernelsRequest{Paths: paths, Top: rowLimit(f.top), Block: f.block}
 	if cmd.Flags().Changed("dynamic-lds") && f.block.Size == 0 {
-		return req, errors.New("--dynamic-lds belongs to a launch; give --block too")
+		return req, errors.New("--dynamic-lds needs --block")
 	}
 	if asJSON && f.csv {
 		return req, errors.New("give --json or --csv, not both")

@@ -77,18 +77,18 @@ func TestKernelsText(t *testing.T) {
 func TestKernelsMisuse(t *testing.T) {
 	library := hiptest.Write(t, filepath.Join(t.TempDir(), "lib.so"), hiptest.ReadFile(t, filterLibrary(t, "1")))
 	for want, args := range map[string][]string{
-		"is not a column":       {"--sort", "speed"},
-		"missing closing )":     {"--name", "("},
-		"not both":              {"--json", "--csv"},
-		"any, vgpr and sgpr":    {"--spills=many"},
-		"write --spills=vgpr":   {"--spills", "vgpr"},
-		"give --block too":      {"--dynamic-lds", "4K"},
-		"such as 256 or 16x16":  {"--block", "0"},
-		"there is no folder":    {"--html", filepath.Join(library, "page.html")},
-		"is not a web page":     {"--html", library},
-		"needs the name of":     {"--html", "--json"},
-		"that is being read":    {library, "--html", library},
-		"no-such-library.so.1:": {"no-such-library.so.1"},
+		"is not a column":         {"--sort", "speed"},
+		"missing closing )":       {"--name", "("},
+		"not both":                {"--json", "--csv"},
+		"any, vgpr and sgpr":      {"--spills=many"},
+		"write --spills=vgpr":     {"--spills", "vgpr"},
+		"needs --block":           {"--dynamic-lds", "4K"},
+		"such as 256 or 16x16":    {"--block", "0"},
+		"there is no directory":   {"--html", filepath.Join(library, "page.html")},
+		"is not HTML":             {"--html", library},
+		"needs the name of":       {"--html", "--json"},
+		"overwrite an input file": {library, "--html", library},
+		"no-such-library.so.1:":   {"no-such-library.so.1"},
 	} {
 		clitest.Run(t, append([]string{"kernels", hiptest.Sample(t)}, args...)...).Expect(t, 2, want)
 	}
@@ -190,7 +190,7 @@ func TestDiffOfFilesAndOfSavedOutput(t *testing.T) {
 			t.Errorf("%v gives\n%+v\nand the files\n%+v", sides, got, want)
 		}
 	}
-	clitest.Run(t, "diff", older, saved("one GPU", older, "--gpu", "gfx90a")).Expect(t, 0, "narrowed by --gpu gfx90a")
+	clitest.Run(t, "diff", older, saved("one GPU", older, "--gpu", "gfx90a")).Expect(t, 0, "filtered by --gpu gfx90a")
 	clitest.Run(t, "diff", saved("spills", older, "--spills", "--gpu", "gfx90a"), newer).Expect(t, 1, "blur<double>")
 	clitest.Run(t, "diff", saved("few", older, "--top", "1"), newer).Expect(t, 2, "saved with --top")
 }

@@ -22,16 +22,23 @@ func (a *app) occupancyCommand() *cobra.Command {
 	var f occupancyFlags
 	cmd := &cobra.Command{
 		Use:   "occupancy --gpu GPU --vgprs N",
-		Short: "Work out occupancy from registers, LDS and block size",
-		Long: `Give the occupancy that the compiler would print, and beside it that of a launch, which
-counts whole blocks and the steps in which LDS is handed out. It exits 1 if the launch
-cannot happen. For the kernels of a built file, use 'gfxkit kernels --block'.`,
+		Short: "Calculate occupancy from registers, LDS and block size",
+		Long: `Calculate a kernel's occupancy: how many waves (wavefronts, of 32 or 64 threads) fit on one
+SIMD unit of the GPU at once. More waves hide memory latency better.
+
+  compiler  the occupancy that the compiler reports
+  BLOCK     a launch with this many threads in each block (work-group); only whole blocks
+            fit, and LDS (shared memory) is rounded up to the GPU's allocation size
+  RESIDENT  blocks that fit on one compute unit (CU) or work-group processor (WGP) at once
+  LIMIT     what limits occupancy: vector or scalar registers (VGPRs, SGPRs), LDS or block size
+
+It exits 1 if the launch would fail. For a built file, use 'gfxkit kernels --block'.`,
 		Example: `  gfxkit occupancy --gpu MI250X --vgprs 72
   gfxkit occupancy --gpu gfx1100 --vgprs 100 --lds 16K --block 16x16
   gfxkit occupancy --gpu gfx942 --vgprs 128 --agprs 64 --block 256 --dynamic-lds 32K`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return fmt.Errorf("occupancy reads no file; try 'gfxkit kernels %s --block 256'", args[0])
+				return fmt.Errorf("occupancy does not read files; try 'gfxkit kernels %s --block 256'", args[0])
 			}
 			return nil
 		},
@@ -45,14 +52,14 @@ cannot happen. For the kernels of a built file, use 'gfxkit kernels --block'.`,
 func (f *occupancyFlags) register(cmd *cobra.Command) {
 	registerBlockFlags(cmd, &f.block)
 	flags, k := cmd.Flags(), &f.kernel
-	flags.StringArrayVar(&f.gpus, "gpu", nil, "the `GPU`: processor, target ID, product or PCI id")
+	flags.StringArrayVar(&f.gpus, "gpu", nil, "the `GPU`: a target (gfx1030), product name or PCI ID")
 	flags.Var((*countValue)(&k.VGPRs), "vgprs",
 		"`N` vector registers; a count from 'gfxkit kernels' already includes the AGPRs")
-	flags.Var((*countValue)(&k.AGPRs), "agprs", "`N` accumulation registers besides those")
-	flags.Var((*countValue)(&k.SGPRs), "sgprs", "`N` scalar registers, VCC and the like included")
-	flags.Var((*bytesValue)(&k.LDSBytes), "lds", "static LDS in `BYTES`, such as 4096 or 4K")
+	flags.Var((*countValue)(&k.AGPRs), "agprs", "`N` accumulation registers, in addition to --vgprs")
+	flags.Var((*countValue)(&k.SGPRs), "sgprs", "`N` scalar registers, including special ones such as VCC")
+	flags.Var((*bytesValue)(&k.LDSBytes), "lds", "static LDS (shared memory) in `BYTES`, such as 4096 or 4K")
 	flags.Var((*blockValue)(&k.MaxBlock), "max-block",
-		"the largest `SIZE` that the kernel allows, as in __launch_bounds__ (default: --block, or 1024)")
+		"the largest block `SIZE` that the kernel allows, as in __launch_bounds__ (default: --block, or 1024)")
 	flags.Var((*countValue)(&k.WaveSize), "wave", "the wave `SIZE`, 32 or 64 (default: the compiler's for that GPU)")
 	flags.BoolVar(&k.CUMode, "cu-mode", false, "the kernel is built with -mcumode")
 	completeWith(cmd, completeGPU, "gpu")
@@ -69,7 +76,7 @@ func (a *app) occupancy(cmd *cobra.Command, f *occupancyFlags) error {
 		return err
 	}
 	if len(ids) != 1 {
-		return errors.New("occupancy takes one GPU at a time, as each gets its own registers from the compiler")
+		return errors.New("occupancy takes one GPU at a time, since register counts differ between targets")
 	}
 	result, err := report.ComputeOccupancy(ids[0].Processor, f.kernel, f.block)
 	if err != nil {

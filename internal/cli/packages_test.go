@@ -90,7 +90,7 @@ func TestNestedContainers(t *testing.T) {
 	expectPackedParts(t, "kernel.hsaco.gz", 0, "kernel.hsaco.gz")
 }
 
-func TestStrayArchivesDoNotSpoilAnInstall(t *testing.T) {
+func TestStrayArchivesDoNotAffectAnInstall(t *testing.T) {
 	other := pack.Zip(packedLibrary("libother.so", "gfx900"))
 	cut := pack.Gzip(pack.Tar(packedLibrary("libother.so", "gfx900")))[:100]
 	const site = "venv/lib/python3.12/site-packages/"

@@ -20,20 +20,23 @@ func (a *app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan [PATH...]",
 		Short: "Say which targets to build for some GPUs or a fleet",
-		Long: `Plan prints the smallest --offload-arch list that covers the GPUs under one ROCm, as settings
-for clang, CMake and PyTorch. Given built software as well, it says which of that software's
-targets the GPUs do not need, and how many bytes they take.
+		Long: `Print the shortest list of targets (such as gfx1030) to compile for so that a build runs on
+all the given GPUs, as settings for clang (--offload-arch), CMake and PyTorch. With a PATH,
+also list the targets in that software that these GPUs do not need, and their size.
 
-It exits 1 if some GPU would run no build at all, and 2 if that is not known or
-something could not be read.`,
+A generic target, such as gfx11-generic, is one build for a family of GPUs. It needs
+ROCm 6.4 or later.
+
+It exits 1 if no build would run on one of the GPUs, and 2 if that is unknown or something
+could not be read.`,
 		Example: `  gfxkit plan --machine fleet/ --rocm 6.3
   gfxkit plan --gpu MI300X,"RX 7900 XTX",780M --rocm 7.0 --generic
   gfxkit plan ~/venv --machine fleet/`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return a.plan(cmd.Context(), paths, &f) },
 	}
 	f.gpu.register(cmd)
-	cmd.Flags().StringVar(&f.rocm, "rocm", "", "plan for this `VERSION` of ROCm, or for the libamdhip64 at this path")
-	cmd.Flags().BoolVar(&f.generic, "generic", false, "take generic targets where the runtime loads them on these GPUs")
+	cmd.Flags().StringVar(&f.rocm, "rocm", "", "plan for this `VERSION` of ROCm, or the libamdhip64 at this path")
+	cmd.Flags().BoolVar(&f.generic, "generic", false, "use generic targets where this ROCm version supports them")
 	return cmd
 }
 

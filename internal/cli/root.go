@@ -17,11 +17,15 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "gfxkit",
 		Short: "Will this software run on this AMD GPU?",
 		Long: `gfxkit tells whether software will run on an AMD GPU, why not, and what to do.
-It reads files and needs no ROCm install.`,
-		Example: `  gfxkit check ~/venv                      on this machine's GPUs
-  gfxkit check libfoo.so --gpu "RX 6700 XT"
-  gfxkit inspect libfoo.so                 which targets it holds
-  gfxkit targets 780M                      which processor a product has`,
+It reads files, and does not need ROCm (AMD's GPU compute platform) to be installed.
+
+GPU code is compiled for a target, such as gfx1030, and runs only on GPUs of that target.
+An override (HSA_OVERRIDE_GFX_VERSION=10.3.0) makes ROCm treat a GPU as another target.`,
+		Example: `  gfxkit check ~/venv                        will it run on this machine's GPUs?
+  gfxkit check libfoo.so --gpu "RX 6700 XT"  will it run on that GPU?
+  gfxkit inspect libfoo.so                   which targets was it built for?
+  gfxkit detect                              which GPUs does this machine have?
+  gfxkit targets 780M                        which target is a Radeon 780M?`,
 		Version:          buildVersion(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
@@ -114,7 +118,7 @@ func buildVersion() string {
 // needsPaths is the argument check of the commands that read software.
 func needsPaths(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("%s needs a path: a library, program, folder, package or image; see '%s --help'",
+		return fmt.Errorf("%s needs a path: a library, program, directory, package or image; see '%s --help'",
 			cmd.Name(), cmd.CommandPath())
 	}
 	return nil

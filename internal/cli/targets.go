@@ -11,11 +11,19 @@ func (a *app) targetsCommand() *cobra.Command {
 	var products bool
 	cmd := &cobra.Command{
 		Use:   "targets [NAME...]",
-		Short: "Look up processors and products",
-		Long: `Lists AMD's GPU processors, or describes those named. A name is a processor, alias,
-generic target, target ID, family, product, code name or PCI id.`,
+		Short: "Look up a GPU's target, such as gfx1030, or a target's products",
+		Long: `List AMD's GPU processors, or describe the named ones. A processor, such as gfx1030, is the
+target that code must be compiled for, and several products can share one. NAME is a
+processor, alias, generic target, target ID, family, product, code name or PCI ID.
+
+  generic target  one build for a family of processors, such as gfx11-generic
+  target ID       a processor with its feature settings, such as gfx90a:xnack-
+  xnack, sramecc  modes that code and GPU must agree on: page-fault retry, and ECC memory
+  wave32, wave64  how many threads a wave (wavefront) runs in lockstep
+  ISA             the version of the instruction set; HSA_OVERRIDE_GFX_VERSION takes this form
+  CU, WGP         compute unit, and work-group processor (two CUs, on RDNA)`,
 		Example: `  gfxkit targets                    every processor
-  gfxkit targets 780M "RX 6700 XT"  which processor a product has
+  gfxkit targets 780M "RX 6700 XT"  the target of each product
   gfxkit targets gfx11-generic      what a generic target covers
   gfxkit targets RDNA4 --products   the products of a family`,
 		ValidArgsFunction: completeProcessor,

@@ -31,7 +31,7 @@ func TestTargetsText(t *testing.T) {
 	clitest.Run(t, "targets", "rdna4", "--products").Expect(t, 0, "Radeon RX 9060 XT", "Radeon AI PRO R9700")
 	clitest.Run(t, "targets", "780M", "Radeon 840M").Expect(t, 2, "gfx1103", "gfx1152 or gfx1153")
 	clitest.Run(t, "targets", "gfx1100", "gfx1O30").Expect(t, 2, "RDNA3", "did you mean gfx1030?")
-	clitest.Run(t, "targets", "RX 6750 GRE 10GB").Expect(t, 0, "is gfx1031", "takes it for gfx1032")
+	clitest.Run(t, "targets", "RX 6750 GRE 10GB").Expect(t, 0, "is gfx1031", "treats it as gfx1032")
 	clitest.Run(t, "targets", "generic").Expect(t, 0, "ISA version 6.0.0")
 	clitest.Run(t, "targets", "generic-hsa", "--json").Expect(t, 0, `"isa": "7.0.0"`)
 	clitest.Run(t, "targets", "gfx1310").Expect(t, 2, "not a known processor")

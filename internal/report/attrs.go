@@ -117,7 +117,7 @@ func looksLikePath(arg string) bool {
 
 func lowerSource(source string, req AttrsRequest) (Attrs, error) {
 	if req.FileOnlyFlag != "" {
-		return Attrs{}, fmt.Errorf("--%s picks among the kernels of a file, and no file is named", req.FileOnlyFlag)
+		return Attrs{}, fmt.Errorf("--%s selects kernels in a file, but no file was given", req.FileOnlyFlag)
 	}
 	lowered, err := launch.LowerSource(req.Options, source, req.Bindings...)
 	if err != nil {

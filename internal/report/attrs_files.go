@@ -109,7 +109,7 @@ func (c *attrsCollector) add(k KernelAttrs, ir launch.IR, gpus []target.ID, mode
 	}
 	if hasMultidimensionalMaximum(ir) {
 		attrs.Warnings = append(attrs.Warnings,
-			"only the first number of the maximum becomes the flat size on an AMD GPU")
+			"an AMD GPU uses only the first dimension of the maximum as the flat work-group size")
 	}
 	k.LaunchAttrs = attrs
 	k.Unrecorded = sliceutil.NonNil(k.Unrecorded)

@@ -62,7 +62,7 @@ func (r *Runner) readAttrs(ctx context.Context, req AttrsRequest) (Attrs, error)
 		}
 	}
 	if req.SourceOnlyFlag != "" {
-		return Attrs{}, fmt.Errorf("--%s says how to lower attributes, and those in %s are lowered already",
+		return Attrs{}, fmt.Errorf("--%s applies only to attributes in source code, and %s is already compiled",
 			req.SourceOnlyFlag, redact.URL(req.Args[0]))
 	}
 	if len(toScan) > 0 {
@@ -106,7 +106,7 @@ func (r *Runner) readAll(path string) ([]byte, error) {
 	defer in.Close()
 	data, err := io.ReadAll(io.LimitReader(in, limit+1))
 	if len(data) > limit {
-		return nil, errors.New("text and pipes are read only up to 1 GiB")
+		return nil, errors.New("it is over the limit of 1 GiB for text and pipes")
 	}
 	return data, err
 }
@@ -120,7 +120,7 @@ func (c *attrsCollector) addData(path string, data []byte) (otherText []byte, er
 		return nil, nil
 	}
 	if bytes.HasPrefix(data, []byte(elf.Magic)) {
-		return nil, errors.New("a library is read only from a file, by its own name")
+		return nil, errors.New("a library cannot be read from a pipe; give its path")
 	}
 	text, err := textfile.Decode(data)
 	if err != nil {

@@ -49,7 +49,7 @@ func (e *SPIRVEdit) prepare(settings []string) error {
 	inputInfo, _ := e.module.Stat()
 	outputInfo, _ := os.Stat(e.output) // SameFile is false for what is not there
 	if os.SameFile(inputInfo, outputInfo) {
-		return errors.New("the input is never changed in place; give -o another file")
+		return errors.New("-o names the input file; write to a different file")
 	}
 	list, err := codeobject.ReadKernels(e.module, e.size)
 	if err != nil {
@@ -143,7 +143,7 @@ func warnAboutMaximum(k *codeobject.Kernel) string {
 	case required > float64(k.MaxBlock):
 		return fmt.Sprintf("%s requires blocks of %d x %d x %d, which is above its maximum", k.Name, x, y, z)
 	case k.MaxBlock > target.MaxBlock:
-		return fmt.Sprintf("the maximum of %s is above %d, so the back end will drop it", k.Name, target.MaxBlock)
+		return fmt.Sprintf("the maximum of %s is above %d, so LLVM's back end will ignore it", k.Name, target.MaxBlock)
 	}
 	return ""
 }

@@ -62,10 +62,10 @@ func (c *Check) schedulerRule(req CheckRequest, machines []device.Machine) *Sche
 	switch {
 	case rule.Empty():
 		warnings = append(warnings,
-			"the software is not known to run on any node, so this rule admits none; check without --format says why")
+			"the software is not known to run on any node, so this rule matches none; run without --format to see why")
 	case !runtimeGiven && guessed >= 0:
 		warnings = append(warnings,
-			"judged for "+DescribeRuntime(&c.Installs[guessed])+"; name the nodes' ROCm with --rocm")
+			"assuming "+DescribeRuntime(&c.Installs[guessed])+"; give the nodes' ROCm version with --rocm")
 	}
 	return &SchedulerRule{Text: req.Scheduler.format(rule), Warnings: warnings}
 }

@@ -67,7 +67,7 @@ func (r *Runner) Detect(ctx context.Context, req DetectRequest) (*Detect, error)
 		d.Machine, err = r.loadMachine(ctx, *req.Path)
 		notAsked := func(dev device.Device) bool { return !slices.Contains(req.Backends, dev.Backend) }
 		if len(req.Backends) > 0 && slices.ContainsFunc(d.Machine.Devices, notAsked) {
-			d.Warnings = []string{"--backend chooses among this machine's drivers; a saved machine is shown whole"}
+			d.Warnings = []string{"--backend is ignored for a saved machine"}
 		}
 	case req.readsHost():
 		d.Machine = device.Host()
@@ -115,8 +115,8 @@ func (d *Detect) labelWarnings() []string {
 	case d.NoGPU != nil:
 		return []string{d.NoGPU.Error()}
 	case len(d.Machine.Env) > 0:
-		return []string{"labels describe the hardware, and leave this machine's variables out; " +
-			"give check those of the job with --env"}
+		return []string{"labels describe the hardware and ignore this machine's environment variables; " +
+			"pass the job's variables to check with --env"}
 	}
 	return nil
 }
@@ -127,7 +127,8 @@ func (d *Detect) overrideWarnings() []string {
 	for i, seen := range d.Machine.View().GPUs {
 		actual := gpus[i].Target.Processor
 		if seen.Target.Processor != actual {
-			return []string{fmt.Sprintf("%s makes %s pass for %s; unset it to run code that is built for this list",
+			return []string{fmt.Sprintf(
+				"%s makes ROCm treat %s as %s; unset it to run code that is built for this list",
 				seen.OverriddenBy, actual, seen.Target.Processor)}
 		}
 	}
@@ -165,7 +166,7 @@ func whyInvisible(gpu device.Device, seen device.SeenGPU) string {
 	case seen.State == device.Unreachable:
 		return "not passed to this container"
 	case gpu.Access == device.Denied:
-		return "it may not open this GPU"
+		return "no permission to open this GPU"
 	case seen.State != device.Visible:
 		return "the runtime does not start"
 	}

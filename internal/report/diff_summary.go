@@ -13,7 +13,7 @@ import (
 func (d *Diff) Headline() (label Label, reason string) {
 	switch d.Outcome() {
 	case NoAnswer:
-		return Label{Text: "UNKNOWN", Tone: Caution}, "some code could not be read, so this comparison is not whole"
+		return Label{Text: "UNKNOWN", Tone: Caution}, "some code could not be read, so this comparison is incomplete"
 	case No:
 		return Label{Text: "REGRESSION", Tone: Bad}, describeRegressions(d.Regressions())
 	}
@@ -52,7 +52,7 @@ func (d *Diff) Notes() []string {
 		english.Count(d.Matched, "kernel"), english.Number(worse), english.Number(better),
 		english.Number(d.Added), english.Number(d.Removed))}
 	for _, filter := range d.Filters {
-		note := "Both sides were narrowed by " + filter.Flags() + "."
+		note := "Both sides were filtered by " + filter.Flags() + "."
 		if !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
@@ -93,10 +93,10 @@ func GrowthLabel(s kernels.SizeChange) Label {
 func TargetChangeRemark(c kernels.TargetChange) string {
 	var remarks []string
 	if c.Incomplete {
-		remarks = append(remarks, "only part of its code is there")
+		remarks = append(remarks, "some of its code is missing")
 	}
 	if len(c.ServedBy) > 0 {
-		remarks = append(remarks, "there is now "+english.List(c.ServedBy, 0))
+		remarks = append(remarks, "the new build has "+english.List(c.ServedBy, 0))
 	}
 	return strings.Join(remarks, "; ")
 }

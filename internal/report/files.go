@@ -33,7 +33,7 @@ func openRegular(path string) (*os.File, int64, error) {
 		return nil, 0, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, 0, errors.New("not a file")
+		return nil, 0, errors.New("not a regular file")
 	}
 	file, err := os.Open(path)
 	return file, info.Size(), err

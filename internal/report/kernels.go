@@ -117,12 +117,12 @@ func WhyNoKernels(t *kernels.Table) string {
 	case len(built) == 0:
 		return "No AMD GPU code."
 	case t.Total == 0 && t.Bitcode > 0:
-		return "No kernels to list: the code is LLVM bitcode, which gets its registers when it is linked."
+		return "No kernels to list: the code is LLVM bitcode, whose registers are allocated at link time."
 	case t.Filter.IsZero():
 		return fmt.Sprintf("No kernels in the code for %s.", english.List(built, maxTargets))
 	case !slices.ContainsFunc(built, t.Filter.MatchesTarget):
 		return fmt.Sprintf("No code for %s; there is code for %s.",
 			english.List(t.Filter.GPUs, 0), english.List(built, maxTargets))
 	}
-	return fmt.Sprintf("No kernel matches %s, of %s read.", t.Filter.Flags(), english.Number(t.Total))
+	return fmt.Sprintf("No kernel matches %s (%s read).", t.Filter.Flags(), english.Number(t.Total))
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // NoGPUAdvice follows the reason why a machine has no AMD GPU.
-const NoGPUAdvice = `For a GPU that is not here, give --gpu, as in: gfxkit check PATH --gpu "RX 6700 XT"`
+const NoGPUAdvice = `To check for a GPU that this machine lacks, use --gpu: gfxkit check PATH --gpu "RX 6700 XT"`
 
 // MachineSelection says which GPUs a command is about. The zero value selects this machine's.
 type MachineSelection struct {
@@ -97,7 +97,7 @@ func noMachineError(failures []*device.LoadError) error {
 	if len(failures) == 1 {
 		return failures[0]
 	}
-	lines := []string{fmt.Sprintf("none of the %s can be judged:", english.Count(len(failures), "machine"))}
+	lines := []string{fmt.Sprintf("none of the %s can be checked:", english.Count(len(failures), "machine"))}
 	for _, failure := range failures[:min(len(failures), maxListed)] {
 		lines = append(lines, "\t"+failure.Error())
 	}
@@ -111,7 +111,7 @@ func noMachineError(failures []*device.LoadError) error {
 func (r *Runner) detectLocal(
 	ctx context.Context, backends []device.Backend, timeout time.Duration,
 ) (device.Machine, error) {
-	done := r.monitor().StartTask("Asking the GPU drivers")
+	done := r.monitor().StartTask("querying the GPU drivers")
 	defer done()
 	return probe.Detect(ctx, probe.Options{
 		Backends: backends,

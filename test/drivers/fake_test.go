@@ -120,7 +120,7 @@ func TestCancellingEndsTheChildren(t *testing.T) {
 func TestWhatADriverPrintsIsNotItsAnswer(t *testing.T) {
 	environ := []string{"LD_LIBRARY_PATH=" + fakeDriver(t, "faulty.c", libcuda), "FAULT=noise"}
 	result := clitest.Command{Args: []string{"detect", "--backend", "cuda"}, Environ: environ}.Run(t)
-	result.Expect(t, 0, "Noisy", "GPU, not AMD's")
+	result.Expect(t, 0, "Noisy", "non-AMD GPU")
 	if output := result.Stdout + result.Stderr; strings.Contains(output, "noise") || strings.Contains(output, "\x1b") {
 		t.Errorf("the driver reached the terminal: %.300q", output)
 	}

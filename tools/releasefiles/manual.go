@@ -41,7 +41,7 @@ func manual(root *cobra.Command, version string, date time.Time) string {
 	r.macro(`.SH "EXIT STATUS"`)
 	r.item("0", "The answer is yes, or the listing is complete.")
 	r.item("1", "The answer is no.")
-	r.item("2", "There is no answer: the files do not tell, something could not be read, or the command was misused.")
+	r.item("2", "There is no answer: the verdict is unknown, something could not be read, or the usage is wrong.")
 	r.item("130", "The command was interrupted.")
 	r.macro(`.SH "SEE ALSO"`)
 	r.text("The full manual is the docs directory of the release archive, " +

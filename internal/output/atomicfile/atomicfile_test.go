@@ -14,12 +14,12 @@ import (
 	"github.com/gfxkit/gfxkit/internal/output/atomicfile"
 )
 
-func expect(t *testing.T, path, content string, filesInFolder int) {
+func expect(t *testing.T, path, content string, filesInDir int) {
 	t.Helper()
 	data, _ := os.ReadFile(path)
 	files, _ := os.ReadDir(filepath.Dir(path))
-	if string(data) != content || len(files) != filesInFolder {
-		t.Fatalf("got %q among %v, want %q among %d files", data, files, content, filesInFolder)
+	if string(data) != content || len(files) != filesInDir {
+		t.Fatalf("got %q among %v, want %q among %d files", data, files, content, filesInDir)
 	}
 }
 

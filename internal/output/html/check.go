@@ -38,12 +38,12 @@ func Check(subject string, c *report.Check) *Page {
 	}
 	if code.PartialSizes {
 		p.Notes = append(p.Notes,
-			"Of folders of kernels, the sizes count only the files that were read for these GPUs.")
+			"For directories of kernels, the sizes count only the files that were read for these GPUs.")
 	}
 	for i := range c.Installs {
 		p.Notes = append(p.Notes, "Judged for "+report.DescribeRuntime(&c.Installs[i])+".")
 	}
-	p.Notes = append(p.Notes, "OK means that code which the runtime accepts is there. Nothing was run.")
+	p.Notes = append(p.Notes, "OK means that the software has code that ROCm loads on the GPU. It was not run.")
 	return p
 }
 
@@ -53,12 +53,12 @@ func verdictBadge(v compat.Verdict, detail string) badge {
 
 func checkSummary(c *report.Check) string {
 	if len(c.GPUs) == 0 {
-		return "There is no GPU to judge"
+		return "There is no GPU to check"
 	}
-	summary := fmt.Sprintf("There is code that the runtime loads for %s of %s",
+	summary := fmt.Sprintf("The software has code that ROCm loads on %s of %s",
 		english.Number(c.RunningGPUs()), english.Count(len(c.GPUs), "GPU"))
 	if len(c.Installs) > 1 {
-		summary += ", counting each install apart"
+		summary += ", counting each install separately"
 	}
 	return summary
 }

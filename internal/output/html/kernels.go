@@ -96,7 +96,7 @@ func targetColumn(id target.ID) badge {
 func codeCell(code listing.Code) badge {
 	switch {
 	case code.Incomplete:
-		return badge{Text: "incomplete", Tone: caution, Detail: "Only part of the code is there for this target"}
+		return badge{Text: "incomplete", Tone: caution, Detail: "Some of the code for this target is missing"}
 	case code.CodeObjects == 0:
 		return badge{Text: "yes", Tone: present, Detail: "Files that are not code objects"}
 	}

@@ -62,7 +62,7 @@ func (p *Printer) FileAttrs(a *report.FileAttrs, top int) {
 		p.blankLine()
 	}
 	if leftOut := len(groups) - len(shown); leftOut > 0 {
-		p.linef("Left out: %s more. Pick some with --name, or list all with --top 0 or --json.",
+		p.linef("%s more not shown. Select kernels with --name, or list all with --top 0 or --json.",
 			english.Number(leftOut))
 	}
 	p.attrWarnings("", a.Warnings)

@@ -96,7 +96,7 @@ func gpuTable(gpus []device.Device, programViews []string) *table {
 		}
 		view := caution(row.programView)
 		if withViews && row.programView == "" {
-			view = plain("it as it is")
+			view = plain("no change")
 		}
 		t.row(plain(numberRange(first, last)), plain(row.name), strong(row.target),
 			plain(row.units), plain(row.memory), plain(nodes), view)
@@ -149,7 +149,7 @@ func otherDeviceTable(devices []device.Device) *table {
 		case d.Software:
 			t.plainRow(d.Name, "software, on the CPU", seenBy(d))
 		case !d.AMD:
-			t.plainRow(d.Name, "GPU, not AMD's", seenBy(d))
+			t.plainRow(d.Name, "non-AMD GPU", seenBy(d))
 		case d.Access == device.OutsideROCm:
 			t.plainRow(d.String(), "AMD GPU that ROCm does not list", seenBy(d))
 		}
@@ -163,7 +163,7 @@ func seenBy(d device.Device) string {
 
 func (p *Printer) environment(m device.Machine) {
 	malformed := m.View().BadVariable
-	p.line(faint("Variables"))
+	p.line(faint("Environment variables"))
 	for _, name := range slices.Sorted(maps.Keys(m.Env)) {
 		line := []span{plain("  " + name + "=" + m.Env[name])}
 		if name == malformed {
@@ -188,16 +188,16 @@ func machineRemarks(d *report.Detect, verbose bool) []span {
 		case b.Status == device.StatusError:
 			remarks = append(remarks, bad(fmt.Sprintf("%s: %s", b.Name, b.Detail)))
 		case verbose || len(d.Machine.Backends) == 1:
-			remarks = append(remarks, faint(fmt.Sprintf("%s is absent: %s", b.Name, b.Detail)))
+			remarks = append(remarks, faint(fmt.Sprintf("%s is not available: %s", b.Name, b.Detail)))
 		default:
 			absent = append(absent, b.Name)
 		}
 	}
 	if len(answered) > 1 {
-		remarks = append(remarks, faint("Answered: "+english.List(answered, 0)+"."))
+		remarks = append(remarks, faint("Backends that responded: "+english.List(answered, 0)+"."))
 	}
 	if len(absent) > 0 {
-		remarks = append(remarks, faint("Absent: "+english.List(absent, 0)+" (-v says why)."))
+		remarks = append(remarks, faint("Not available: "+english.List(absent, 0)+" (-v says why)."))
 	}
 	return remarks
 }

@@ -31,7 +31,7 @@ func attributeTable(d device.Device) *table {
 	t.row(plain("Largest allocation"), attributeCell(d, device.AttrMaxAllocationBytes, allocation))
 	t.row(plain("Cooperative launch"), attributeCell(d, device.AttrCooperativeLaunch, nil))
 	if d.PCIID.Vendor != 0 {
-		t.plainRow("PCI id", d.PCIID.String())
+		t.plainRow("PCI ID", d.PCIID.String())
 	}
 	if d.PCIAddress != "" {
 		t.plainRow("PCI address", d.PCIAddress)

@@ -9,7 +9,7 @@ import (
 )
 
 // Diff prints a comparison with at most top of its kernels, or all for 0.
-// With verbose it gives whole names and every file.
+// With verbose it gives full names and every file.
 func (p *Printer) Diff(d *report.Diff, top int, verbose bool) {
 	label, reason := d.Headline()
 	p.line(labelSpan(label), plain("  "+reason))

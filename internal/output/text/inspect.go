@@ -59,7 +59,7 @@ func (p *Printer) inspectHeadline(files []listing.File, dir string) {
 	for i := range files {
 		size += files[i].Size
 	}
-	p.line(strong(cmp.Or(dir, "In all")),
+	p.line(strong(cmp.Or(dir, "Total")),
 		plain("  "+english.Bytes(size)+" in "+english.Count(len(files), "part")+" with GPU code"))
 }
 
@@ -77,7 +77,7 @@ func codeTable(targets []listing.Code) *table {
 		case code.Incomplete:
 			remark = "incomplete"
 		case !code.Target.Processor.Known() && code.Target.Processor != target.SPIRV:
-			remark = "not a processor that gfxkit knows"
+			remark = "unknown processor"
 		}
 		t.row(plain(code.Target.String()), number(code.CodeObjects), plain(english.Bytes(code.Bytes)),
 			plain(share), caution(remark))
@@ -208,17 +208,17 @@ func inspectNotes(l *report.Inspect, dir string) []string {
 			notes = append(notes, note+": "+english.List(paths, maxPaths)+".")
 		}
 	}
-	addNote("Link input, which has to be linked before anything can run",
+	addNote("Link input (such as a static library), which must be linked before it can run",
 		func(f *listing.File) bool { return f.Loading == inventory.LinkInput })
-	addNote("Incomplete: part of the code is missing for a target, and fails on that GPU",
+	addNote("Incomplete: some code is missing for a target, and will fail on that GPU",
 		func(f *listing.File) bool { return listing.Total(f.Targets).Incomplete })
 	addNote("Code for Mesa or PAL, which ROCm does not load",
 		func(f *listing.File) bool { return f.NotForROCm > 0 })
-	addNote("The GPU code is kept in other files, and none of them is here",
+	addNote("The GPU code is in separate files, and none of them was found",
 		func(f *listing.File) bool { return f.Side != "" && len(f.Targets) == 0 })
 	if len(l.Problems) > 0 {
 		unread := english.Count(len(l.Problems), "path")
-		notes = append(notes, "This list may be short: "+unread+" could not be read in full.")
+		notes = append(notes, "This list may be incomplete: "+unread+" could not be read in full.")
 	}
 	return notes
 }

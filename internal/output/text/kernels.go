@@ -13,7 +13,7 @@ import (
 type KernelsOptions struct {
 	// SortedBy is the order as the user gave it, or "" for the worst first.
 	SortedBy string
-	// Verbose prints every fact and the whole name of each kernel, in place of a table.
+	// Verbose prints all details and the full name of each kernel, in place of a table.
 	Verbose bool
 }
 
@@ -81,7 +81,7 @@ func kernelsHeadline(t *kernels.Table, targets int) string {
 // spillSummary prints a sentence such as "1 spills VGPRs, none spills SGPRs, 2 use scratch."
 func (p *Printer) spillSummary(t *kernels.Table, all kernels.Summary) {
 	if !slices.ContainsFunc(t.Rows, func(r kernels.Row) bool { return r.IsMachineCode() }) {
-		p.line(plain("SPIR-V gets its registers when it is loaded, so only launch limits are known."))
+		p.line(plain("Registers for SPIR-V are allocated at load time, so only launch limits are known."))
 		return
 	}
 	clause := func(count int, verb, object string, style func(string) span) span {

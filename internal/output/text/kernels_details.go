@@ -8,7 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
-// kernelDetails prints every fact about one kernel.
+// kernelDetails prints all details of one kernel.
 func (p *Printer) kernelDetails(r *kernels.Row, block kernels.Block) {
 	t := &table{indent: "  "}
 	if r.Name != r.Demangled {

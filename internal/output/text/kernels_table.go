@@ -138,7 +138,7 @@ func shortRefusal(r *kernels.Row, l *kernels.Launch) string {
 	case l.LimitedBy == launch.ByBlockSize:
 		return "block not allowed"
 	case l.LimitedBy == launch.ByLDS:
-		return "too few LDS bytes"
+		return "not enough LDS"
 	}
-	return "too few " + limitName(l.LimitedBy)
+	return "not enough " + limitName(l.LimitedBy)
 }

@@ -31,7 +31,7 @@ func launchTable(o *report.Occupancy) *table {
 	for _, l := range o.Launches {
 		waves := plain(wavesOutOfMax(l.WavesPerSIMD, o.Processor))
 		if l.Refused() {
-			waves = bad("no launch")
+			waves = bad("cannot launch")
 		}
 		t.row(plain(strconv.Itoa(l.Size)), plain(strconv.Itoa(l.Blocks)), waves,
 			plain(limitName(l.LimitedBy)), plain(l.ToGain.String()))
@@ -108,7 +108,7 @@ func describeOccupancy(r *kernels.Row, waves float64, limit launch.Limiter) stri
 	case launch.Unlimited:
 		return text
 	case launch.ByReservedVGPRs:
-		return fmt.Sprintf("%s, limited by the %d VGPRs that its descriptor reserves, as amdgpu_waves_per_eu does",
+		return fmt.Sprintf("%s, limited by the %d VGPRs that the kernel reserves (as with amdgpu_waves_per_eu)",
 			text, r.ReservedVGPRs)
 	}
 	return text + ", limited by " + limitName(limit)

@@ -11,7 +11,7 @@ import (
 // Plan prints what to build, which GPUs no build covers, and which of the software's targets are not needed.
 func (p *Printer) Plan(plan *report.Plan) {
 	if len(plan.Targets) == 0 {
-		p.line(verdictSpan(plan.Verdict), plain("  No list of targets serves these GPUs"))
+		p.line(verdictSpan(plan.Verdict), plain("  No list of targets covers these GPUs"))
 	} else {
 		p.plannedTargets(plan)
 	}
@@ -59,7 +59,7 @@ func (p *Printer) plannedTargets(plan *report.Plan) {
 	for _, planned := range plan.Targets {
 		if len(planned.Costs) > 0 {
 			p.blankLine()
-			p.line(caution("What " + planned.Target.String() + " costs:"))
+			p.line(caution("Drawbacks of " + planned.Target.String() + ":"))
 		}
 		for _, cost := range planned.Costs {
 			p.line(plain("  " + cost))

@@ -98,6 +98,6 @@ func (s *nameShortener) shorten(name string) string {
 
 func (p *Printer) truncationNote(names *nameShortener) {
 	if names.truncated {
-		p.line(faint("Long names are cut; -v shows them whole."))
+		p.line(faint("Long names are truncated; -v shows them in full."))
 	}
 }

@@ -104,7 +104,7 @@ func (p *Printer) processor(found report.Processor) {
 	name := strong(string(found.Name))
 	switch {
 	case !found.Name.Known():
-		p.line(name, plain(" is LLVM's name for no processor in particular, with ISA version "+found.ISA.String()))
+		p.line(name, plain(" is LLVM's placeholder for an unspecified processor, with ISA version "+found.ISA.String()))
 		return
 	case found.Product.Name != "":
 		p.line(plain(found.Product.Name+" is "), name, plain(describeUnits(found.Name, found.Product.ComputeUnits)))
@@ -122,7 +122,7 @@ func describeUnits(p target.Processor, cus int) string {
 	case p.Has(target.WGP):
 		return fmt.Sprintf(", with %s (%s)", english.Count(cus, "CU"), english.Count(cus/cusPerWGP, "WGP"))
 	case p.Has(target.AGPRs): // such a card can be several devices
-		return ", with " + english.Count(cus, "CU") + " a device"
+		return ", with " + english.Count(cus, "CU") + " per device"
 	}
 	return ", with " + english.Count(cus, "CU")
 }
@@ -136,7 +136,7 @@ func processorFacts(p report.Processor) *table {
 		}
 	}
 	if p.OnLinux != "" {
-		add("On Linux", "ROCm goes by its PCI id, and takes it for "+string(p.OnLinux))
+		add("On Linux", "ROCm identifies it by its PCI ID, and treats it as "+string(p.OnLinux))
 	}
 	add("Family", fmt.Sprintf("%s (%s)", p.Family, p.Arch))
 	if p.Arch == target.AMDGCN {

@@ -20,7 +20,7 @@ func ReadSaved(r io.Reader) (*Table, error) {
 	decoder := json.NewDecoder(r)
 	t, err := readSaved(decoder)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, errors.New("the JSON ends too early")
+		return nil, errors.New("the JSON is truncated")
 	}
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := cmp.Or(typeErr.Field, "a field")
@@ -67,7 +67,7 @@ func readSaved(decoder *json.Decoder) (*Table, error) {
 		return nil, err
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("more follows the JSON object; was the file appended to?")
+		return nil, errors.New("there is extra data after the JSON object; was the file appended to?")
 	}
 	return header.toTable(rows)
 }
@@ -93,7 +93,7 @@ func readRows(decoder *json.Decoder) ([]Row, error) {
 			return nil, err
 		}
 		if !rec.isComplete() {
-			return nil, fmt.Errorf("%w: kernel %d lacks its name, target or figures", errNotSaved, len(rows)+1)
+			return nil, fmt.Errorf("%w: kernel %d lacks its name, target or resource counts", errNotSaved, len(rows)+1)
 		}
 		if placeholders[rec.Path] == nil {
 			placeholders[rec.Path] = &File{Path: rec.Path}
@@ -108,11 +108,11 @@ func readRows(decoder *json.Decoder) ([]Row, error) {
 func (h *Header) toTable(rows []Row) (*Table, error) {
 	switch {
 	case h.Schema > savedSchema:
-		return nil, fmt.Errorf("it has schema %d, from a later gfxkit", h.Schema)
+		return nil, fmt.Errorf("it has schema %d, from a newer gfxkit; upgrade to read it", h.Schema)
 	case h.Schema != savedSchema || rows == nil || h.Files == nil || slices.Contains(h.Files, nil):
 		return nil, errNotSaved
 	case h.LeftOut > 0:
-		return nil, errors.New("it was saved with --top and lacks kernels; save it again without")
+		return nil, errors.New("it was saved with --top and lacks kernels; save it again without --top")
 	}
 	files := make(map[string]*File, len(h.Files))
 	for _, file := range h.Files {
@@ -122,7 +122,7 @@ func (h *Header) toTable(rows []Row) (*Table, error) {
 		path := rows[i].File.Path
 		file, ok := files[path]
 		if !ok {
-			return nil, fmt.Errorf("it has a kernel of %q, which is not among its files", path)
+			return nil, fmt.Errorf("it has a kernel from %q, which is not among its files", path)
 		}
 		rows[i].File = file
 	}

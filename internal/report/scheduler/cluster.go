@@ -39,7 +39,7 @@ type clusterRule struct {
 // GPU alone and in pairs. If only is not empty, a node may have no other GPUs than those.
 func ForAnyCluster(s Software, only []target.ID) Rule {
 	if name := s.perNodeOverride(); name != "" {
-		return Rule{Warnings: []string{name + " acts on a GPU by its place in a machine, which labels do not tell; " +
+		return Rule{Warnings: []string{name + " applies to one GPU by its number, which node labels do not record; " +
 			"give the machines with --machine"}}
 	}
 	cluster := &clusterRule{passesWithXNACK: true}
@@ -138,7 +138,7 @@ func containsAll(mix, subset []gpuKind) bool {
 }
 
 // noMixedNodes ends a warning that a rule has left out all nodes with several processors.
-const noMixedNodes = "so no node with two processors is admitted; --machine judges each such node"
+const noMixedNodes = "so the rule excludes nodes with mixed GPUs; check those with --machine"
 
 func (c *clusterRule) conflictWarning() string {
 	return fmt.Sprintf("the software may not run on %s beside %s, %s",

@@ -66,7 +66,7 @@ func (r Rule) Affinity() string {
 		w.startTerm("The node has the GPUs of a machine that passed.")
 		w.requireIn(signatureLabel, r.signatures)
 	default:
-		w.startTerm("The node has one processor, and the software runs on it.")
+		w.startTerm("The node has one kind of GPU, and the software runs on it.")
 		w.requireIn(signatureLabel, r.signatures)
 		w.mixedNodeTerms(r.cluster)
 	}

@@ -47,12 +47,12 @@ func ForFleet(machines []device.Machine, report *compat.Report, jobEnv device.En
 
 	rule := Rule{signatures: sortedSet(admitted)}
 	if len(leftOut) > 0 {
-		rule.Warnings = append(rule.Warnings, fmt.Sprintf("the software runs on %s, which the rule leaves out: "+
-			"the labels would also admit a machine on which it may not", english.List(leftOut, maxListed)))
+		rule.Warnings = append(rule.Warnings, fmt.Sprintf("the software runs on %s, which the rule excludes: "+
+			"the same labels match a machine on which it may not run", english.List(leftOut, maxListed)))
 	}
 	if len(needingEnv) > 0 {
 		rule.Warnings = append(rule.Warnings, fmt.Sprintf(
-			"%s passed with %s from the machine file; give the job the same, or judge with --unset",
+			"%s passed with %s from the machine file; set the same for the job, or check with --unset",
 			english.List(needingEnv, maxListed), english.List(sortedSet(neededSettings), maxListed)))
 	}
 	return rule

@@ -108,7 +108,7 @@ function drawCurves(profile, curves) {
     drawCurve({ title: "By LDS", unit: "bytes", steps: byLDS, x: profile.lds_bytes, waves, maxWaves, formatTick }),
     drawCurve({
       title: "By block size, in whole blocks",
-      unit: "items",
+      unit: "work-items",
       steps: byBlock,
       x: profile.launch?.block ?? maxBlock,
       waves: profile.launch?.waves_per_simd,
@@ -119,7 +119,7 @@ function drawCurves(profile, curves) {
 }
 
 function describeOccupancy(profile) {
-  if (!("vgprs" in profile)) return "SPIR-V gets its registers when it is loaded, so its occupancy is not known.";
+  if (!("vgprs" in profile)) return "Registers for SPIR-V are allocated at load time, so occupancy is not known.";
   if (!profile.curves) return "The occupancy rule of this processor is not known.";
   const sentence = (occupancy) => {
     const waves = `${occupancy.waves_per_simd} of ${profile.most_waves} waves per SIMD`;
@@ -129,7 +129,7 @@ function describeOccupancy(profile) {
   const sentences = [sentence(profile)];
   if (profile.gain) sentences.push(`${profile.gain} would gain a wave.`);
   if (profile.limited_by === "reserved_vgprs") {
-    sentences.push(`Its descriptor reserves ${profile.reserved_vgprs}, as amdgpu_waves_per_eu does.`);
+    sentences.push(`The kernel reserves ${profile.reserved_vgprs} VGPRs (as with amdgpu_waves_per_eu).`);
   }
   const launch = profile.launch;
   if (launch?.refusal) {
