@@ -65,7 +65,7 @@ func (c *Check) schedulerRule(req CheckRequest, machines []device.Machine) *Sche
 			"the software is not known to run on any node, so this rule matches none; run without --format to see why")
 	case !runtimeGiven && guessed >= 0:
 		warnings = append(warnings,
-			"assuming "+DescribeRuntime(&c.Installs[guessed])+"; give the nodes' ROCm version with --rocm")
+			"this rule is for "+DescribeRuntime(&c.Installs[guessed])+"; give the nodes' ROCm version with --rocm")
 	}
 	return &SchedulerRule{Text: req.Scheduler.format(rule), Warnings: warnings}
 }
