@@ -94,11 +94,11 @@ func TestRules(t *testing.T) {
 		want, says            string
 	}{
 		{"v5 before 5.3", "5.2", "gfx1030", "", bundleOf("gfx1030"), "fails", "needs ROCm 5.3"},
-		{"v2 is doubtful", "6.3", "gfx900", "", bundleOf("gfx900", codeVersion(2)), "unknown", "code object v2"},
+		{"v2 is not known", "6.3", "gfx900", "", bundleOf("gfx900", codeVersion(2)), "unknown", "code object v2"},
 		{"a version from the future", "7.2", "gfx900", "", bundleOf("gfx900", codeVersion(8)), "unknown", "newer than v6"},
 		{"CCOB v1 never works", "7.2", "gfx1030", "", bundleOf("gfx1030", compressed(1)), "fails", "CCOB v1"},
 		{"CCOB v3 on AMD's 6.4", "6.4", "gfx1030", "", bundleOf("gfx1030", compressed(3)), "unknown", "version 3"},
-		{"a doubt that does not decide", "6.4", "gfx1100", "", bundleOf("gfx1030", compressed(3)), "fails", ""},
+		{"an unknown that does not decide", "6.4", "gfx1100", "", bundleOf("gfx1030", compressed(3)), "fails", ""},
 		{"CCOB v3 on 7.2", "7.2", "gfx1030", "", bundleOf("gfx1030", compressed(3)), "ok", ""},
 		{"generic on 6.3", "6.3", "gfx1031", "", bundleOf("gfx10-3-generic"), "fails", "needs ROCm 6.4"},
 		{"generic on 7.0", "7.0", "gfx1031 gfx1036", "", bundleOf("gfx10-3-generic"), "ok ok", ""},
@@ -146,7 +146,7 @@ func TestRules(t *testing.T) {
 
 func TestRolesAndProblems(t *testing.T) {
 	good, other := libraryOf(inventory.Required, bundleOf("gfx1100")), bundleOf("gfx90a")
-	damaged := func(p inventory.Part) inventory.Part { p.Damage = "cut off"; return p }
+	damaged := func(p inventory.Part) inventory.Part { p.Damage = "truncated"; return p }
 	for name, c := range map[string]struct {
 		parts   []inventory.Part
 		problem string
@@ -163,7 +163,7 @@ func TestRolesAndProblems(t *testing.T) {
 	} {
 		inv := &inventory.Inventory{Installs: []inventory.Install{{Parts: c.parts}}}
 		if c.problem != "" {
-			inv.Problems = []inventory.Problem{{Path: c.problem, Message: "cut off", InPart: c.problem != "gone.so"}}
+			inv.Problems = []inventory.Problem{{Path: c.problem, Message: "truncated", InPart: c.problem != "gone.so"}}
 		}
 		if got := compat.Check(inv, []device.Machine{machineOf("gfx1100", "")}, compat.Options{}).Verdict; got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)

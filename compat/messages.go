@@ -203,7 +203,8 @@ func softwareCause(c *loader.Cause) string {
 	case loader.LibrariesMissing:
 		return missingLibrariesText(c.Names, c.Total)
 	case loader.OptionalLibraryMissing:
-		format := english.Plural(len(c.Names), "the optional library %s is missing", "the optional libraries %s are missing")
+		format := english.Plural(len(c.Names),
+			"the optional library %s is missing", "the optional libraries %s are missing")
 		return fmt.Sprintf(format, english.List(c.Names, 0))
 	case loader.NoGPUCode:
 		return "no AMD GPU code was found"
@@ -236,8 +237,8 @@ func machineCause(c *loader.Cause) string {
 	case loader.OverrideUnknown:
 		return variablesText(c.Variables...) + " names no known processor, so ROCm ignores the GPU"
 	case loader.OverrideAcrossFamilies:
-		return fmt.Sprintf("%s makes ROCm treat it as %s, whose instruction set differs: expect a crash or a hung machine",
-			variablesText(c.Variables...), c.GPU)
+		return fmt.Sprintf("%s makes ROCm treat it as %s, whose instruction set differs: "+
+			"expect a crash or a hung machine", variablesText(c.Variables...), c.GPU)
 	case loader.PermissionDenied:
 		return fmt.Sprintf("this user has no permission to open %s, so ROCm finds no GPU", gpuText(c.OtherGPU))
 	case loader.ProcessorNotIdentified:
@@ -258,7 +259,8 @@ func machineCause(c *loader.Cause) string {
 		return fmt.Sprintf("ROCm %s does not start on a machine with a GPU older than Vega, such as %s",
 			c.Release, gpuText(c.OtherGPU))
 	case loader.OtherGPUAbortsHIP:
-		return fmt.Sprintf("ROCm %s does not support %s, and aborts when it sees that GPU", c.Release, gpuText(c.OtherGPU))
+		return fmt.Sprintf("ROCm %s does not support %s, and aborts when it sees that GPU",
+			c.Release, gpuText(c.OtherGPU))
 	case loader.TooManyTargets:
 		return fmt.Sprintf("ROCm %s crashes when it sees more than two kinds of GPU, and here it sees %d",
 			c.Release, c.Count)
@@ -382,8 +384,8 @@ func runtimeSourceText(rt *loader.Runtime) string {
 		}
 		return fmt.Sprintf("its version is not stated, so each release from %s on was tried", rt.Oldest())
 	case loader.NewestLinked:
-		return fmt.Sprintf("assumed: no runtime was found, and this is the newest with HIP %d, which the software links",
-			rt.LinkedMajor)
+		return fmt.Sprintf("assumed: no runtime was found, "+
+			"and this is the newest with HIP %d, which the software links", rt.LinkedMajor)
 	case loader.NewestKnown:
 		return "assumed: no runtime was found, and this is the newest known"
 	}
@@ -475,7 +477,8 @@ func rebuildText(s *step) string {
 	if len(s.Targets) == 0 {
 		return "rebuild it with " + english.List(settings, 0)
 	}
-	return fmt.Sprintf("use a build that has %s (compile with %s)", english.List(s.Targets, 0), english.List(settings, 0))
+	return fmt.Sprintf("use a build that has %s (compile with %s)",
+		english.List(s.Targets, 0), english.List(settings, 0))
 }
 
 func remedyRiskText(r *remedy) string {
@@ -497,7 +500,8 @@ func stepRisks(s *step) []string {
 	case s.unchecked:
 		return []string{"The files that the library would then use were not checked."}
 	case s.linkedHIP != 0:
-		return []string{fmt.Sprintf("The software links HIP %d, so you also need a build of it for that ROCm.", s.linkedHIP)}
+		const format = "The software links HIP %d, so you also need a build of it for that ROCm."
+		return []string{fmt.Sprintf(format, s.linkedHIP)}
 	}
 	switch s.Kind {
 	case FixHideGPUs:
@@ -517,8 +521,8 @@ func stepRisks(s *step) []string {
 			risks = append(risks, `The node number assumes one CPU; run "gfxkit detect" on the machine to confirm it.`)
 		}
 		if s.override.affectsOthers {
-			risks = append(risks, fmt.Sprintf("It applies to every GPU: an override for one node needs ROCm %s or later.",
-				rocm.ReadsNodeOverride.History.FirstAfter(0)))
+			const format = "It applies to every GPU: an override for one node needs ROCm %s or later."
+			risks = append(risks, fmt.Sprintf(format, rocm.ReadsNodeOverride.History.FirstAfter(0)))
 		}
 		return risks
 	case FixBypassLibrary:
@@ -590,7 +594,8 @@ func noteText(n *note) string {
 	case noteOverrideOnWindows:
 		return rocm.EnvOverride + " has no effect on Windows."
 	case noteNodeOverrideIgnored:
-		return fmt.Sprintf("%s has no effect: an override for one node needs ROCm %s or later.", n.variable.Name, n.needs)
+		return fmt.Sprintf("%s has no effect: an override for one node needs ROCm %s or later.",
+			n.variable.Name, n.needs)
 	case noteOverrideIsOwn:
 		return variablesText(n.variable) + " changes nothing: it names the GPU's own processor. " +
 			"An override must name one that the software was built for."
@@ -626,10 +631,12 @@ func caveatsText(c *loader.Caveats, gpu target.Processor) string {
 		add(retrySentence)
 	}
 	if c.XNACKMayStartOn {
-		add("The code needs xnack off, but some Linux kernels turn it on for this iGPU. Set %s=0 to be sure.", rocm.EnvXNACK)
+		add("The code needs xnack off, but some Linux kernels turn it on for this iGPU. Set %s=0 to be sure.",
+			rocm.EnvXNACK)
 	}
 	if c.FallbackCode != "" {
-		add("This GPU runs %s code through a patch in Debian's runtime. AMD's own runtime would refuse it.", c.FallbackCode)
+		add("This GPU runs %s code through a patch in Debian's runtime. AMD's own runtime would refuse it.",
+			c.FallbackCode)
 	}
 	if c.SharedIndex != nil {
 		add("Give each process one kind of GPU: this %s can use the first GPU's kernel index for all of them, "+

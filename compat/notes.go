@@ -95,7 +95,8 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 	}
 	for p := range gpu.Parts {
 		if caveats := gpu.Parts[p].Caveats; caveats != (loader.Caveats{}) {
-			notes = sliceutil.AppendUnique(notes, note{kind: noteCaveats, caveats: caveats, gpu: gpu.Seen.Target.Processor})
+			caveatNote := note{kind: noteCaveats, caveats: caveats, gpu: gpu.Seen.Target.Processor}
+			notes = sliceutil.AppendUnique(notes, caveatNote)
 		}
 	}
 	return sliceutil.AppendUnique(notes, useOtherGPUsNote(s, result, i))
@@ -118,7 +119,8 @@ func overrideNote(s scenario, gpu *loader.GPUResult, hardware target.Processor) 
 	case seenAs == hardware && !gpu.Verdict.Runs():
 		return note{kind: noteOverrideIsOwn, variable: s.Variable(name)}
 	case seenAs != hardware && rocm.SameFamily(hardware, seenAs):
-		return note{kind: noteOverrideInEffect, variable: s.Variable(name), override: assessOverride(s, hardware, seenAs)}
+		risk := assessOverride(s, hardware, seenAs)
+		return note{kind: noteOverrideInEffect, variable: s.Variable(name), override: risk}
 	}
 	return note{}
 }

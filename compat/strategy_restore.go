@@ -64,7 +64,8 @@ func restoreSteps(f *fixSearch) []step {
 
 	var steps []step
 	if len(variables) > 0 {
-		steps = append(steps, step{Step: Step{Kind: FixUnsetVariable, Unset: variables}, unchecked: true, risk: LowRisk})
+		unset := Step{Kind: FixUnsetVariable, Unset: variables}
+		steps = append(steps, step{Step: unset, unchecked: true, risk: LowRisk})
 	}
 	if len(deleted) > 0 {
 		steps = append(steps, step{Step: Step{Kind: FixReinstall, Paths: deleted}})

@@ -142,7 +142,9 @@ func (d *devices) lacksAtomics(i int) bool {
 		return false
 	}
 	// Older releases allocate it while they set up the last GPU, unless they do not know that one.
-	isLaterUnknown := func(o device.SeenGPU) bool { return o.State == device.Unrecognized && o.HIPIndex > gpus[i].HIPIndex }
+	isLaterUnknown := func(o device.SeenGPU) bool {
+		return o.State == device.Unrecognized && o.HIPIndex > gpus[i].HIPIndex
+	}
 	if !d.hip.has(&rocm.DropsAllWithoutAtomics) {
 		if i != order[len(order)-1] || slices.ContainsFunc(gpus, isLaterUnknown) {
 			return false

@@ -83,7 +83,8 @@ func (l *sideLoader) loadArchives(side *inventory.SideFiles, archives []*invento
 			break
 		}
 	}
-	cause := Cause{Reason: KpackIncomplete, Name: first.Path, Names: missing, Total: len(first.Missing) + len(first.Bundles)}
+	total := len(first.Missing) + len(first.Bundles)
+	cause := Cause{Reason: KpackIncomplete, Name: first.Path, Names: missing, Total: total}
 	found := fails(CategoryBuild, rocm.NoKpackArchive, cause)
 	found.Lacks = lacksExpectedFiles(side, gpu)
 	return found

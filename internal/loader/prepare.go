@@ -51,8 +51,9 @@ func loadsAlike(a, b *inventory.Bundle) bool {
 	for i := range a.Entries {
 		x, y := &a.Entries[i], &b.Entries[i]
 		sameRow := x.Label == y.Label && x.Target == y.Target && x.TableEnd == y.TableEnd
-		sameCode := x.Header == y.Header && x.Unread == y.Unread && x.Damage == y.Damage && (x.Size == 0) == (y.Size == 0)
-		if !sameRow || !sameCode {
+		sameCode := x.Header == y.Header && (x.Size == 0) == (y.Size == 0)
+		sameState := x.Unread == y.Unread && x.Damage == y.Damage
+		if !sameRow || !sameCode || !sameState {
 			return false
 		}
 	}

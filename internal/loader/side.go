@@ -54,7 +54,7 @@ func (l *sideLoader) loadKernelDir(library *rocm.Library, part *inventory.Part, 
 	if side.Absent {
 		return kernelDirMissing(side, gpu)
 	}
-	choice := l.pickFromKernelDir(dir, side, gpu)
+	choice := pickFromKernelDir(l.hip, dir, side, gpu)
 	if choice == nil {
 		found := noChoice(part, gpu)
 		if hasSingleIndex(side) {
@@ -75,7 +75,7 @@ func (l *sideLoader) loadKernelDir(library *rocm.Library, part *inventory.Part, 
 	return found
 }
 
-func (l *sideLoader) pickFromKernelDir(dir *rocm.KernelDir, side *inventory.SideFiles, gpu target.ID) *inventory.Choice {
+func pickFromKernelDir(h *hip, dir *rocm.KernelDir, side *inventory.SideFiles, gpu target.ID) *inventory.Choice {
 	for _, choice := range choicesFor(side, gpu) {
 		if !choice.Targets[0].Processor.IsGeneric() {
 			return choice
@@ -85,7 +85,7 @@ func (l *sideLoader) pickFromKernelDir(dir *rocm.KernelDir, side *inventory.Side
 		return nil
 	}
 	for i := range side.Choices {
-		if l.hip.fallsBack(side.Choices[i].Targets[0], gpu) {
+		if h.fallsBack(side.Choices[i].Targets[0], gpu) {
 			return &side.Choices[i]
 		}
 	}
@@ -131,7 +131,8 @@ func (l *sideLoader) loadCache(library *rocm.Library, side *inventory.SideFiles,
 // loadChoice judges the files that the software picks for a GPU.
 func (l *sideLoader) loadChoice(choice *inventory.Choice, gpu target.ID) Finding {
 	if len(choice.Missing) > 0 {
-		found := fails(CategoryOther, nil, Cause{Reason: SideFilesMissing, Processor: gpu.Processor, Names: choice.Missing})
+		cause := Cause{Reason: SideFilesMissing, Processor: gpu.Processor, Names: choice.Missing}
+		found := fails(CategoryOther, nil, cause)
 		found.Lacks.Deleted = true
 		return found
 	}

@@ -86,7 +86,8 @@ func (t *tally) add(part *inventory.Part, found *Finding) {
 }
 
 func (t *tally) finding(verdict Verdict, gpu target.ID) Finding {
-	cause := Cause{Reason: PartsFail, GPU: target.ID{Processor: gpu.Processor}, Role: t.role, Parts: t.bad, Total: t.total}
+	processor := target.ID{Processor: gpu.Processor}
+	cause := Cause{Reason: PartsFail, GPU: processor, Role: t.role, Parts: t.bad, Total: t.total}
 	switch {
 	case t.worst.Verdict == Unknown:
 		cause.Reason = PartsUnknown
@@ -95,5 +96,6 @@ func (t *tally) finding(verdict Verdict, gpu target.ID) Finding {
 	case t.worst.Category == CategoryOtherGPU:
 		cause.Reason = PartsFailByOtherGPU
 	}
-	return Finding{Verdict: verdict, Category: t.worst.Category, Cause: cause, Error: t.worst.Error, Worst: t.worst.Reason}
+	worst := &t.worst
+	return Finding{Verdict: verdict, Category: worst.Category, Cause: cause, Error: worst.Error, Worst: worst.Reason}
 }

@@ -4,7 +4,7 @@ func init() { register(&hipBLASLt) }
 
 var hipBLASLt = Library{
 	Name:          "hipBLASLt",
-	Source:        "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm issue 6203",
+	Source:        "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm#6203",
 	Keys:          "hipblaslt",
 	OptionalPaths: "libhipblaslt* hipblaslt.dll hipblaslt",
 	KernelDir: &KernelDir{
