@@ -64,7 +64,7 @@ func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
 		return readELFHeader(r, size, head)
 	case spirvMagicLittleEndian, spirvMagicBigEndian:
 		if size < spirvHeaderSize {
-			return Header{}, errors.New("cut off: the SPIR-V header is incomplete")
+			return Header{}, errors.New("truncated: the SPIR-V header is incomplete")
 		}
 		return Header{Format: SPIRV, Target: target.ID{Processor: target.SPIRV}}, nil
 	case bitcodeMagic, bitcodeWrapperMagic:

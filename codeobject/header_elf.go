@@ -117,7 +117,7 @@ func targetBeforeV4(p target.Processor, sramecc, xnack bool) target.ID {
 // for what linkers write, which ends with its section table.
 func checkNotTruncated(r io.ReaderAt, size int64, hdr *elf.Header) error {
 	truncated := func() error {
-		return fmt.Errorf("cut off or damaged: the code object does not end within its %d bytes", size)
+		return fmt.Errorf("truncated or corrupt: the code object does not end within its %d bytes", size)
 	}
 	for _, table := range [...]elf.Table{hdr.Sections, hdr.Segments} {
 		if !inBounds(size, table.Offset, table.EntrySize*table.Count) {
@@ -128,7 +128,7 @@ func checkNotTruncated(r io.ReaderAt, size int64, hdr *elf.Header) error {
 		return nil
 	}
 	if hdr.Segments.Count == 0 {
-		return errors.New("damaged: the code object has neither sections nor segments")
+		return errors.New("corrupt: the code object has neither sections nor segments")
 	}
 	return forEachEntry(r, hdr.Segments, hdr.SegmentSize(), func(entry []byte) error {
 		segment := hdr.Segment(entry)
@@ -147,7 +147,7 @@ func inBounds(size int64, offset, length uint64) bool {
 // forEachEntry reads the entries of a section or segment table one at a time.
 func forEachEntry(r io.ReaderAt, table elf.Table, entrySize int, visit func(entry []byte) error) error {
 	if table.Count > 0 && table.EntrySize != uint64(entrySize) {
-		return fmt.Errorf("damaged: a table of the code object has entries of %d bytes, not %d",
+		return fmt.Errorf("corrupt: a table of the code object has entries of %d bytes, not %d",
 			table.EntrySize, entrySize)
 	}
 	entry := make([]byte, entrySize)

@@ -36,7 +36,7 @@ func readTargetV2(r io.ReaderAt, size int64, hdr *elf.Header) (target.ID, error)
 		xnack = hdr.Flags&flagsXNACKV2 != 0
 	}
 	if isa.Processor() == "" {
-		return target.ID{}, errors.New("damaged: the v2 code object does not name its processor")
+		return target.ID{}, errors.New("corrupt: the v2 code object does not name its processor")
 	}
 	return targetBeforeV4(isa.Processor(), false, xnack), nil
 }

@@ -55,7 +55,7 @@ func (e *elfReader) readDescriptors(list *kernelList) (count int, err error) {
 	for i, offset := range offsets {
 		kernel := &list.kernels[i]
 		if offset == 0 {
-			return 0, fmt.Errorf("there is none for %.200q", kernel.Name)
+			return 0, fmt.Errorf("kernel %.200q has none", kernel.Name)
 		}
 		if offset < windowStart || offset+rsrc1Size > windowStart+uint64(len(window)) {
 			windowStart = offset
@@ -138,7 +138,7 @@ func (e *elfReader) findDescriptors(table elf.Section, wanted []string) (offsets
 		if i, isWanted := e.kernelBySymbol[string(name)]; isWanted {
 			offset, ok := e.rsrc1FileOffset(&e.sections[section], le.Uint64(symbol[symbolValueOffset:]))
 			if !ok {
-				return nil, 0, fmt.Errorf("that of %.200q lies outside its section", name)
+				return nil, 0, fmt.Errorf("the descriptor of %.200q lies outside its section", name)
 			}
 			offsets[i] = offset
 		}

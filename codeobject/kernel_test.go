@@ -66,7 +66,7 @@ func TestCorruptKernelsAreNeverZeros(t *testing.T) {
 		{"amdhsa.kernels\x92", "amdhsa.kernels\xdd", "expected a map"},
 		{"amdhsa.kernels", "amdhsa.kerneIs", "no metadata"},
 		{"AMDGPU\x00", "AMDCPU\x00", "no metadata"},
-		{"add.kd\x00", "odd.kd\x00", `none for "add"`},
+		{"add.kd\x00", "odd.kd\x00", `kernel "add" has none`},
 	} {
 		data := bytes.ReplaceAll(firstCodeObject(t), []byte(c.old), []byte(c.corrupt))
 		if kernels, err := readKernels(data); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -123,7 +123,7 @@ func (s *spirvStream) peek(length int, what string) ([]byte, error) {
 		return data, nil
 	}
 	if int64(length) > s.size-s.offset || errors.Is(err, io.EOF) {
-		return nil, spirvError(s.offset, "cut off or damaged: %s of %d bytes runs past the end", what, length)
+		return nil, spirvError(s.offset, "truncated or corrupt: %s of %d bytes runs past the end", what, length)
 	}
 	return nil, spirvError(s.offset, "%w", err)
 }

@@ -160,7 +160,7 @@ func (m *spirvModule) addExecutionMode(instruction []byte, offset int64) error {
 	}
 	f := m.functions[id]
 	if f == nil {
-		return fmt.Errorf("a work-group size is given for the id %d, which is no entry point", id)
+		return fmt.Errorf("a work-group size is given for the id %d, which is not an entry point", id)
 	}
 	var size [3]uint32
 	if count := (len(instruction) - operandOffset(firstSizeOperand)) / wordSize; count != len(size) {
@@ -190,13 +190,13 @@ func (m *spirvModule) addExecutionMode(instruction []byte, offset int64) error {
 func (m *spirvModule) checkNotTruncated(size int64) error {
 	switch {
 	case !m.hasMemoryModel:
-		return spirvError(size, "cut off or damaged: the module ends with no memory model")
+		return spirvError(size, "truncated or corrupt: the module ends with no memory model")
 	case m.inFunction:
-		return spirvError(size, "cut off: the module ends inside a function")
+		return spirvError(size, "truncated: the module ends inside a function")
 	}
 	for _, entry := range m.entryPoints {
 		if !m.functions[entry.functionID].defined {
-			return spirvError(entry.offset, "cut off or damaged: the entry point %.200q has no function", entry.name)
+			return spirvError(entry.offset, "truncated or corrupt: the entry point %.200q has no function", entry.name)
 		}
 	}
 	return nil

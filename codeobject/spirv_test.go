@@ -69,14 +69,14 @@ func TestSPIRVLocalSizeByID(t *testing.T) {
 
 func TestSPIRVErrorsHaveAnOffset(t *testing.T) {
 	for want, mode := range map[string][]uint32{
-		"at byte 80: an instruction has a length of 0":                        {16},
-		"at byte 80: cut off or damaged: an instruction of 262140 bytes":      {0xffff0010},
-		"at byte 80: a work-group size has 2 numbers":                         op(16, 1, 5893, 1, 1),
-		"at byte 80: a work-group size is given for the id 9":                 op(16, 9, 17, 1, 1, 1),
-		"at byte 80: a name does not end":                                     op(15, 6, 1, 0x41414141),
-		"at byte 80: an entry point has the id 4294967295":                    op(15, 6, 0xffffffff, 0),
-		`at byte 80: cut off or damaged: the entry point "c" has no function`: op(15, 6, 9, 'c'),
-		"there are more than 1048576 entry points":                            slices.Repeat(op(15, 6, 1, 0), 1<<20),
+		"at byte 80: an instruction has a length of 0":                          {16},
+		"at byte 80: truncated or corrupt: an instruction of 262140 bytes":      {0xffff0010},
+		"at byte 80: a work-group size has 2 numbers":                           op(16, 1, 5893, 1, 1),
+		"at byte 80: a work-group size is given for the id 9":                   op(16, 9, 17, 1, 1, 1),
+		"at byte 80: a name does not end":                                       op(15, 6, 1, 0x41414141),
+		"at byte 80: an entry point has the id 4294967295":                      op(15, 6, 0xffffffff, 0),
+		`at byte 80: truncated or corrupt: the entry point "c" has no function`: op(15, 6, 9, 'c'),
+		"there are more than 1048576 entry points":                              slices.Repeat(op(15, 6, 1, 0), 1<<20),
 	} {
 		if got := spirvLimits(t, spirvModule(binary.LittleEndian, mode)); !strings.Contains(got, want) {
 			t.Errorf("got %.200s, want %s", got, want)

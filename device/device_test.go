@@ -63,7 +63,7 @@ func TestForGPU(t *testing.T) {
 		"1002:73e1":     "gfx1032/28",
 		"gfx1310":       "gfx1310/0",
 		"gfx12-generic": "gfx12-generic is a generic target, not a GPU; name one of its members: gfx1200, gfx1201",
-		"amdgcnspirv":   "amdgcnspirv is a form of code, not a GPU; name a processor such as gfx1100",
+		"amdgcnspirv":   "amdgcnspirv is a code format, not a GPU; name a processor such as gfx1100",
 	} {
 		m, err := device.ForGPU(name)
 		got := summary(m)

@@ -126,7 +126,7 @@ func listMembers(path string) []fleetMember {
 // rejectSpecialFile returns an error for a pipe, socket or device, whose reading could block.
 func rejectSpecialFile(path string) error {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-		return errors.New("neither a file nor a folder")
+		return errors.New("neither a file nor a directory")
 	}
 	return nil
 }

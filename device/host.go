@@ -35,8 +35,8 @@ func readHost(root fs.FS) Machine {
 	if cards := otherAMDGPUCards(root, described); len(cards) > 0 {
 		m.Devices = slices.Concat(described, cards)
 		m.Backends = []BackendStatus{kfdOK()}
-		m.Notes = []string{"KFD does not describe GPUs to a process that may not open them, " +
-			"so they were told by their PCI ids, one for each card"}
+		m.Notes = []string{"the amdgpu driver (KFD) does not describe GPUs that this process may not open, " +
+			"so they were identified by PCI ID, one for each card"}
 	}
 	return m
 }

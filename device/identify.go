@@ -17,7 +17,7 @@ func ForGPU(name string) (Machine, error) {
 	}
 	p := id.Processor
 	if p == target.SPIRV {
-		return Machine{}, fmt.Errorf("%s is a form of code, not a GPU; name a processor such as gfx1100", p)
+		return Machine{}, fmt.Errorf("%s is a code format, not a GPU; name a processor such as gfx1100", p)
 	}
 	if p.IsGeneric() {
 		return Machine{}, fmt.Errorf("%s is a generic target, not a GPU; name one of its members: %s",

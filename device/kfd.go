@@ -99,7 +99,7 @@ func (t topology) gpus() ([]kfdGPU, error) {
 		case err != nil:
 			return nil, err
 		case !p.hasSIMDCount:
-			return nil, fmt.Errorf("%s has no simd_count: it is empty or cut short", name)
+			return nil, fmt.Errorf("%s has no simd_count: it is empty or truncated", name)
 		case p.simdCount == 0: // a CPU
 			continue
 		}
@@ -177,7 +177,7 @@ func unknownProcessorNotes(gpus []Device) []string {
 	var notes []string
 	for i, gpu := range gpus {
 		if gpu.Target.Processor == "" && gpu.Access != NotPassed {
-			notes = append(notes, fmt.Sprintf("GPU %d (node %d) has neither a gfx_target_version nor a PCI id "+
+			notes = append(notes, fmt.Sprintf("GPU %d (node %d) has neither a gfx_target_version nor a PCI ID "+
 				"that ROCm knows, so ROCm cannot use it; a newer kernel may help", i, *gpu.Node))
 		}
 	}

@@ -109,7 +109,7 @@ func (c *parseCache) parse(data []byte) (Machine, error) {
 func loadTopology(dir string) (Machine, error) {
 	t, err := findTopology(sysfsDir(dir), copiedNodeDirs)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Machine{}, errors.New("this folder is not one machine: " +
+		return Machine{}, errors.New("this directory does not describe a machine: " +
 			"it holds no KFD topology, such as a copy of /sys/class/kfd/kfd/topology")
 	}
 	if err != nil {

@@ -60,7 +60,7 @@ func TestFleetContinuesAfterBadMembers(t *testing.T) {
 	}
 	want := []string{
 		"7 gfx1036/0", "a gfx942/0", "b.rack1 gfx942/0", "twin.json gfx942/0", "twin.txt gfx1030/0",
-		"8: topology/nodes/1/prope", "cpu.json: no AMD GPU found: the ", "cut.json: the machine file is cu",
+		"8: topology/nodes/1/prope", "cpu.json: no AMD GPU found: the ", "cut.json: the machine file is tr",
 	}
 	if len(got) != len(want)+1 || !slices.Equal(got[:len(want)], want) || !strings.HasPrefix(got[len(want)], "gone.json: ") {
 		t.Errorf("got  %q\nwant %q and gone.json", got, want)

@@ -23,7 +23,7 @@ const (
 // If it finds no GPU, [Machine.RequireGPU] says why. Windows and WSL have no KFD: use package probe there.
 func Local(environ []string) Machine {
 	m := Machine{Env: RuntimeEnv(environ)}
-	status := kfdAbsent("only Linux has the KFD driver")
+	status := kfdAbsent("only Linux has the amdgpu compute driver (KFD)")
 	switch runtime.GOOS {
 	case "linux":
 		m.OS = target.Linux

@@ -14,7 +14,7 @@ func diagnoseNoTopology(root fs.FS) BackendStatus {
 		return kfdAbsent(reasonWSL)
 	}
 	if exists(root, "dev/kfd") {
-		return kfdError("/dev/kfd is here, but /sys/class/kfd is not; mount /sys in this sandbox")
+		return kfdError("/dev/kfd exists, but /sys/class/kfd does not; mount /sys in this sandbox")
 	}
 	if gpu, ok := firstGPUOnPCIBus(root); ok {
 		return kfdAbsent("the PCI bus has " + gpu +

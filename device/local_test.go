@@ -39,7 +39,7 @@ func TestTargetsOfNodes(t *testing.T) {
 	const mi210, cezanne = "gfx_target_version 90010\ncapability 67108864", "gfx_target_version 90012"
 	retry := map[string]string{"sys/module/amdgpu/parameters/noretry": "0\n"}
 	for want, root := range map[string]fstest.MapFS{
-		"gfx1031":                fakeRoot(nil, "gfx_target_version 100300\ndevice_id 29663"), // the PCI id wins
+		"gfx1031":                fakeRoot(nil, "gfx_target_version 100300\ndevice_id 29663"), // the PCI ID wins
 		"gfx1100":                fakeRoot(nil, "gfx_target_version 110000\ndevice_id 29608"), // but not after gfx10
 		"gfx1310":                fakeRoot(nil, "gfx_target_version 130100"),
 		"":                       fakeRoot(nil, "device_id 29772"), // a known product, but not in ROCm's table

@@ -58,7 +58,7 @@ func (m Machine) Targets() ([]target.Processor, error) {
 		switch {
 		case gpu.Access == NotPassed:
 		case gpu.Target.Processor == "":
-			return nil, fmt.Errorf("cannot tell the processor of GPU %d (%s)", i, gpu)
+			return nil, fmt.Errorf("cannot determine the processor of GPU %d (%s)", i, gpu)
 		case !slices.Contains(processors, gpu.Target.Processor):
 			processors = append(processors, gpu.Target.Processor)
 		}
@@ -77,7 +77,7 @@ type NoGPUError struct {
 
 func (e *NoGPUError) Error() string {
 	if e.Unsure {
-		return "cannot tell which AMD GPUs there are: " + e.Reason
+		return "cannot determine which AMD GPUs there are: " + e.Reason
 	}
 	return "no AMD GPU found: " + e.Reason
 }
@@ -96,7 +96,7 @@ func (m Machine) RequireGPU() error {
 	case len(gpus) > 0:
 		return &NoGPUError{Reason: reasonNoRenderNode}
 	case len(m.Devices) > 0:
-		return &NoGPUError{Reason: fmt.Sprintf("the machine has %s, and nothing of AMD's", m.Devices[0])}
+		return &NoGPUError{Reason: fmt.Sprintf("the machine has %s, which is not an AMD GPU", m.Devices[0])}
 	}
 	return &NoGPUError{Reason: "the machine lists no device"}
 }

@@ -74,7 +74,7 @@ func parseMachineFile(text []byte) (Machine, error) {
 		return Machine{}, fmt.Errorf(`a machine file must have "schema": %d`, fileSchema)
 	case bytes.Contains(text[decoder.InputOffset():], []byte(`"devices"`)):
 		return Machine{}, errors.New(
-			"this holds several machine files; put each in a file of its own, and give their folder")
+			"this holds several machine files; put each in a file of its own, and give their directory")
 	}
 	return file.machine()
 }
@@ -84,16 +84,16 @@ func explainJSONError(text []byte, err error) error {
 	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
 		before := text[:min(int(syntaxErr.Offset), len(text))]
 		line := 1 + bytes.Count(before, []byte("\n"))
-		return fmt.Errorf("damaged machine file: line %d of the JSON: %w", line, err)
+		return fmt.Errorf("corrupt machine file: line %d of the JSON: %w", line, err)
 	}
 	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		key := typeErr.Field[strings.LastIndex(typeErr.Field, ".")+1:]
-		return fmt.Errorf("damaged machine file: %q cannot be a %s", key, typeErr.Value)
+		return fmt.Errorf("corrupt machine file: %q cannot be a %s", key, typeErr.Value)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the machine file is cut short")
+		return errors.New("the machine file is truncated")
 	}
-	return fmt.Errorf("damaged machine file: %w", err)
+	return fmt.Errorf("corrupt machine file: %w", err)
 }
 
 // machine validates and converts the file, which a person may have written or edited.
@@ -159,7 +159,7 @@ func validateDevice(d *Device) error {
 	}
 	// The record was written by hand. Unless it names another vendor's device, it lacks its processor.
 	if d.Name == "" || len(processorsForName(d.Name)) > 0 {
-		return errors.New(`it has no "processor", such as gfx1100; 'gfxkit targets NAME' gives a product's`)
+		return errors.New(`it has no "processor", such as gfx1100; 'gfxkit targets NAME' looks it up`)
 	}
 	return nil
 }

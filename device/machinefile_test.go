@@ -96,7 +96,7 @@ func TestBadMachineFiles(t *testing.T) {
 		`{"devices": {"a": 1}, "schema": 2}`:               "schema 2",
 		`{"devices": [{"processor": "gfx1100"}]}`:          `must have "schema": 1`,
 		`{"schema": 1, "verdict": "ok"}`:                   "not a machine file",
-		`{"schema": 1, "devices": [{"target": "gfx1100"}`:  "cut short",
+		`{"schema": 1, "devices": [{"target": "gfx1100"}`:  "truncated",
 		"{\"schema\": 1,\n\"devices\": [,]}":               "line 2",
 		`{"schema": 1, "os": "plan9", "devices": []}`:      "linux, windows or macos",
 		one("") + "\n" + one(""):                           "several machine files",

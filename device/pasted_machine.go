@@ -10,7 +10,8 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-var errUnrecognized = errors.New("this is neither a machine file ('gfxkit detect --json') nor the output of " +
+var errUnrecognized = errors.New("not a description of a machine; give a machine file ('gfxkit detect --json'), " +
+	"a KFD topology directory (a copy of /sys/class/kfd/kfd/topology), or the output of " +
 	"rocminfo, hipInfo, clinfo, amd-smi, rocm-smi, rocm_agent_enumerator, vulkaninfo or lspci -nn")
 
 // machineFromListings uses the first listing that gives the processor of every GPU, or else the
@@ -27,7 +28,7 @@ func machineFromListings(listings []*pasted.Listing) (Machine, error) {
 		case len(gpus) == 0:
 			errNoGPU = cmp.Or(errNoGPU, explainNoGPU(l))
 		case !slices.ContainsFunc(gpus, pastedGPU.hasProcessor):
-			errNoProcessor = cmp.Or(errNoProcessor, fmt.Errorf("this %s output does not tell the processor: %s; %s",
+			errNoProcessor = cmp.Or(errNoProcessor, fmt.Errorf("this %s output does not identify the processor: %s; %s",
 				l.Tool.Name, gpus[0].whyUnknown, l.Tool.Advice))
 		case !slices.ContainsFunc(gpus, pastedGPU.lacksProcessor):
 			if m, ok := overrideShownByOtherTool(l.Tool, gpus, listings); ok {
@@ -51,14 +52,14 @@ func explainNoGPU(l *pasted.Listing) error {
 	case !l.Recognized:
 		return nil
 	case l.Failure != "" && !listsDevices:
-		return fmt.Errorf("this %s output lists no devices, only a failure (%.200s); "+
+		return fmt.Errorf("this %s output lists no devices, only an error (%.200s); "+
 			"name the GPU with --gpu, or paste the output of 'lspci -nn' or vulkaninfo", l.Tool.Name, l.Failure)
 	case l.Tool.OnlyAMD && len(l.Entries) > 0:
-		return fmt.Errorf("this %s output has no name, device id or gfx version of a GPU; %s",
+		return fmt.Errorf("this %s output has no name, device ID or gfx version of a GPU; %s",
 			l.Tool.Name, l.Tool.Advice)
 	}
 	return fmt.Errorf("this %s output lists no AMD GPU; "+
-		"if it was cut short, paste all of it, or else name the GPU with --gpu", l.Tool.Name)
+		"if it is truncated, paste all of it; otherwise name the GPU with --gpu", l.Tool.Name)
 }
 
 // overrideShownByOtherTool handles a tool that printed one unconfirmed processor for all its gpus.
@@ -87,7 +88,7 @@ func overrideShownByOtherTool(tool *pasted.Tool, gpus []pastedGPU, listings []*p
 		m := newPastedMachine(other.Tool, actual)
 		m.Env = Env{EnvOverride: printed.ISA().String()}
 		m.Notes = append(m.Notes, fmt.Sprintf(
-			"an override (%s=%s) was active: %s prints %s, which no chip id in the %s output has",
+			"an override (%s=%s) was active: %s prints %s, which no chip ID in the %s output has",
 			EnvOverride, printed.ISA(), tool.Name, printed, other.Tool.Name))
 		return m, true
 	}
@@ -112,7 +113,7 @@ func newPastedMachine(tool *pasted.Tool, gpus []pastedGPU) Machine {
 	for i, g := range gpus {
 		m.Devices = append(m.Devices, g.Device)
 		if g.lacksProcessor() {
-			m.Notes = append(m.Notes, fmt.Sprintf("this %s output does not tell the processor of GPU %d: %s; %s",
+			m.Notes = append(m.Notes, fmt.Sprintf("this %s output does not identify the processor of GPU %d: %s; %s",
 				tool.Name, i, g.whyUnknown, tool.Advice))
 		}
 	}
@@ -120,7 +121,7 @@ func newPastedMachine(tool *pasted.Tool, gpus []pastedGPU) Machine {
 	first := gpus[0].Target.Processor
 	isMixed := slices.ContainsFunc(gpus, func(g pastedGPU) bool { return g.Target.Processor != first })
 	if isMixed && !tool.RuntimeOrder && !hasNodes {
-		m.Notes = append(m.Notes, tool.Name+" may list GPUs in another order than programs see them; "+
+		m.Notes = append(m.Notes, tool.Name+" may list GPUs in a different order than programs see them; "+
 			"check any GPU number in a fix with rocminfo")
 	}
 	return m
@@ -159,7 +160,7 @@ func forgetUnconfirmed(gpus []pastedGPU) {
 		g := &gpus[i]
 		if !g.confirmed && !g.overridden {
 			g.Target = target.ID{}
-			g.whyUnknown = "the override relabels it too, and it has no chip id or telling name"
+			g.whyUnknown = "the override applies to it too, and no chip ID or name identifies it"
 		}
 	}
 }

@@ -32,7 +32,7 @@ func (g *pastedGPU) resolveProcessor(tool *pasted.Tool, e *pasted.Entry) {
 		}
 		g.rejectPrinted(tool, actual, fmt.Sprintf("by its %s it is %s", source, joinProcessors(candidates, " or ")))
 	case g.Integrated && isOnlyDiscrete(g.printed):
-		g.rejectPrinted(tool, "", "it is integrated, and no integrated GPU has that processor")
+		g.rejectPrinted(tool, "", "it is an iGPU, and no iGPU has that processor")
 	}
 	g.Device = g.withProductInfo()
 }
@@ -53,7 +53,7 @@ func (g *pastedGPU) candidateProcessors(tool *pasted.Tool) (candidates []target.
 		} else if tool.LinuxOnly {
 			processor = processorOnLinux(g.PCIID, product)
 		}
-		return []target.Processor{processor}, fmt.Sprintf("chip id (0x%04x)", g.PCIID.Device)
+		return []target.Processor{processor}, fmt.Sprintf("chip ID (0x%04x)", g.PCIID.Device)
 	}
 	// A name that fits more processors than this cannot contradict the printed one: a card that is
 	// newer than its driver shares "AMD Radeon Graphics" with the APUs.
@@ -82,12 +82,12 @@ func (g *pastedGPU) rejectPrinted(tool *pasted.Tool, actual target.Processor, ev
 // describeMissing says why nothing in the output gives the processor. targetText is what the tool
 // printed in place of a valid one, if anything.
 func (g *pastedGPU) describeMissing(candidates []target.Processor, targetText string) string {
-	missing := "it has no gfx name and no PCI device id"
+	missing := "it has no gfx name and no PCI device ID"
 	switch {
 	case targetText != "":
 		missing = fmt.Sprintf("%.40q is not a processor's name", targetText)
 	case g.PCIID.Device != 0:
-		missing = fmt.Sprintf("it has no gfx name, and the PCI id %s is not a known one", g.PCIID)
+		missing = fmt.Sprintf("it has no gfx name, and the PCI ID %s is not known", g.PCIID)
 	}
 	switch {
 	case len(candidates) > 1:

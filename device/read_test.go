@@ -96,7 +96,7 @@ func TestLoadRejectsABinaryFileByName(t *testing.T) {
 	for name := range files {
 		path := filepath.Join(dir, name)
 		_, err := device.Load(path)
-		if err == nil || !strings.HasPrefix(err.Error(), path+": this is neither a machine file") {
+		if err == nil || !strings.HasPrefix(err.Error(), path+": not a description of a machine; give a machine file") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

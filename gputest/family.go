@@ -46,7 +46,7 @@ func FamilyOf(d device.Device) (Families, error) {
 			}
 		}
 	}
-	return 0, fmt.Errorf("%s is of none of the families %s", d, All)
+	return 0, fmt.Errorf("%s is in none of the families %s", d, All)
 }
 
 // Contains reports whether the device belongs to one of the families.

@@ -21,7 +21,7 @@ func Run(t *testing.T, families Families, test func(t *testing.T, d device.Devic
 	t.Helper()
 	devices := Devices(families)
 	if len(devices) == 0 {
-		t.Fatalf("gputest: no device is known of the families: %s", families)
+		t.Fatalf("gputest: no device is known in the families: %s", families)
 	}
 	for _, d := range devices {
 		t.Run(d.Brief(), func(t *testing.T) { test(t, d) })

@@ -79,7 +79,7 @@ func (r attributeRule) checkArgValues(args []uint32) error {
 		}
 	case boundsMacro:
 		if args[0] == 0 {
-			return errors.New("it stands for " + flatSizeAttr + "(1, 0), whose minimum is above the maximum")
+			return errors.New("it expands to " + flatSizeAttr + "(1, 0), whose minimum is above the maximum")
 		}
 	}
 	return nil

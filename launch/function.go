@@ -106,7 +106,7 @@ func (f *function) add(name string, args []uint32) error {
 
 // record stores an attribute's arguments. If the attribute is repeated, the first use wins.
 func (f *function) record(name string, args ...uint32) {
-	const repeated = "%s is given again with other arguments; the first counts"
+	const repeated = "%s is repeated with different arguments; the first is used"
 	switch {
 	case !f.has(name):
 		f.args[name] = slices.Clone(args)

@@ -78,7 +78,7 @@ func (r Resources) Residency(p target.Processor, block, dynamicLDS int) (Residen
 	case byLDS == 0:
 		res.Refusal = fmt.Sprintf("%d bytes of LDS are more than the %d that a block can have", lds, u.limits.LDSBytes)
 	case blocks == 0:
-		res.Refusal = fmt.Sprintf("the %d waves of one block need more registers than there are", wavesPerBlock)
+		res.Refusal = fmt.Sprintf("the %d waves of one block need more registers than are available", wavesPerBlock)
 	}
 	return res, nil
 }

@@ -171,7 +171,7 @@ func (p *sourceParser) parseArgument(rule attributeRule, index int) uint32 {
 	case rule.name == nvidiaBoundsAttr && index == clusterArg && !p.fn.config.hasClusters():
 		// Clang ignores this argument, whatever its value.
 	case value.Name != "" && rule.noTemplateArgs:
-		p.Fail(start, "Clang takes no template parameter here, and %s is bound as one; write the number", value.Name)
+		p.Fail(start, "Clang accepts no template parameter here, and %s is bound as one; write the number", value.Name)
 	case !fits:
 		p.Fail(start, "%s does not fit in 32 unsigned bits", value)
 	case value.Negative() && rule.noNegativeArgs:

@@ -47,7 +47,7 @@ func (p *sourceParser) parseDeclaration() {
 			p.skipBody()
 		case token.Text == "#":
 			p.FailWith(ErrDefinition, token,
-				"the preprocessor's lines are not followed; leave them out, and bind a macro's name to its value")
+				"preprocessor directives are not supported; leave them out, and bind a macro's name to its value")
 		case token.Kind == cexpr.Word:
 			p.parseWord()
 		default:
@@ -64,7 +64,8 @@ func (p *sourceParser) checkDeclaration() {
 	if p.misplaced != nil && p.sawKernelKeyword && p.fn.config.Language != OpenCL {
 		p.attribute = p.misplaced.Text
 		p.Fail(*p.misplaced,
-			"Clang takes this spelling only between a kernel's name and its parameters; move it, or use __attribute__")
+			"Clang accepts this spelling only between a kernel's name and its parameters; "+
+				"move it, or use __attribute__")
 		return
 	}
 	if name, err := p.fn.checkAllowed(); err != nil {

@@ -181,7 +181,7 @@ func TestFindRuntime(t *testing.T) {
 
 func TestFindRuntimeRefuses(t *testing.T) {
 	dir := it.Files{"libk.so": kernels, "cut/libamdhip64.so.6": kernels[:70]}.Write(t)
-	for name, want := range map[string]string{"": "holds no HIP runtime", "libk.so": "is not a HIP runtime", "cut": "cut off", "gone": "gone: "} {
+	for name, want := range map[string]string{"": "holds no HIP runtime", "libk.so": "is not a HIP runtime", "cut": "truncated", "gone": "gone: "} {
 		if _, err := scan.FindRuntime(filepath.Join(dir, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", name, err, want)
 		}

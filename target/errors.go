@@ -23,7 +23,7 @@ type AmbiguousError struct {
 func (e *AmbiguousError) Error() string {
 	if e.BySystem && len(e.Candidates) == 2 {
 		onWindows, onLinux := e.Candidates[0], e.Candidates[1]
-		return fmt.Sprintf("%q is ambiguous: the %s is %s on Windows, but ROCm on Linux takes it for %s; %s",
+		return fmt.Sprintf("%q is ambiguous: the %s is %s on Windows, but ROCm on Linux treats it as %s; %s",
 			e.Name, onWindows.Name, onWindows.Processor, onLinux.Processor, howToFindOut)
 	}
 	key := productKey(e.Name)

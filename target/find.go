@@ -75,11 +75,11 @@ func isGfxName(name string) bool {
 
 func findPCIID(id PCIID) (ID, Product, error) {
 	if id.Vendor != VendorAMD {
-		return ID{}, Product{}, fmt.Errorf("%s is not an AMD GPU: their PCI ids start with 1002", id)
+		return ID{}, Product{}, fmt.Errorf("%s is not an AMD GPU: AMD's PCI IDs start with 1002", id)
 	}
 	product, ok := id.Product(0)
 	if !ok {
-		return ID{}, Product{}, fmt.Errorf("%s is not the PCI id of a known AMD GPU; %s", id, howToFindOut)
+		return ID{}, Product{}, fmt.Errorf("%s is not the PCI ID of a known AMD GPU; %s", id, howToFindOut)
 	}
 	return resolveProduct(id.String(), product)
 }

@@ -52,11 +52,11 @@ func TestFindRejectsAmbiguousAndUnknownNames(t *testing.T) {
 		"AMD Radeon Graphics":     {"ambiguous", "gfx90c", "gfx1036", "gfx1151", "gfxkit detect"},
 		"AMD Radeon(TM) Graphics": {"ambiguous"},
 		"Radeon 840M":             {"gfx1152 or gfx1153"},
-		"RX 6750 GRE 10GB":        {"gfx1031 on Windows", "takes it for gfx1032", "gfxkit detect"},
+		"RX 6750 GRE 10GB":        {"gfx1031 on Windows", "treats it as gfx1032", "gfxkit detect"},
 		"RX 6750 GRE 10G":         {"gfx1031 on Windows"},
 		"RX 6750 GRE":             {"the Radeon RX 6750 GRE 10GB is gfx1031 on Windows"},
 		"1002:73ff:df":            {"gfx1031 on Windows"},
-		"AMD Radeon RX 6750 GRE 10GB (RADV NAVI22)": {"takes it for gfx1032"},
+		"AMD Radeon RX 6750 GRE 10GB (RADV NAVI22)": {"treats it as gfx1032"},
 		"Radeon Vega Graphics":                      {"gfx900", "gfx902", "gfx90c"},
 		"Vega 8":                                    {"gfx902", "gfx90c"},
 		"5600M":                                     {"gfx1010 (Radeon RX 5600M)", "gfx1011 (Radeon PRO 5600M)"},
@@ -74,7 +74,7 @@ func TestFindRejectsAmbiguousAndUnknownNames(t *testing.T) {
 		"HD 6800":                                   {"not a known"},
 		"NVIDIA GeForce GTX 780M":                   {"not a known", "--products"},
 		"10de:2684":                                 {"not an AMD GPU"},
-		"1002:1640":                                 {"not the PCI id of a known"},
+		"1002:1640":                                 {"not the PCI ID of a known"},
 		"gfx1030:xnack+":                            {"no xnack"},
 		"gfx90a:xnack":                              {"xnack+ or xnack-"},
 		" ":                                         {"empty"},
@@ -128,7 +128,7 @@ func TestProductsAgreeWithTheReference(t *testing.T) {
 	}
 }
 
-// namesNoProduct picks the reference's placeholders, which only a PCI id can resolve.
+// namesNoProduct picks the reference's placeholders, which only a PCI ID can resolve.
 func namesNoProduct(name string) bool {
 	return strings.Contains(name, ":") || slices.ContainsFunc([]string{
 		"MxGPU", "FireGL", "RX Series", "RX Graphics", "Pro Series", "WX Series", "500 Series", "Radeon Series",

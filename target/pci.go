@@ -47,7 +47,7 @@ func (id *PCIID) UnmarshalText(text []byte) error {
 		revision, revisionOK = parseHex(revisionText, revisionDigits)
 	}
 	if !vendorOK || !deviceOK || !revisionOK {
-		return fmt.Errorf("%q is not a PCI id such as 1002:73df", text)
+		return fmt.Errorf("%q is not a PCI ID such as 1002:73df", text)
 	}
 	*id = PCIID{Vendor: vendor, Device: device, Revision: uint8(revision), HasRevision: hasRevision}
 	return nil

@@ -32,7 +32,7 @@ func TestTablesAreWellFormed(t *testing.T) {
 	}
 }
 
-// A name or a PCI id must never give a processor other than the one that ROCm's table makes of the card.
+// A name or a PCI ID must never give a processor other than the one that ROCm's table makes of the card.
 func TestProductsAgreeWithTheirChips(t *testing.T) {
 	var mismatched []string
 	for _, row := range productRows() {

@@ -11,7 +11,7 @@ import (
 
 // describeExit says how a child ended without a reply, from the result of Wait and its last lines of output.
 func describeExit(waitErr error, lines []string) string {
-	how := "ended its process"
+	how := "exited"
 	if i := slices.IndexFunc(lines, isSignalReport); i >= 0 {
 		how = fmt.Sprintf("crashed (%.60s)", lines[i])
 		lines = lines[:i]

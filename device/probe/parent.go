@@ -55,7 +55,7 @@ func queryInChild(ctx context.Context, backend device.Backend, opts Options) rep
 		return failure("the %s driver %s", backend, describeExit(err, output.lines()))
 	case r = <-replied:
 	case <-time.After(opts.Timeout):
-		r = failure("the %s driver gave no answer in %v", backend, opts.Timeout)
+		r = failure("the %s driver did not answer within %v", backend, opts.Timeout)
 	case <-ctx.Done():
 		r = failure("%v", ctx.Err())
 	}

@@ -33,7 +33,7 @@ func TestDetectGivesTheReferenceMachines(t *testing.T) {
 	}
 	messages := map[string]string{
 		"machines/handmade-container-toolkit": "no node has a simd_count above 0",
-		"pasted/amd-smi-8060s-table.txt":      "it has no gfx name and no PCI device id",
+		"pasted/amd-smi-8060s-table.txt":      "it has no gfx name and no PCI device ID",
 		"pasted/rocminfo-wsl-abort.txt":       "lists no devices",
 	}
 	// A row states what was printed, and its note what is true.
@@ -126,7 +126,7 @@ func TestDetectTargets(t *testing.T) {
 	targets("Name: gfx1030\nChip ID: 29663(0x73df)").Expect(t, 0, "gfx1031\n", "HSA_OVERRIDE_GFX_VERSION makes ROCm treat gfx1031 as gfx1030")
 	for text, want := range map[string]string{
 		`{"schema": 1, "devices": []}`:                                     "no AMD GPU found",
-		`{"schema": 1, "devices": [{"target": "gfx1100"}, {"amd": true}]}`: "cannot tell the processor of GPU 1",
+		`{"schema": 1, "devices": [{"target": "gfx1100"}, {"amd": true}]}`: "cannot determine the processor of GPU 1",
 	} {
 		r := targets(text)
 		if r.Expect(t, 2, want); r.Stdout != "" {

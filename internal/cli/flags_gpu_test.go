@@ -32,7 +32,7 @@ func TestGPUFlagsGiveTheMachinesToJudge(t *testing.T) {
 	if got, want := fmt.Sprint(report.Problems), fmt.Sprintf("[{%s} {%s}]", broken, prose); got != want {
 		t.Errorf("the problems are %s, want %s", got, want)
 	}
-	check("--machine", broken, "--machine", prose).Expect(t, 2, "broken.json: the machine file is cut short", "c.txt: this is neither")
+	check("--machine", broken, "--machine", prose).Expect(t, 2, "broken.json: the machine file is truncated", "c.txt: not a description of a machine")
 	check("--gpu", "").Expect(t, 2, "--gpu is empty")
 	check("--gpu", "gfx1100,RX 6700 TX").Expect(t, 2, "did you mean")
 }

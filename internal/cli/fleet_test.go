@@ -38,7 +38,7 @@ func TestFleetIsGroupedAndABadFileIsNamed(t *testing.T) {
 	hiptest.Write(t, filepath.Join(dir, "cut.json"), []byte(`{"schema": 1, "devices": [{`))
 	args := []string{"check", hiptest.Sample(t), "--rocm", "6.3", "--machine", dir}
 	clitest.Run(t, args...).Expect(t, 1, "FAILS on 2 of 7 machines", "5  2 × gfx1100", "good0, good1 and 3 more",
-		"gfx1036 + gfx1100", "because of another GPU", "cut.json: the machine file is cut short")
+		"gfx1036 + gfx1100", "because of another GPU", "cut.json: the machine file is truncated")
 	clitest.Run(t, append(args, "-v")...).Expect(t, 1, "good0 good1 good2 good3 good4")
 
 	// A fleet's JSON is streamed, and must be the text that encoding it whole gives.

@@ -97,7 +97,7 @@ func TestInspectNamesEachProblemAndReportsTheRest(t *testing.T) {
 	missing := filepath.Join(dir, "missing.so")
 
 	result := clitest.Run(t, "inspect", cut, hiptest.Sample(t), missing)
-	result.Expect(t, 2, "gfx1030", "2 paths could not be read", cut+": cut off", missing+": ")
+	result.Expect(t, 2, "gfx1030", "2 paths could not be read", cut+": truncated", missing+": ")
 	if strings.Count(result.Stderr, "\n") != 2 {
 		t.Errorf("want one line for each:\n%s", result.Stderr)
 	}
@@ -135,7 +135,7 @@ func TestCheckPassesOverOnlyTheHeadersThatCannotMatter(t *testing.T) {
 	library.Bundles = append(library.Bundles, hiptest.Bundle(last...))
 	path := library.Write(t, filepath.Join(t.TempDir(), "libbig.so"))
 
-	const corruption = "the gfx1030 entry of the bundle"
+	const corruption = "the gfx1030 entry of the offload bundle"
 	clitest.Run(t, "inspect", path).Expect(t, 2, corruption)
 	for gpu, status := range map[string]int{"gfx1030": 2, "gfx1031": 1} {
 		clitest.Run(t, "check", path, "--gpu", gpu, "--rocm", "6.3", "--json").Expect(t, status, corruption)

@@ -96,11 +96,11 @@ func TestCheckTorchEnvironments(t *testing.T) {
 			[]string{"TORCH_BLAS_PREFER_HIPBLASLT=0", "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL=0"}, []string{"Or:"}},
 		{"another GPU's files are gone", it.Venv(torchFiles.Without(t, torchTensile+it.MixedStem+"_gfx1100.co")), "--gpu gfx1030", compat.OK, nil, nil},
 		{"the index is truncated", it.Venv(torchFiles, it.Files{torchTensile + "TensileLibrary_lazy_gfx1030.dat": it.TensileIndex("a", "b")[:40]}),
-			"--gpu gfx1030", compat.Unknown, []string{"damaged Tensile index: it is cut short"}, nil},
+			"--gpu gfx1030", compat.Unknown, []string{"corrupt Tensile index: it is truncated"}, nil},
 		{"hipBLASLt lacks it", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030", compat.Limited, []string{"matrix products", "TORCH_BLAS_PREFER_HIPBLASLT=0"}, nil},
 		{"hipBLASLt has it", it.Venv(torchFiles, hipblaslt), "--gpu gfx1100", compat.OK, nil, nil},
 		{"hipBLASLt is corrupt", it.Venv(torchFiles, hipblaslt, it.Files{"torch/lib/hipblaslt/library/Kernels.so-000-gfx1100.hsaco": []byte("\x7fEL")}),
-			"--gpu gfx1100", compat.Limited, []string{"cut off"}, nil},
+			"--gpu gfx1100", compat.Limited, []string{"truncated"}, nil},
 		{"hipBLASLt is made required", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030 --role hipblaslt=required", compat.Fails, nil, []string{"PREFER"}},
 		{"hipBLASLt is ignored", it.Venv(torchFiles, hipblaslt), "--gpu gfx1030 --role libhipblaslt*=ignored --role hipblaslt=ignored", compat.OK, nil, nil},
 		{"rocBLAS is made optional", it.Venv(it.Torch(rdna23, []string{"gfx1100"})), "--gpu gfx1030 --role librocblas*=optional", compat.Limited, nil, nil},
@@ -144,7 +144,7 @@ func TestCheckReadsWhichMembersAOTritonHas(t *testing.T) {
 		pack + "a.aks2": it.AKS2(t, map[string][]byte{"a--Arch_gfx1100": image}),
 		pack + "b.aks2": it.AKS2(t, map[string][]byte{"b--Arch_gfx1100": image, "b--Arch_gfx1151": image, "b--Arch_gfx1103": nil}),
 	})
-	installCase{"built", files, "--gpu gfx1151", compat.OK, nil, []string{"does not tell"}}.run(t)
+	installCase{"built", files, "--gpu gfx1151", compat.OK, nil, []string{"does not show"}}.run(t)
 	installCase{"not built", files, "--gpu gfx1103", compat.Limited, []string{"built for gfx1100, gfx1151", "attention"}, nil}.run(t)
 }
 
@@ -187,7 +187,7 @@ func TestCheckSplitWheels(t *testing.T) {
 			[]string{"1 of its 2 offload bundles", "torch#1"}, nil},
 		{"a specific archive hides the whole one", it.Venv(host, rand("gfx90a"), torch("gfx90a"), archive("torch/.kpack/torch", "gfx90a:xnack-", "torch#0")),
 			"--gpu gfx90a", compat.Fails, []string{"torch_gfx90a:xnack-.kpack"}, nil},
-		{"a truncated archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Unknown, []string{"damaged kpack archive"}, nil},
+		{"a truncated archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Unknown, []string{"corrupt kpack archive"}, nil},
 		{"a runtime without kpack", it.Venv(host, rand("gfx1100"), torch("gfx1100")), "--gpu gfx1100 --rocm 7.2", compat.Fails, []string{"needs ROCm 7.12"}, nil},
 		{"the device wheel alone", torch("gfx1100"), "--gpu gfx1030", compat.Fails, []string{"built for gfx1100"}, nil},
 	} {

@@ -85,7 +85,7 @@ func TestAShownPathIsAnArgument(t *testing.T) {
 	clitest.Run(t, "diff", "a-1!2.whl!a/good.so", "a-1!2.whl!a/bad.so").Expect(t, 1, "gfx1030")
 	for shown, want := range map[string]string{
 		"a-1!2.whl!a/absent.so": "a-1!2.whl!a/absent.so: ", "outer.zip!../outer.zip": "outer.zip!outer.zip: ", "absent.zip!a": "absent.zip!a: ",
-		"layout!a/good.so": "it has new and old", "outer.zip:a": `follows a "!"`, "rocm/pytorch:latest": "docker://NAME",
+		"layout!a/good.so": "it has new and old", "outer.zip:a": `as ARCHIVE!PATH`, "rocm/pytorch:latest": "docker://NAME",
 	} {
 		clitest.Run(t, "check", "--gpu", "gfx1030", shown).Expect(t, 2, want)
 	}

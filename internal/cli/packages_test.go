@@ -158,9 +158,9 @@ func TestCorruptContainersAreUnknown(t *testing.T) {
 		data []byte
 		want string
 	}{
-		"cut.whl":   {wheel[:len(wheel)-30], "cut.whl: cut off"},
-		"sum.whl":   {bytes.Replace(wheel, []byte("torch"), []byte("torcH"), 1), "b.py: damaged: its checksum"},
-		"sum.tgz":   {tarball, "sum.tgz: damaged: the gzip checksum"},
+		"cut.whl":   {wheel[:len(wheel)-30], "cut.whl: truncated"},
+		"sum.whl":   {bytes.Replace(wheel, []byte("torch"), []byte("torcH"), 1), "b.py: corrupt: its checksum"},
+		"sum.tgz":   {tarball, "sum.tgz: corrupt: the gzip checksum"},
 		"app":       {[]byte("7z\xbc\xaf\x27\x1c\x00\x04"), "app: the 7z format is not supported"},
 		"tool":      {[]byte("\x7fELF\x02\x01\x01\x00AI\x02\x00"), "tool: the AppImage format is not supported"},
 		"empty.deb": {nil, "empty.deb: not an archive"},
@@ -221,7 +221,7 @@ func TestURLs(t *testing.T) {
 		expectPackedParts(t, base+"page", 2)
 	}
 	for _, name := range []string{"a.whl", "a.tar.gz", "liba.so"} {
-		clitest.Run(t, "check", "--gpu", "gfx1030", server.URL+"/cut/"+name).Expect(t, 2, "cut off")
+		clitest.Run(t, "check", "--gpu", "gfx1030", server.URL+"/cut/"+name).Expect(t, 2, "truncated")
 	}
 }
 

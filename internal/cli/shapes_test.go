@@ -87,7 +87,7 @@ func TestCheckNamedScriptsAreNotCPUBuilds(t *testing.T) {
 		"python3.12": python.Bytes(), "serve": []byte("#!/bin/sh\nexec server\n"), "train.py": []byte("import torch\n"),
 		"blob.zst": it.Zstd(hiptest.BundleFor("gfx1100")), "libgood.so": it.Beside("", nil, "gfx1100"),
 	}.Write(t)
-	for name, says := range map[string]string{"python3.12": "is an interpreter", "serve": "is a script", "train.py": "is a script", "blob.zst": "unpack it"} {
+	for name, says := range map[string]string{"python3.12": "is an interpreter", "serve": "is a script", "train.py": "is a script", "blob.zst": "decompress it"} {
 		file := filepath.Join(dir, name)
 		clitest.Run(t, "check", file, "--gpu", "gfx1100").Expect(t, 2, says)
 		// A shell's star names them beside the binaries.

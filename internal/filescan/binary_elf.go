@@ -93,7 +93,7 @@ func readELFSections(file *elf.File) (sectionList, error) {
 func (b *binaryReader) readELFObject(file *elf.File) error {
 	b.loading = inventory.LinkInput
 	if !file.HasSections() {
-		return errors.New("damaged: the object has no section table")
+		return errors.New("corrupt: the object has no section table")
 	}
 	sections, err := readELFSections(file)
 	if err != nil {
@@ -107,7 +107,7 @@ func (b *binaryReader) readELFObject(file *elf.File) error {
 		return err
 	}
 	if sections.has(sectionUnnamed) {
-		return errors.New("damaged: a section has lost its name")
+		return errors.New("corrupt: a section has no name")
 	}
 	return nil
 }
@@ -182,7 +182,7 @@ func (b *binaryReader) sectionsMayHideCode(sections sectionList, dynamic *elf.Dy
 // readWithoutSections finds the code as the runtime does, which never reads a section table.
 func (b *binaryReader) readWithoutSections(linked *fatbin.Binary, dynamic *elf.Dynamic) error {
 	if len(linked.Memory) == 0 {
-		return errors.New("damaged: the file has neither sections nor segments")
+		return errors.New("corrupt: the file has neither sections nor segments")
 	}
 	b.hasCUDA = dynamic.HasSymbol(symbolRegisterCUDA)
 	err := b.readBySearch(linked)
@@ -192,7 +192,7 @@ func (b *binaryReader) readWithoutSections(linked *fatbin.Binary, dynamic *elf.D
 	isHIPRuntime := !b.host.DefinesHIP.IsZero() // it has the symbol because it defines it
 	switch {
 	case dynamic.HasSymbol(symbolRegisterHIP) && !isHIPRuntime:
-		return errors.New("damaged: it registers GPU code, and none can be found")
+		return errors.New("corrupt: it registers GPU code, but none was found")
 	case dynamic.HasSymbol(symbolRegisterOpenMP):
 		return b.readEmbeddedOpenMP(linked)
 	}

@@ -122,9 +122,9 @@ func (b *binaryReader) followWrapper(linked *fatbin.Binary, wrapper fatbin.Wrapp
 		return nil
 	}
 	if wrapper.Pointer == 0 {
-		return errors.New("damaged: it registers a bundle that is not in the file")
+		return errors.New("corrupt: it registers an offload bundle that is not in the file")
 	}
-	contents, err := linked.Memory.From("a registered bundle", wrapper.Pointer)
+	contents, err := linked.Memory.From("a registered offload bundle", wrapper.Pointer)
 	if err != nil || alreadyRead[contents.Start] {
 		return err
 	}

@@ -73,7 +73,7 @@ func diagnoseMissingSignature(name string, signature pe.Signature, readErr error
 	switch strings.ToLower(path.Ext(name)) {
 	case ".dll", ".pyd":
 		if readErr == nil && !signature.IsNE() {
-			return errors.New("damaged: the PE header is missing")
+			return errors.New("corrupt: the PE header is missing")
 		}
 		return readErr
 	case ".exe":

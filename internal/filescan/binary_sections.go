@@ -64,7 +64,7 @@ type section struct {
 // contentsIn returns the section's range of its file.
 func (s section) contentsIn(file saferead.Extent) (saferead.Extent, error) {
 	if s.noBits {
-		return saferead.Extent{}, fmt.Errorf("its GPU code was taken out: section %s has no contents", s.name)
+		return saferead.Extent{}, fmt.Errorf("its GPU code was removed: section %s has no contents", s.name)
 	}
 	return file.Part("section "+s.name, s.offset, s.size)
 }
@@ -115,7 +115,7 @@ func readContainers(file saferead.Extent, s section, read func(saferead.Extent) 
 	}
 	head, startErr := contents.Head(1)
 	if len(head) > 0 && head[0] == 0 {
-		startErr = fmt.Errorf("damaged: section %s starts with zeros in place of GPU code", s.name)
+		startErr = fmt.Errorf("corrupt: section %s starts with zeros in place of GPU code", s.name)
 	}
 	return cmp.Or(startErr, read(contents))
 }

@@ -47,7 +47,7 @@ func (b *binaryReader) readMember(contents saferead.Extent) error {
 	}
 	const zeroedSize = 64
 	if len(head) >= zeroedSize && isAllZeros(head[:zeroedSize]) {
-		return errors.New("damaged: it starts with zeros")
+		return errors.New("corrupt: it starts with zeros")
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ var errEmpty = errors.New("the file is empty")
 func diagnoseCorrupt(name string, head []byte) error {
 	const unmistakableStart = "__CLANG"
 	if len(head) >= len(unmistakableStart) && endsInside(head, offload.BundleMagic) {
-		return errors.New("cut off: the bundle's header is incomplete")
+		return errors.New("truncated: the offload bundle's header is incomplete")
 	}
 	switch {
 	case !isBinaryName(path.Base(name)):
@@ -27,15 +27,15 @@ func diagnoseCorrupt(name string, head []byte) error {
 	case len(head) == 0:
 		return errEmpty
 	case endsInsideMagic(head):
-		return errors.New("cut off: only its first bytes are there")
+		return errors.New("truncated: the file is only a few bytes long")
 	case isAllZeros(head):
-		return errors.New("damaged: the file starts with zeros")
+		return errors.New("corrupt: the file starts with zeros")
 	case hasPrefix(head, "version https://git-lfs."):
-		return errors.New("a Git LFS pointer stands in place of the file; run 'git lfs pull'")
+		return errors.New("this is a Git LFS pointer, not the file itself; run 'git lfs pull'")
 	case hasCorruptMagic(head):
-		return errors.New("damaged: its first bytes are garbled")
+		return errors.New("corrupt: its magic number (the first bytes) is wrong")
 	case path.Ext(name) != ".co" && !isText(head) && !isForeignBinary(head): // other things end in .co too
-		return errors.New("damaged: it is named like a binary, and is in no known format")
+		return errors.New("corrupt: it is named like a binary, but its format is not recognized")
 	}
 	return nil
 }

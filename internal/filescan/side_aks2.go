@@ -35,7 +35,7 @@ func readAKS2(f *File, file sideFile) error {
 		return nil
 	}
 	if err := readAKS2Images(f, file); err != nil {
-		return fmt.Errorf("damaged AKS2 archive: %w", err)
+		return fmt.Errorf("corrupt AKS2 archive: %w", err)
 	}
 	return nil
 }

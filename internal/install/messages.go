@@ -14,7 +14,7 @@ import (
 
 // Each of these follows a path and a colon.
 var (
-	errDebugFile   = errors.New("is a separate debug file, which holds no code; name the binary that it belongs to")
+	errDebugFile   = errors.New("is a separate debug file, which has no code; give the binary that it belongs to")
 	errNoRuntime   = errors.New("holds no HIP runtime (libamdhip64.so or amdhip64.dll)")
 	errNotARuntime = errors.New("is not a HIP runtime (libamdhip64.so or amdhip64.dll)")
 )
@@ -26,7 +26,7 @@ func buildMessage(b build) string {
 	case allBuiltForCPU:
 		return "its programs and libraries are CPU-only builds"
 	case onlyRuntime:
-		return "it has the HIP runtime, and no library or program with GPU code"
+		return "it has the HIP runtime, but no library or program with GPU code"
 	case builtForNVIDIA:
 		format = "%s is built for NVIDIA GPUs (CUDA)"
 	case builtForCPU:
@@ -42,12 +42,12 @@ func buildMessage(b build) string {
 	case usesOpenCL:
 		format = "%s uses OpenCL, whose driver compiles its kernels when it runs"
 	case isInterpreter:
-		format = "%s is an interpreter, which loads GPU code from its packages: name the folder of its environment"
+		format = "%s is an interpreter, which loads GPU code from its packages: give its environment's directory"
 	case isScript:
-		format = "%s is a script, and what it loads is out of sight: " +
-			"name the program that it starts, or the folder of its environment"
+		format = "%s is a script, so what it loads is unknown: " +
+			"give the program that it starts, or its environment's directory"
 	case isCompressed:
-		format = "%s is compressed, and is not named like GPU code: unpack it first"
+		format = "%s is compressed, and its name does not suggest GPU code: decompress it first"
 	default:
 		return ""
 	}
@@ -77,19 +77,19 @@ func skipCauseMessage(reason scanfs.SkipReason) string {
 	case scanfs.LinkLoop:
 		return "a loop of symbolic links"
 	case scanfs.DanglingLink:
-		return "a symbolic link that leads nowhere"
+		return "a broken symbolic link"
 	case scanfs.LinkToAncestor:
-		return "a link to a folder above the one that was named"
+		return "a link to a parent of the scanned directory"
 	case scanfs.IgnoredByRule:
 		return "ignored by a role rule"
 	case scanfs.AuxiliaryFile:
 		return auxiliaryMessage(reason.Auxiliary)
 	case scanfs.LinkInput:
-		return "link input, which nothing loads"
+		return "linker input, which is not loaded at run time"
 	case scanfs.ROCmBuildAbsent:
 		return fmt.Sprintf("only a ROCm build of %s loads it", reason.Framework.Name)
 	case scanfs.Overridden:
-		return fmt.Sprintf("%s names another folder", reason.Variable)
+		return fmt.Sprintf("%s points to another directory", reason.Variable)
 	case scanfs.UnreferencedKpack:
 		return "a kpack archive that no binary here refers to"
 	}
@@ -132,7 +132,7 @@ func sourceMessage(source hipruntime.Source) string {
 	case hipruntime.VersionFile:
 		return source.Name
 	case hipruntime.DirName:
-		return "the folder's name"
+		return "the directory's name"
 	case hipruntime.HSAName:
 		return "the name of libhsa-runtime64 beside it"
 	case hipruntime.SymbolVersions:

@@ -21,7 +21,7 @@ import (
 var (
 	// errPlainPath is for an argument that is no container, and is left to the visit of the disk.
 	errPlainPath = errors.New("not a container")
-	errMisnamed  = errors.New("a binary with the name of an archive; name it on its own to have it read")
+	errMisnamed  = errors.New("a binary that is named like an archive; give its own path to read it")
 )
 
 // opener opens the containers that are not inside another: files, OCI layouts, pipes and URLs.
@@ -106,7 +106,7 @@ func isBinary(file io.ReaderAt) bool {
 
 func (o *opener) readURL(ctx context.Context, url string) ([]*memfs.FS, error) {
 	if o.opts.Fetch == nil {
-		return nil, errors.New("this program does not read addresses; download the file first")
+		return nil, errors.New("this program does not read URLs; download the file first")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -131,7 +131,7 @@ func loadPackageDirs(ctx context.Context, o *opener, dirs []packageDir, packed [
 	return loaded
 }
 
-var errLinkToHost = errors.New("a link leads out of the package")
+var errLinkToHost = errors.New("a symbolic link points outside the package")
 
 // dirLoader reads an unpacked package into fsys.
 type dirLoader struct {

@@ -71,8 +71,8 @@ func TestAFaultyDriverAffectsOnlyItsOwnAnswer(t *testing.T) {
 	for _, c := range []struct{ fault, dir, timeout, detail string }{
 		{"crash", faulty, "1m", "crashed (SIGSEGV"},
 		{"abort", faulty, "1m", `after printing "assertion failed in the driver"`},
-		{"exit", faulty, "1m", "ended its process"},
-		{"hang", faulty, "5s", "no answer in 5s"},
+		{"exit", faulty, "1m", "driver exited"},
+		{"hang", faulty, "5s", "did not answer within 5s"},
 		{"count", faulty, "1m", "gave a count of 1073741824"},
 		{"missing symbol", fakeDriver(t, "faulty.c", libcuda, "-DINCOMPLETE"), "1m", "lacks the function cuDeviceTotalMem_v2"},
 		{"garbage", garbage, "1m", "invalid ELF header"},

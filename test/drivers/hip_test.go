@@ -83,7 +83,7 @@ func windowsSDK(t *testing.T, crash string) []string {
 func TestHIPOnWindows(t *testing.T) {
 	run := clitest.UnderWine(t)
 	run(nil, "detect", "--format", "targets").Expect(t, 2, "no HIP runtime")
-	run(windowsSDK(t, "1"), "check", hiptest.Sample(t)).Expect(t, 2, "tell which AMD GPUs", "the hip driver crashed (exit status 0xc0000005)")
+	run(windowsSDK(t, "1"), "check", hiptest.Sample(t)).Expect(t, 2, "determine which AMD GPUs", "the hip driver crashed (exit status 0xc0000005)")
 
 	withSDK := windowsSDK(t, "0")
 	result := run(withSDK, "detect", "--backend", "kfd,hip,cuda", "--json")

@@ -22,7 +22,7 @@ const Magic = "AKS2"
 // maxDecompressed is the most of an archive that is held in memory.
 const maxDecompressed = 512 << 20
 
-var errTruncated = errors.New("it is cut short")
+var errTruncated = errors.New("it is truncated")
 
 type header struct {
 	Magic [4]byte

@@ -85,7 +85,7 @@ func readMember(archive saferead.Extent, offset uint64) (name string, contents s
 	}
 	name, size, ok := ParseHeader(header)
 	if !ok {
-		return "", contents, fmt.Errorf("damaged: no member starts at offset %d, where one should", offset)
+		return "", contents, fmt.Errorf("corrupt: expected an archive member at offset %d", offset)
 	}
 	contents, err = archive.Part("a member", offset+HeaderSize, uint64(size))
 	if err != nil {
@@ -117,7 +117,7 @@ func checkSymbolIndex(archive, index saferead.Extent, is64Bit bool) error {
 		width = 8
 	}
 	readNumber := func(position uint64) (uint64, error) {
-		field, err := index.Bytes("the index of symbols", position*width, width)
+		field, err := index.Bytes("the symbol index", position*width, width)
 		switch {
 		case err != nil:
 			return 0, err

@@ -137,8 +137,8 @@ func TestErrorsHaveAnOffset(t *testing.T) {
 		{"1 + f(2)", 4, "is a function or macro"},
 		{"1 /* 2", 2, "comment is never closed"},
 		{"1 + 'a", 4, "quote is never closed"},
-		{"1 @ 2", 2, "has no meaning in C"},
-		{"(long char)1", 1, "do not name a type"},
+		{"1 @ 2", 2, "is not valid in C"},
+		{"(long char)1", 1, "do not form a type"},
 		{strings.Repeat("(", 1<<20), 257, "nested more than 256 deep"},
 	} {
 		_, err := evaluate(tt.text, cPlusPlus, nil)

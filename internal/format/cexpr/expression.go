@@ -67,7 +67,7 @@ func (p *Parser) parseConditional() Value {
 		return condition
 	}
 	if condition.typ.floating && p.dialect.OpenCL {
-		p.Fail(question, "in OpenCL, a floating-point number is no condition")
+		p.Fail(question, "in OpenCL, a floating-point number cannot be a condition")
 	}
 	p.checkOperand(question, condition)
 	ifTrue := condition // as in GNU's "a ?: c"

@@ -55,7 +55,7 @@ func (p *Parser) scanToken() {
 		return
 	}
 	_, size := utf8.DecodeRuneInString(rest)
-	p.Fail(p.Token, "the character %+q has no meaning in C", rest[:size])
+	p.Fail(p.Token, "the character %+q is not valid in C", rest[:size])
 }
 
 func (p *Parser) skipSpaceAndComments() {

@@ -134,7 +134,7 @@ func (p *Parser) parseType() (ctype, bool) {
 	case "long long", "int long long":
 		t.bits = p.longLongBits()
 	default:
-		p.Fail(start, "these words do not name a type")
+		p.Fail(start, "these keywords do not form a type")
 		return intType, true
 	}
 	return t, true

@@ -8,7 +8,7 @@ import (
 )
 
 // ErrTruncated is returned for input that ends before its format says that it does.
-var ErrTruncated = errors.New("cut off: it ends too early")
+var ErrTruncated = errors.New("truncated: the data ends early")
 
 // WrapEOF turns io.EOF and io.ErrUnexpectedEOF into [ErrTruncated], and returns any other error as it is.
 func WrapEOF(err error) error {
@@ -20,7 +20,7 @@ func WrapEOF(err error) error {
 
 // Corruptf returns an error for input that breaks its format or fails a checksum.
 func Corruptf(format string, args ...any) error {
-	return fmt.Errorf("damaged: "+format, args...)
+	return fmt.Errorf("corrupt: "+format, args...)
 }
 
 type fatalError string

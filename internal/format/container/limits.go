@@ -68,7 +68,7 @@ func (l Limits) CheckWindow(size int64) error {
 
 // WindowError returns the error for compressed data that needs too large a window.
 func (l Limits) WindowError() error {
-	return errors.New("refused: decompressing it takes a window larger than the limit of " + english.Bytes(l.Window))
+	return errors.New("refused: decompressing it needs a window larger than the limit of " + english.Bytes(l.Window))
 }
 
 // ReadDocument reads a manifest or header to its end.

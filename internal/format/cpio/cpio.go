@@ -37,7 +37,7 @@ const (
 	fieldCount    = 13
 )
 
-var errHeader = errors.New("damaged: a member's header in the rpm's data is not valid")
+var errHeader = errors.New("corrupt: a member's header in the rpm's data is not valid")
 
 // Header is what the archive, or the package's list of files, says of one member.
 type Header struct {

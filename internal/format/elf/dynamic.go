@@ -79,7 +79,7 @@ func (f *File) ReadDynamic(segments []Segment, memory saferead.Memory) (*Dynamic
 	}
 	tags := f.parseDynamicTags(table)
 	if !tags.strings.present {
-		return d, errors.New("damaged: the dynamic section has no table of strings")
+		return d, errors.New("corrupt: the dynamic section has no string table")
 	}
 	d.tags = tags
 
@@ -88,7 +88,7 @@ func (f *File) ReadDynamic(segments []Segment, memory saferead.Memory) (*Dynamic
 	looksLikeProgram := hasInterpreter && !tags.soname.present
 	d.Program = tags.flags1&flagPIE != 0 || looksLikeProgram
 
-	d.strings, err = memory.Part("the table of dynamic strings", tags.strings.value, tags.stringsSize)
+	d.strings, err = memory.Part("the dynamic string table", tags.strings.value, tags.stringsSize)
 	if err != nil {
 		return d, err
 	}

@@ -50,7 +50,7 @@ func (d *Dynamic) readNames() error {
 
 func (r *nameReader) name(offset uint64) string {
 	if r.err == nil && r.bytesRead > maxNameBytes {
-		r.err = errors.New("damaged: the dynamic section names too much")
+		r.err = errors.New("corrupt: the names in the dynamic section are too long in total")
 	}
 	if r.err != nil {
 		return ""
@@ -131,7 +131,7 @@ func (r *nameReader) visitList(list saferead.Extent, recordSize int, visit recor
 	for {
 		r.bytesRead += recordSize
 		if r.bytesRead > maxNameBytes {
-			return errors.New("damaged: the table of symbol versions does not end")
+			return errors.New("corrupt: the table of symbol versions does not end")
 		}
 		record, err := list.Bytes("a symbol version", 0, uint64(recordSize))
 		if err != nil {

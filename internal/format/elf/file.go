@@ -32,7 +32,7 @@ func (f *File) readTable(name string, t Table, rowSize int) ([]byte, error) {
 	const maxRows = 1 << 32 // so that the table's length cannot overflow
 	wrongRowSize := t.Count > 0 && t.EntrySize != uint64(rowSize)
 	if wrongRowSize || t.Count > maxRows {
-		return nil, fmt.Errorf("damaged: %s claims %d entries of %d bytes", name, t.Count, t.EntrySize)
+		return nil, fmt.Errorf("corrupt: %s claims %d entries of %d bytes", name, t.Count, t.EntrySize)
 	}
 	return f.Contents.Bytes(name, t.Offset, t.Count*t.EntrySize)
 }
@@ -91,7 +91,7 @@ func (f *File) VisitSections(visit func(name []byte, s Section)) error {
 	for row := range slices.Chunk(rows[rowSize:], rowSize) { // the first row is reserved
 		s := f.Section(row)
 		if uint64(s.Name) >= uint64(len(names)) {
-			return errors.New("damaged: a section's name lies outside the table of names")
+			return errors.New("corrupt: a section's name lies outside the string table")
 		}
 		name := names[s.Name:]
 		name, _, _ = bytes.Cut(name[:min(len(name), maxSectionName)], []byte{0})
@@ -126,7 +126,7 @@ func (f *File) readSectionTable() (rows, names []byte, err error) {
 	return rows, names, err
 }
 
-var errNoSectionNames = errors.New("damaged: the section table has no valid names")
+var errNoSectionNames = errors.New("corrupt: the section table has no valid names")
 
 // readSectionNames also checks that the names look real. With corrupt names,
 // a caller would take the file for one that lacks the sections it looks for.

@@ -64,7 +64,7 @@ type Header struct {
 // Table is the position and size of the program header (segment) table or the section header table.
 type Table struct{ Offset, EntrySize, Count uint64 }
 
-var errShortHeader = errors.New("cut off or damaged: the ELF header is incomplete")
+var errShortHeader = errors.New("truncated or corrupt: the ELF header is incomplete")
 
 // ParseHeader decodes the first bytes of a file that starts with [Magic].
 func ParseHeader(head []byte) (Header, error) {
@@ -75,7 +75,7 @@ func ParseHeader(head []byte) (Header, error) {
 	validClass := class == class32 || class == class64
 	validEncoding := encoding == encodingLSB || encoding == encodingMSB
 	if !validClass || !validEncoding {
-		return Header{}, errors.New("damaged: the ELF header has no valid word size and byte order")
+		return Header{}, errors.New("corrupt: the ELF header has no valid word size and byte order")
 	}
 	h := Header{ByteOrder: binary.LittleEndian, WordSize: 4 * int(class)}
 	if encoding == encodingMSB {

@@ -91,11 +91,11 @@ func (b *Binary) ReadSection(name string, contents saferead.Extent, address uint
 		case b.ByteOrder.Uint32(data[at:]) == 0: // linkers and sanitizers may pad
 			at += alignment
 		default:
-			return wrappers, fmt.Errorf("damaged: section %s is garbled at offset %d", name, contents.Start+int64(at))
+			return wrappers, fmt.Errorf("corrupt: section %s is not valid at offset %d", name, contents.Start+int64(at))
 		}
 	}
 	if len(data) > 0 && len(wrappers) == 0 {
-		return nil, fmt.Errorf("damaged: section %s holds only zeros", name)
+		return nil, fmt.Errorf("corrupt: section %s holds only zeros", name)
 	}
 	return wrappers, nil
 }

@@ -63,7 +63,7 @@ type Entry struct {
 func Open(file io.ReaderAt, size int64, limits decompress.DecoderLimits) (*Archive, error) {
 	a := &Archive{file: file, limits: limits}
 	if err := a.readEntries(size); err != nil {
-		return nil, fmt.Errorf("damaged kpack archive: %w", err)
+		return nil, fmt.Errorf("corrupt kpack archive: %w", err)
 	}
 	return a, nil
 }

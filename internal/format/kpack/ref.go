@@ -37,7 +37,7 @@ func ParseRef(data []byte) (Ref, error) {
 		m.Fail(errors.New("it names no archive"))
 	}
 	if err := m.Err(); err != nil {
-		return Ref{}, fmt.Errorf("damaged kpack reference: %w", err)
+		return Ref{}, fmt.Errorf("corrupt kpack reference: %w", err)
 	}
 	return ref, nil
 }
@@ -52,7 +52,7 @@ func ReadRef(area saferead.Extent) ([]byte, error) {
 	m := msgpack.NewReader(data)
 	m.Skip()
 	if m.Err() != nil {
-		return nil, errors.New("damaged: the reference to its kpack archives cannot be read")
+		return nil, errors.New("corrupt: the reference to its kpack archives cannot be read")
 	}
 	return bytes.Clone(data[:m.Offset()]), nil
 }

@@ -51,7 +51,7 @@ func (l *lexer) take() string {
 		}
 		length = start + end + 1
 	case rest[0] < ' ' || rest[0] > '~':
-		l.fail(l.offset, "the byte %#02x has no place in LLVM IR", rest[0])
+		l.fail(l.offset, "the byte %#02x is not valid in LLVM IR", rest[0])
 		return taken
 	case isWordByte(rest[0]), strings.IndexByte("@%!#", rest[0]) >= 0:
 		for length < len(rest) && isWordByte(rest[length]) {
@@ -102,7 +102,7 @@ func (l *lexer) expect(token string) {
 
 func (l *lexer) unexpected(expected string) {
 	if l.token == "" {
-		l.fail(l.offset, "expected %s, and the text ends", expected)
+		l.fail(l.offset, "expected %s, found the end of the text", expected)
 		return
 	}
 	l.fail(l.offset, "expected %s, found %.48q", expected, l.token)
@@ -119,11 +119,11 @@ func (l *lexer) skip() {
 		case ")", "}", "]":
 			depth--
 		case "":
-			l.fail(start, "cut off or damaged: this %q is never closed", first)
+			l.fail(start, "truncated or corrupt: this %q is never closed", first)
 			return
 		}
 		if depth < 0 {
-			l.fail(start, "this %q closes nothing", first)
+			l.fail(start, "this %q has no opening bracket", first)
 		}
 		if depth <= 0 {
 			return

@@ -66,11 +66,11 @@ func TestTruncatedModuleIsRejected(t *testing.T) {
 
 func TestErrorsHaveAPosition(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ndefine amdgpu_kernel void @k() #7 { }": "line 2, column 32: cut off or damaged: the attribute group #7",
+		"\ndefine amdgpu_kernel void @k() #7 { }": "line 2, column 32: truncated or corrupt: the attribute group #7",
 		"attributes #0 = { \"a\"=1 }":             "line 1, column 23: expected the attribute's value",
-		"@g = global i8 0 }":                      `line 1, column 18: this "}" closes nothing`,
+		"@g = global i8 0 }":                      `line 1, column 18: this "}" has no opening bracket`,
 		"target \x00":                             "line 1, column 8: the byte 0x00",
-		strings.Repeat("{", 1<<20):                `line 1, column 1: cut off or damaged: this "{" is never closed`,
+		strings.Repeat("{", 1<<20):                `line 1, column 1: truncated or corrupt: this "{" is never closed`,
 	} {
 		if _, err := llvmir.Read(text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)

@@ -198,7 +198,7 @@ func (p *parser) resolve(def definition) Kernel {
 	for _, ref := range def.groupRefs {
 		group, defined := p.groups[ref.name]
 		if !defined {
-			p.fail(ref.offset, "cut off or damaged: the attribute group %.48s is not defined", ref.name)
+			p.fail(ref.offset, "truncated or corrupt: the attribute group %.48s is not defined", ref.name)
 		}
 		maps.Copy(k.Attributes, group)
 	}
@@ -206,7 +206,7 @@ func (p *parser) resolve(def definition) Kernel {
 		ref := def.metadataRefs[name]
 		size, defined := p.sizes[ref.name]
 		if !defined {
-			p.fail(ref.offset, "cut off or damaged: %.48q is not defined as three integers", ref.name)
+			p.fail(ref.offset, "truncated or corrupt: %.48q is not defined as three integers", ref.name)
 		}
 		k.Metadata[name] = size
 	}

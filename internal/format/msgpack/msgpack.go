@@ -13,7 +13,7 @@ import (
 )
 
 // ErrTruncated is the error for data that ends inside a value.
-var ErrTruncated = errors.New("it is cut short")
+var ErrTruncated = errors.New("it is truncated")
 
 // Reader reads one value after another. After its first error it no longer advances,
 // its loops end, and the values that it returns are meaningless.

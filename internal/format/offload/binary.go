@@ -74,7 +74,7 @@ func openBinary(area saferead.Extent) (b offloadBinary, err error) {
 		return b, err
 	}
 	if !bytes.HasPrefix(header, []byte(BinaryMagic)) {
-		return b, errors.New("damaged: it does not start like one")
+		return b, errors.New("corrupt: its magic number is wrong")
 	}
 	b.version = le.Uint32(header[binaryVersionAt:])
 	var count uint64
@@ -91,7 +91,7 @@ func openBinary(area saferead.Extent) (b offloadBinary, err error) {
 		return b, err
 	}
 	if count == 0 || count > maxEntries {
-		return b, fmt.Errorf("damaged: it claims %d entries", count)
+		return b, fmt.Errorf("corrupt: it claims %d entries", count)
 	}
 	b.rows, err = b.contents.Bytes("its table", le.Uint64(header[binaryTableAt:]), count*imageRowSize)
 	return b, err
@@ -108,7 +108,7 @@ func (r *Reader) readImage(b offloadBinary, row []byte, images *looseEntries) er
 	}
 	switch platformOf(triple) {
 	case platformInvalid:
-		return fmt.Errorf("damaged: %q is not a known target triple", triple)
+		return fmt.Errorf("corrupt: %q is not a known target triple", triple)
 	case platformNVIDIA:
 		r.hasNVIDIA = true
 		return nil
@@ -124,7 +124,7 @@ func (r *Reader) readImage(b offloadBinary, row []byte, images *looseEntries) er
 	}
 	id, err := parseTarget(arch)
 	if err != nil {
-		return fmt.Errorf("damaged: %w", err)
+		return fmt.Errorf("corrupt: %w", err)
 	}
 	images.add(inventory.Entry{Target: id}, code)
 	return nil
@@ -135,13 +135,13 @@ func (b offloadBinary) readTripleAndArch(row []byte) (triple, arch string, err e
 	const valueAt = 8
 	count := le.Uint64(row[imageStringCountAt:])
 	if count > maxImageStrings {
-		return "", "", fmt.Errorf("damaged: it claims %d strings", count)
+		return "", "", fmt.Errorf("corrupt: it claims %d strings", count)
 	}
 	pairSize := 16
 	if b.version > 1 {
 		pairSize += 8 // the value's length
 	}
-	pairs, err := b.contents.Bytes("its table of strings", le.Uint64(row[imageStringsAt:]), count*uint64(pairSize))
+	pairs, err := b.contents.Bytes("its string table", le.Uint64(row[imageStringsAt:]), count*uint64(pairSize))
 	if err != nil {
 		return "", "", err
 	}

@@ -43,10 +43,10 @@ func (r *Reader) ReadBundle(area saferead.Extent) (size int64, err error) {
 	case bytes.HasPrefix(head, []byte(CompressedMagic)):
 		size, err = r.readCompressed(area)
 	default:
-		return 0, fmt.Errorf("damaged: no bundle starts at offset %d, where one should", area.Start)
+		return 0, fmt.Errorf("corrupt: expected an offload bundle at offset %d", area.Start)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("the bundle at offset %d: %w", area.Start, err)
+		return 0, fmt.Errorf("the offload bundle at offset %d: %w", area.Start, err)
 	}
 	return size, nil
 }

@@ -76,7 +76,7 @@ func parseCCOB(area saferead.Extent) (ccob, error) {
 	case c.method != methodZlib && c.method != methodZstd:
 		return c, fmt.Errorf("compressed by method %d, which is neither zlib nor zstd", c.method)
 	case totalSize <= headerSize:
-		return c, fmt.Errorf("damaged: it claims a length of %d bytes", totalSize)
+		return c, fmt.Errorf("corrupt: it claims a length of %d bytes", totalSize)
 	case plainSize > maxPlainSize:
 		return c, fmt.Errorf("it claims to hold %d bytes, over the limit of 32 GiB", plainSize)
 	}
@@ -117,7 +117,7 @@ func measureZlib(area saferead.Extent, plainSize int64) (int64, error) {
 	}
 	n, err := io.Copy(io.Discard, io.LimitReader(stream, plainSize+1))
 	if err != nil || n != plainSize {
-		return 0, cmp.Or(err, errors.New("its length is not the one that its header claims"))
+		return 0, cmp.Or(err, errors.New("its length does not match its header"))
 	}
 	consumed, err := file.Seek(0, io.SeekCurrent)
 	return consumed - int64(buffered.Buffered()), err
@@ -126,7 +126,7 @@ func measureZlib(area saferead.Extent, plainSize int64) (int64, error) {
 // streamError describes an error of the decompression library.
 func streamError(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("cut off or damaged: the compressed data ends early")
+		return errors.New("truncated or corrupt: the compressed data ends early")
 	}
-	return fmt.Errorf("the compressed data is damaged: %w", err)
+	return fmt.Errorf("the compressed data is corrupt: %w", err)
 }

@@ -24,7 +24,7 @@ func (r *Reader) readCompressed(area saferead.Extent) (int64, error) {
 	}
 	d := c.open(tableReadLimit)
 	defer d.close()
-	bundle, err := saferead.File(d, c.plainSize).Part("the inflated bundle", 0, uint64(c.plainSize))
+	bundle, err := saferead.File(d, c.plainSize).Part("the decompressed offload bundle", 0, uint64(c.plainSize))
 	if err != nil {
 		return 0, err
 	}
@@ -33,7 +33,7 @@ func (r *Reader) readCompressed(area saferead.Extent) (int64, error) {
 		return 0, err
 	}
 	if len(t.entries) > 0 && c.plainSize-t.end > maxPadding {
-		return 0, errors.New("damaged: its table does not account for its length")
+		return 0, errors.New("corrupt: its length does not match its table")
 	}
 	r.readCompressedEntries(c, d, t)
 	r.addBundle(inventory.Bundle{Offset: area.Start, Container: inventory.Compressed, CompressionVersion: c.version}, t)

@@ -54,7 +54,7 @@ func (r *Reader) lookUpEntryID(text []byte) (entryID, error) {
 	}
 	id, ok := parseEntryID(string(text))
 	if !ok {
-		return entryID{}, fmt.Errorf("damaged: %q is not an entry ID", text)
+		return entryID{}, fmt.Errorf("corrupt: %q is not an entry ID", text)
 	}
 	if r.entryIDs == nil {
 		r.entryIDs = map[string]entryID{}

@@ -101,7 +101,8 @@ func firstCorruptEntry(bundles []inventory.Bundle) error {
 	for _, bundle := range bundles {
 		for i := range bundle.Entries {
 			if e := &bundle.Entries[i]; e.Damage != "" {
-				return fmt.Errorf("the %s entry of the bundle at offset %d: %s", e.Target, bundle.Offset, e.Damage)
+				return fmt.Errorf("the %s entry of the offload bundle at offset %d: %s",
+					e.Target, bundle.Offset, e.Damage)
 			}
 		}
 	}

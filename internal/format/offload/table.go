@@ -55,7 +55,7 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 		}
 		offset, size, idSize := le.Uint64(row), le.Uint64(row[8:]), le.Uint64(row[16:])
 		if idSize == 0 || idSize > maxEntryIDSize || at > maxTableSize {
-			return table{}, fmt.Errorf("damaged: its table has an entry ID of %d bytes at byte %d", idSize, at)
+			return table{}, fmt.Errorf("corrupt: its table has an entry ID of %d bytes at byte %d", idSize, at)
 		}
 		idText, err := bundle.Peek("its table", at+tableRowSize, idSize)
 		if err != nil {
@@ -93,11 +93,11 @@ func readEntryCount(bundle saferead.Extent) (uint64, error) {
 		return 0, err
 	}
 	if !bytes.HasPrefix(header, []byte(BundleMagic)) {
-		return 0, errors.New("damaged: it does not hold a bundle")
+		return 0, errors.New("corrupt: it does not contain an offload bundle")
 	}
 	count := le.Uint64(header[len(BundleMagic):])
 	if count == 0 || count > maxEntries {
-		return 0, fmt.Errorf("damaged: its table claims %d entries", count)
+		return 0, fmt.Errorf("corrupt: its table claims %d entries", count)
 	}
 	return count, nil
 }

@@ -96,7 +96,7 @@ func (b *listingBuilder) add(field Field, value string) {
 	case value == "":
 	case field.isName() && strings.Contains(value, "Name:"):
 		// To go on would lose every device but the first.
-		b.listing.Err = fmt.Errorf("this %s output has lost its line ends; paste it again, inside a code fence",
+		b.listing.Err = fmt.Errorf("this %s output has lost its line breaks; paste it again, inside a code fence",
 			b.listing.Tool.Name)
 	case field == poolSegment:
 		b.segment = strings.ToUpper(value)

@@ -23,7 +23,7 @@ type Listing struct {
 	Recognized bool
 	// Failure is the first of the tool's lines that reports an error.
 	Failure string
-	// Err is set if Entries cannot be trusted: the text has lost its line ends, lists too many
+	// Err is set if Entries cannot be trusted: the text has lost its line breaks, lists too many
 	// devices, or holds several runs of the tool that disagree.
 	Err error
 }

@@ -99,7 +99,7 @@ func TestParseRejectsUnreliableListings(t *testing.T) {
 	for text, want := range map[string]string{
 		"Agent 2\nName: gfx1030\nAgent 2\nName: gfx1100\n":       "several runs",
 		"GPU0:\ndeviceID = 0x73df\nGPU0:\ndeviceID = 0x744c\n":   "several runs",
-		"Name: gfx1100 Marketing Name: RX 7900 Name: gfx1036 \n": "lost its line ends",
+		"Name: gfx1100 Marketing Name: RX 7900 Name: gfx1036 \n": "lost its line breaks",
 		strings.Repeat("gfx900\n", 4097):                         "over 4096 devices",
 	} {
 		if err := pasted.Parse(text)[0].Err; err == nil || !strings.Contains(err.Error(), want) {

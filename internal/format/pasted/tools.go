@@ -173,7 +173,7 @@ var vulkaninfo = Tool{
 
 var lspci = Tool{
 	Name: "lspci", LinuxOnly: true, OnlyAMD: true,
-	Advice: "paste the output of 'lspci -nn', which has the PCI ids, or of rocminfo",
+	Advice: "paste the output of 'lspci -nn', which has the PCI IDs, or of rocminfo",
 }
 
 var agentEnumerator = Tool{

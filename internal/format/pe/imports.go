@@ -42,7 +42,7 @@ func ReadImports(header OptionalHeader, memory saferead.Memory) ([]string, error
 				return names, err
 			}
 			if i == maxImports || len(name) > maxImportName {
-				return names, errors.New("damaged: the import table does not end")
+				return names, errors.New("corrupt: the import table does not end")
 			}
 			if name == "" {
 				break

@@ -82,7 +82,7 @@ func (f *File) ReadOptionalHeader() (OptionalHeader, error) {
 		h = OptionalHeader{WordSize: 4, ImageBase: field32(data, imageBaseAt32)}
 		directoriesAt = directoriesAt32
 	default:
-		return OptionalHeader{}, errors.New("damaged: the PE header is neither 32-bit nor 64-bit")
+		return OptionalHeader{}, errors.New("corrupt: the PE header is neither 32-bit nor 64-bit")
 	}
 	count := field32(data, directoriesAt-4)
 	rest := data[directoriesAt:]

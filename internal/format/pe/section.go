@@ -41,7 +41,7 @@ func (f *File) ReadSections() ([]Section, error) {
 			return nil, err
 		}
 		if bytes.Count(row, []byte{0}) == sectionRowSize {
-			return nil, errors.New("damaged: the section table holds zeros")
+			return nil, errors.New("corrupt: the section table holds zeros")
 		}
 		s := Section{
 			Name:    name,
@@ -67,13 +67,13 @@ func (f *File) sectionName(field []byte) (string, error) {
 	}
 	offset, err := parseNameOffset(number)
 	if err != nil || f.stringsAt == 0 {
-		return "", fmt.Errorf("damaged: a section is named %q", name)
+		return "", fmt.Errorf("corrupt: a section is named %q", name)
 	}
-	size, err := f.contents.Bytes("the table of names", f.stringsAt, 4)
+	size, err := f.contents.Bytes("the string table", f.stringsAt, 4)
 	if err != nil {
 		return "", err
 	}
-	names, err := f.contents.Part("the table of names", f.stringsAt, field32(size, 0))
+	names, err := f.contents.Part("the string table", f.stringsAt, field32(size, 0))
 	if err != nil {
 		return "", err
 	}

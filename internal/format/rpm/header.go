@@ -46,7 +46,7 @@ const (
 	int64Size = 8
 )
 
-var errHeader = errors.New("damaged: the rpm's header is not valid")
+var errHeader = errors.New("corrupt: the rpm's header is not valid")
 
 var be = binary.BigEndian
 

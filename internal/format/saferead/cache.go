@@ -16,7 +16,7 @@ const (
 	maxUnverified = 1 << 20
 )
 
-var errTruncated = errors.New("cut off: the file ended early while it was being read")
+var errTruncated = errors.New("truncated: the file ended early while it was being read")
 
 // cachedFile is a file, with the last block that was read from it.
 type cachedFile struct {

@@ -35,9 +35,10 @@ func File(r io.ReaderAt, size int64) Extent {
 func (e Extent) Part(name string, offset, size uint64) (Extent, error) {
 	if offset > uint64(e.Size) || size > uint64(e.Size)-offset {
 		if e.name == "" {
-			return Extent{}, fmt.Errorf("cut off or damaged: %s ends past the end of the file (%d bytes)", name, e.Size)
+			return Extent{}, fmt.Errorf("truncated or corrupt: %s ends past the end of the file (%d bytes)",
+				name, e.Size)
 		}
-		return Extent{}, fmt.Errorf("damaged: %s ends past the end of %s", name, e.name)
+		return Extent{}, fmt.Errorf("corrupt: %s ends past the end of %s", name, e.name)
 	}
 	return Extent{file: e.file, Start: e.Start + int64(offset), Size: int64(size), name: name}, nil
 }
@@ -88,7 +89,7 @@ func (e Extent) Text(name string, offset uint64) (string, error) {
 			return string(data[:end]), nil
 		}
 	}
-	return "", fmt.Errorf("damaged: %s is not a string within %s", name, e.name)
+	return "", fmt.Errorf("corrupt: %s is not a string within %s", name, e.name)
 }
 
 // Chunks passes the range to visit in pieces of growing size, until visit returns false.

@@ -21,7 +21,7 @@ func (m Memory) From(name string, address uint64) (Extent, error) {
 			return mapping.Contents.From(offset), nil
 		}
 	}
-	return Extent{}, fmt.Errorf("damaged: %s is at address %#x, which is not in the file", name, address)
+	return Extent{}, fmt.Errorf("corrupt: %s is at address %#x, which is not in the file", name, address)
 }
 
 // Part returns size bytes from an address. They must lie in one mapping.

@@ -39,7 +39,7 @@ const (
 )
 
 // ErrCorrupt is returned for a file system that breaks the format.
-var ErrCorrupt = errors.New("damaged: the SquashFS file system is not valid")
+var ErrCorrupt = errors.New("corrupt: the SquashFS file system is not valid")
 
 var le = binary.LittleEndian
 

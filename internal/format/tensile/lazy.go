@@ -33,12 +33,12 @@ func readStems(r io.Reader, parse func([]byte) ([]string, error)) ([]string, err
 	case len(data) == 0:
 		return nil, errors.New("the file is empty")
 	case len(data) > maxLazyIndex:
-		err = errors.New("it is far larger than any real one")
+		err = errors.New("it is too large")
 	default:
 		stems, err = parse(data)
 	}
 	if err != nil {
-		return stems, fmt.Errorf("damaged Tensile index: %w", err)
+		return stems, fmt.Errorf("corrupt Tensile index: %w", err)
 	}
 	slices.Sort(stems)
 	return slices.Compact(stems), nil

@@ -31,7 +31,7 @@ const (
 )
 
 // ErrCorrupt is returned for data that breaks the format or fails a checksum.
-var ErrCorrupt = errors.New("damaged: the xz data is not valid, or its checksum does not match")
+var ErrCorrupt = errors.New("corrupt: the xz data is not valid, or its checksum does not match")
 
 // Match reports whether head is the start of an xz stream.
 func Match(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }

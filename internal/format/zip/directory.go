@@ -26,7 +26,7 @@ func FindDirectory(open streamio.RangeOpener, size int64) (Directory, error) {
 	}
 	at := findEndRecord(tail)
 	if at < 0 {
-		return Directory{}, errors.New("cut off: the zip file's directory, at its end, is missing")
+		return Directory{}, errors.New("truncated: the zip file's central directory is missing")
 	}
 	end := parseEndRecord(tail[at:])
 	if at >= locatorSize && bytes.HasPrefix(tail[at-locatorSize:], []byte(locatorMagic)) {

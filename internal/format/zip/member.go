@@ -21,7 +21,7 @@ func ReadMember(ctx context.Context, src io.Reader, e Entry, opts decompress.Opt
 		return err
 	}
 	if local.Name != e.Name {
-		return container.Corruptf("it has another name in the zip file's directory")
+		return container.Corruptf("its name differs from the one in the zip file's central directory")
 	}
 	return e.decompress(ctx, streamio.Exactly(src, e.CompressedSize), opts, func(contents io.Reader) error {
 		body := &checksumReader{src: contents, maxSize: e.Size}
@@ -46,7 +46,7 @@ func (e *Entry) decompress(
 		opts.SharedMemory = true // members are read in parallel
 		return decompress.Read(ctx, data, opts, func(r io.Reader, _ decompress.Method) error { return use(r) })
 	}
-	return fmt.Errorf("it is packed by zip method %d, which is not supported", e.method)
+	return fmt.Errorf("it is compressed with zip method %d, which is not supported", e.method)
 }
 
 // checksumReader sums a member's contents. At their end it returns the error of atEnd, if any.

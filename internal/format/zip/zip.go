@@ -55,8 +55,8 @@ const (
 )
 
 var (
-	errDirectory = errors.New("damaged: the zip file's directory is not valid")
-	errChecksum  = errors.New("damaged: its checksum in the zip file does not match")
+	errDirectory = errors.New("corrupt: the zip file's central directory is not valid")
+	errChecksum  = errors.New("corrupt: its checksum in the zip file does not match")
 )
 
 var le = binary.LittleEndian

@@ -23,7 +23,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
-var errSpecial = errors.New("is a pipe, socket or device, not a file or folder")
+var errSpecial = errors.New("is a pipe, socket or device, not a file or directory")
 
 // Result is what a walk found.
 type Result struct {

@@ -146,7 +146,7 @@ func TestAChangedByteIsNoticedOrChangesNothing(t *testing.T) {
 func TestABadChecksumAffectsOnlyItsMember(t *testing.T) {
 	data := pack.Zip(pack.Member{Name: "a.py", Data: []byte("import torch"), Stored: true}, memfstest.Library("b.so", "gfx900"))
 	got := openOne(t, "x", bytes.Replace(data, []byte("torch"), []byte("torcH"), 1))
-	memfstest.ExpectListing(t, got, "x!a.py: damaged: its checksum in the zip file does not match", "x!b.so gfx900")
+	memfstest.ExpectListing(t, got, "x!a.py: corrupt: its checksum in the zip file does not match", "x!b.so gfx900")
 	if problems := got.Problems(); len(problems) != 1 || problems[0].Path != "x!a.py" {
 		t.Errorf("problems: %v", problems)
 	}

@@ -83,7 +83,7 @@ func readSingleFile(s scope, in input) ([]*memfs.FS, error) {
 		return nil, err
 	}
 	if !filescan.IsRelevant(name, in.factsHead()) {
-		return nil, errors.New("what arrived is neither a library nor an archive, package or image")
+		return nil, errors.New("the data is not a library, archive, package or image")
 	}
 	if err := readFacts(s, file, name, in); err != nil {
 		return nil, err

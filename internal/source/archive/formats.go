@@ -111,5 +111,5 @@ func isAppImage(head []byte) bool {
 func isUnsupported(head []byte) bool { return unsupportedName(head) != "" }
 
 func refuseUnsupported(_ scope, in input) (*memfs.FS, error) {
-	return nil, fmt.Errorf("the %s format is not supported; unpack it and give the folder", unsupportedName(in.head))
+	return nil, fmt.Errorf("the %s format is not supported; unpack it and give the directory", unsupportedName(in.head))
 }

@@ -48,7 +48,7 @@ func ResolveMember(contents []*memfs.FS, rest string) ([]*memfs.FS, error) {
 		}
 	}
 	if len(tags) == 0 || tags[0] == "" {
-		return nil, errors.New("a path inside an archive follows a \"!\"")
+		return nil, errors.New("write a path inside an archive as ARCHIVE!PATH")
 	}
 	const maxListed = 5
 	return nil, fmt.Errorf("name one of its images, as FILE:TAG; it has %s", english.List(tags, maxListed))

@@ -52,7 +52,7 @@ func (s scope) within(method decompress.Method) scope {
 func (s scope) descend(f *format, in input) (*memfs.FS, error) {
 	s.depth++
 	if s.depth > budget.MaxDepth {
-		return nil, container.Fatalf("refused: containers are nested more than %d deep", budget.MaxDepth)
+		return nil, container.Fatalf("refused: archives are nested more than %d deep", budget.MaxDepth)
 	}
 	s.depthLocks[s.depth].Lock()
 	defer s.depthLocks[s.depth].Unlock()

@@ -21,7 +21,7 @@ func readSIF(s scope, in input) (fsys *memfs.FS, err error) {
 		}
 		fsys.Kind = memfs.Image
 		if image.HasOverlay {
-			fsys.Caveats = append(fsys.Caveats, "its overlay partition may replace files, and is not read")
+			fsys.Caveats = append(fsys.Caveats, "its overlay partition, which may replace files, was not read")
 		}
 		return nil
 	})
@@ -44,7 +44,7 @@ func readSIFEnvironment(fsys *memfs.FS) {
 	fsys.Env = env.List()
 	for _, name := range env.Unknown() {
 		if rocm.IsRuntimeVariable(name) {
-			caveat := "its environment sets " + name + " in a way that cannot be followed without running it"
+			caveat := "its environment sets " + name + " to a value that is known only when it runs"
 			fsys.Caveats = append(fsys.Caveats, caveat)
 		}
 	}

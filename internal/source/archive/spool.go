@@ -116,6 +116,6 @@ func isAllZeros(data []byte) bool {
 
 // tempFileError is fatal, because the trouble is this machine's and not the member's.
 func tempFileError(err error) error {
-	return container.Fatalf("cannot write a temporary file in %s: %v; set TMPDIR to another folder",
+	return container.Fatalf("cannot write a temporary file in %s: %v; set TMPDIR to another directory",
 		os.TempDir(), pathutil.UnwrapPathError(err))
 }

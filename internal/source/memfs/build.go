@@ -101,7 +101,7 @@ func (f *FS) makeDirs(name string) (*Node, error) {
 }
 
 func fileAndDirError(name string) error {
-	return container.Corruptf("%s is used as both a file and a folder", strings.TrimPrefix(name, "/"))
+	return container.Corruptf("%s is used as both a file and a directory", strings.TrimPrefix(name, "/"))
 }
 
 // AddFile adds a regular file, and returns its node for the caller to fill in.

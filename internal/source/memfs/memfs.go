@@ -115,7 +115,7 @@ func (f *FS) ReadDir(name string) ([]vfs.Entry, error) {
 		return nil, fs.ErrNotExist
 	}
 	if !dir.IsDir() {
-		return nil, errors.New("not a folder")
+		return nil, errors.New("not a directory")
 	}
 	children := dir.Children()
 	entries := make([]vfs.Entry, 0, len(children))

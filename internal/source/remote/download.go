@@ -186,7 +186,7 @@ func (d *download) skipToOffset(response *http.Response) error {
 		return errChanged
 	}
 	if start < 0 || start > d.offset {
-		return errors.New("the server sent another range than was asked for")
+		return errors.New("the server sent a different byte range than was requested")
 	}
 	if _, err := io.CopyN(io.Discard, response.Body, d.offset-start); err != nil {
 		return d.file.client.sanitize(err)

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	errTruncated = errors.New("cut off: the download ended early")
+	errTruncated = errors.New("truncated: the download ended early")
 	errChanged   = errors.New("the file changed on the server while it was read")
 )
 
@@ -29,7 +29,7 @@ func (e statusError) Error() string {
 	case denied && e.isRegistry:
 		advice = "; check the image's name, and log in with 'docker login' or 'podman login'"
 	case denied:
-		advice = "; it wants a password or token, or another one"
+		advice = "; the password or token is missing or was rejected"
 	case e.code == http.StatusNotFound && e.isRegistry:
 		advice = "; it has no such image or tag"
 	}
@@ -48,7 +48,7 @@ func (c *client) sanitize(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return errTruncated
 	}
-	return errors.New("cannot fetch it: " + sanitizeText(err.Error(), c.secrets))
+	return errors.New("cannot download it: " + sanitizeText(err.Error(), c.secrets))
 }
 
 func unwrapURLErrors(err error) error {

@@ -98,9 +98,9 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	case len(via) >= maxRedirects:
 		return errors.New("too many redirects")
 	case first.Scheme == "https" && next.URL.Scheme != "https":
-		return errors.New("the server redirects from https to an address without it")
+		return errors.New("the server redirects from HTTPS to a URL that is not HTTPS")
 	case next.URL.Hostname() != first.Hostname() && isPrivate(next.URL) && !isPrivate(first):
-		return errors.New("the server redirects to an address on this machine or its own network")
+		return errors.New("the server redirects to a URL on this machine or a private network")
 	}
 	return nil
 }

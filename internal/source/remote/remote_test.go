@@ -94,7 +94,7 @@ func TestDownloads(t *testing.T) {
 				w.WriteHeader(http.StatusNotFound)
 			}
 		}, "answered 404"},
-		"always breaks": {func(w http.ResponseWriter, _ *http.Request, _ int) { whole(&breaking{w, 4000}) }, "cut off"},
+		"always breaks": {func(w http.ResponseWriter, _ *http.Request, _ int) { whole(&breaking{w, 4000}) }, "truncated"},
 		"changes": {func(w http.ResponseWriter, r *http.Request, nth int) {
 			w.Header().Set("ETag", fmt.Sprintf(`"%d"`, nth))
 			withRanges(w, r)
@@ -102,7 +102,7 @@ func TestDownloads(t *testing.T) {
 		"wrong range": {func(w http.ResponseWriter, r *http.Request, _ int) {
 			r.Header.Set("Range", "bytes=5-")
 			withRanges(w, r)
-		}, "another range"},
+		}, "different byte range"},
 		"redirects for ever": {func(w http.ResponseWriter, r *http.Request, _ int) {
 			if r.Referer() != "" {
 				t.Errorf("referred from %s", r.Referer())

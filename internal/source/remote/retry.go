@@ -56,7 +56,9 @@ func (t retryTransport) RoundTrip(request *http.Request) (*http.Response, error)
 func (t retryTransport) attempt(request *http.Request) (*http.Response, error) {
 	timeout := t.policy.idleTimeout
 	ctx, cancel := context.WithCancelCause(request.Context())
-	timer := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("timed out: the server was silent for %v", timeout)) })
+	timer := time.AfterFunc(timeout, func() {
+		cancel(fmt.Errorf("timed out: the server sent nothing for %v", timeout))
+	})
 	request = request.Clone(ctx)
 	request.Header.Set("User-Agent", "gfxkit")
 	response, err := t.base.RoundTrip(request)

@@ -16,7 +16,7 @@ const maxLinks = 40
 // ErrLinkLoop is the error for a path with more than maxLinks symbolic links.
 var ErrLinkLoop = errors.New("too many levels of symbolic links")
 
-var errNotDir = errors.New("not a folder")
+var errNotDir = errors.New("not a directory")
 
 // IsAbsent reports whether an error from resolving a name means that nothing has that name.
 func IsAbsent(err error) bool {

@@ -69,7 +69,7 @@ var hip6Layout = hipLayout{
 func (l hipLayout) device(p *hipProperties) (Device, error) {
 	arch := p.nameAt(l.gcnArchName)
 	if !strings.HasPrefix(arch, "gfx") {
-		return Device{}, fmt.Errorf("%s gave no gfx name where it should be: this HIP version is not understood",
+		return Device{}, fmt.Errorf("%s returned no gfx name: this HIP version is not supported",
 			l.function)
 	}
 	const int32Size = 4
