@@ -1,5 +1,5 @@
 #!/bin/sh
-# Rebuilds the test binaries from src/, into this folder or the one given.
+# Rebuilds the test binaries from src/, into this directory or the one given.
 # Needs clang-22, clang-tools-22, lld-22 and llvm-22, and no ROCm.
 set -eu
 src=$(cd "$(dirname "$0")/src" && pwd)
@@ -30,7 +30,7 @@ hip second -fPIC --offload-compress --offload-arch=gfx90a,gfx1100 -o second.o
 library libmixed.so sample.o second.o
 
 hip sample --cuda-device-only --no-gpu-bundle-output --offload-arch=gfx90a:xnack- -o "$out/sample.hsaco"
-# Clang's driver would embed its command line, with this folder's name.
+# Clang's driver would embed its command line, with this directory's name.
 clang-22 -cc1 -triple spirv64-amd-amdhsa -x hip -fcuda-is-device -O2 -emit-obj sample.hip -o "$out/sample.spv"
 
 # Relocatable device code, from each of clang's two drivers.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Rebuilds the two releases of libfilter, into this folder or the one given.
+# Rebuilds the two releases of libfilter, into this directory or the one given.
 # Needs clang-22 and lld-22, and no ROCm.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
