@@ -50,7 +50,7 @@ type PlannedTarget struct {
 
 // UncoveredGPU is a GPU that no build would run on, and the machines that have it.
 type UncoveredGPU struct {
-	// Processor is "" if it could not be told, or if a machine has no GPU visible.
+	// Processor is "" if it was not identified, or if a machine has no GPU visible.
 	Processor target.Processor `json:"processor"`
 	Verdict   Verdict          `json:"verdict"`
 	Cause     string           `json:"cause"`

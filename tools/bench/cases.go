@@ -247,7 +247,7 @@ func rocBLAS(ws *workspace, scale int) (*benchmark, error) {
 		return nil, err
 	}
 	objects, err := codeObjects(filepath.Join(original, libraryDir, "librocblas.so.4"))
-	want := answer{"gfx1030: both parts have code", scale}
+	want := answer{"gfx1030: ROCm can load the GPU code of both parts", scale}
 	return &benchmark{
 		input:    "rocBLAS, 3.9 GB",
 		subjects: []*command{ws.gfxkit("`check`", want, "check", dir, "--gpu", "gfx1030").with(faster(4), under(200))},
