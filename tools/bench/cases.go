@@ -174,7 +174,7 @@ func deb(ws *workspace, scale int) (*benchmark, error) {
 	originals := repeat(original, scale)
 	check := ws.checkSparse(path).with(withinTwicePeer(), under(300))
 	if scale > 1 {
-		check.answer = once("FAILS  the worst of %d installs", scale)
+		check.answer = once("FAILS  the worst verdict of %d installs", scale)
 	}
 	return &benchmark{
 		input:    "librocsparse's .deb",
