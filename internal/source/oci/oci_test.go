@@ -16,13 +16,13 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 )
 
-func open(t *testing.T, name string, data []byte) ([]*memfs.FS, error) {
-	return archive.Open(t.Context(), name, bytes.NewReader(data), int64(len(data)), archive.Options{})
+func open(t *testing.T, data []byte) ([]*memfs.FS, error) {
+	return archive.Open(t.Context(), "x", bytes.NewReader(data), int64(len(data)), archive.Options{})
 }
 
 func openOne(t *testing.T, data []byte) *memfs.FS {
 	t.Helper()
-	opened, err := open(t, "x", data)
+	opened, err := open(t, data)
 	if err != nil || len(opened) != 1 {
 		t.Fatalf("%d file systems, %v", len(opened), err)
 	}
@@ -75,7 +75,7 @@ func TestAnIndexGivesLinuxOnAMD64(t *testing.T) {
 	memfstest.ExpectListing(t, openOne(t, pack.Tar(l.Files(l.Index(attestation, arm, windows, amd))...)), "x!amd.so gfx906")
 	memfstest.ExpectListing(t, openOne(t, pack.Tar(l.Files(arm, amd)...)), "x!amd.so gfx906")
 	memfstest.ExpectListing(t, openOne(t, pack.Tar(l.Files(l.Index(attestation, arm))...)), "x!arm.so gfx900")
-	_, err := open(t, "x", pack.Tar(l.Files(l.Index(arm, windows))...))
+	_, err := open(t, pack.Tar(l.Files(l.Index(arm, windows))...))
 	memfstest.ExpectError(t, err, "no linux/amd64 build; it has linux/arm64 and windows/amd64")
 }
 
@@ -85,7 +85,7 @@ func TestEveryPartOfAnImageMustMatchItsDigest(t *testing.T) {
 	for i, want := range []string{"layer sha256:", "configuration does not match its digest", "manifest does not match its digest"} {
 		files := slices.Clone(good)
 		files[i].Data = other[i].Data
-		_, err := open(t, "x", pack.Tar(files...))
+		_, err := open(t, pack.Tar(files...))
 		memfstest.ExpectError(t, err, want)
 
 		dir := t.TempDir()
@@ -95,7 +95,7 @@ func TestEveryPartOfAnImageMustMatchItsDigest(t *testing.T) {
 		_, err = archive.OpenImages(t.Context(), "x", oci.LayoutStore(dir), archive.Options{})
 		memfstest.ExpectError(t, err, want)
 
-		_, err = open(t, "x", pack.Tar(slices.Delete(files, i, i+1)...))
+		_, err = open(t, pack.Tar(slices.Delete(files, i, i+1)...))
 		memfstest.ExpectError(t, err, "missing from the archive")
 	}
 }
