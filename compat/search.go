@@ -124,7 +124,7 @@ func (f *fixSearch) tryAlone(steps ...step) []remedy {
 	if len(steps) == 0 || !f.passes(f.scenario.with(steps...).judge()) {
 		return nil
 	}
-	return []remedy{{kind: steps[len(steps)-1].Kind, steps: steps}}
+	return remedyOf(steps...)
 }
 
 func (f *fixSearch) passes(result loader.Result) bool { return result.GPUs[f.gpu].Verdict.Runs() }

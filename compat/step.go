@@ -48,6 +48,11 @@ type remedy struct {
 	onlyPrerequisites bool
 }
 
+// remedyOf returns a list of one remedy, whose kind is that of its last step.
+func remedyOf(steps ...step) []remedy {
+	return []remedy{{kind: steps[len(steps)-1].Kind, steps: steps}}
+}
+
 // risk returns the risk of the riskiest step.
 func (r *remedy) risk() RiskLevel {
 	level := NoRisk

@@ -53,6 +53,7 @@ const (
 type strategy struct {
 	applies func(*fixSearch) bool
 	// find returns remedies that [fixSearch.try] or [fixSearch.tryAlone] has seen pass.
+	// The exceptions are replaceBuild and useVulkan.
 	find func(*fixSearch) []remedy
 }
 
@@ -130,7 +131,7 @@ func replaceBuild(f *fixSearch) []remedy {
 		return nil
 	}
 	replace := step{Step: Step{Kind: FixReplaceBuild, Paths: []string{f.judged.Build.Path}}, advice: advice}
-	return []remedy{{kind: replace.Kind, steps: []step{replace}}}
+	return remedyOf(replace)
 }
 
 // useVulkan cannot be judged again, as it leaves ROCm. It is for Windows, where no override works.
@@ -139,8 +140,7 @@ func useVulkan(f *fixSearch) []remedy {
 	if f.scenario.OS != target.Windows || !notBuilt {
 		return nil
 	}
-	vulkan := step{Step: Step{Kind: FixUseVulkan}, risk: LowRisk}
-	return []remedy{{kind: vulkan.Kind, steps: []step{vulkan}}}
+	return remedyOf(step{Step: Step{Kind: FixUseVulkan}, risk: LowRisk})
 }
 
 func switchXNACK(f *fixSearch) []remedy {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -26,7 +27,7 @@ func readHost(root fs.FS) Machine {
 	devices, status := system.detect()
 	m := Machine{OS: target.Linux, Env: Env{}, Devices: devices, Backends: []BackendStatus{status}}
 
-	described := slices.DeleteFunc(slices.Clone(devices), func(d Device) bool { return !d.isPassed() })
+	described := sliceutil.Filter(devices, Device.isPassed)
 	if len(described) == len(devices) {
 		m.Notes = unknownProcessorNotes(devices)
 		return m

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -21,7 +22,7 @@ func ForGPU(name string) (Machine, error) {
 	}
 	if p.IsGeneric() {
 		return Machine{}, fmt.Errorf("%s is a generic target, not a GPU; name one of its members: %s",
-			p, joinProcessors(p.Members(), ", "))
+			p, english.Join(p.Members(), ", "))
 	}
 	d := Device{
 		Backend:      Named,

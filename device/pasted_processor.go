@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -30,7 +31,7 @@ func (g *pastedGPU) resolveProcessor(tool *pasted.Tool, e *pasted.Entry) {
 		if len(candidates) == 1 {
 			actual = candidates[0]
 		}
-		g.rejectPrinted(tool, actual, fmt.Sprintf("by its %s it is %s", source, joinProcessors(candidates, " or ")))
+		g.rejectPrinted(tool, actual, fmt.Sprintf("by its %s it is %s", source, english.Join(candidates, " or ")))
 	case g.Integrated && isOnlyDiscrete(g.printed):
 		g.rejectPrinted(tool, "", "it is an iGPU, and no iGPU has that processor")
 	}
@@ -91,7 +92,7 @@ func (g *pastedGPU) describeMissing(candidates []target.Processor, targetText st
 	}
 	switch {
 	case len(candidates) > 1:
-		return fmt.Sprintf("%s, and the name %q fits %s", missing, g.Name, joinProcessors(candidates, ", "))
+		return fmt.Sprintf("%s, and the name %q fits %s", missing, g.Name, english.Join(candidates, ", "))
 	case g.Name != "":
 		return fmt.Sprintf("%s, and %.80q is not a known product", missing, g.Name)
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 )
 
 // function collects the attributes of one declaration, and checks them as Clang does.
@@ -29,19 +31,12 @@ func newFunction(options Options) (*function, error) {
 
 // warn records something that Clang warns about.
 func (f *function) warn(format string, args ...any) {
-	f.warnings = appendUnique(f.warnings, fmt.Sprintf(format, args...))
+	f.warnings = sliceutil.AppendUnique(f.warnings, fmt.Sprintf(format, args...))
 }
 
 // noteLost records a request that Clang drops silently.
 func (f *function) noteLost(format string, args ...any) {
-	f.lost = appendUnique(f.lost, fmt.Sprintf(format, args...))
-}
-
-func appendUnique(lines []string, line string) []string {
-	if slices.Contains(lines, line) {
-		return lines
-	}
-	return append(lines, line)
+	f.lost = sliceutil.AppendUnique(f.lost, fmt.Sprintf(format, args...))
 }
 
 func (f *function) has(name string) bool {

@@ -3,6 +3,8 @@ package target
 import (
 	"slices"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 )
 
 // matchParts matches a name that drivers or vendors have added to, such as "AMD Radeon Graphics
@@ -90,7 +92,7 @@ func matchAlternatives(list string) []Product {
 	}
 	var merged []Product
 	for _, first := range onePerProcessor(slices.Clone(matches)) {
-		same := filterProducts(matches, func(p Product) bool { return p.Processor == first.Processor })
+		same := sliceutil.Filter(matches, func(p Product) bool { return p.Processor == first.Processor })
 		merged = append(merged, mergeProducts(same))
 	}
 	return merged

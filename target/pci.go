@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 )
 
 // VendorAMD is the PCI vendor number of AMD's GPUs.
@@ -121,7 +123,7 @@ func (id PCIID) Product(computeUnits int) (Product, bool) {
 		return Product{}, false
 	}
 	candidates := id.candidates(chip.processor)
-	sameSize := filterProducts(candidates, func(p Product) bool { return p.ComputeUnits == computeUnits })
+	sameSize := sliceutil.Filter(candidates, func(p Product) bool { return p.ComputeUnits == computeUnits })
 	if computeUnits > 0 && len(sameSize) > 0 {
 		candidates = sameSize
 	}

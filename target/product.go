@@ -85,8 +85,3 @@ func mergeProducts(products []Product) Product {
 	}
 	return merged
 }
-
-// filterProducts returns a new slice of the products that keep accepts.
-func filterProducts(products []Product, keep func(Product) bool) []Product {
-	return slices.DeleteFunc(slices.Clone(products), func(p Product) bool { return !keep(p) })
-}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/ar"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
+	"github.com/gfxkit/gfxkit/internal/format/streamio"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -46,7 +47,7 @@ func (b *binaryReader) readMember(contents saferead.Extent) error {
 		return format(b, contents)
 	}
 	const zeroedSize = 64
-	if len(head) >= zeroedSize && isAllZeros(head[:zeroedSize]) {
+	if len(head) >= zeroedSize && streamio.IsAllZeros(head[:zeroedSize]) {
 		return errors.New("corrupt: it starts with zeros")
 	}
 	return nil

@@ -1,7 +1,6 @@
 package filescan
 
 import (
-	"bytes"
 	"errors"
 	"path"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/pe"
+	"github.com/gfxkit/gfxkit/internal/format/streamio"
 )
 
 var errEmpty = errors.New("the file is empty")
@@ -28,7 +28,7 @@ func diagnoseCorrupt(name string, head []byte) error {
 		return errEmpty
 	case endsInsideMagic(head):
 		return errors.New("truncated: the file is only a few bytes long")
-	case isAllZeros(head):
+	case streamio.IsAllZeros(head):
 		return errors.New("corrupt: the file starts with zeros")
 	case hasPrefix(head, "version https://git-lfs."):
 		return errors.New("this is a Git LFS pointer, not the file itself; run 'git lfs pull'")
@@ -68,8 +68,6 @@ func differsInOneByte(head []byte, magic string) bool {
 	}
 	return differences == 1
 }
-
-func isAllZeros(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
 
 // isText reports whether head lacks the lowest control characters. A linker script is text with a library's name.
 func isText(head []byte) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -111,7 +112,7 @@ func compareMatchOrder(a, b *KernelDir) int {
 
 // selectLibraries returns the libraries to keep, ordered by compare and then by name.
 func selectLibraries(keep func(*Library) bool, compare func(a, b *Library) int) []*Library {
-	kept := slices.DeleteFunc(slices.Clone(libraries), func(l *Library) bool { return !keep(l) })
+	kept := sliceutil.Filter(libraries, keep)
 	slices.SortFunc(kept, func(a, b *Library) int { return cmp.Or(compare(a, b), cmp.Compare(a.Name, b.Name)) })
 	return kept
 }

@@ -60,6 +60,15 @@ func SkipZeros(r *bufio.Reader) error {
 	}
 }
 
+// IsAllZeros reports whether data has no byte but zero.
+// It compares data with itself shifted by one, which is faster than a loop.
+func IsAllZeros(data []byte) bool {
+	if len(data) == 0 {
+		return true
+	}
+	return data[0] == 0 && bytes.Equal(data[1:], data[:len(data)-1])
+}
+
 // Padding returns how many bytes bring size to a multiple of alignment, which is a power of two.
 func Padding(size, alignment int64) int64 { return -size & (alignment - 1) }
 

@@ -1,6 +1,7 @@
 package kerneldir
 
 import (
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -10,7 +11,7 @@ func dirPerGPUChoices(files *listing, check func(target.Processor) bool) []inven
 	var choices []inventory.Choice
 	for _, subdir := range files.subdirs {
 		id, ok := parseGPUDir(subdir)
-		code := filter(files.withPrefix(subdir+"/"), isCodeName)
+		code := sliceutil.Filter(files.withPrefix(subdir+"/"), isCodeName)
 		if !ok || len(code) == 0 {
 			continue
 		}

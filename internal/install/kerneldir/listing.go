@@ -10,6 +10,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/install/parallel"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -134,7 +135,7 @@ func (l *listing) withPrefix(prefix string) []string {
 // read reads files in parallel, and records a problem for each that fails.
 // It passes over names that are not files, or that have been read.
 func (l *listing) read(names ...string) {
-	names = filter(names, func(name string) bool { return l.contents[name] == nil && l.has(name) })
+	names = sliceutil.Filter(names, func(name string) bool { return l.contents[name] == nil && l.has(name) })
 	contents := make([]*filescan.File, len(names))
 	parallel.For(len(names), func(i int) { contents[i] = l.fsys.Read(l.files[names[i]].realName) })
 	for i, name := range names {
@@ -148,7 +149,7 @@ func (l *listing) read(names ...string) {
 // readListed reads what [Options.List] asks for.
 // It leaves out Tensile's data files, which hold no code: a choice reads those that it needs.
 func (l *listing) readListed(wanted func(target.Processor) bool) {
-	l.read(filter(l.names, func(name string) bool {
+	l.read(sliceutil.Filter(l.names, func(name string) bool {
 		if id, _, _, ok := filescan.TargetInName(name); ok && !wanted(id.Processor) {
 			return false
 		}
@@ -220,9 +221,4 @@ func isCodeName(name string) bool {
 func parseGPUDir(name string) (target.ID, bool) {
 	id, before, after, ok := filescan.TargetInName(name)
 	return id, ok && before == "" && after == ""
-}
-
-// filter returns a new slice with the names to keep.
-func filter(names []string, keep func(name string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keep(name) })
 }

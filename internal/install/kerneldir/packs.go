@@ -6,6 +6,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -41,7 +42,7 @@ func packChoices(files *listing) []inventory.Choice {
 // It reads several archives, because a build can leave a member out of one variant of a kernel.
 func builtMembers(files *listing, subdir string) []target.Processor {
 	const sampleCount = 8
-	archives := filter(files.withPrefix(subdir+"/"), filescan.IsFamilySample)
+	archives := sliceutil.Filter(files.withPrefix(subdir+"/"), filescan.IsFamilySample)
 	step := max(1, len(archives)/sampleCount)
 	var members []target.Processor
 	for i := 0; i < len(archives); i += step {

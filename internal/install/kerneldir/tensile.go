@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -100,7 +101,7 @@ func tensileGPUs(files *listing) []tensileGPU {
 		if !ok {
 			continue
 		}
-		ownFiles := filter(files.withPrefix(subdir+"/"), func(name string) bool {
+		ownFiles := sliceutil.Filter(files.withPrefix(subdir+"/"), func(name string) bool {
 			return strings.Contains(path.Base(name), string(id.Processor))
 		})
 		gpus = append(gpus, tensileGPU{files: files, id: id, subdir: subdir + "/", ownFiles: ownFiles})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -168,7 +169,7 @@ func (c *indexCheck) checkWhole(index string) {
 	if c.gpu.files.isEmpty(index) {
 		c.addMissing(index)
 	}
-	c.code = filter(c.gpu.ownFiles, c.loadsWithWholeIndex)
+	c.code = sliceutil.Filter(c.gpu.ownFiles, c.loadsWithWholeIndex)
 	if len(c.code) == 0 {
 		// Some GPUs have only the shared kernels. The index says whether this is one.
 		data := c.readData(index)

@@ -7,6 +7,7 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 )
 
 // maxExplained is how many GPUs, or groups of machines, have their causes and fixes shown without -v.
@@ -80,7 +81,7 @@ func groupTitle(group report.GPUGroup, numbered bool) string {
 // explainGPUs prints the details of the GPUs that have any, the worst verdict first.
 func (s installSection) explainGPUs(entries []gpuEntry) {
 	withTitles := len(entries) > 1
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e gpuEntry) bool { return !s.hasDetails(e.GPU) })
+	entries = sliceutil.Filter(entries, func(e gpuEntry) bool { return s.hasDetails(e.GPU) })
 	slices.SortStableFunc(entries, func(a, b gpuEntry) int { return b.Verdict.Compare(a.Verdict) })
 	shown := len(entries)
 	if !s.verbose && shown > maxExplained+1 {

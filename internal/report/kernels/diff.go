@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -109,7 +110,7 @@ func (r Regressions) Any() bool { return r != Regressions{} }
 
 // Regressions counts the changes that the allowance does not permit.
 func (d *Diff) Regressions() Regressions {
-	lost := slices.DeleteFunc(slices.Clone(d.Lost), func(c TargetChange) bool { return !c.Regression })
+	lost := sliceutil.Filter(d.Lost, func(c TargetChange) bool { return c.Regression })
 	r := Regressions{Lost: len(DistinctTargets(lost))}
 	for _, size := range d.Sizes {
 		if size.Regression {

@@ -97,21 +97,13 @@ func (t *tempFile) fill(s scope, buffer []byte, rest io.Reader) error {
 
 // write appends a chunk. One of zeros becomes a hole.
 func (t *tempFile) write(chunk []byte) error {
-	if !isAllZeros(chunk) {
+	if !streamio.IsAllZeros(chunk) {
 		if _, err := t.file.WriteAt(chunk, t.size); err != nil {
 			return tempFileError(err)
 		}
 	}
 	t.size += int64(len(chunk))
 	return nil
-}
-
-// isAllZeros compares data with itself shifted by one, which is faster than a loop.
-func isAllZeros(data []byte) bool {
-	if len(data) == 0 {
-		return true
-	}
-	return data[0] == 0 && bytes.Equal(data[1:], data[:len(data)-1])
 }
 
 // tempFileError is fatal, because the trouble is this machine's and not the member's.
