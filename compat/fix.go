@@ -44,6 +44,15 @@ type Step struct {
 	Packages []string `json:"packages,omitempty"`
 	// Paths are those of parts, or the names of missing libraries.
 	Paths []string `json:"paths,omitempty"`
+	// Kernels are those that cannot start under an override.
+	Kernels []string `json:"kernels,omitempty"`
+}
+
+// Recommendation is the one fix to apply to a machine.
+type Recommendation struct {
+	Fix
+	// GPUs holds the [GPU.Index] of each GPU that runs the software afterwards.
+	GPUs []int `json:"gpus"`
 }
 
 // RiskLevel says how likely a fix is to do harm or to fail.

@@ -24,6 +24,8 @@ type preparedInstall struct {
 	forcedOS target.OS
 	// wanted collects the code that the scan skipped and a judgement needed.
 	wanted *Wanted
+	// refusalNotes are the warnings on binaries that may not load.
+	refusalNotes []note
 }
 
 // prepareInstalls returns at least one install.
@@ -51,7 +53,7 @@ func prepareInstall(install *inventory.Install, opts Options) *preparedInstall {
 	runtime, missing := runtimeToJudge(install, opts)
 	p := &preparedInstall{
 		Install:    install,
-		software:   &loader.Software{Missing: missing, Builds: install.Builds},
+		software:   &loader.Software{Missing: missing, Builds: install.Builds, Application: install.Application},
 		runtime:    loader.ResolveRuntime(runtime),
 		shippedEnv: device.Env(install.Env).With(nil),
 		forcedOS:   opts.OS,
@@ -62,6 +64,7 @@ func prepareInstall(install *inventory.Install, opts Options) *preparedInstall {
 	for i := range install.Parts {
 		p.software.Parts = append(p.software.Parts, loader.NewPart(&install.Parts[i]))
 	}
+	p.addRefusals(opts)
 	return p
 }
 
@@ -113,6 +116,7 @@ func (s scenario) judge() loader.Result {
 	result := s.Judge()
 	wanted := s.install.wanted
 	wanted.Targets = sliceutil.AppendUnique(wanted.Targets, result.Unread...)
+	wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, result.UnreadKernels...)
 	return result
 }
 

@@ -3,7 +3,6 @@ package compat
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,9 +15,9 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// This file has every sentence of a judgement. It turns findings, steps and notes into text,
-// and nothing reads that text back. Write for someone who is new to ROCm: say what is wrong
-// with which thing, in the terms that they would search for.
+// The files named messages*.go have every sentence of a judgement. They turn findings, steps and
+// notes into text, and nothing reads that text back. Write for someone who is new to ROCm: say what
+// is wrong with which thing, in the terms that they would search for.
 
 // partText words the finding on a part, which has code for some targets. The text follows the
 // part's name. For a part that fails, it always includes all of those targets.
@@ -31,7 +30,7 @@ func partText(f *loader.Finding, targets []target.ID) string {
 	hasProcessor := slices.ContainsFunc(targets, func(id target.ID) bool { return id.Processor == f.GPU.Processor })
 	listSuffices := f.Reason == loader.NotBuilt && f.IsNotBuilt() && !hasProcessor
 	if !listSuffices {
-		clauses = append(clauses, cmp.Or(bundleCause(&f.Cause), sideFileCause(&f.Cause)))
+		clauses = append(clauses, partCause(&f.Cause))
 	}
 	if f.FailedBundles > 0 {
 		clauses = append(clauses, fmt.Sprintf("this affects %d of its %d offload bundles (one for each source file)",
@@ -59,118 +58,13 @@ func partText(f *loader.Finding, targets []target.ID) string {
 	return strings.Join(clauses, "; ")
 }
 
-// bundleCause words the reasons that are found in a binary, and returns "" for the others.
-func bundleCause(c *loader.Cause) string {
-	switch c.Reason {
-	case loader.NotBuilt:
-		if len(c.Targets) == 0 {
-			return fmt.Sprintf("code that %s needs was built for no GPU", c.GPU.Processor)
-		}
-		held := slices.SortedFunc(slices.Values(c.Targets), target.ID.Compare)
-		return fmt.Sprintf("code that %s needs was built only for %s", c.GPU.Processor, english.Join(held, ", "))
-	case loader.FeatureMismatch, loader.KpackFeatureMismatch:
-		return fmt.Sprintf("its code needs %s, but the GPU runs as %s", english.Join(c.Targets, " or "), c.GPU)
-	case loader.GenericUnsupported:
-		return fmt.Sprintf("has only generic code (%s) for this GPU, %s", c.Code, needsText(c))
-	case loader.SPIRVUnsupported:
-		return "has only SPIR-V for this GPU, " + needsText(c)
-	case loader.SPIRVOnly:
-		return "has only SPIR-V for this GPU, which ROCm compiles at load time; that probably works"
-	case loader.SPIRVForced:
-		return rocm.EnvForceSPIRV + " demands SPIR-V, and it has none that this runtime loads"
-	case loader.EntryTaken:
-		return fmt.Sprintf("has one %s code object, which ROCm gives to another GPU whose sramecc differs", c.Code)
-	case loader.EntryPastLimit:
-		return fmt.Sprintf("lists %s too late among its %d targets: ROCm reads only the first %d bytes of that list",
-			c.Code, c.Total, rocm.TableLimit)
-	case loader.EntryIDRejected:
-		return fmt.Sprintf("has this GPU's code under the name %q, which ROCm %s does not accept", c.Name, c.Release)
-	case loader.TableTooLong:
-		return "has more targets in one offload bundle than this runtime can read"
-	case loader.CompressionUnknown:
-		return fmt.Sprintf("has compressed offload bundles of version %d, which gfxkit cannot read", c.Version)
-	case loader.CompressionUnsupported:
-		return fmt.Sprintf("has compressed offload bundles of version %d (CCOB v%[1]d), %s", c.Version, needsText(c))
-	case loader.UnbundlerRejectsCompressed:
-		return fmt.Sprintf("has compressed offload bundles, which ROCm cannot unpack while %s is set",
-			rocm.EnvRuntimeUnbundler)
-	case loader.UnbundlerBroken:
-		return fmt.Sprintf("ROCm cannot unpack its code while %s is set", rocm.EnvRuntimeUnbundler)
-	case loader.EmptyEntry:
-		return fmt.Sprintf("its code object for %s is empty", c.Code)
-	case loader.NotRead:
-		return fmt.Sprintf("its code for %s was not read", c.Processor)
-	case loader.CorruptEntry:
-		return fmt.Sprintf("its code for %s cannot be read: %s", c.Code, c.ReadError)
-	case loader.NotMachineCode:
-		return fmt.Sprintf("its code for %s is %s, not machine code", c.Code, c.Name)
-	case loader.NotLinked:
-		return fmt.Sprintf("its code for %s was never linked", c.Code)
-	case loader.NotForROCm:
-		return fmt.Sprintf("its code for %s was built for a graphics driver, not for ROCm", c.Code)
-	case loader.CodeObjectUnsupported:
-		return fmt.Sprintf("uses code object v%d, %s", c.Version, needsText(c))
-	case loader.NoGenericVersion:
-		return fmt.Sprintf("its %s code lacks the generic version number that ROCm requires", c.Built)
-	case loader.Unverifiable:
-		return fmt.Sprintf("has code labelled %s, which gfxkit cannot verify", c.Code)
-	case loader.Mislabeled:
-		return fmt.Sprintf("its code labelled %s was really built for %s", c.Code, c.Built)
-	case loader.Unreadable:
-		return "cannot be read: " + c.ReadError
-	case loader.NoReadableCode:
-		return "has no GPU code that could be read"
-	case loader.LinkInput:
-		return "is an object file or static library, which cannot run by itself; check the file that it is linked into"
-	case loader.LinkInputNotBuilt:
-		return fmt.Sprintf("is an object file or static library without code for %s", c.GPU.Processor)
-	case loader.OpenMPImage:
-		return "has OpenMP offload code for this GPU; gfxkit does not know the rules of OpenMP's runtime"
-	case loader.OtherGPUNotBuilt:
-		return fmt.Sprintf("has no code for %s, so ROCm does not load it on this GPU either", gpuText(c.OtherGPU))
-	}
-	return ""
-}
-
-// sideFileCause words the reasons that are found in side files, and returns "" for the others.
-func sideFileCause(c *loader.Cause) string {
-	switch c.Reason {
-	case loader.KernelDirMissing:
-		return fmt.Sprintf("does not exist, but %s loads its kernels from it", c.Name)
-	case loader.KernelDirMisdirected:
-		return fmt.Sprintf("does not exist, but %s points to it", c.Name)
-	case loader.SideFilesMissing:
-		const listed = 8
-		files := english.Count(len(c.Names), "file")
-		return fmt.Sprintf("is a broken install: it lacks %s that %s needs (%s)",
-			files, c.Processor, english.List(c.Names, listed))
-	case loader.CacheOnly:
-		return fmt.Sprintf("is only a cache: %s compiles its kernels when it runs", c.Library.Name)
-	case loader.NoFileForRelease:
-		return fmt.Sprintf("has files for ROCm %s, but none for %s", english.List(c.Releases, 0), c.Release)
-	case loader.ReleaseNotKnown:
-		return fmt.Sprintf("has files for ROCm %s; say which you have with --rocm", english.List(c.Releases, 0))
-	case loader.KpackDisabled:
-		return fmt.Sprintf("keeps its code in kpack archives, which %s turns off", c.Name)
-	case loader.KpackUnsupported:
-		return "keeps its code in kpack archives, " + needsText(c)
-	case loader.KpackMissing:
-		return fmt.Sprintf("keeps its code in kpack archives, and %s is missing", pathutil.BaseName(c.Name))
-	case loader.KpackNotBuilt:
-		return fmt.Sprintf("has no kpack archive for %s", c.GPU.Processor)
-	case loader.KpackIncomplete:
-		const listed = 3
-		return fmt.Sprintf("%s lacks %d of its %s (%s)", pathutil.BaseName(c.Name),
-			len(c.Names), english.Count(c.Total, "offload bundle"), english.List(c.Names, listed))
-	case loader.KpackOtherGPU:
-		return "has code for this GPU, but this runtime gives every GPU the code for " + gpuText(c.OtherGPU)
-	}
-	return ""
+func partCause(c *loader.Cause) string {
+	return cmp.Or(bundleCause(c), sideFileCause(c), refusalCause(c), hostCallText(c))
 }
 
 // causeText words the finding on a GPU or a machine.
 func causeText(f *loader.Finding) string {
-	text := cmp.Or(softwareCause(&f.Cause), machineCause(&f.Cause))
+	text := cmp.Or(softwareCause(&f.Cause), machineCause(&f.Cause), applicationCause(&f.Cause))
 	if len(f.Questions) > 0 && f.Reason != loader.Uncertain {
 		return text + "; " + questionsText(f.Questions)
 	}
@@ -329,13 +223,6 @@ func partsText(c *loader.Cause) string {
 	return english.List(texts, 0)
 }
 
-func needsText(c *loader.Cause) string {
-	if c.Needs != 0 {
-		return fmt.Sprintf("which needs ROCm %s or later", c.Needs)
-	}
-	return fmt.Sprintf("which ROCm %s does not load", c.Release)
-}
-
 func questionsText(questions []loader.Question) string {
 	texts := make([]string, len(questions))
 	for i, q := range questions {
@@ -390,289 +277,4 @@ func runtimeSourceText(rt *loader.Runtime) string {
 		return "assumed: no runtime was found, and this is the newest known"
 	}
 	return rt.Source
-}
-
-// remedyText words all the steps of a remedy as one instruction.
-func remedyText(r *remedy) string {
-	texts := make([]string, len(r.steps))
-	for i := range r.steps {
-		s := &r.steps[i]
-		texts[i] = stepText(s)
-		if r.onlySettings() {
-			continue // the variables are printed as commands
-		}
-		for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-			texts[i] += fmt.Sprintf(" (%s=%s)", name, s.Env[name])
-		}
-	}
-	return strings.Join(texts, ", and ")
-}
-
-// stepText words a step as an instruction that starts in lower case.
-func stepText(s *step) string {
-	switch s.Kind {
-	case FixUnsetVariable:
-		names := english.List(s.Unset, 0)
-		switch {
-		case s.shipped:
-			return fmt.Sprintf("unset %s (the image sets it)", names)
-		case s.unchecked:
-			return fmt.Sprintf("unset %s and check again", names)
-		}
-		return "unset " + names
-	case FixHideGPUs:
-		const listed = 3
-		names := make([]string, len(s.hidden))
-		for i, gpu := range s.hidden {
-			names[i] = gpuText(gpu)
-		}
-		return "hide " + english.List(names, listed)
-	case FixXNACK:
-		if s.Env[rocm.EnvXNACK] == "0" {
-			return "turn xnack off"
-		}
-		return "turn xnack on"
-	case FixOverride:
-		if s.override.perNode {
-			return fmt.Sprintf("make ROCm treat this GPU as %s, with an override for its node", s.Targets[0])
-		}
-		return fmt.Sprintf("make ROCm treat this GPU as %s, with an override", s.Targets[0])
-	case FixBypassLibrary:
-		return fmt.Sprintf("keep %s from using %s", s.library.Gap.Bypass.Callers, s.library.Name)
-	case FixJoinGroups:
-		return `join the groups that own the device files ("sudo usermod -aG render,video $USER", then log in again)`
-	case FixIsolateGPUs:
-		return "keep the GPU that is older than Vega away from the program, " +
-			"for example in a container that gets only the other GPUs' /dev/dri/renderD* files"
-	case FixReinstall:
-		return english.Plural(len(s.Paths),
-			"reinstall the package that the missing files belong to",
-			"reinstall the packages that the missing files belong to")
-	case FixInstallPackages:
-		return fmt.Sprintf("install the device %s for this GPU: pip install %s",
-			english.Plural(len(s.Packages), "package", "packages"), strings.Join(s.Packages, " "))
-	case FixInstallLibraries:
-		return fmt.Sprintf("install the missing %s %s",
-			english.Plural(len(s.Paths), "library", "libraries"), english.List(s.Paths, 0))
-	case FixChangeROCm:
-		if s.upgrade {
-			return fmt.Sprintf("use ROCm %s or later", s.ROCm)
-		}
-		return fmt.Sprintf("use ROCm %s", s.ROCm)
-	case FixRebuild:
-		return rebuildText(s)
-	case FixReplaceBuild:
-		return s.advice
-	case FixUseVulkan:
-		return "use the program's Vulkan back end, if it has one; overrides do not work on Windows"
-	}
-	return ""
-}
-
-func rebuildText(s *step) string {
-	settings := slices.Clone(s.CompilerFlags)
-	for _, name := range slices.Sorted(maps.Keys(s.CompilerEnv)) {
-		settings = append(settings, fmt.Sprintf("%s=%s in the compiler's environment", name, s.CompilerEnv[name]))
-	}
-	if len(s.Targets) == 0 {
-		return "rebuild it with " + english.List(settings, 0)
-	}
-	return fmt.Sprintf("use a build that has %s (compile with %s)",
-		english.List(s.Targets, 0), english.List(settings, 0))
-}
-
-func remedyRiskText(r *remedy) string {
-	var sentences []string
-	for i := range r.steps {
-		sentences = append(sentences, stepRisks(&r.steps[i])...)
-	}
-	if len(sentences) == 0 {
-		return "None."
-	}
-	return strings.Join(sentences, " ")
-}
-
-const retrySentence = "On this GPU the driver allows xnack only if it was loaded with amdgpu.noretry=0."
-
-// stepRisks returns the sentences that say what can go wrong with a step.
-func stepRisks(s *step) []string {
-	switch {
-	case s.unchecked:
-		return []string{"The files that the library would then use were not checked."}
-	case s.linkedHIP != 0:
-		const format = "The software links HIP %d, so you also need a build of it for that ROCm."
-		return []string{fmt.Sprintf(format, s.linkedHIP)}
-	}
-	switch s.Kind {
-	case FixHideGPUs:
-		return []string{"The program cannot use a hidden GPU."}
-	case FixXNACK:
-		if s.Env[rocm.EnvXNACK] == "0" {
-			return []string{"Programs that rely on page faults to reach host memory stop working."}
-		}
-		const slower = "Kernels can run more slowly, and every library in the process must have code for that mode."
-		if s.needsRetry {
-			return []string{retrySentence, slower}
-		}
-		return []string{slower}
-	case FixOverride:
-		risks := []string{overrideRiskText(&s.override.risk)}
-		if s.override.assumesNode {
-			risks = append(risks, `The node number assumes one CPU; run "gfxkit detect" on the machine to confirm it.`)
-		}
-		if s.override.affectsOthers {
-			const format = "It applies to every GPU: an override for one node needs ROCm %s or later."
-			risks = append(risks, fmt.Sprintf(format, rocm.ReadsNodeOverride.History.FirstAfter(0)))
-		}
-		return risks
-	case FixBypassLibrary:
-		return []string{s.library.Gap.Bypass.Cost}
-	case FixInstallPackages:
-		return []string{"Install it from the same package index as the rest. Not every GPU has a device package."}
-	case FixUseVulkan:
-		return []string{"Vulkan does not use ROCm, and was not checked."}
-	}
-	return nil
-}
-
-func overrideRiskText(r *overrideRisk) string {
-	reports := [...]string{
-		rocm.WidelyWorks:  "It is unofficial, but widely reported to work.",
-		rocm.MixedReports: "It is unofficial, and reported to work for some and to crash for others.",
-		rocm.Unconfirmed:  "It is unofficial, and no report confirms that it works.",
-	}[r.experience]
-	switch {
-	case r.missingInstructions != "":
-		return fmt.Sprintf("Risky: %s has %s instructions that %s lacks, and a kernel that uses one crashes. %s",
-			r.as, r.missingInstructions, r.gpu, reports)
-	case r.fewerRegisters:
-		const percent = 100
-		has, assumed := r.gpu.Limits().VGPRs32.Total, r.as.Limits().VGPRs32.Total
-		return fmt.Sprintf("Risky: %s has %d%% more vector registers than %s. %s %s",
-			r.as, (assumed-has)*percent/has, r.gpu, kernelsText(r), reports)
-	case r.experience == rocm.WidelyWorks:
-		return "Both have the same instruction set. " + reports
-	}
-	return "Risky, although both have the same instruction set. " + reports
-}
-
-func kernelsText(r *overrideRisk) string {
-	if r.kernels == 0 {
-		return "A kernel that needs the extra registers cannot start."
-	}
-	counted := fmt.Sprintf("%s of %s", english.Number(r.tooLarge), english.Count(r.kernels, "kernel"))
-	if r.someUnreadable {
-		return fmt.Sprintf("At full work-group size, %s cannot start; others could not be read.", counted)
-	}
-	if r.tooLarge == 0 {
-		return fmt.Sprintf("That stops %s here.", counted)
-	}
-	return fmt.Sprintf("At full work-group size, %s cannot start.", counted)
-}
-
-// noteTexts words warnings. The result is never nil.
-func noteTexts(notes []note) []string {
-	texts := make([]string, len(notes))
-	for i := range notes {
-		texts[i] = noteText(&notes[i])
-	}
-	return texts
-}
-
-func noteText(n *note) string {
-	switch n.kind {
-	case noteRuntimeTooNew:
-		return fmt.Sprintf("This runtime is newer than gfxkit, which used the rules of ROCm %s.", n.release)
-	case noteOtherHIPMajor:
-		return fmt.Sprintf("The software links HIP %d, and will not start with only HIP %d. "+
-			"Just its GPU code was judged for ROCm %s.", n.linkedHIP, n.foundHIP, n.release)
-	case noteUnusableHIP:
-		return fmt.Sprintf("The software needs HIP %d. It cannot use %s, which is another major version.",
-			n.linkedHIP, n.path)
-	case noteOtherBuild:
-		return fmt.Sprintf("%s: %s.", n.build.Reason, n.build.Advice)
-	case noteOverrideOnWindows:
-		return rocm.EnvOverride + " has no effect on Windows."
-	case noteNodeOverrideIgnored:
-		return fmt.Sprintf("%s has no effect: an override for one node needs ROCm %s or later.",
-			n.variable.Name, n.needs)
-	case noteOverrideIsOwn:
-		return variablesText(n.variable) + " changes nothing: it names the GPU's own processor. " +
-			"An override must name one that the software was built for."
-	case noteOverrideInEffect:
-		return fmt.Sprintf("%s makes ROCm treat this GPU as %s. %s",
-			variablesText(n.variable), n.override.as, overrideRiskText(&n.override))
-	case noteXNACKRefused:
-		return rocm.EnvXNACK + "=1 has no effect: the driver refuses xnack beside an RDNA GPU, even a hidden one."
-	case noteCaveats:
-		return caveatsText(&n.caveats, n.gpu)
-	case noteUseOtherGPUs:
-		return fmt.Sprintf("To use only the GPUs that pass, set %s.", variablesText(n.variable))
-	case noteNoGenericTargets:
-		return fmt.Sprintf("ROCm %s does not load generic targets, which need ROCm %s or later.", n.release, n.needs)
-	case noteHiddenNotPlanned:
-		return fmt.Sprintf("The plan leaves out a %s that %s hides.", n.gpu, n.variable.Name)
-	case notePlannedOverride:
-		return fmt.Sprintf("%s makes ROCm treat %s as %s, and the plan does too. Unset it to plan for the hardware.",
-			variablesText(n.variable), n.gpu, n.as)
-	case noteSRAMECCVariants:
-		return fmt.Sprintf("%s is listed twice: one machine has such cards with sramecc on and off, "+
-			"and ROCm gives a code object to only one kind.", n.gpu)
-	case noteRetiredProcessor:
-		return fmt.Sprintf("Current LLVM no longer compiles for %s; use the compiler of that ROCm.", n.gpu)
-	}
-	return ""
-}
-
-func caveatsText(c *loader.Caveats, gpu target.Processor) string {
-	var sentences []string
-	add := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
-	if c.XNACKNeedsRetry {
-		add(retrySentence)
-	}
-	if c.XNACKMayStartOn {
-		add("The code needs xnack off, but some Linux kernels turn it on for this iGPU. Set %s=0 to be sure.",
-			rocm.EnvXNACK)
-	}
-	if c.FallbackCode != "" {
-		add("This GPU runs %s code through a patch in Debian's runtime. AMD's own runtime would refuse it.",
-			c.FallbackCode)
-	}
-	if c.SharedIndex != nil {
-		add("Give each process one kind of GPU: this %s can use the first GPU's kernel index for all of them, "+
-			"which is slower and is reported to crash.", c.SharedIndex.Name)
-	}
-	if c.FamilyOnly != nil {
-		add("%s's directory is named for a GPU family, and does not show whether %s was built.", c.FamilyOnly.Name, gpu)
-	}
-	if c.Experimental != nil {
-		optIn := c.Experimental.KernelDir.Experimental
-		add("%s uses %s on %s only with %s=1.", optIn.Caller, c.Experimental.Name, gpu, optIn.Variable)
-	}
-	if c.NoCache != nil {
-		add("%s has no database for %s. It compiles what it needs, so the first run is slow.", c.NoCache.Name, gpu)
-	}
-	return strings.Join(sentences, " ")
-}
-
-func genericCostTexts(c *genericCosts) []string {
-	var texts []string
-	add := func(format string, args ...any) { texts = append(texts, fmt.Sprintf(format, args...)) }
-	for _, row := range c.extra {
-		add("It lacks the extra %s instructions of %s.", row.Kind, english.List(row.Processors, 0))
-	}
-	for _, kind := range c.absent {
-		add("It has no %s instructions.", kind)
-	}
-	if len(c.moreRegisters) > 0 {
-		add("The compiler plans for fewer registers than there are on %s.", english.List(c.moreRegisters, 0))
-	}
-	if len(c.moreLDS) > 0 {
-		const kib = 1024
-		add("A kernel gets at most %d KiB of LDS, less than there is on %s.",
-			c.generic.Limits().LDSBytes/kib, english.List(c.moreLDS, 0))
-	}
-	add("The kernel directories of %s cannot use a generic target, and must still be built for %s.",
-		english.List(c.libraries, 0), english.List(c.served, 0))
-	return texts
 }

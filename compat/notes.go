@@ -25,6 +25,8 @@ type note struct {
 	build               *inventory.Build
 	caveats             loader.Caveats
 	override            overrideRisk
+	refusal             refusalNote
+	application         applicationNote
 }
 
 type noteKind uint8
@@ -35,6 +37,7 @@ const (
 	noteOtherHIPMajor                     // linkedHIP, foundHIP, release
 	noteUnusableHIP                       // linkedHIP, path
 	noteOtherBuild                        // build
+	noteRefusal                           // refusal
 
 	// The notes on a GPU.
 
@@ -45,6 +48,7 @@ const (
 	noteXNACKRefused        // no fields
 	noteCaveats             // caveats, gpu
 	noteUseOtherGPUs        // variable
+	noteApplication         // application
 
 	// The notes on a plan.
 
@@ -59,7 +63,7 @@ const (
 
 // notes returns the warnings that hold for an install on any machine.
 func (p *preparedInstall) notes() []note {
-	notes := runtimeNotes(&p.runtime)
+	notes := append(runtimeNotes(&p.runtime), refusalNotes(p)...)
 	for i := range p.Builds {
 		// Without parts, the advice is a fix instead.
 		if p.Builds[i].Advice != "" && len(p.Parts) > 0 {
@@ -99,6 +103,7 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 			notes = sliceutil.AppendUnique(notes, caveatNote)
 		}
 	}
+	notes = append(notes, applicationNotes(s, result, i)...)
 	return sliceutil.AppendUnique(notes, useOtherGPUsNote(s, result, i))
 }
 

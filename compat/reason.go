@@ -34,6 +34,10 @@ const (
 	ReasonMissingLibrary Reason = "missing_library"
 	// ReasonWrongBuild means that it is a build for NVIDIA GPUs or for the CPU.
 	ReasonWrongBuild Reason = "wrong_build"
+	// ReasonExecStack means that a library asks for an executable stack, which this glibc refuses.
+	ReasonExecStack Reason = "execstack"
+	// ReasonAllowList means that the application's own rules leave the GPU out.
+	ReasonAllowList Reason = "allow_list"
 	// ReasonNoGPUCode means that no AMD GPU code was found, and nothing else is known.
 	ReasonNoGPUCode Reason = "no_gpu_code"
 )
@@ -50,6 +54,8 @@ const (
 	ReasonSPIRV Reason = "spirv"
 	// ReasonKpack means that the code is in kpack archives, which the release does not read.
 	ReasonKpack Reason = "kpack"
+	// ReasonSpaceInPath means that a binary's path has a space, which keeps the release from loading its code.
+	ReasonSpaceInPath Reason = "space_in_path"
 	// ReasonVersionMismatch means that the software has a file for each release, and none for this one.
 	ReasonVersionMismatch Reason = "version_mismatch"
 	// ReasonUnsupportedGPU means that the release does not support the GPU.
@@ -64,6 +70,8 @@ const (
 	ReasonBadOverride Reason = "bad_override"
 	// ReasonBadVariable means that another environment variable makes the software fail.
 	ReasonBadVariable Reason = "bad_variable"
+	// ReasonPCIeAtomics means that kernels make host calls, and the GPU's link has no PCIe atomics.
+	ReasonPCIeAtomics Reason = "pcie_atomics"
 	// ReasonPermission means that the user may not open a GPU's device file.
 	ReasonPermission Reason = "permission"
 	// ReasonNoDevice means that a program would see no AMD GPU.
@@ -116,6 +124,12 @@ var reasons = [loader.EndOfReasons]Reason{
 	loader.LibrariesMissing:       ReasonMissingLibrary,
 	loader.OptionalLibraryMissing: ReasonMissingLibrary,
 	loader.OtherBuild:             ReasonWrongBuild,
+	loader.WrongFrameworkBuild:    ReasonWrongBuild,
+	loader.NeededLibraryMissing:   ReasonMissingLibrary,
+	loader.ExecutableStack:        ReasonExecStack,
+	loader.ApplicationSkipsGPU:    ReasonMissingCode,
+	loader.ApplicationSkipsIGPU:   ReasonAllowList,
+	loader.ApplicationRefusesGPU:  ReasonAllowList,
 	loader.NoGPUCode:              ReasonNoGPUCode,
 
 	loader.CodeObjectUnsupported:   ReasonCodeObjectVersion,
@@ -124,6 +138,7 @@ var reasons = [loader.EndOfReasons]Reason{
 	loader.SPIRVUnsupported:        ReasonSPIRV,
 	loader.SPIRVOnly:               ReasonSPIRV,
 	loader.KpackUnsupported:        ReasonKpack,
+	loader.SpaceInPath:             ReasonSpaceInPath,
 	loader.NoFileForRelease:        ReasonVersionMismatch,
 	loader.ProcessorUnsupported:    ReasonUnsupportedGPU,
 	loader.ProcessorNeverSupported: ReasonUnsupportedGPU,
@@ -144,6 +159,7 @@ var reasons = [loader.EndOfReasons]Reason{
 	loader.UnbundlerBroken:            ReasonBadVariable,
 	loader.KernelDirMisdirected:       ReasonBadVariable,
 	loader.KpackDisabled:              ReasonBadVariable,
+	loader.HostCallNeedsAtomics:       ReasonPCIeAtomics,
 	loader.PermissionDenied:           ReasonPermission,
 	loader.NoReachableGPU:             ReasonNoDevice,
 	loader.AllGPUsHidden:              ReasonNoDevice,

@@ -50,6 +50,8 @@ type Machine struct {
 	Reason Reason `json:"reason,omitzero"`
 	Cause  string `json:"cause"`
 	Fixes  []Fix  `json:"fixes"`
+	// Recommendation is nil if all is [OK], or if no fix is known.
+	Recommendation *Recommendation `json:"recommendation,omitempty"`
 	// Hidden lists the GPUs that an environment variable or a container leaves out.
 	Hidden []HiddenGPU `json:"hidden"`
 	// Notes say what was inferred about the machine.

@@ -36,6 +36,7 @@ func findFixes(s scenario, result loader.Result, gpu int) []Fix {
 		}
 	}
 	for i := range search.found {
+		search.found[i].software = s.Software
 		fixes = append(fixes, search.found[i].fix())
 	}
 	return fixes

@@ -32,8 +32,10 @@ type step struct {
 	linkedHIP int
 	library   *rocm.Library
 	// advice is what the scan knows about replacing a build.
-	advice   string
-	override overrideStep
+	advice      string
+	override    overrideStep
+	refusal     refusalStep
+	application applicationStep
 }
 
 func setVariable(kind FixKind, name, value string) step {
@@ -44,6 +46,8 @@ func setVariable(kind FixKind, name, value string) step {
 type remedy struct {
 	kind  FixKind
 	steps []step
+	// software is what the remedy is for. It is nil for a machine alone.
+	software *loader.Software
 	// onlyPrerequisites is set if the remedy undoes settings, opens devices or hides GPUs, and nothing else.
 	onlyPrerequisites bool
 }

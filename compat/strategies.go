@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/target"
@@ -25,6 +25,12 @@ const (
 	FixOverride FixKind = "override"
 	// FixBypassLibrary keeps the software from using an optional library, through Env.
 	FixBypassLibrary FixKind = "bypass_library"
+	// FixApplicationSetting sets one of the application's own variables, through Env.
+	FixApplicationSetting FixKind = "application_setting"
+	// FixLibraryPath tells the dynamic linker where the missing libraries are, through Env.
+	FixLibraryPath FixKind = "library_path"
+	// FixAllowExecStack makes glibc accept libraries that ask for an executable stack, through Env.
+	FixAllowExecStack FixKind = "allow_execstack"
 )
 
 // The kinds that change the machine or the software.
@@ -39,6 +45,10 @@ const (
 	FixInstallPackages FixKind = "install_packages"
 	// FixInstallLibraries installs the missing libraries in Paths.
 	FixInstallLibraries FixKind = "install_libraries"
+	// FixClearExecStack marks the libraries in Paths as needing no executable stack.
+	FixClearExecStack FixKind = "clear_execstack"
+	// FixMoveFiles moves the parts in Paths to a directory whose path has no space.
+	FixMoveFiles FixKind = "move_files"
 	// FixChangeROCm switches to the release in ROCm.
 	FixChangeROCm FixKind = "change_rocm"
 	// FixRebuild switches to a build for Targets, made with CompilerFlags and CompilerEnv.
@@ -58,10 +68,12 @@ type strategy struct {
 }
 
 // strategies run in this order, which is also the order of the fixes in a report.
-// To add a kind of fix, write its constant, its function and its row here, and its sentence in messages.go.
+// To add a kind of fix, write its constant, its function and its row here, and its sentence in messages_fixes.go.
 var strategies = [...]strategy{
 	{isLimited, restoreOptionalFiles},
 	{isLimited, bypassLibraries},
+	{always, changeApplicationSettings},
+	{always, removeRefusals},
 
 	{doesNotRun, correctSettings},
 	{onlyOtherGPUFails, rebuildForAllGPUs},
@@ -73,6 +85,8 @@ var strategies = [...]strategy{
 	{needsRemedy, overrideProcessor},
 	{needsRemedy, useVulkan},
 }
+
+func always(*fixSearch) bool { return true }
 
 func isLimited(f *fixSearch) bool { return f.judged.Verdict == loader.Limited }
 
@@ -134,15 +148,6 @@ func replaceBuild(f *fixSearch) []remedy {
 	return remedyOf(replace)
 }
 
-// useVulkan cannot be judged again, as it leaves ROCm. It is for Windows, where no override works.
-func useVulkan(f *fixSearch) []remedy {
-	notBuilt := f.judged.Verdict == loader.Fails && f.judged.Category == loader.CategoryBuild
-	if f.scenario.OS != target.Windows || !notBuilt {
-		return nil
-	}
-	return remedyOf(step{Step: Step{Kind: FixUseVulkan}, risk: LowRisk})
-}
-
 func switchXNACK(f *fixSearch) []remedy {
 	gpu := f.scenario.GPUs[f.gpu].Target
 	if !gpu.Processor.Has(target.XNACK) || f.scenario.OS == target.Windows {
@@ -176,11 +181,8 @@ func bypassLibraries(f *fixSearch) []remedy {
 
 	var steps []step
 	for _, library := range libraries {
-		bypass := step{Step: Step{Kind: FixBypassLibrary, Env: device.Env{}}, library: library, risk: LowRisk}
-		for _, name := range library.Gap.Bypass.Variables {
-			bypass.Env[name] = "0"
-		}
-		steps = append(steps, bypass)
+		bypass := Step{Kind: FixBypassLibrary, Env: environ.Map(library.Gap.Bypass.Env)}
+		steps = append(steps, step{Step: bypass, library: library, risk: LowRisk})
 	}
 	return f.tryAlone(steps...)
 }

@@ -17,10 +17,26 @@ type Install struct {
 	// Missing lists the libraries that would hold GPU code and that the dynamic linker
 	// would not find. The HIP runtime is among them only if another major version of it is there.
 	Missing []MissingLibrary
+	// Refused lists the binaries that cannot be loaded, whatever the GPU.
+	Refused []Refusal
+	// Components are the packages, programs and libraries that can be used apart, sorted by name.
+	Components []Component
+	// Application is set if the install is a program whose own rules are known.
+	Application *Application
 	// Builds lists the software here that holds no AMD GPU code, and why not.
 	Builds []Build
 	// Skipped lists the files with GPU code that the software never loads.
 	Skipped []Skipped
+}
+
+// Component is something in an install that works or fails on its own: a Python package,
+// a program, or a library of a ROCm release.
+type Component struct {
+	Name string
+	// Paths are those of the parts and refused binaries that it consists of or loads.
+	Paths []string
+	// Missing names the missing libraries that it needs.
+	Missing []string
 }
 
 // MissingLibrary is a library that is needed and was not found.
@@ -33,6 +49,8 @@ type MissingLibrary struct {
 	Role Role `json:"role"`
 	// Found is the path of the same library in another major version, if there is one.
 	Found string `json:"found,omitzero"`
+	// Package is the package that supplies it, if that is known.
+	Package Package `json:"package,omitzero"`
 }
 
 // BuildKind says why software holds no AMD GPU code.

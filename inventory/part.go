@@ -42,6 +42,13 @@ type Part struct {
 	Path    string
 	Role    Role
 	Loading Loading
+	// Spare is set for an optional part without which the software loses nothing,
+	// because the libraries that link it have a fallback of their own.
+	Spare bool
+	// SpaceInPath is set if the real path that the part is loaded from has a space.
+	SpaceInPath bool
+	// Owner is the package that installed the part, if that is known.
+	Owner Package
 	// Size is the length of the file, or of all the side files, in bytes.
 	Size int64
 	// Bundles has one element for each source file of a fat binary. A GPU needs code in all of them.

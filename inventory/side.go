@@ -42,6 +42,10 @@ type SideFiles struct {
 	// Package is the pip requirement for the device wheel that holds a GPU's files,
 	// with "@GFXARCH@" for the processor. It is "" if none is known.
 	Package string
+	// Version is that of the software that picks from a [PerROCm] set, if it is known.
+	Version Version
+	// Chosen is the release that such software asks for, if that is not the runtime's own.
+	Chosen Version
 }
 
 // Choice is one variant of a part with side files:

@@ -27,13 +27,17 @@ type describer struct {
 
 // describe returns the install that a group is, without its environment, builds and skipped files.
 func (d describer) describe(g *group, name string) inventory.Install {
-	return inventory.Install{
+	install := inventory.Install{
 		Root:    d.fsys.Display(name),
 		OS:      osOf(g.objects),
 		Runtime: d.runtime(g),
 		Parts:   d.parts(g),
 		Missing: d.missing(g),
+		Refused: d.refusals(g),
 	}
+	d.addApplication(&install, g)
+	d.addOwners(&install, g)
+	return install
 }
 
 // osOf returns the system of the last binary with GPU code or, without one, of the first binary.
@@ -84,7 +88,9 @@ func describeRuntime(fsys *scanfs.FS, info hipruntime.Info) inventory.Runtime {
 func (d describer) parts(g *group) []inventory.Part {
 	parts := d.objectParts(g.objects)
 	for _, set := range g.sets {
-		parts = append(parts, set.Part(d.fsys))
+		part := set.Part(d.fsys)
+		d.annotateSet(&part, set)
+		parts = append(parts, part)
 	}
 	for _, k := range g.kernelDirs {
 		parts = append(parts, kerneldir.Read(d.fsys, k.dir, k.role, d.opts.forKernelDirs()))

@@ -26,6 +26,8 @@ type group struct {
 	// entryPoints are the files and directories that are in the group for their own sake, and not as dependencies.
 	entryPoints []string
 
+	// processes has the process of each entry point, and of each member of a set that would be picked.
+	processes []*ldso.Process
 	// objects has each file once, with the strongest role that it has in any process.
 	objects    []*ldso.Object
 	byContent  map[*filescan.File]*ldso.Object
@@ -53,6 +55,7 @@ func (g *group) addProcess(process *ldso.Process) {
 
 // addDependencies adds all that a binary loads, but not the binary itself.
 func (g *group) addDependencies(process *ldso.Process) {
+	g.processes = append(g.processes, process)
 	g.hip.Merge(process.HIP)
 	g.missing = append(g.missing, process.Missing...)
 	for _, object := range process.Objects[1:] {

@@ -62,7 +62,7 @@ func mergeEmptyInstalls(installs []inventory.Install) []inventory.Install {
 // A Python environment with the wrong build of a framework does, as it comes with advice.
 func hasFindings(in inventory.Install) bool {
 	hasAdvice := slices.ContainsFunc(in.Builds, func(b inventory.Build) bool { return b.Advice != "" })
-	return len(in.Parts) > 0 || len(in.Missing) > 0 || hasAdvice
+	return len(in.Parts) > 0 || len(in.Missing) > 0 || len(in.Refused) > 0 || hasAdvice
 }
 
 // SortProblems sorts problems by path and then by message, and drops the repeats.

@@ -14,8 +14,8 @@ import (
 type bundleLoader struct {
 	hip           *hip
 	trustEntryIDs bool
-	// unread collects [Result.Unread].
-	unread []target.Processor
+	// unread and unreadKernels collect the fields of [Result] that have those names.
+	unread, unreadKernels []target.Processor
 }
 
 // loadForOne judges bundles that are loaded for one GPU at a time.

@@ -78,6 +78,11 @@ type Cause struct {
 	Variables []Variable
 	Library   *rocm.Library
 	Build     *inventory.Build
+	Refusal   *inventory.Refusal
+	// Fallback is what an application uses in place of ROCm.
+	Fallback rocm.Fallback
+	// Kernels are the names of the kernels that cannot be launched, as the code objects have them.
+	Kernels []string
 	// Parts are those that fail, out of Total with the same Role.
 	Parts []*inventory.Part
 	Role  inventory.Role

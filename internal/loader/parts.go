@@ -3,7 +3,6 @@ package loader
 import (
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -23,7 +22,7 @@ type findingOf func(gpu int) *Finding
 func (l *partLoader) load(part *Part, finding findingOf) {
 	view := &l.devices.view
 	// A linked binary registers its bundles for all visible GPUs at once.
-	forAllGPUs := part.Side == nil && part.Loading == inventory.Linked
+	forAllGPUs := part.Side == nil && part.Refusal == nil && part.Loading == inventory.Linked
 	targets := slices.Clip(l.devices.targets)
 	var findings []Finding
 	if forAllGPUs {
@@ -50,7 +49,7 @@ func (l *partLoader) load(part *Part, finding findingOf) {
 	switch {
 	case forAllGPUs:
 		l.propagateMissingCode(part.Classes, view.Order, finding)
-	case part.Loading == inventory.Linked && len(view.Order) > 1:
+	case part.Side != nil && part.Loading == inventory.Linked && len(view.Order) > 1:
 		// A library that is picked from a set is then loaded like any other, for every visible GPU.
 		for _, i := range view.Order {
 			if choice := l.side.pick(part.Side, view.GPUs[i].Target); choice != nil {
@@ -58,17 +57,26 @@ func (l *partLoader) load(part *Part, finding findingOf) {
 			}
 		}
 	}
+
+	for i, seen := range view.GPUs {
+		if isJudged(seen) && part.Refusal == nil {
+			l.checkPath(part, finding(i))
+			l.checkHostCalls(part, i, finding(i))
+		}
+	}
 }
 
 // loadAlone judges a part as if there were no other GPU.
 func (l *partLoader) loadAlone(part *Part, gpu target.ID) Finding {
 	switch {
+	case part.Refusal != nil:
+		return l.judgeRefusal(part)
 	case part.Side != nil:
 		return l.side.load(part.Part, gpu)
 	case part.Loading == inventory.LinkInput:
 		return judgeByName(part, gpu, LinkInput, LinkInputNotBuilt)
 	case part.Loading == inventory.OpenMP:
-		return judgeByName(part, gpu, OpenMPImage, NotBuilt)
+		return l.loadOpenMP(part, gpu)
 	}
 	return l.bundles.loadClasses(part.Classes, []target.ID{gpu})[0]
 }
@@ -80,56 +88,4 @@ func judgeByName(part *Part, gpu target.ID, ifPresent, ifAbsent Reason) Finding 
 		return unknown(Cause{Reason: ifPresent})
 	}
 	return fails(CategoryBuild, nil, Cause{Reason: ifAbsent, GPU: gpu, Targets: part.Targets})
-}
-
-// propagateMissingCode fails the GPUs that lose a bundle because another visible GPU has no entry in it.
-// Only those among users, the GPUs that need these bundles, are changed.
-func (l *partLoader) propagateMissingCode(classes []BundleClass, users []int, finding findingOf) {
-	view, targets := &l.devices.view, l.devices.targets
-	if len(targets) < 2 {
-		return
-	}
-	for _, class := range classes {
-		_, hasEntry := l.bundles.load(class.Bundle, targets)
-		first := slices.IndexFunc(view.Order, func(i int) bool {
-			return !hasEntry[slices.Index(targets, view.GPUs[i].Target)]
-		})
-		if first < 0 || !slices.Contains(hasEntry, true) {
-			continue
-		}
-		affected, err := l.affectedGPUs(class.Bundle, first)
-		for _, i := range affected {
-			switch found := finding(i); {
-			case !slices.Contains(users, i):
-			case found.Verdict == Fails:
-				found.Error = err // this error comes before any rejection of the GPU's own code
-			default:
-				cause := Cause{Reason: OtherGPUNotBuilt, OtherGPU: l.devices.scenario.Ref(view.Order[first])}
-				*found = fails(CategoryOtherGPU, err, cause)
-			}
-		}
-	}
-}
-
-// affectedGPUs returns the GPUs that lose a bundle when the one at a position in HIP's order has no entry in it.
-func (l *partLoader) affectedGPUs(b *inventory.Bundle, position int) ([]int, *rocm.Error) {
-	h, order := l.hip, l.devices.view.Order
-	unbundlerIsPerGPU := &rocm.OwnUnbundlerIsPerGPU
-	if h.usesComgr() {
-		unbundlerIsPerGPU = &rocm.ComgrIsPerGPU
-	}
-	switch {
-	case h.loadsEagerly():
-		return order, rocm.StaticFunction
-	case h.has(unbundlerIsPerGPU):
-		return nil, nil
-	case h.has(&rocm.MissingCodeFailsAllGPUs):
-		return order, h.noEntryError()
-	case b.Container == inventory.Compressed && h.has(&rocm.CompressedIsPerGPU),
-		takesGenericPath(h, b),
-		h.flag(rocm.EnvNewUnbundler, false) && h.has(&rocm.ReadsNewUnbundlerVariable),
-		!h.has(&rocm.MissingCodeFailsLaterGPUs):
-		return nil, nil
-	}
-	return order[position:], h.noEntryError()
 }

@@ -14,6 +14,8 @@ type Part struct {
 	Targets []target.ID
 	// Classes groups the part's bundles. A library has hundreds, and most are alike.
 	Classes []BundleClass
+	// Refusal is set for a binary that cannot be loaded at all. Such a part has no code.
+	Refusal *inventory.Refusal
 }
 
 // BundleClass is a group of bundles that the runtime treats alike: one of them, and their number.

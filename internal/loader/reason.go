@@ -69,6 +69,17 @@ const (
 	OpenMPImage
 	// OtherGPUNotBuilt means that the runtime drops the bundle, as another GPU has no entry. OtherGPU.
 	OtherGPUNotBuilt
+	// SpaceInPath means that the release cannot load the code of a binary whose path has a space. Release.
+	SpaceInPath
+	// HostCallNeedsAtomics means that kernels make host calls, and the GPU has no PCIe atomics. Kernels, Total.
+	HostCallNeedsAtomics
+
+	// WrongFrameworkBuild means that a binary needs another build of its framework. Refusal.
+	WrongFrameworkBuild
+	// ExecutableStack means that glibc refuses to open a library that asks for an executable stack. Refusal.
+	ExecutableStack
+	// NeededLibraryMissing means that the dynamic linker does not find a library. Refusal.
+	NeededLibraryMissing
 
 	// KernelDirMissing means that a library's kernel directory does not exist. Name, of the library.
 	KernelDirMissing
@@ -126,6 +137,13 @@ const (
 	OtherBuild
 	// CompiledAtRunTime means that the software gets its kernels when it runs. Build.
 	CompiledAtRunTime
+
+	// ApplicationSkipsGPU means that the application sees that it has no code, and does without. Library, Fallback.
+	ApplicationSkipsGPU
+	// ApplicationSkipsIGPU means that the application leaves out iGPUs. Library, Fallback.
+	ApplicationSkipsIGPU
+	// ApplicationRefusesGPU means that the processor is not on the application's own list. Library, Fallback.
+	ApplicationRefusesGPU
 
 	// BadDeviceList means that ROCr's list of visible devices has an empty item. Variables.
 	BadDeviceList

@@ -3,7 +3,6 @@ package loader
 import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
-	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -19,16 +18,6 @@ type Scenario struct {
 	TrustEntryIDs bool
 }
 
-// Software is one install, prepared for many simulations.
-type Software struct {
-	Parts   []Part
-	Missing []inventory.MissingLibrary
-	// Builds describes the software that holds no AMD GPU code.
-	Builds []inventory.Build
-	// Unreadable counts the paths that could not be read and belong to no part.
-	Unreadable int
-}
-
 // Result is the judgement of a scenario.
 type Result struct {
 	// View is the machine as the runtime sees it, under the first answer to each question.
@@ -37,6 +26,8 @@ type Result struct {
 	GPUs []GPUResult
 	// Unread lists the processors whose code was needed, and which the scan had skipped.
 	Unread []target.Processor
+	// UnreadKernels lists those whose kernels were needed, and had not been read.
+	UnreadKernels []target.Processor
 }
 
 // GPUResult is the judgement of one GPU. Its verdict is [NotJudged] if the program cannot see it.
@@ -79,14 +70,15 @@ func (s *Scenario) Variable(name string) Variable { return Variable{Name: name, 
 // and merges the results.
 func (s *Scenario) Judge() Result {
 	var runs []run
-	var unread []target.Processor
+	var unread, unreadKernels []target.Processor
 	for sim := range s.simulations() {
 		result := sim.run()
 		runs = append(runs, run{Result: result, assumed: sim.hip.assumed})
 		unread = sliceutil.AppendUnique(unread, result.Unread...)
+		unreadKernels = sliceutil.AppendUnique(unreadKernels, result.UnreadKernels...)
 	}
 	merged := mergeRuns(runs)
-	merged.Unread = unread
+	merged.Unread, merged.UnreadKernels = unread, unreadKernels
 	return merged
 }
 

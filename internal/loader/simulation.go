@@ -41,7 +41,7 @@ func (sim *simulation) run() Result {
 			gpus[i].Finding = sim.judgeGPU(i, gpus[i].Parts)
 		}
 	}
-	return Result{View: sim.devices.view, GPUs: gpus, Unread: bundles.unread}
+	return Result{View: sim.devices.view, GPUs: gpus, Unread: bundles.unread, UnreadKernels: bundles.unreadKernels}
 }
 
 // judgeGPU gives the verdict on a GPU whose parts have been judged.

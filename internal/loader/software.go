@@ -8,6 +8,18 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
+// Software is one install, prepared for many simulations.
+type Software struct {
+	Parts   []Part
+	Missing []inventory.MissingLibrary
+	// Builds describes the software that holds no AMD GPU code.
+	Builds []inventory.Build
+	// Application is set if the software is one whose own rules are known.
+	Application *inventory.Application
+	// Unreadable counts the paths that could not be read and belong to no part.
+	Unreadable int
+}
+
 // summarize sums up the findings on the parts for one GPU, and what could not be read or found.
 func (s *Software) summarize(parts []Finding, gpu target.ID) Finding {
 	required, optional := tally{role: inventory.Required}, tally{role: inventory.Optional}

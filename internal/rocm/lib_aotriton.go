@@ -30,9 +30,9 @@ var aotriton = Library{
 		Error:   NoKernelImage,
 		Feature: "flash or memory-efficient attention",
 		Bypass: &Bypass{
-			Variables: []string{envAOTritonExperimental},
-			Callers:   "PyTorch",
-			Cost:      "Attention is slower and takes more memory; if it still fails, select SDPBackend.MATH.",
+			Env:     []string{envAOTritonExperimental + "=0"},
+			Callers: "PyTorch",
+			Cost:    "Attention is slower and takes more memory; if it still fails, select SDPBackend.MATH.",
 		},
 	},
 }

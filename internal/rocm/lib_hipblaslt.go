@@ -7,6 +7,7 @@ var hipBLASLt = Library{
 	Source:        "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm#6203",
 	Keys:          "hipblaslt",
 	OptionalPaths: "libhipblaslt* hipblaslt.dll hipblaslt",
+	QuietCallers:  "rocblas",
 	KernelDir: &KernelDir{
 		Layout:       LayoutTensile,
 		Match:        DirMatch{Ancestor: "hipblaslt"},
@@ -19,9 +20,9 @@ var hipBLASLt = Library{
 		Error:   &Error{Text: "rocblaslt error: Cannot read TensileLibrary_lazy_" + ArchPlaceholder + ".dat"},
 		Feature: "hipBLASLt's matrix products",
 		Bypass: &Bypass{
-			Variables: []string{"TORCH_BLAS_PREFER_HIPBLASLT", "ROCBLAS_USE_HIPBLASLT"},
-			Callers:   "PyTorch and rocBLAS",
-			Cost:      "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
+			Env:     []string{"TORCH_BLAS_PREFER_HIPBLASLT=0", "ROCBLAS_USE_HIPBLASLT=0"},
+			Callers: "PyTorch and rocBLAS",
+			Cost:    "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
 		},
 	},
 }

@@ -7,6 +7,7 @@ var torch = &Framework{
 	CUDALibrary: "lib/*torch_cuda.*",
 	CPULibrary:  "lib/*torch_cpu.*",
 	ROCmKeys:    "torch_hip c10_hip",
+	CUDAKeys:    "torch_cuda c10_cuda",
 	Companions:  "torch*",
 	Uninstall:   []string{"torch", "torchvision", "torchaudio"},
 }

@@ -33,8 +33,23 @@ type Library struct {
 	// OptionalPaths match the files and directories that software can run without.
 	// Like ScratchPaths, they are matched in lower case against any run of whole path elements.
 	OptionalPaths Patterns
+	// StandalonePaths match the libraries that ship beside other software, and are optional unless it links them.
+	StandalonePaths Patterns
+	// SelfTestPaths match its self-tests, which are skipped like any test.
+	SelfTestPaths Patterns
 	// ScratchPaths match the caches that it writes, whose GPU code is no part of an install.
 	ScratchPaths Patterns
+
+	// QuietCallers match the keys of libraries that link it, and do without it on a GPU that it lacks.
+	// Where nothing else links it, such a gap is no limitation.
+	QuietCallers Patterns
+	// UsedOnlyOn lists the processors on which software uses it at all, if that is not every one.
+	// On any other, a gap in it is no limitation while it is optional.
+	UsedOnlyOn []target.Processor
+	// Partial is set if some of its source files are compiled for only some processors, on purpose.
+	Partial *PartialBuild
+	// Application is set for a program with rules of its own.
+	Application *Application
 
 	// CompilesAtRunTime is set if the library can build its kernels when it runs.
 	CompilesAtRunTime bool
@@ -50,14 +65,16 @@ type Library struct {
 	Gap Gap
 }
 
-// Plugins are libraries that a binary opens with dlopen, and so does not list among its dependencies.
-type Plugins struct {
-	// Files are glob patterns, relative to the directory of the binary or of the program that loads it.
-	Files []string
-	// LibraryDirs are patterns like Files, for the directories in which the plugins find their dependencies.
-	LibraryDirs []string
-	// Keys match the plugins, where their names set them apart.
+// PartialBuild describes offload bundles that leave out GPUs on purpose. The library never launches
+// their kernels on those GPUs.
+type PartialBuild struct {
+	// Keys match the binaries that have such bundles.
 	Keys Patterns
+	// Sets are the groups of processors that such a bundle is limited to. A bundle is for some members of one.
+	// The library's ordinary bundles can fit a set too, so list the smallest and surest first.
+	Sets [][]target.Processor
+	// Contents names the kernels, as in "Composable Kernel's convolutions".
+	Contents string
 }
 
 // Gap is the effect of a library having no kernels for a GPU.
@@ -74,8 +91,8 @@ type Gap struct {
 
 // Bypass is a way to keep software from using a library.
 type Bypass struct {
-	// Variables are the environment variables to set to 0.
-	Variables []string
+	// Env holds the environment variables to set, each as name=value.
+	Env []string
 	// Callers names the software that reads them.
 	Callers string
 	// Cost says in a sentence what is given up.
@@ -121,13 +138,6 @@ func LibraryWithKey(key string) *Library {
 		}
 	}
 	return nil
-}
-
-// IsPlugin reports whether a [LibraryKey] is that of a known plugin.
-func IsPlugin(key string) bool {
-	return slices.ContainsFunc(libraries, func(l *Library) bool {
-		return l.Plugins != nil && l.Plugins.Keys.Match(key)
-	})
 }
 
 // PicksByRelease reports whether a path names a library that picks among its files by the release of ROCm.

@@ -41,6 +41,8 @@ type PythonPackage struct {
 	Runtime *BundledRuntime
 	// Framework is set if the package comes in builds for ROCm, CUDA and the CPU. It needs Runtime too.
 	Framework *Framework
+	// Extras match the top-level packages and modules that are optional while this package is installed.
+	Extras Patterns
 	// DevicePackages are the wheels that each add one GPU's files to the package.
 	DevicePackages []DevicePackage
 }
@@ -73,6 +75,8 @@ type Framework struct {
 	ROCmLibrary, CUDALibrary, CPULibrary string
 	// ROCmKeys match the libraries that only the ROCm build has.
 	ROCmKeys Patterns
+	// CUDAKeys match those that only the CUDA build has.
+	CUDAKeys Patterns
 	// Companions match the directories in site-packages that are built for one build of the framework.
 	Companions Patterns
 	// Uninstall lists the distributions to remove before another build is installed.
@@ -117,4 +121,10 @@ func (f *Framework) IsServedBy(dir string) bool {
 		}
 	}
 	return f.Companions.Match(dir)
+}
+
+// PackageName returns what users call the package that a top-level entry of site-packages belongs to.
+func PackageName(entry string) string {
+	name, _, _ := strings.Cut(entry, ".") // a module's suffixes, or the ".libs" of bundled libraries
+	return name
 }

@@ -2,9 +2,7 @@ package ldso
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -185,29 +183,4 @@ func (s *loading) couldHoldCode(key string, by *scope.File) bool {
 	host := s.main.Host()
 	hasOwnPath := len(host.RPath) > 0 || len(host.RunPath) > 0
 	return by == s.main && host.Program && hasOwnPath && s.main.Scope.Kind != scope.Python
-}
-
-// pluginsOf returns the libraries that a binary is known to open with dlopen,
-// and the directories in which it lets them look for their own dependencies.
-func (l *Linker) pluginsOf(opener, main *scope.File) (plugins []*scope.File, dirs []string) {
-	library := rocm.LibraryWithKey(opener.Key())
-	if library == nil || library.Plugins == nil {
-		return nil, nil
-	}
-	for _, from := range slices.Compact([]string{path.Dir(opener.RealName), path.Dir(main.RealName)}) {
-		root := opener.Scope.Root.For(from)
-		for _, pattern := range library.Plugins.Files {
-			for _, name := range root.Glob(from, pattern) {
-				dir, base := path.Split(name)
-				file := l.open(opener.Scope, strings.TrimSuffix(dir, "/"), base, isForWindows(opener))
-				if file != nil && isLoadableBy(file, opener) {
-					plugins = append(plugins, file)
-				}
-			}
-		}
-		for _, pattern := range library.Plugins.LibraryDirs {
-			dirs = append(dirs, root.Glob(from, pattern)...)
-		}
-	}
-	return plugins, dirs
 }

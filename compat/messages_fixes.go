@@ -1,0 +1,164 @@
+package compat
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+)
+
+// remedyText words all the steps of a remedy as one instruction.
+func remedyText(r *remedy) string {
+	texts := make([]string, len(r.steps))
+	for i := range r.steps {
+		s := &r.steps[i]
+		texts[i] = stepText(s)
+		if r.onlySettings() {
+			continue // the variables are printed as commands
+		}
+		for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+			texts[i] += fmt.Sprintf(" (%s=%s)", name, s.Env[name])
+		}
+	}
+	return strings.Join(texts, ", and ") + applicationRemedyText(r)
+}
+
+// stepText words a step as an instruction that starts in lower case.
+func stepText(s *step) string {
+	switch s.Kind {
+	case FixUnsetVariable:
+		names := english.List(s.Unset, 0)
+		switch {
+		case s.shipped:
+			return fmt.Sprintf("unset %s (the image sets it)", names)
+		case s.unchecked:
+			return fmt.Sprintf("unset %s and check again", names)
+		}
+		return "unset " + names
+	case FixHideGPUs:
+		const listed = 3
+		names := make([]string, len(s.hidden))
+		for i, gpu := range s.hidden {
+			names[i] = gpuText(gpu)
+		}
+		return "hide " + english.List(names, listed)
+	case FixXNACK:
+		if s.Env[rocm.EnvXNACK] == "0" {
+			return "turn xnack off"
+		}
+		return "turn xnack on"
+	case FixOverride:
+		if s.override.perNode {
+			return fmt.Sprintf("make ROCm treat this GPU as %s, with an override for its node", s.Targets[0])
+		}
+		return fmt.Sprintf("make ROCm treat this GPU as %s, with an override", s.Targets[0])
+	case FixBypassLibrary:
+		return fmt.Sprintf("keep %s from using %s", s.library.Gap.Bypass.Callers, s.library.Name)
+	case FixJoinGroups:
+		return `join the groups that own the device files ("sudo usermod -aG render,video $USER", then log in again)`
+	case FixIsolateGPUs:
+		return "keep the GPU that is older than Vega away from the program, " +
+			"for example in a container that gets only the other GPUs' /dev/dri/renderD* files"
+	case FixReinstall:
+		return english.Plural(len(s.Paths),
+			"reinstall the package that the missing files belong to",
+			"reinstall the packages that the missing files belong to")
+	case FixInstallPackages:
+		return fmt.Sprintf("install the device %s for this GPU: pip install %s",
+			english.Plural(len(s.Packages), "package", "packages"), strings.Join(s.Packages, " "))
+	case FixInstallLibraries:
+		return fmt.Sprintf("install the missing %s %s",
+			english.Plural(len(s.Paths), "library", "libraries"), english.List(s.Paths, 0))
+	case FixChangeROCm:
+		if s.upgrade {
+			return fmt.Sprintf("use ROCm %s or later", s.ROCm)
+		}
+		return fmt.Sprintf("use ROCm %s", s.ROCm)
+	case FixRebuild:
+		return rebuildText(s)
+	case FixReplaceBuild:
+		return s.advice
+	case FixMoveFiles:
+		return "move the software to a directory whose path has no space; a symbolic link is not enough"
+	case FixClearExecStack, FixAllowExecStack, FixLibraryPath:
+		return refusalStepText(s)
+	case FixApplicationSetting:
+		return applicationStepText(s)
+	case FixUseVulkan:
+		return "use the program's Vulkan back end, if it has one; overrides do not work on Windows"
+	}
+	return ""
+}
+
+func rebuildText(s *step) string {
+	settings := slices.Clone(s.CompilerFlags)
+	for _, name := range slices.Sorted(maps.Keys(s.CompilerEnv)) {
+		settings = append(settings, fmt.Sprintf("%s=%s in the compiler's environment", name, s.CompilerEnv[name]))
+	}
+	if len(s.Targets) == 0 {
+		return "rebuild it with " + english.List(settings, 0)
+	}
+	return fmt.Sprintf("use a build that has %s (compile with %s)",
+		english.List(s.Targets, 0), english.List(settings, 0))
+}
+
+func remedyRiskText(r *remedy) string {
+	var sentences []string
+	for i := range r.steps {
+		sentences = append(sentences, stepRisks(&r.steps[i])...)
+	}
+	if len(sentences) == 0 {
+		return "None."
+	}
+	return strings.Join(sentences, " ")
+}
+
+const retrySentence = "On this GPU the driver allows xnack only if it was loaded with amdgpu.noretry=0."
+
+// stepRisks returns the sentences that say what can go wrong with a step.
+func stepRisks(s *step) []string {
+	switch {
+	case s.unchecked:
+		return []string{"The files that the library would then use were not checked."}
+	case s.linkedHIP != 0:
+		const format = "The software links HIP %d, so you also need a build of it for that ROCm."
+		return []string{fmt.Sprintf(format, s.linkedHIP)}
+	}
+	switch s.Kind {
+	case FixHideGPUs:
+		return []string{"The program cannot use a hidden GPU."}
+	case FixXNACK:
+		if s.Env[rocm.EnvXNACK] == "0" {
+			return []string{"Programs that rely on page faults to reach host memory stop working."}
+		}
+		const slower = "Kernels can run more slowly, and every library in the process must have code for that mode."
+		if s.needsRetry {
+			return []string{retrySentence, slower}
+		}
+		return []string{slower}
+	case FixOverride:
+		risks := []string{overrideRiskText(&s.override.risk)}
+		if s.override.assumesNode {
+			risks = append(risks, `The node number assumes one CPU; run "gfxkit detect" on the machine to confirm it.`)
+		}
+		if s.override.affectsOthers {
+			const format = "It applies to every GPU: an override for one node needs ROCm %s or later."
+			risks = append(risks, fmt.Sprintf(format, rocm.ReadsNodeOverride.History.FirstAfter(0)))
+		}
+		return risks
+	case FixBypassLibrary:
+		return []string{s.library.Gap.Bypass.Cost}
+	case FixInstallPackages:
+		return []string{"Install it from the same package index as the rest. Not every GPU has a device package."}
+	case FixClearExecStack, FixAllowExecStack, FixLibraryPath:
+		return refusalStepRisks(s)
+	case FixApplicationSetting:
+		return applicationStepRisks(s)
+	case FixUseVulkan:
+		return []string{"Vulkan does not use ROCm, and was not checked."}
+	}
+	return nil
+}

@@ -1,0 +1,8 @@
+package inventory
+
+// Refusal is a binary that cannot be loaded, whatever the GPU.
+type Refusal struct { // HOOK(loading)
+	// Path is the binary.
+	Path string
+	Role Role
+}
