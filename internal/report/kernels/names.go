@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ianlancetaylor/demangle"
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 )
 
 // Demangle sets the rows' demangled names.
@@ -20,7 +20,7 @@ func Demangle(rows []Row) {
 			}
 		}
 	}
-	lookup := convertNames(pending, func(name string) string { return demangled(name) })
+	lookup := convertNames(pending, kernelname.Full)
 	for i := range rows {
 		if rows[i].Demangled == "" {
 			rows[i].Demangled = lookup(rows[i].Name)
@@ -52,35 +52,8 @@ func convertNames(all iter.Seq[string], convert func(string) string) func(string
 	return func(name string) string { return names[index[name]] }
 }
 
-// demangled returns the name itself if it is not a mangled C++ name. Back references let a short
-// name expand without end, so both the input and the output are bounded.
-func demangled(name string, options ...demangle.Option) (text string) {
-	const (
-		maxInput      = 8 << 10
-		maxOutputLog2 = 16
-	)
-	if !strings.HasPrefix(name, "_Z") || len(name) > maxInput {
-		return name
-	}
-	defer func() {
-		if recover() != nil {
-			text = name
-		}
-	}()
-	return demangle.Filter(withoutUnitHash(name), append(options, demangle.MaxLength(maxOutputLog2))...)
-}
-
-// withoutUnitHash drops the hash of the translation unit, which clang appends
-// to a static kernel's name under -fgpu-rdc.
-func withoutUnitHash(name string) string {
-	for _, marker := range [...]string{".intern.", ".static.", ".anon.", "__intern__", "__static__", ".llvm."} {
-		name, _, _ = strings.Cut(name, marker)
-	}
-	return name
-}
-
 // ShortName is the demangled name without the parameters and the return type.
-func ShortName(name string) string { return demangled(name, demangle.NoParams) }
+func ShortName(name string) string { return kernelname.Short(name) }
 
 // versionedNamespace matches the inline namespaces that rocPRIM, hipCUB and rocThrust
 // rename with every release, such as ROCPRIM_400001_NS.
@@ -88,7 +61,7 @@ var versionedNamespace = sync.OnceValue(func() *regexp.Regexp { return regexp.Mu
 
 // stableName is the part of a name that stays the same when a kernel gains a parameter, or its library a version.
 func stableName(name string) string {
-	name = ShortName(withoutUnitHash(name))
+	name = ShortName(kernelname.WithoutUnitHash(name))
 	if strings.Contains(name, "_NS::") {
 		return versionedNamespace().ReplaceAllString(name, "")
 	}
