@@ -1,11 +1,51 @@
 package rocm
 
-func init() { register(&blender) }
+func init() {
+	register(&blender)
+	register(&hipRT)
+	register(&openImageDenoise)
+}
 
-// Blender ships one file of kernels for each GPU, such as kernel_gfx1201.fatbin.zst.
-// It can render without those for ray tracing hardware.
+// Blender's renderer, Cycles, opens HIP when it runs. It ships one file of kernels for each GPU,
+// such as kernel_gfx1201.fatbin.zst.
 var blender = Library{
-	Name:          "Blender",
-	Source:        "this project's judgement, from the names of the files; not confirmed in Blender's source",
-	OptionalPaths: "kernel_rt_gfx* hiprt*.hipfb oro_compiled_kernels*",
+	Name: "Blender",
+	Source: "blender/cycles 97dbe6f57 (2026-07-13): src/device/hip/util.h, device.cpp and device_impl.cpp; " +
+		"dc1303119 (2024-10-31) dropped Vega",
+	Keys: "blender blender.exe blender-launcher blender-launcher.exe",
+	Plugins: &Plugins{
+		Files: []string{"lib/libOpenImageDenoise_device_hip.so*", "blender.shared/OpenImageDenoise_device_hip.dll"},
+	},
+	Application: &Application{
+		Markers: "kernel_gfx*",
+		Home:    "cycles/lib",
+		HomeOfProgram: []string{
+			"[0-9]*/scripts/addons*/cycles/lib",
+			"../share/blender/[0-9]*/scripts/addons*/cycles/lib", "../share/blender/scripts/addons*/cycles/lib",
+		},
+		KernelSource:  "../source/kernel/device/hip/kernel.cpp",
+		NoKernelError: &Error{Text: "HIP binary kernel for this graphics card compute capability (...) not found."},
+		Rules: []Rules{
+			{Versions: "with Vega", Signs: []string{"kernel_gfx9*"}, OldestMajor: 9},
+			{Versions: "without Vega", OldestMajor: 10},
+		},
+	},
+}
+
+// HIP RT is AMD's library for ray tracing hardware. Cycles has a second set of kernels for it.
+var hipRT = Library{
+	Name:          "HIP RT",
+	Source:        "blender/cycles 97dbe6f57 (2026-07-13): src/device/hiprt/device_impl.cpp",
+	OptionalPaths: "kernel_rt_gfx* hiprt*.hipfb oro_compiled_kernels* libhiprt[0-9]* hiprt[0-9]*.dll",
+	Gap:           Gap{Feature: "hardware ray tracing"},
+}
+
+// Open Image Denoise opens a library for each kind of device, and can always use the CPU.
+var openImageDenoise = Library{
+	Name:          "Open Image Denoise",
+	Source:        "RenderKit/oidn v2.3.3 and e050ac8 (2026-01-14): devices/hip/CMakeLists.txt",
+	Keys:          "openimagedenoise_device_hip",
+	HostKeys:      "openimagedenoise openimagedenoise_core openimagedenoise_device_cpu",
+	OptionalPaths: "libopenimagedenoise_device_* openimagedenoise_device_*",
+	Gap:           Gap{Feature: "denoising on the GPU"},
 }

@@ -7,7 +7,7 @@ var ggml = Library{
 	Name:     "ggml",
 	Source:   "measured with Debian's llama.cpp and libggml0-backend-hip; the other paths are this project's judgement",
 	Keys:     "ggml",
-	HostKeys: "ggml-base ggml-cpu*",
+	HostKeys: "ggml-base ggml-cpu* ggml-rpc ggml-blas",
 	Plugins: &Plugins{
 		Keys: "ggml-*",
 		Files: []string{
@@ -16,3 +16,6 @@ var ggml = Library{
 		},
 	},
 }
+
+// ggmlVulkanDevices lists the GPUs that ggml's Vulkan back end may use.
+const ggmlVulkanDevices = "GGML_VK_VISIBLE_DEVICES"

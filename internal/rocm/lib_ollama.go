@@ -1,17 +1,60 @@
 package rocm
 
+import (
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
 func init() { register(&ollama) }
 
 // Ollama opens ggml's back ends from lib/ollama, which lies beside the program or beside its directory.
+// It lists the GPUs in a child process for each back end, and starts a runner on those that it keeps.
 var ollama = Library{
-	Name:   "Ollama",
-	Source: "this project's judgement; the paths have not been compared with a real download",
-	Keys:   "ollama ollama.exe",
+	Name: "Ollama",
+	Source: "ollama/ollama fb3076099 (2026-08-21): discover/amd.go, discover/runner.go, ml/device.go, ml/path.go, " +
+		"envconfig/config.go, llama/server/CMakeLists.txt, Dockerfile; the tags v0.11.0 and v0.24.0 for older versions",
+	Keys: "ollama ollama.exe",
+	// The program names HIP's library only to warn of an old driver.
+	HostKeys: "ollama ollama.exe",
 	Plugins: &Plugins{
 		Files: []string{
-			"../lib/ollama/*ggml-hip.*", "../lib/ollama/rocm*/*ggml-hip.*",
-			"lib/ollama/*ggml-hip.*", "lib/ollama/rocm*/*ggml-hip.*",
+			"../lib/ollama/*ggml-hip.*", "../lib/ollama/*/*ggml-hip.*",
+			"../lib/ollama/*/*ggml-vulkan.*", "../lib/ollama/*/*ggml-cuda.*",
+			"lib/ollama/*ggml-hip.*", "lib/ollama/*/*ggml-hip.*",
+			"lib/ollama/*/*ggml-vulkan.*", "lib/ollama/*/*ggml-cuda.*",
 		},
 		LibraryDirs: []string{"../lib/ollama", "../lib/ollama/rocm*", "lib/ollama", "lib/ollama/rocm*"},
+	},
+	Application: &Application{
+		Markers: "ggml-hip ggml-vulkan ggml-cuda",
+		Home:    "lib/ollama lib64/ollama",
+		Service: "ollama",
+		Vulkan: &Vulkan{
+			Files:      []string{"vulkan/*ggml-vulkan.*", "*ggml-vulkan.*"},
+			Get:        "install Ollama's main download, which has the Vulkan back end; its rocm image does not",
+			Select:     "hide the GPUs from ROCm with HIP_VISIBLE_DEVICES=-1",
+			DeviceList: ggmlVulkanDevices,
+		},
+		ROCmDownload: "ollama-linux-amd64-rocm.tar.zst, ollama-windows-amd64-rocm.zip or the image ollama/ollama:rocm",
+		Rules: []Rules{
+			{
+				Versions:        "0.30 or later",
+				Signs:           []string{"rocm_v*", "llama-server*"},
+				Checks:          inventory.RocBLAS,
+				ChecksNamesOnly: true,
+				IGPUs:           &Switch{Variable: "OLLAMA_IGPU_ENABLE"},
+				DefaultIGPUs:    []target.Processor{"gfx1151"}, // from 0.30.1
+				Vulkan:          &Switch{Variable: "OLLAMA_VULKAN", Default: true},
+				BackendVariable: "OLLAMA_LLM_LIBRARY",
+				Isolates:        true,
+			},
+			{
+				Versions:   "before 0.30",
+				Checks:     inventory.RocBLAS,
+				IGPUCaveat: "Before 0.12.4, Ollama also leaves out an iGPU that has less than 1 GiB of its own memory.",
+				Vulkan:     &Switch{Variable: "OLLAMA_VULKAN"},
+				Isolates:   true,
+			},
+		},
 	},
 }
