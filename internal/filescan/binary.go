@@ -63,6 +63,8 @@ type binaryReader struct {
 	code offload.Reader
 	// hasCUDA is set once the binary has shown a sign of code for NVIDIA's GPUs, outside the containers in code.
 	hasCUDA bool
+	// strings are where a linked binary keeps its constant strings.
+	strings []span
 }
 
 func readBinary(name string, contents saferead.Extent, format binaryFormat, opts Options) *File {
@@ -77,6 +79,7 @@ func readBinary(name string, contents saferead.Extent, format binaryFormat, opts
 		}
 		f.Host.NVIDIA = true
 	}
+	b.readStrings(f, contents, opts)
 	if f.Loading == inventory.Module && needsLinking(bundles) {
 		f.Loading = inventory.LinkInput
 	}

@@ -127,6 +127,8 @@ func (b *binaryReader) readLinkedELF(file *elf.File) error {
 	memory, truncatedErr := file.Memory(segments)
 	dynamic, dynamicErr := file.ReadDynamic(segments, memory)
 	b.host.setDynamic(dynamic)
+	b.host.ExecStack = file.AsksForExecStack(segments)
+	b.strings = stringSpans(sections, memory)
 
 	linked := &fatbin.Binary{
 		Memory:    memory,

@@ -22,6 +22,7 @@ const (
 	sectionOffloadBinaries             // OffloadBinary containers
 	sectionOpenMPEntries               // the kernels that an OpenMP binary registers
 	sectionCUDA                        // code for NVIDIA's GPUs
+	sectionStrings                     // read-only data
 	sectionUnnamed                     // has no printable name, which is a sign of corruption
 )
 
@@ -30,6 +31,8 @@ func sectionKindOf(name []byte) sectionKind {
 	switch string(name) {
 	case ".dynamic", ".dynstr", ".text":
 		return sectionEssential
+	case ".rodata", ".rdata":
+		return sectionStrings
 	case ".hip_fatbin", ".hip_fat":
 		return sectionBundles
 	case ".hipFatBinSegment", ".hipFatB":

@@ -1,6 +1,7 @@
 package filescan
 
 import (
+	"github.com/gfxkit/gfxkit/internal/format/ldcache"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -18,6 +19,8 @@ type File struct {
 	// Text is the start of a version file or of the dynamic linker's configuration.
 	// For dpkg's status file it is the record of Debian's HIP package.
 	Text string
+	// LinkerCache is set for an ld.so.cache that could be read.
+	LinkerCache *ldcache.Cache
 	// Tensile is set for one of Tensile's data files that is of interest.
 	Tensile *Tensile
 	// Kpack is set for a kpack archive.
@@ -55,6 +58,15 @@ type Host struct {
 	DebugOnly bool
 	// NVIDIA is set if the binary holds code for NVIDIA's GPUs.
 	NVIDIA bool
+	// ExecStack is set if the binary asks for an executable stack, outright or by not saying otherwise.
+	ExecStack bool
+
+	// Glibc is set for glibc's C library, and is its version.
+	Glibc inventory.Version
+	// HasExecStackTunable is set for a dynamic linker that understands rocm.ExecStackTunable.
+	HasExecStackTunable bool
+
+	hipSearch *hipSearch
 }
 
 // The values of [Host.Machine] for the common CPUs.

@@ -1,6 +1,8 @@
 package filescan
 
 import (
+	"io"
+
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -22,6 +24,14 @@ type Options struct {
 	AllFiles bool
 	// RandomAccess is set for a file on disk, where reading backwards costs nothing.
 	RandomAccess bool
+	// Reopen, if set, opens a file again by its name. The strings of a binary are then read only if they are needed.
+	Reopen func(name string) (ReadAtCloser, error)
+}
+
+// ReadAtCloser is an open file.
+type ReadAtCloser interface {
+	io.ReaderAt
+	io.Closer
 }
 
 // purpose is what a file is read for.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
@@ -86,6 +87,7 @@ func TestCommittedFiles(t *testing.T) {
 }
 
 func TestHostFacts(t *testing.T) {
+	exportedOnly := cmpopts.IgnoreUnexported(filescan.Host{})
 	library := hiptest.Library{
 		Soname: "libx.so.1", Needed: []string{"libamdhip64.so.6", "libc.so.6"}, RPath: "/a", RunPath: "$ORIGIN:/b",
 		DefinesHIP: "hip_6.2", NeedsHIP: "hip_4.2", Program: true, NVIDIA: true, Machine: elf.EM_AARCH64,
@@ -95,11 +97,11 @@ func TestHostFacts(t *testing.T) {
 		RPath: []string{"/a"}, RunPath: []string{"$ORIGIN", "/b"}, NVIDIA: true,
 		DefinesHIP: inventory.Version{Major: 6, Minor: 2}, NeedsHIP: inventory.Version{Major: 4, Minor: 2},
 	}
-	if diff := cmp.Diff(want, readValid(t, library.Bytes()).Host); diff != "" {
+	if diff := cmp.Diff(want, readValid(t, library.Bytes()).Host, exportedOnly); diff != "" {
 		t.Error(diff)
 	}
 	want = &filescan.Host{OS: target.Windows, Machine: "x86-64", Needed: []string{"amdhip64_6.dll", "rocblas.dll"}}
-	if diff := cmp.Diff(want, readValid(t, readTestdata(t, "sample.dll")).Host); diff != "" {
+	if diff := cmp.Diff(want, readValid(t, readTestdata(t, "sample.dll")).Host, exportedOnly); diff != "" {
 		t.Error(diff)
 	}
 }

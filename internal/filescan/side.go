@@ -7,6 +7,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/aks2"
 	"github.com/gfxkit/gfxkit/internal/format/kpack"
+	"github.com/gfxkit/gfxkit/internal/format/ldcache"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
@@ -35,6 +36,8 @@ func sideFormatOf(name string, head []byte) sideFormat {
 		return readCompressedCode
 	case rocm.IsVersionFile(name) || isLinkerConfig(name, base):
 		return readText
+	case rocm.HasPathSuffix(name, rocm.LinkerCache):
+		return readLinkerCache
 	case strings.HasSuffix(name, rocm.DpkgStatusFile):
 		return readDpkgStatus
 	}
@@ -51,6 +54,14 @@ func readText(f *File, file sideFile) error {
 	text, err := io.ReadAll(io.LimitReader(file.contents, maxText))
 	f.Text = string(text)
 	return err
+}
+
+// readLinkerCache reports no error: the dynamic linker does without a cache that it cannot read.
+func readLinkerCache(f *File, file sideFile) error {
+	data := make([]byte, min(file.contents.Size(), ldcache.MaxSize))
+	n, _ := io.ReadFull(file.contents, data)
+	f.LinkerCache, _ = ldcache.Parse(data[:n])
+	return nil
 }
 
 // readDpkgStatus keeps only the record of Debian's HIP package. A blank line ends each record.

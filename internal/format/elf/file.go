@@ -70,6 +70,15 @@ func (f *File) Memory(segments []Segment) (saferead.Memory, error) {
 	return memory, truncatedErr
 }
 
+// AsksForExecStack reports whether glibc takes a binary to need an executable stack.
+// On x86, one that does not say is from the time when every stack was executable.
+func (f *File) AsksForExecStack(segments []Segment) bool {
+	if i := indexOfSegment(segments, SegmentStack); i >= 0 {
+		return segments[i].Executable
+	}
+	return f.Machine == MachineX8664 || f.Machine == MachineI386
+}
+
 // HasSections reports whether the file has a section table. A linked binary runs without one.
 func (f *File) HasSections() bool { return f.Sections.Offset != 0 }
 

@@ -12,6 +12,7 @@ const (
 	SegmentDynamic     = 2
 	SegmentInterpreter = 3
 	SegmentNote        = 4
+	SegmentStack       = 0x6474e551 // PT_GNU_STACK
 )
 
 // Segment is a row of the segment table (a program header). Size is the number of its bytes in the file.

@@ -2,6 +2,7 @@ package hiptest
 
 import (
 	"debug/elf"
+	"strings"
 	"testing"
 
 	"github.com/tinylib/msgp/msgp"
@@ -21,6 +22,10 @@ type Library struct {
 	Kpack *Kpack
 	// Program makes it a position-independent executable, and NVIDIA gives it CUDA's section.
 	Program, NVIDIA bool
+	// ExecStack makes it ask for an executable stack.
+	ExecStack bool
+	// Strings go into .rodata.
+	Strings []string
 	// Machine is the CPU. The default is IA-64, for which there is no ROCm. The dependency search ignores
 	// libraries for another CPU, so it never finds the host's. To link with [Sample], set x86-64.
 	Machine elf.Machine
@@ -45,7 +50,12 @@ func (l Library) Write(t testing.TB, path string) string {
 
 // Bytes returns the file's contents.
 func (l Library) Bytes() []byte {
-	img := &image{data: make([]byte, 64+2*56), names: []byte{0}, sections: []elf.Section64{{}}}
+	stack := l.stackSegment()
+	segments := 2 + len(stack)
+	img := &image{data: make([]byte, 64+segments*56), names: []byte{0}, sections: []elf.Section64{{}}}
+	if len(l.Strings) > 0 {
+		img.add(".rodata", elf.SHT_PROGBITS, 1, []byte(strings.Join(l.Strings, "\x00")+"\x00"))
+	}
 	l.addGPUCode(img)
 	dynamic := l.dynamicTable(img)
 	dynamicAt := img.add(".dynamic", elf.SHT_DYNAMIC, 8, dynamic)
@@ -59,7 +69,7 @@ func (l Library) Bytes() []byte {
 		elf.Header64{
 			Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1},
 			Type:  uint16(elf.ET_DYN), Machine: uint16(l.Machine), Version: 1,
-			Ehsize: 64, Phoff: 64, Phentsize: 56, Phnum: 2,
+			Ehsize: 64, Phoff: 64, Phentsize: 56, Phnum: uint16(segments),
 			Shoff: uint64(len(img.data)), Shentsize: 64,
 			Shnum: uint16(len(img.sections)), Shstrndx: uint16(len(img.sections) - 1),
 		},
@@ -71,8 +81,21 @@ func (l Library) Bytes() []byte {
 			Type: uint32(elf.PT_DYNAMIC), Off: dynamicAt, Vaddr: dynamicAt,
 			Filesz: uint64(len(dynamic)), Memsz: uint64(len(dynamic)),
 		},
+		stack,
 	))
 	return pack(img.data, img.sections)
+}
+
+// stackSegment returns PT_GNU_STACK, unless leaving it out says the same.
+func (l Library) stackSegment() []elf.Prog64 {
+	stack := elf.Prog64{Type: uint32(elf.PT_GNU_STACK), Flags: uint32(elf.PF_R | elf.PF_W)}
+	switch {
+	case l.ExecStack:
+		stack.Flags |= uint32(elf.PF_X)
+	case l.Machine != elf.EM_X86_64:
+		return nil
+	}
+	return []elf.Prog64{stack}
 }
 
 // image is an ELF file under construction, in which addresses equal offsets.
@@ -128,10 +151,10 @@ func (l Library) addGPUCode(img *image) {
 func (l Library) dynamicTable(img *image) []byte {
 	var table []byte
 	entry := func(tag elf.DynTag, value uint64) { table = pack(table, elf.Dyn64{Tag: int64(tag), Val: value}) }
-	strings := []byte{0}
+	names := []byte{0}
 	intern := func(text string) uint32 {
-		strings = append(strings, text+"\x00"...)
-		return uint32(len(strings) - len(text) - 1)
+		names = append(names, text+"\x00"...)
+		return uint32(len(names) - len(text) - 1)
 	}
 	text := func(tag elf.DynTag, value string) {
 		if value != "" {
@@ -158,8 +181,8 @@ func (l Library) dynamicTable(img *image) []byte {
 		entry(elf.DT_VERNEED, img.add(".gnu.version_r", elf.SHT_GNU_VERNEED, 8, need))
 		entry(elf.DT_VERNEEDNUM, 1)
 	}
-	entry(elf.DT_STRTAB, img.add(".dynstr", elf.SHT_STRTAB, 1, strings))
-	entry(elf.DT_STRSZ, uint64(len(strings)))
+	entry(elf.DT_STRTAB, img.add(".dynstr", elf.SHT_STRTAB, 1, names))
+	entry(elf.DT_STRSZ, uint64(len(names)))
 	entry(elf.DT_NULL, 0)
 	return table
 }

@@ -1,0 +1,87 @@
+package rocm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// This file has the facts about glibc's dynamic linker that keep ROCm's software from loading.
+//
+// Source: glibc's NEWS for 2.41 and 2.42; measured with Debian's glibc 2.36, 2.41, 2.43 and 2.44 (2026-12).
+
+const (
+	// GlibcSoname is the name of the C library, and GlibcLinkerPrefix starts that of the dynamic linker.
+	GlibcSoname       = "libc.so.6"
+	GlibcLinkerPrefix = "ld-linux"
+	// GlibcVersionText comes before the version in the C library's read-only data.
+	GlibcVersionText = "release version "
+	// GlibcTunableText is in the dynamic linker's read-only data if it understands [ExecStackTunable].
+	// The version does not tell: the setting came with 2.42, and was added to 2.41 after its release.
+	GlibcTunableText = "executable stack as tunable requires"
+
+	// LinkerCache lists the system's libraries. ldconfig writes it, going by ld.so.conf.
+	LinkerCache = "etc/ld.so.cache"
+)
+
+// The environment variables of the dynamic linker.
+const (
+	EnvLibraryPath = "LD_LIBRARY_PATH"
+	EnvPreload     = "LD_PRELOAD"
+	EnvTunables    = "GLIBC_TUNABLES"
+)
+
+const (
+	execStackTunableName = "glibc.rtld.execstack="
+	// ExecStackTunable is the item of [EnvTunables] that gives a program an executable stack from its start.
+	ExecStackTunable = execStackTunableName + "2"
+)
+
+// FirstGlibcToRefuseExecStack returns the version from which dlopen no longer makes the stack executable.
+func FirstGlibcToRefuseExecStack() inventory.Version { return inventory.Version{Major: 2, Minor: 41} }
+
+// ForcesExecStack reports whether a value of [EnvTunables] has [ExecStackTunable]. The last setting counts.
+func ForcesExecStack(tunables string) bool {
+	for _, item := range slices.Backward(strings.Split(tunables, ":")) {
+		if strings.HasPrefix(item, execStackTunableName) {
+			return item == ExecStackTunable
+		}
+	}
+	return false
+}
+
+// IsPartOfGlibc reports whether a [LibraryKey] is that of a library which comes with the C library.
+func IsPartOfGlibc(key string) bool {
+	const keys Patterns = "c m mvec dl rt pthread util resolv anl ld-linux* ld64"
+	return keys.Match(key)
+}
+
+// LibraryPlaces returns glob patterns for the directories in which ROCm's libraries lie while the
+// dynamic linker does not know of them. They are relative to the root directory, and in the order to try them.
+//
+// Source: this project's judgement, as are the next two lists.
+func LibraryPlaces() []string {
+	return []string{"opt/rocm", "opt/rocm/core", "opt/rocm-*", "opt/amdgpu", "usr/local"}
+}
+
+// PrefixVariables returns the environment variables that name further such places.
+func PrefixVariables() []string {
+	return []string{"ROCM_PATH", "HIP_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"}
+}
+
+// LibraryDirsOfPrefix returns glob patterns for the directories of libraries below one of those places.
+func LibraryDirsOfPrefix() []string {
+	return []string{
+		"lib", "lib64", "lib/*-linux-gnu", "llvm/lib", "lib/llvm/lib",
+		"lib/python*/site-packages/_rocm_sdk_*/lib",
+	}
+}
+
+// The errors of a binary that cannot be loaded. Each comes after the name of a library.
+var (
+	// LibraryNotFound is glibc's, for a program that starts and for dlopen alike.
+	LibraryNotFound = &Error{Text: "cannot open shared object file: No such file or directory"}
+	// ExecStackRefused is dlopen's.
+	ExecStackRefused = &Error{Text: "cannot enable executable stack as shared object requires: Invalid argument"}
+)

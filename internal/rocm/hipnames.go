@@ -1,0 +1,12 @@
+package rocm
+
+// A program that opens HIP or hipRTC when it runs holds the name of the library, or a format for it such as
+// "hiprtc%02d%02d.dll". Every such name has HIPNameStem, followed by one of [HIPNameEndings].
+//
+// Source: the strings of Debian's hashcat and Blender (unstable, 2026-12).
+const HIPNameStem = "hip"
+
+// HIPNameEndings returns what can follow [HIPNameStem]. They leave out the names of functions.
+func HIPNameEndings() []string {
+	return []string{"64.so", "64.dll", "64_", "rtc.so", "rtc.dll", "rtc0", "rtc%"}
+}
