@@ -24,6 +24,8 @@ type preparedInstall struct {
 	forcedOS target.OS
 	// wanted collects the code that the scan skipped and a judgement needed.
 	wanted *Wanted
+	// components is nil until a GPU does not pass.
+	components []component
 	// refusalNotes are the warnings on binaries that may not load.
 	refusalNotes []note
 }

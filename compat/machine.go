@@ -4,9 +4,11 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -25,6 +27,7 @@ func judgeMachine(installs []*preparedInstall, machine device.Machine) Machine {
 
 func (m *Machine) addInstall(s scenario) {
 	result := s.judge()
+	components := judgeComponents(s, result)
 	var fixes []Fix
 	for i := range result.GPUs {
 		if gpu := &result.GPUs[i]; gpu.Verdict == loader.NotJudged {
@@ -35,7 +38,7 @@ func (m *Machine) addInstall(s scenario) {
 		if !sharesFixesWithPrevious(s, result, i) {
 			fixes = findFixes(s, result, i)
 		}
-		gpu := describeGPU(s, result, i)
+		gpu := describeGPU(s, result, i, components[i])
 		gpu.Fixes = fixes
 		m.GPUs = append(m.GPUs, gpu)
 		m.Verdict = worse(m.Verdict, gpu.Verdict)
@@ -48,19 +51,20 @@ func (m *Machine) addInstall(s scenario) {
 	}
 }
 
-func describeGPU(s scenario, result loader.Result, i int) GPU {
+func describeGPU(s scenario, result loader.Result, i int, components []judgedComponent) GPU {
 	judged := &result.GPUs[i]
 	gpu := GPU{
-		Install:  s.install.Root,
-		Index:    i,
-		Name:     gpuNameText(&s.GPUs[i]),
-		Target:   s.GPUs[i].Target,
-		SeenAs:   judged.Seen.Target,
-		Verdict:  verdictOf(judged.Verdict),
-		Reason:   reasonOf(&judged.Finding),
-		Cause:    causeText(&judged.Finding),
-		Parts:    make([]Part, len(judged.Parts)),
-		Warnings: noteTexts(gpuNotes(s, result, i)),
+		Install:    s.install.Root,
+		Index:      i,
+		Name:       gpuNameText(&s.GPUs[i]),
+		Target:     s.GPUs[i].Target,
+		SeenAs:     judged.Seen.Target,
+		Verdict:    verdictOf(judged.Verdict),
+		Reason:     reasonOf(&judged.Finding),
+		Cause:      gpuCauseText(&judged.Finding, components),
+		Components: describeComponents(components),
+		Parts:      make([]Part, len(judged.Parts)),
+		Warnings:   noteTexts(gpuNotes(s, result, i)),
 	}
 	if judged.Error != nil {
 		gpu.Error = rocm.ForProcessor(judged.Error.Text, judged.Seen.Target.Processor)
@@ -68,18 +72,38 @@ func describeGPU(s scenario, result loader.Result, i int) GPU {
 	if gpu.Target.SRAMECC == target.Any && s.Env[rocm.EnvSRAMECC] == "" {
 		gpu.SeenAs.SRAMECC = target.Any // the state in the simulation was an assumption
 	}
-	for p, part := range s.Parts() {
-		found := &judged.Parts[p]
-		gpu.Parts[p] = Part{
-			Path:    part.Path,
-			Role:    part.Role,
-			Verdict: verdictOf(found.Verdict),
-			Reason:  reasonOf(found),
-			Cause:   partText(found, part.Targets),
-			Targets: part.Targets,
-		}
+	for p := range s.Parts() {
+		gpu.Parts[p] = describePart(s, &s.Parts()[p], judged.Parts[p], judged.Seen.Target)
 	}
 	return gpu
+}
+
+func describePart(s scenario, part *loader.Part, found loader.Finding, gpu target.ID) Part {
+	described := Part{
+		Path:    part.Path,
+		Role:    part.Role,
+		Verdict: verdictOf(found.Verdict),
+		Reason:  reasonOf(&found),
+		Targets: part.Targets,
+	}
+	if found.Verdict == loader.OK {
+		described.Note = partNoteText(&found, part, gpu.Processor)
+		return described
+	}
+	if found.FailedBundles > 0 && found.Category == loader.CategoryBuild && part.Side == nil {
+		var unread []target.Processor
+		found.Kernels, unread = s.LostKernels(part, gpu)
+		s.install.wanted.Kernels = sliceutil.AppendUnique(s.install.wanted.Kernels, unread...)
+	}
+	for _, name := range found.Kernels {
+		described.LostKernels = append(described.LostKernels, kernelname.Full(name))
+	}
+	hasFeature := part.Library != nil && part.Library.Gap.Feature != ""
+	if found.Verdict == loader.Fails && part.Role == inventory.Optional && hasFeature {
+		found.Degrades = part.Library
+	}
+	described.Cause = partText(&found, part.Targets)
+	return described
 }
 
 // fixesForHiddenGPUs returns the fixes of the first hidden GPU that has any.

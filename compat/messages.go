@@ -8,9 +8,11 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -35,6 +37,10 @@ func partText(f *loader.Finding, targets []target.ID) string {
 	if f.FailedBundles > 0 {
 		clauses = append(clauses, fmt.Sprintf("this affects %d of its %d offload bundles (one for each source file)",
 			f.FailedBundles, f.TotalBundles))
+		if len(f.Kernels) > 0 {
+			lost := english.Plural(len(f.Kernels), "the kernel that is lost is ", "the kernels that are lost include ")
+			clauses = append(clauses, lost+kernelNamesText(f.Kernels))
+		}
 	}
 	switch {
 	case f.Verdict != loader.Fails && !f.Conditional:
@@ -56,6 +62,28 @@ func partText(f *loader.Finding, targets []target.ID) string {
 		return "may fail: " + strings.Join(clauses, "; ")
 	}
 	return strings.Join(clauses, "; ")
+}
+
+// kernelNamesText lists the first few kernels, with all the instances of a template as one.
+func kernelNamesText(symbols []string) string {
+	const listed, sampled = 3, 200
+	var names []string
+	for _, symbol := range symbols[:min(len(symbols), sampled)] {
+		names = sliceutil.AppendUnique(names, kernelname.Bare(symbol))
+	}
+	return english.List(names[:min(len(names), listed)], 0)
+}
+
+// partNoteText says why a part passes although it lacks some code for a GPU. It returns "" if it lacks none.
+func partNoteText(f *loader.Finding, part *loader.Part, gpu target.Processor) string {
+	switch {
+	case f.Reason == loader.NotNeeded:
+		return fmt.Sprintf("will not load on %s, but the software does not need it there", gpu)
+	case f.LeftOut > 0:
+		return fmt.Sprintf("leaves %s out of %s on purpose (%s), and does not launch those kernels on it",
+			gpu, english.Count(f.LeftOut, "offload bundle"), part.Partial.Contents)
+	}
+	return ""
 }
 
 func partCause(c *loader.Cause) string {
@@ -88,6 +116,8 @@ func softwareCause(c *loader.Cause) string {
 		return partsText(c) + " will not load because of another GPU"
 	case loader.PartsFail:
 		return fmt.Sprintf("%s will not load on %s", partsText(c), c.GPU)
+	case loader.PartsLimited:
+		return fmt.Sprintf("some kernels of %s cannot be launched on this GPU", partsText(c))
 	case loader.PartsUnknown:
 		return partsText(c) + " could not be judged"
 	case loader.OptionalPartFatal:

@@ -18,7 +18,8 @@ import (
 
 func TestEveryReasonHasASentenceAndAnIdentifier(t *testing.T) {
 	sumsUpParts := []loader.Reason{
-		loader.PartsNotBuilt, loader.PartsFailByOtherGPU, loader.PartsFail, loader.PartsUnknown, loader.OptionalPartFatal,
+		loader.PartsNotBuilt, loader.PartsFailByOtherGPU, loader.PartsFail, loader.PartsLimited, loader.PartsUnknown,
+		loader.OptionalPartFatal,
 	}
 	for reason := loader.Loads; reason < loader.EndOfReasons; reason++ {
 		found := loader.Finding{Cause: loader.Cause{
@@ -28,7 +29,7 @@ func TestEveryReasonHasASentenceAndAnIdentifier(t *testing.T) {
 		if reason < loader.Usable {
 			text = partText(&found, []target.ID{{}})
 		}
-		if (text == "") != (reason == loader.Loads) || strings.Contains(text, "%!") {
+		if (text == "") != (reason <= loader.NotNeeded) || strings.Contains(text, "%!") {
 			t.Errorf("reason %d is worded as %q", reason, text)
 		}
 		if (reasonOf(&found) == "") != slices.Contains(sumsUpParts, reason) {

@@ -14,6 +14,8 @@ type Reason string
 const (
 	// ReasonHasCode means that the runtime accepts the code.
 	ReasonHasCode Reason = "has_code"
+	// ReasonNotNeeded means that an optional part lacks the GPU, and that the software loses nothing by it.
+	ReasonNotNeeded Reason = "not_needed"
 	// ReasonUsable means that the runtime offers the GPU to programs. Only [CheckMachines] gives it.
 	ReasonUsable Reason = "usable"
 )
@@ -101,6 +103,7 @@ const (
 var reasons = [loader.EndOfReasons]Reason{
 	loader.Loads:        ReasonHasCode,
 	loader.AllPartsLoad: ReasonHasCode,
+	loader.NotNeeded:    ReasonNotNeeded,
 	loader.Usable:       ReasonUsable,
 
 	loader.NotBuilt:               ReasonMissingCode,

@@ -89,6 +89,8 @@ type GPU struct {
 	// Error is the message that the user would see, if it is known.
 	Error string `json:"error"`
 	Parts []Part `json:"parts"`
+	// Components are the packages, programs and libraries that can be used apart, sorted by name.
+	Components []Component `json:"components"`
 	// Fixes are in order, the best first. Each is enough by itself.
 	Fixes    []Fix    `json:"fixes"`
 	Warnings []string `json:"warnings"`
@@ -104,4 +106,19 @@ type Part struct {
 	Cause string `json:"cause"`
 	// Targets are those that the part holds any code for.
 	Targets []target.ID `json:"targets"`
+	// Note says why a part passes although it lacks some code for the GPU.
+	Note string `json:"note,omitzero"`
+	// LostKernels names the kernels that cannot be launched on the GPU, where others of the part can.
+	LostKernels []string `json:"lost_kernels,omitempty"`
+}
+
+// Component is the judgement of one component on one GPU, as if it were used alone.
+// An optional component that [Fails] makes the GPU [Limited].
+type Component struct {
+	Name    string         `json:"name"`
+	Role    inventory.Role `json:"role"`
+	Verdict Verdict        `json:"verdict"`
+	Reason  Reason         `json:"reason"`
+	// Cause is "" for a component that passes.
+	Cause string `json:"cause"`
 }

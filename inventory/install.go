@@ -33,8 +33,11 @@ type Install struct {
 // a program, or a library of a ROCm release.
 type Component struct {
 	Name string
-	// Paths are those of the parts and refused binaries that it consists of or loads.
-	Paths []string
+	// Role is [Optional] if the rest of the software can do without it, and otherwise [Required].
+	Role Role
+	// Own has the paths of the parts and refused binaries that it consists of, and Loads those of the others
+	// that it loads.
+	Own, Loads []string
 	// Missing names the missing libraries that it needs.
 	Missing []string
 }

@@ -34,6 +34,8 @@ type group struct {
 	missing    []ldso.Missing
 	sets       []*fileset.Set
 	kernelDirs []kernelDir
+	// dirOf has the kernel directory of each library that reads one.
+	dirOf map[*filescan.File]*kerneldir.Dir
 }
 
 type kernelDir struct {
@@ -42,7 +44,11 @@ type kernelDir struct {
 }
 
 func newGroup(in *scope.Scope) *group {
-	return &group{scope: in, byContent: map[*filescan.File]*ldso.Object{}}
+	return &group{
+		scope:     in,
+		byContent: map[*filescan.File]*ldso.Object{},
+		dirOf:     map[*filescan.File]*kerneldir.Dir{},
+	}
 }
 
 // addProcess adds a binary and all that it loads.

@@ -65,7 +65,9 @@ func (g *grouper) addProcesses(unused roles.Unused, sets []*fileset.Set) {
 		}
 		process := g.load(file)
 		for _, object := range process.Objects {
-			g.loaded[object.File] = true
+			if !outlivesLoader(object, process.Objects[0]) {
+				g.loaded[object.File] = true
+			}
 		}
 		switch {
 		case process.HIP.Library != nil || process.HIP.LinkedMajor != 0:
@@ -78,6 +80,19 @@ func (g *grouper) addProcesses(unused roles.Unused, sets []*fileset.Set) {
 		main := process.Objects[0].File
 		g.groupNear(main.Scope, main.Name).addProcess(process)
 	}
+}
+
+// outlivesLoader reports whether an object matters more than the optional binary that loads it, and so needs
+// a process of its own. torch is not optional just because only an optional extension is seen to load it.
+func outlivesLoader(object, main *ldso.Object) bool {
+	file := object.File
+	if main.Role != inventory.Optional || object == main || file.Origin != scope.Walked {
+		return false
+	}
+	if pkg := packageOf(file); pkg != "" {
+		return pkg != packageOf(main.File)
+	}
+	return rocm.IsGPULibrary(file.Key())
 }
 
 // loadersFirst returns the programs, then the libraries that nothing here loads, and then the rest.
@@ -184,6 +199,9 @@ func (g *grouper) ownRuntime(in *scope.Scope, name string) *scope.File {
 func (g *grouper) addSets(sets []*fileset.Set) {
 	for _, set := range sets {
 		first := set.Members[0].File
+		if g.assigner.IsExtra(first) && g.assigner.ByRule(first.Name, first.RealName) == "" {
+			set.Role = inventory.Optional
+		}
 		home := g.groupNear(set.Scope, first.Name)
 		home.sets = append(home.sets, set)
 		home.entryPoints = append(home.entryPoints, first.Name)
@@ -236,6 +254,7 @@ func (g *grouper) addKernelDirs(fsys *scanfs.FS, env scanfs.Env, opts Options) {
 				continue
 			}
 			hasLibrary[dir.Name] = true
+			home.dirOf[object.File.Content] = dir
 			if overridden != "" {
 				overriddenBy[overridden] = dir.Variable
 			}

@@ -50,6 +50,8 @@ type Finding struct {
 	Error *rocm.Error
 	// Caveats hold although the code loads.
 	Caveats Caveats
+	// LeftOut counts the bundles of a part that leave out the GPU on purpose.
+	LeftOut int
 	// Lacks is set for a part that lacks side files which can be obtained.
 	Lacks Lack
 	// Worst is the reason of the part that decides a GPU's verdict, if a part does.

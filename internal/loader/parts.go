@@ -49,6 +49,7 @@ func (l *partLoader) load(part *Part, finding findingOf) {
 	switch {
 	case forAllGPUs:
 		l.propagateMissingCode(part.Classes, view.Order, finding)
+		l.loadSpecial(part, finding)
 	case part.Side != nil && part.Loading == inventory.Linked && len(view.Order) > 1:
 		// A library that is picked from a set is then loaded like any other, for every visible GPU.
 		for _, i := range view.Order {
@@ -72,7 +73,7 @@ func (l *partLoader) loadAlone(part *Part, gpu target.ID) Finding {
 	case part.Refusal != nil:
 		return l.judgeRefusal(part)
 	case part.Side != nil:
-		return l.side.load(part.Part, gpu)
+		return l.loadSideFiles(part, gpu)
 	case part.Loading == inventory.LinkInput:
 		return judgeByName(part, gpu, LinkInput, LinkInputNotBuilt)
 	case part.Loading == inventory.OpenMP:

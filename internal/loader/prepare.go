@@ -1,8 +1,11 @@
 package loader
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -14,6 +17,11 @@ type Part struct {
 	Targets []target.ID
 	// Classes groups the part's bundles. A library has hundreds, and most are alike.
 	Classes []BundleClass
+	// Partial is set for a library that leaves out GPUs on purpose. Special has the bundles that do, and Classes the rest.
+	Partial *rocm.PartialBuild
+	Special []BundleClass
+	// Library is the known library that the part is, or holds the kernels of.
+	Library *rocm.Library
 	// Refusal is set for a binary that cannot be loaded at all. Such a part has no code.
 	Refusal *inventory.Refusal
 }
@@ -26,7 +34,18 @@ type BundleClass struct {
 
 // NewPart prepares a part for simulation.
 func NewPart(part *inventory.Part) Part {
-	return Part{Part: part, Targets: part.Targets(), Classes: classify(part.Bundles)}
+	key := rocm.LibraryKey(pathutil.BaseName(part.Path))
+	prepared := Part{
+		Part:    part,
+		Targets: part.Targets(),
+		Classes: classify(part.Bundles),
+		Partial: rocm.PartialBuildOf(key),
+		Library: cmp.Or(rocm.LibraryOf(part.Side), rocm.LibraryWithKey(key)),
+	}
+	if prepared.Partial != nil && part.Side == nil && part.Loading == inventory.Linked {
+		prepared.Classes, prepared.Special = splitSpecial(prepared.Classes, prepared.Partial)
+	}
+	return prepared
 }
 
 func classify(bundles []inventory.Bundle) []BundleClass {

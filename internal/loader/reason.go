@@ -7,6 +7,8 @@ type Reason uint8
 const (
 	// Loads means that the runtime accepts the code.
 	Loads Reason = iota + 1
+	// NotNeeded means that an optional part would fail, and that the software loses nothing by it.
+	NotNeeded
 	// NotBuilt means that no entry is for the GPU's processor. GPU, Targets.
 	NotBuilt
 	// FeatureMismatch means that the entries for the processor need other xnack or sramecc. GPU, Targets.
@@ -121,6 +123,8 @@ const (
 	PartsFailByOtherGPU
 	// PartsFail means that parts fail for other or mixed reasons. GPU, Role, Parts, Total.
 	PartsFail
+	// PartsLimited means that parts load, and some of their kernels cannot be launched. GPU, Role, Parts, Total.
+	PartsLimited
 	// PartsUnknown means that parts could not be judged. GPU, Role, Parts, Total.
 	PartsUnknown
 	// OptionalPartFatal means that an optional library's failure stops the process. Name.

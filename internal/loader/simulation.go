@@ -38,20 +38,26 @@ func (sim *simulation) run() Result {
 
 	for i := range gpus {
 		if isJudged(gpus[i].Seen) {
-			gpus[i].Finding = sim.judgeGPU(i, gpus[i].Parts)
+			all := gpus[i].Parts
+			needed := excuseSpareParts(parts, all, gpus[i].Seen.Target.Processor)
+			gpus[i].Finding = sim.judgeGPU(i, all, needed)
+			if gpus[i].Reason != OptionalPartFatal {
+				gpus[i].Parts = needed
+			}
 		}
 	}
 	return Result{View: sim.devices.view, GPUs: gpus, Unread: bundles.unread, UnreadKernels: bundles.unreadKernels}
 }
 
 // judgeGPU gives the verdict on a GPU whose parts have been judged.
-func (sim *simulation) judgeGPU(i int, parts []Finding) Finding {
+// needed is the same findings, with a pass for each part that the software would not miss.
+func (sim *simulation) judgeGPU(i int, parts, needed []Finding) Finding {
 	if found, bad := sim.devices.checkVariables(i); bad {
 		return found
 	}
 	software := Finding{Verdict: OK, Cause: Cause{Reason: Usable}}
 	if sim.scenario.Software != nil {
-		software = sim.scenario.Software.summarize(parts, sim.devices.view.GPUs[i].Target)
+		software = sim.scenario.Software.summarize(needed, sim.devices.view.GPUs[i].Target)
 	}
 	if software.Verdict == NoCode {
 		return software // it would not use the GPU even if it could
@@ -95,7 +101,8 @@ func (sim *simulation) afterCrash(software Finding) Finding {
 func (sim *simulation) checkOptionalParts(findings []Finding) (Finding, bool) {
 	for p, part := range sim.scenario.Parts() {
 		found := &findings[p]
-		if found.Verdict != Fails || part.Loading != inventory.Linked || part.Side != nil || !sim.stopsProcess(found) {
+		registersCode := part.Loading == inventory.Linked && part.Side == nil && part.Refusal == nil
+		if found.Verdict != Fails || !registersCode || !sim.stopsProcess(found) {
 			continue
 		}
 		// One such question is enough to make the verdict unknown, so later parts are not asked about.
@@ -116,5 +123,5 @@ func (sim *simulation) stopsProcess(found *Finding) bool {
 	if isRejected && found.Error == rocm.Segfault {
 		return true
 	}
-	return sim.hip.loadsEagerly() || sim.hip.has(&rocm.MissingCodeStopsProcess)
+	return sim.hip.gapStopsProcess()
 }

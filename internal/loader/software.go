@@ -50,6 +50,8 @@ func (s *Software) summarize(parts []Finding, gpu target.ID) Finding {
 		return unknown(Cause{Reason: LibrariesMissing, Names: missingRequired, Total: required.total})
 	case len(parts) == 0:
 		return s.withoutCode()
+	case required.worst.Verdict == Limited:
+		return required.finding(Limited, gpu)
 	case len(optional.bad) > 0:
 		return optional.finding(Limited, gpu)
 	case len(missingOptional) > 0:
@@ -103,6 +105,8 @@ func (t *tally) finding(verdict Verdict, gpu target.ID) Finding {
 	switch {
 	case t.worst.Verdict == Unknown:
 		cause.Reason = PartsUnknown
+	case t.worst.Verdict == Limited:
+		cause.Reason = PartsLimited
 	case t.onlyNotBuilt:
 		cause.Reason = PartsNotBuilt
 	case t.worst.Category == CategoryOtherGPU:

@@ -140,6 +140,16 @@ func LibraryWithKey(key string) *Library {
 	return nil
 }
 
+// PartialBuildOf returns how the binary with a [LibraryKey] leaves out GPUs on purpose, or nil.
+func PartialBuildOf(key string) *PartialBuild {
+	for _, library := range libraries {
+		if library.Partial != nil && library.Partial.Keys.Match(key) {
+			return library.Partial
+		}
+	}
+	return nil
+}
+
 // PicksByRelease reports whether a path names a library that picks among its files by the release of ROCm.
 func PicksByRelease(name string) bool {
 	return slices.ContainsFunc(libraries, func(l *Library) bool {

@@ -43,6 +43,9 @@ func AuxiliaryKind(name string) Auxiliary {
 			return row.kind
 		}
 	}
+	if slices.ContainsFunc(libraries, func(l *Library) bool { return l.SelfTestPaths.MatchElements(elements) }) {
+		return TestFile
+	}
 	if slices.ContainsFunc(libraries, func(l *Library) bool { return l.ScratchPaths.MatchElements(elements) }) {
 		return ScratchFile
 	}
@@ -53,6 +56,12 @@ func AuxiliaryKind(name string) Auxiliary {
 func IsOptionalPath(name string) bool {
 	elements := lowerElements(name)
 	return slices.ContainsFunc(libraries, func(l *Library) bool { return l.OptionalPaths.MatchElements(elements) })
+}
+
+// IsStandalonePath reports whether a slash-separated path is that of something that only its own users need.
+func IsStandalonePath(name string) bool {
+	elements := lowerElements(name)
+	return slices.ContainsFunc(libraries, func(l *Library) bool { return l.StandalonePaths.MatchElements(elements) })
 }
 
 func lowerElements(name string) []string { return strings.Split(strings.ToLower(name), "/") }

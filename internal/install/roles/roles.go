@@ -6,7 +6,8 @@
 //  1. The user's rules.
 //  2. A file that the user named is required.
 //  3. A file is optional if package rocm knows its path as such, or if only optional files load it.
-//  4. All else is required.
+//  4. A standalone library, or an extra of a Python package, is optional unless a required file links it.
+//  5. All else is required.
 package roles
 
 import (
@@ -67,7 +68,7 @@ func (a *Assigner) ByRule(names ...string) inventory.Role {
 
 // ByPath returns the role that a relative path is known to have, or "".
 func ByPath(relPath string) inventory.Role {
-	if rocm.IsOptionalPath(relPath) {
+	if rocm.IsOptionalPath(relPath) || rocm.IsStandalonePath(relPath) {
 		return inventory.Optional
 	}
 	return ""
@@ -75,7 +76,24 @@ func ByPath(relPath string) inventory.Role {
 
 // Assign sets the role of every object of a process.
 func (a *Assigner) Assign(process *ldso.Process) {
-	a.propagate(process.Objects[0], inventory.Required)
+	main, role := process.Objects[0], inventory.Required
+	if rocm.IsStandalonePath(main.File.RelPath) || a.IsExtra(main.File) {
+		role = inventory.Optional
+	}
+	a.propagate(main, role)
+}
+
+// IsExtra reports whether a file is in a Python package that another one, within the arguments, can do without.
+func (a *Assigner) IsExtra(file *scope.File) bool {
+	site, entry := file.Scope.Packages.Locate(file.Name)
+	if entry == "" {
+		return false
+	}
+	isAskedAbout := func(dir string) bool { return a.fsys.ArgOf(dir) != "" }
+	return slices.ContainsFunc(rocm.Libraries(), func(l *rocm.Library) bool {
+		return l.Python != nil && l.Python.Extras.Match(entry) &&
+			slices.ContainsFunc(file.Scope.Root.Glob(site, l.Python.Dir), isAskedAbout)
+	})
 }
 
 // propagate passes roles down the dependencies. An object that several load gets the strongest.
@@ -111,10 +129,16 @@ func (a *Assigner) OfMissing(library ldso.Missing) inventory.Role {
 	return cmp.Or(a.ByRule(name), weaker(defaultRole(library.Name), library.NeededBy.Role))
 }
 
-func defaultRole(relPath string) inventory.Role { return cmp.Or(ByPath(relPath), inventory.Required) }
+// defaultRole returns the role of a file that a required one loads.
+func defaultRole(relPath string) inventory.Role {
+	if rocm.IsOptionalPath(relPath) {
+		return inventory.Optional
+	}
+	return inventory.Required
+}
 
 // Adjust corrects the roles of an install's parts that depend on what else it holds.
-// hasMissing says whether the install lacks any library.
+// hasMissing says whether the install lacks a required library.
 func (a *Assigner) Adjust(parts []inventory.Part, hasMissing bool) {
 	hasCore := slices.ContainsFunc(parts, func(part inventory.Part) bool {
 		return part.Role != inventory.Optional && !isSupplementary(part)

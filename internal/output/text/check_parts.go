@@ -28,6 +28,9 @@ func (s installSection) parts(parts []compat.Part, otherPassing int) {
 		if cause == "" {
 			cause = "built for " + english.Join(part.Targets, ", ")
 		}
+		if part.Note != "" {
+			cause = part.Note + "; " + cause
+		}
 		cells := []span{plain(string(part.Role)), plain(path), plain(cause)}
 		if s.verbose {
 			cells = slices.Insert(cells, 0, verdictSpan(part.Verdict))

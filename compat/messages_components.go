@@ -1,0 +1,74 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// gpuCauseText words the finding on a GPU. Where its parts decide and some component works, it says which
+// work and which do not: "torch works; my_ext was not built for gfx1103".
+func gpuCauseText(f *loader.Finding, components []judgedComponent) string {
+	const listed = 3
+	var working []string
+	var others []*judgedComponent
+	for i := range components {
+		if c := &components[i]; c.found.Verdict.Runs() {
+			working = append(working, c.Name)
+		} else {
+			others = append(others, c)
+		}
+	}
+	partsDecide := len(f.Parts) > 0 || f.Reason == loader.LibrariesMissing
+	if !partsDecide || len(working) == 0 || len(f.Questions) > 0 {
+		return causeText(f)
+	}
+	clauses := []string{english.List(working, listed) + english.Plural(len(working), " works", " work")}
+
+	// Components that fail in the same way share a clause. The required ones come first.
+	slices.SortStableFunc(others, func(a, b *judgedComponent) int { return cmp.Compare(b.Role, a.Role) })
+	for len(others) > 0 {
+		first := others[0]
+		isAlike := func(c *judgedComponent) bool {
+			return c.Role == first.Role && componentPredicate(c, 1) == componentPredicate(first, 1)
+		}
+		var names []string
+		for _, c := range sliceutil.Filter(others, isAlike) {
+			names = append(names, c.Name)
+		}
+		subject := english.List(names, listed)
+		if first.Role == inventory.Optional {
+			subject = "the optional " + subject
+		}
+		clauses = append(clauses, subject+" "+componentPredicate(first, len(names)))
+		others = slices.DeleteFunc(others, isAlike)
+	}
+	if len(clauses) == 1 {
+		clauses = append(clauses, causeText(f))
+	}
+	return strings.Join(clauses, "; ")
+}
+
+// componentPredicate says what is wrong with some number of components that fail like this one.
+func componentPredicate(c *judgedComponent, count int) string {
+	switch f := &c.found; {
+	case f.Verdict == loader.Unknown:
+		return "could not be judged"
+	case f.Worst == loader.WrongFrameworkBuild:
+		return english.Plural(count, "is", "are") + " built for NVIDIA GPUs (CUDA)"
+	case f.Category == loader.CategoryOtherGPU:
+		return "will not load because of another GPU"
+	case f.Reason != loader.PartsNotBuilt:
+		return "will not load"
+	case c.isOwnFault():
+		return fmt.Sprintf("%s not built for %s", english.Plural(count, "was", "were"), f.GPU)
+	default:
+		return fmt.Sprintf("%s a library that was not built for %s", english.Plural(count, "needs", "need"), f.GPU)
+	}
+}

@@ -1,0 +1,126 @@
+package loader
+
+import (
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// This file is about libraries that compile some source files for only some GPUs, on purpose.
+// Such a library works on every GPU that its ordinary bundles have, and on no other.
+
+// splitSpecial sorts a library's bundles into the ordinary ones and those that leave out GPUs on purpose.
+// It always leaves an ordinary one.
+func splitSpecial(classes []BundleClass, partial *rocm.PartialBuild) (ordinary, special []BundleClass) {
+	ordinary = classes
+	for _, set := range partial.Sets {
+		remaining := ordinary
+		fits := func(c BundleClass) bool { return isSubset(processorsOf(c.Bundle), set) }
+		isSpecial := fits
+		if !slices.ContainsFunc(remaining, func(c BundleClass) bool { return !fits(c) }) {
+			// The whole library is built for members of the set, so only its narrower bundles are special.
+			isSpecial = func(c BundleClass) bool {
+				return slices.ContainsFunc(remaining, func(wider BundleClass) bool { return isNarrower(c, wider) })
+			}
+		}
+		special = append(special, sliceutil.Filter(remaining, isSpecial)...)
+		ordinary = sliceutil.Filter(remaining, func(c BundleClass) bool { return !isSpecial(c) })
+	}
+	return ordinary, special
+}
+
+// processorsOf returns the processors that a bundle has machine code for. A generic target stands for its members.
+func processorsOf(b *inventory.Bundle) []target.Processor {
+	var processors []target.Processor
+	for i := range b.Entries {
+		if p := b.Entries[i].Target.Processor; p.IsGeneric() {
+			processors = sliceutil.AppendUnique(processors, p.Members()...)
+		} else {
+			processors = sliceutil.AppendUnique(processors, p)
+		}
+	}
+	return processors
+}
+
+func isSubset(processors, of []target.Processor) bool {
+	return !slices.ContainsFunc(processors, func(p target.Processor) bool { return !slices.Contains(of, p) })
+}
+
+func isNarrower(c, than BundleClass) bool {
+	own, other := processorsOf(c.Bundle), processorsOf(than.Bundle)
+	return len(own) < len(other) && isSubset(own, other)
+}
+
+// loadSpecial judges a part's special bundles. They count on the GPUs that they were built for.
+// On the others they count only where a gap stops the process, even if nothing is launched.
+func (l *partLoader) loadSpecial(part *Part, finding findingOf) {
+	view, targets := &l.devices.view, l.devices.targets
+	for _, class := range part.Special {
+		findings, _ := l.bundles.load(class.Bundle, targets)
+		builtFor := processorsOf(class.Bundle)
+		var users []int
+		for _, i := range view.Order {
+			gpu := view.GPUs[i].Target
+			found := findings[slices.Index(targets, gpu)]
+			if !slices.Contains(builtFor, gpu.Processor) && !l.hip.gapStopsProcess() {
+				finding(i).LeftOut += class.Count
+				continue
+			}
+			users = append(users, i)
+			finding(i).keepWorse(&found)
+		}
+		l.propagateMissingCode([]BundleClass{class}, users, finding)
+	}
+}
+
+// gapStopsProcess reports whether a bundle without code for a GPU is fatal even if none of its kernels is launched.
+func (h *hip) gapStopsProcess() bool { return h.loadsEagerly() || h.has(&rocm.MissingCodeStopsProcess) }
+
+// loadSideFiles judges a part with side files. In a split binary, a special bundle is simply absent
+// from the kpack archives of the GPUs that it leaves out.
+func (l *partLoader) loadSideFiles(part *Part, gpu target.ID) Finding {
+	found := l.side.load(part.Part, gpu)
+	if found.Reason != KpackIncomplete || part.Partial == nil || !mayBeSpecial(part, &found.Cause, gpu.Processor) {
+		return found
+	}
+	side := *part.Side
+	side.Choices = slices.Clone(side.Choices)
+	for i := range side.Choices {
+		isSpecial := func(key string) bool { return slices.Contains(found.Names, key) }
+		side.Choices[i].Missing = slices.DeleteFunc(slices.Clone(side.Choices[i].Missing), isSpecial)
+	}
+	complete := *part.Part
+	complete.Side = &side
+	without := l.side.load(&complete, gpu)
+	without.LeftOut = len(found.Names)
+	return without
+}
+
+// mayBeSpecial reports whether the bundles that a GPU's kpack archive lacks can be those that leave it out on purpose.
+func mayBeSpecial(part *Part, incomplete *Cause, gpu target.Processor) bool {
+	sets := part.Partial.Sets
+	setsWith := func(p target.Processor) int {
+		return len(sliceutil.Filter(sets, func(set []target.Processor) bool { return slices.Contains(set, p) }))
+	}
+	for _, other := range part.Side.Choices {
+		if other.Unread || len(other.Bundles) == 0 || len(other.Targets) == 0 || setsWith(other.Targets[0].Processor) > 0 {
+			continue
+		}
+		// What an ordinary GPU's archive has is an ordinary bundle.
+		if slices.ContainsFunc(incomplete.Names, func(key string) bool { return !slices.Contains(other.Missing, key) }) {
+			return false
+		}
+	}
+	absent := len(incomplete.Names)
+	present := incomplete.Total - absent
+	switch setsWith(gpu) {
+	case 0:
+		return present > 0
+	case len(sets):
+		return false
+	}
+	return present > absent // the few that it has could be the special ones
+}
