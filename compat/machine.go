@@ -19,14 +19,40 @@ func judgeMachine(installs []*preparedInstall, machine device.Machine) Machine {
 		Notes:  sliceutil.NonNil(machine.Notes),
 		ByName: machine.Device(0).Backend == device.Named,
 	}
-	for _, install := range installs {
-		judged.addInstall(install.on(machine))
+	outcomes := make([]*outcome, len(installs))
+	for i, install := range installs {
+		outcomes[i] = newOutcome(install.on(machine))
+		judged.addInstall(outcomes[i])
+	}
+	if judged.Verdict != OK {
+		judged.Recommendation = recommend(outcomes)
 	}
 	return judged
 }
 
-func (m *Machine) addInstall(s scenario) {
-	result := s.judge()
+// outcome is the judgement of one install on a machine. It finds each GPU's remedies once, when they are needed.
+type outcome struct {
+	scenario
+	result   loader.Result
+	remedies map[int][]remedy
+}
+
+func newOutcome(s scenario) *outcome {
+	return &outcome{scenario: s, result: s.judge(), remedies: map[int][]remedy{}}
+}
+
+func (o *outcome) remediesFor(gpu int) []remedy {
+	if o.result.GPUs[gpu].Verdict != loader.NotJudged && sharesFixesWithPrevious(o.scenario, o.result, gpu) {
+		return o.remediesFor(gpu - 1)
+	}
+	if _, searched := o.remedies[gpu]; !searched {
+		o.remedies[gpu] = findRemedies(o.scenario, o.result, gpu)
+	}
+	return o.remedies[gpu]
+}
+
+func (m *Machine) addInstall(o *outcome) {
+	s, result := o.scenario, o.result
 	components := judgeComponents(s, result)
 	var fixes []Fix
 	for i := range result.GPUs {
@@ -36,7 +62,7 @@ func (m *Machine) addInstall(s scenario) {
 			continue
 		}
 		if !sharesFixesWithPrevious(s, result, i) {
-			fixes = findFixes(s, result, i)
+			fixes = fixesOf(o.remediesFor(i))
 		}
 		gpu := describeGPU(s, result, i, components[i])
 		gpu.Fixes = fixes
@@ -47,7 +73,9 @@ func (m *Machine) addInstall(s scenario) {
 	if found, noGPU := s.NoGPU(result); noGPU {
 		m.Verdict = worse(m.Verdict, verdictOf(found.Verdict))
 		m.Reason, m.Cause = reasonOf(&found), causeText(&found)
-		m.Fixes = fixesForHiddenGPUs(s, result)
+		if gpu, ok := o.gpuToShow(); ok {
+			m.Fixes = fixesOf(o.remediesFor(gpu))
+		}
 	}
 }
 
@@ -104,19 +132,6 @@ func describePart(s scenario, part *loader.Part, found loader.Finding, gpu targe
 	}
 	described.Cause = partText(&found, part.Targets)
 	return described
-}
-
-// fixesForHiddenGPUs returns the fixes of the first hidden GPU that has any.
-func fixesForHiddenGPUs(s scenario, result loader.Result) []Fix {
-	for i := range result.GPUs {
-		if result.GPUs[i].Seen.State != device.Hidden {
-			continue
-		}
-		if fixes := findFixes(s, result, i); len(fixes) > 0 {
-			return fixes
-		}
-	}
-	return []Fix{}
 }
 
 // sharesFixesWithPrevious reports whether no fix could treat a GPU and the one before it differently.

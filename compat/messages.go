@@ -288,6 +288,11 @@ func gpuText(gpu loader.GPURef) string {
 	return fmt.Sprintf("GPU %d (%s)", gpu.Index, cmp.Or(string(gpu.Processor), gpu.Name, "unnamed"))
 }
 
+// forGPUText says which GPU an instruction is for.
+func forGPUText(gpu loader.GPURef, instruction string) string {
+	return "for " + gpuText(gpu) + ", " + instruction
+}
+
 func gpuNameText(gpu *device.Device) string {
 	return cmp.Or(gpu.Name, string(gpu.Target.Processor), "an AMD GPU")
 }

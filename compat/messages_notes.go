@@ -49,8 +49,6 @@ func noteText(n *note) string {
 		return rocm.EnvXNACK + "=1 has no effect: the driver refuses xnack beside an RDNA GPU, even a hidden one."
 	case noteCaveats:
 		return caveatsText(&n.caveats, n.gpu)
-	case noteUseOtherGPUs:
-		return fmt.Sprintf("To use only the GPUs that pass, set %s.", variablesText(n.variable))
 	case noteNoGenericTargets:
 		return fmt.Sprintf("ROCm %s does not load generic targets, which need ROCm %s or later.", n.release, n.needs)
 	case noteHiddenNotPlanned:

@@ -1,8 +1,6 @@
 package compat
 
 import (
-	"slices"
-
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -47,7 +45,6 @@ const (
 	noteOverrideInEffect    // variable, override
 	noteXNACKRefused        // no fields
 	noteCaveats             // caveats, gpu
-	noteUseOtherGPUs        // variable
 	noteApplication         // application
 
 	// The notes on a plan.
@@ -103,8 +100,7 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 			notes = sliceutil.AppendUnique(notes, caveatNote)
 		}
 	}
-	notes = append(notes, applicationNotes(s, result, i)...)
-	return sliceutil.AppendUnique(notes, useOtherGPUsNote(s, result, i))
+	return append(notes, applicationNotes(s, result, i)...)
 }
 
 // overrideNote says what an override that is set does to a GPU. It returns the zero note if there is nothing to say.
@@ -128,18 +124,4 @@ func overrideNote(s scenario, gpu *loader.GPUResult, hardware target.Processor) 
 		return note{kind: noteOverrideInEffect, variable: s.Variable(name), override: risk}
 	}
 	return note{}
-}
-
-// useOtherGPUsNote says how to do without a GPU that fails, where another passes. That is no fix for this GPU.
-func useOtherGPUsNote(s scenario, result loader.Result, i int) note {
-	if result.GPUs[i].Verdict != loader.Fails || !result.GPUs[i].IsVisible() {
-		return note{}
-	}
-	passing := slices.IndexFunc(result.GPUs, func(gpu loader.GPUResult) bool { return gpu.Verdict.Runs() })
-	if passing < 0 {
-		return note{}
-	}
-	hide := hideOthers(s, result, passing, func(other *loader.GPUResult) bool { return other.Verdict.Runs() })
-	visible := loader.Variable{Name: rocm.EnvHIPVisible, Value: hide.Env[rocm.EnvHIPVisible]}
-	return note{kind: noteUseOtherGPUs, variable: visible}
 }

@@ -3,8 +3,6 @@ package compat
 import (
 	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/loader"
@@ -23,11 +21,10 @@ type fixSearch struct {
 	found []remedy
 }
 
-// findFixes returns the fixes for one GPU of a result, the best first.
-func findFixes(s scenario, result loader.Result, gpu int) []Fix {
-	fixes := []Fix{}
+// findRemedies returns the remedies for one GPU of a result, the best first.
+func findRemedies(s scenario, result loader.Result, gpu int) []remedy {
 	if result.GPUs[gpu].Verdict == loader.OK {
-		return fixes
+		return nil
 	}
 	search := &fixSearch{scenario: s, gpu: gpu, judged: &result.GPUs[gpu], prerequisites: prerequisites(s, result, gpu)}
 	for _, strategy := range strategies {
@@ -37,7 +34,15 @@ func findFixes(s scenario, result loader.Result, gpu int) []Fix {
 	}
 	for i := range search.found {
 		search.found[i].software = s.Software
-		fixes = append(fixes, search.found[i].fix())
+	}
+	return search.found
+}
+
+// fixesOf words remedies. The result is never nil.
+func fixesOf(remedies []remedy) []Fix {
+	fixes := make([]Fix, len(remedies))
+	for i := range remedies {
+		fixes[i] = remedies[i].fix()
 	}
 	return fixes
 }
@@ -151,7 +156,7 @@ func (f *fixSearch) passWithHiding(steps []step) (complete []step, passes bool) 
 	}
 	complete = steps
 	for _, keep := range []func(*loader.GPUResult) bool{mayPass, isIdentical} {
-		hide := hideOthers(changed, result, f.gpu, keep)
+		hide := hideAllBut(changed, result, func(i int) bool { return i == f.gpu || keep(&result.GPUs[i]) })
 		if len(hide.GPUs) == 0 {
 			if passes {
 				break
@@ -170,22 +175,4 @@ func (f *fixSearch) passWithHiding(steps []step) (complete []step, passes bool) 
 		}
 	}
 	return complete, passes
-}
-
-// hideOthers returns the step that leaves visible only one GPU and those for which keep is true.
-func hideOthers(s scenario, result loader.Result, gpu int, keep func(*loader.GPUResult) bool) step {
-	hide := step{Step: Step{Kind: FixHideGPUs}}
-	var visible []string
-	for i := range result.GPUs {
-		switch other := &result.GPUs[i]; {
-		case other.Verdict == loader.NotJudged || other.Seen.HIPIndex < 0:
-		case i == gpu || keep(other):
-			visible = append(visible, strconv.Itoa(other.Seen.HIPIndex))
-		default:
-			hide.GPUs = append(hide.GPUs, i)
-			hide.hidden = append(hide.hidden, s.Ref(i))
-		}
-	}
-	hide.Env = device.Env{rocm.EnvHIPVisible: strings.Join(visible, ",")}
-	return hide
 }

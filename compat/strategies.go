@@ -78,6 +78,7 @@ var strategies = [...]strategy{
 	{doesNotRun, correctSettings},
 	{onlyOtherGPUFails, rebuildForAllGPUs},
 
+	{needsRemedy, moveFiles},
 	{needsRemedy, replaceBuild},
 	{needsRemedy, restoreFiles},
 	{needsRemedy, switchXNACK},
@@ -129,6 +130,27 @@ func rebuildForAllGPUs(f *fixSearch) []remedy {
 		return nil
 	}
 	return f.tryAlone(rebuildStep(f.scenario, f.scenario.processors()))
+}
+
+// moveFiles takes the space out of the path of each part that fails for it.
+func moveFiles(f *fixSearch) []remedy {
+	move := step{Step: Step{Kind: FixMoveFiles}}
+	for p := range f.judged.Parts {
+		if f.judged.Parts[p].Reason == loader.SpaceInPath {
+			move.Paths = append(move.Paths, f.scenario.Parts()[p].Path)
+		}
+	}
+	if len(move.Paths) == 0 {
+		return nil
+	}
+	move.apply = editSoftware(func(s *loader.Software) {
+		for p := range s.Parts {
+			moved := *s.Parts[p].Part
+			moved.SpaceInPath = false
+			s.Parts[p].Part = &moved
+		}
+	})
+	return f.try(move)
 }
 
 func buildAdvice(f *fixSearch) string {

@@ -49,6 +49,8 @@ type Part struct {
 	SpaceInPath bool
 	// Owner is the package that installed the part, if that is known.
 	Owner Package
+	// BuildSystem is how the part's source is told its targets. A scan sets it along with Owner.
+	BuildSystem BuildSystem
 	// Size is the length of the file, or of all the side files, in bytes.
 	Size int64
 	// Bundles has one element for each source file of a fat binary. A GPU needs code in all of them.

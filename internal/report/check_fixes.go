@@ -2,15 +2,18 @@ package report
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 // Advice is a fix as it is shown to a person.
 type Advice struct {
-	// Lead introduces the fix: "Best fix:" or "Or:".
+	// Lead introduces the fix: "Best fix:", "Or:" or "To use it:".
 	Lead    string
 	Summary string
 	// Commands apply the fix's environment variables in a shell.
@@ -19,24 +22,80 @@ type Advice struct {
 	SummaryIsCommand bool
 	// Risk is "" for a fix that has none.
 	Risk string
+	// Effect says which GPUs run afterwards. It is set for a recommendation on a machine with several.
+	Effect string
+	// Kernels are those that cannot start under an override.
+	Kernels []string
 }
 
+const bestFix = "Best fix:"
+
 // Advise words fixes, which come with the best first, for the shell of an operating system.
-func Advise(fixes []compat.Fix, system target.OS) []Advice {
+func Advise(fixes []compat.Fix, system target.OS) []Advice { return advise(fixes, bestFix, system) }
+
+// advise gives the first fix a lead of the caller's choice.
+func advise(fixes []compat.Fix, lead string, system target.OS) []Advice {
 	list := make([]Advice, len(fixes))
 	for i, fix := range fixes {
-		advice := Advice{Lead: "Or:", Summary: fix.Summary, Commands: shellCommands(fix, system)}
+		advice := Advice{Lead: lead, Summary: fix.Summary, Commands: shellCommands(fix, system)}
 		onlyUnsets := fix.Kind == compat.FixUnsetVariable && len(fix.Steps) == 1
 		advice.SummaryIsCommand = onlyUnsets && system != target.Windows
-		if i == 0 {
-			advice.Lead = "Best fix:"
-		}
 		if fix.RiskLevel != compat.NoRisk {
 			advice.Risk = fix.Risk
 		}
-		list[i] = advice
+		for _, step := range fix.Steps {
+			advice.Kernels = append(advice.Kernels, step.Kernels...)
+		}
+		list[i], lead = advice, "Or:"
 	}
 	return list
+}
+
+// Recommended returns the recommendation for a machine, if it is to be shown before all details.
+// Among several machines, one with a single GPU and a single install has it as that GPU's best fix instead.
+func (c *Check) Recommended(m *compat.Machine) (Advice, bool) {
+	severalGPUs := c.GPUCount(*m) > 1
+	standsWithGPU := len(c.Machines) > 1 && len(c.Installs) == 1 && !severalGPUs
+	if m.Recommendation == nil || standsWithGPU {
+		return Advice{}, false
+	}
+	advice := Advise([]compat.Fix{m.Recommendation.Fix}, c.Installs[0].OS)[0]
+	if gpus := m.Recommendation.GPUs; severalGPUs {
+		const listed = 8
+		advice.Effect = "The software then uses " + english.Plural(len(gpus), "GPU ", "GPUs ") + english.List(gpus, listed) + "."
+	}
+	return advice, true
+}
+
+// Alternatives returns the fixes to show for a GPU, or with a nil gpu for a machine where none is visible.
+// It leaves out what [Check.Recommended] has already said. Unless all is set, it also leaves out the fixes
+// for an iGPU that the recommendation does without.
+func (c *Check) Alternatives(m *compat.Machine, gpu *compat.GPU, all bool) []Advice {
+	fixes, system := m.Fixes, c.Installs[0].OS
+	if gpu != nil {
+		fixes, system = gpu.Fixes, c.InstallOf(gpu).OS
+	}
+	if _, isShown := c.Recommended(m); !isShown {
+		return Advise(fixes, system)
+	}
+	fixes = sliceutil.Filter(fixes, func(fix compat.Fix) bool { return !includes(m.Recommendation.Fix, fix) })
+	switch {
+	case gpu == nil || slices.Contains(m.Recommendation.GPUs, gpu.Index):
+		return advise(fixes, "Or:", system)
+	case gpu.Target.Processor.Integrated() && !all:
+		return nil
+	}
+	return advise(fixes, "To use it:", system)
+}
+
+// includes reports whether a fix has every step of another, apart from the choice of GPUs to hide.
+func includes(fix, other compat.Fix) bool {
+	return !slices.ContainsFunc(other.Steps, func(step compat.Step) bool {
+		return !slices.ContainsFunc(fix.Steps, func(own compat.Step) bool {
+			bothHide := own.Kind == compat.FixHideGPUs && step.Kind == compat.FixHideGPUs
+			return reflect.DeepEqual(own, step) || (bothHide && len(other.Steps) > 1)
+		})
+	})
 }
 
 func shellCommands(fix compat.Fix, system target.OS) []string {

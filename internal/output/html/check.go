@@ -10,7 +10,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
-	"github.com/gfxkit/gfxkit/target"
 )
 
 // Check returns the page of a check, with the sizes and kernels of the software that it judged.
@@ -63,15 +62,27 @@ func checkSummary(c *report.Check) string {
 	return summary
 }
 
-// findings lists the GPUs, then the machines on which a program sees none, then the installs' warnings.
+// findings lists the recommendations, the GPUs, the machines on which a program sees none, and the installs' warnings.
 func findings(c *report.Check, groups []report.GPUGroup) []finding {
 	var list []finding
+	nextGroup := 0 // identical machines have one recommendation
+	for i := range c.Machines {
+		m := &c.Machines[i]
+		if m.Group < nextGroup {
+			continue
+		}
+		nextGroup++
+		if advice, ok := c.Recommended(m); ok {
+			steps := fixSteps([]report.Advice{advice})
+			list = append(list, finding{Badge: badge{Text: "FIX", Tone: caution}, Title: m.Name, Steps: steps})
+		}
+	}
 	for _, group := range groups {
 		list = append(list, gpuFinding(c, group))
 	}
 	for _, m := range c.Machines {
 		if m.Cause != "" {
-			steps := fixSteps(m.Fixes, c.Installs[0].OS)
+			steps := fixSteps(c.Alternatives(&m, nil, false))
 			list = append(list, finding{Badge: verdictBadge(m.Verdict, m.Cause), Title: m.Name, Steps: steps})
 		}
 	}
@@ -92,7 +103,7 @@ func gpuFinding(c *report.Check, g report.GPUGroup) finding {
 	for _, warning := range g.Warnings {
 		f.Steps = append(f.Steps, step{Text: "Warning: " + warning})
 	}
-	f.Steps = append(f.Steps, fixSteps(g.Fixes, c.InstallOf(g.GPU).OS)...)
+	f.Steps = append(f.Steps, fixSteps(c.Alternatives(c.MachineOf(g.GPU), g.GPU, false))...)
 	return f
 }
 
@@ -116,11 +127,12 @@ func groupTitle(c *report.Check, g report.GPUGroup) string {
 	return title
 }
 
-func fixSteps(fixes []compat.Fix, system target.OS) []step {
+func fixSteps(list []report.Advice) []step {
 	var steps []step
-	for _, advice := range report.Advise(fixes, system) {
+	for _, advice := range list {
 		text := advice.Lead + " " + advice.Summary
-		steps = append(steps, step{Text: text, Code: advice.Commands, Remark: advice.Risk})
+		remark := strings.TrimSpace(advice.Effect + " " + advice.Risk)
+		steps = append(steps, step{Text: text, Code: advice.Commands, Remark: remark})
 	}
 	return steps
 }
@@ -136,7 +148,7 @@ func verdictGrid(groups []report.GPUGroup, severalInstalls bool) *grid {
 				title := badge{Text: part.Path, Detail: string(part.Role)}
 				return gridRow{Part: title, Cells: make([]badge, len(groups))}
 			})
-			rows.values[row].Cells[column] = newBadge(report.PartLabel(part), part.Cause)
+			rows.values[row].Cells[column] = newBadge(report.PartLabel(part), cmp.Or(part.Cause, part.Note))
 		}
 	}
 	if len(rows.values) == 0 {

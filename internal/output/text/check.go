@@ -16,6 +16,9 @@ func (p *Printer) Check(c *report.Check, verbose bool) {
 	if severalInstalls && len(c.Machines) > 0 {
 		p.line(verdictSpan(c.Verdict),
 			plain(fmt.Sprintf("  the worst verdict of %d installs, each judged separately", len(c.Installs))))
+		if !c.IsFleet() {
+			p.recommendations(c, c.Machines, verbose)
+		}
 	}
 	for i := range c.Installs {
 		if severalInstalls {

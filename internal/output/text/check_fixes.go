@@ -5,17 +5,40 @@ import (
 	"github.com/gfxkit/gfxkit/internal/report"
 )
 
-// fixes prints each fix with its commands and its risk.
-func (s installSection) fixes(fixes []compat.Fix) {
-	for _, advice := range report.Advise(fixes, s.install.OS) {
-		s.p.item(strong(advice.Lead), advice.Summary)
+// recommendations prints the recommendation for each machine that has one to show first.
+func (p *Printer) recommendations(c *report.Check, machines []compat.Machine, verbose bool) {
+	for i := range machines {
+		advice, ok := c.Recommended(&machines[i])
+		if !ok {
+			continue
+		}
+		p.blankLine()
+		if len(c.Machines) > 1 {
+			p.line(strong(machines[i].Name))
+		}
+		p.advice([]report.Advice{advice}, verbose)
+	}
+}
+
+// advice prints each fix with its commands and its risk.
+func (p *Printer) advice(list []report.Advice, verbose bool) {
+	for _, advice := range list {
+		p.item(strong(advice.Lead), advice.Summary)
 		if !advice.SummaryIsCommand {
 			for _, command := range advice.Commands {
-				s.p.item(strong(""), command)
+				p.item(strong(""), command)
 			}
 		}
-		if advice.Risk != "" {
-			s.p.itemLine(advice.Risk)
+		for _, remark := range []string{advice.Effect, advice.Risk} {
+			if remark != "" {
+				p.itemLine(remark)
+			}
+		}
+		if verbose && len(advice.Kernels) > 0 {
+			p.itemLine("Kernels that cannot start:")
+			for _, name := range advice.Kernels {
+				p.itemLine("  " + name)
+			}
 		}
 	}
 }

@@ -17,6 +17,8 @@ const maxExplained = 3
 type gpuEntry struct {
 	*compat.GPU
 	title string
+	// fixes are those that the machine's recommendation has not already given.
+	fixes []report.Advice
 }
 
 // machines prints one line for each group of GPUs, and then their causes and fixes.
@@ -32,7 +34,8 @@ func (s installSection) machines(machines []compat.Machine) {
 	for _, m := range machines {
 		for _, group := range report.MachineGPUs(m, s.install) {
 			title := prefix(m) + groupTitle(group, s.check.GPUCount(m) > 1)
-			entries = append(entries, gpuEntry{GPU: group.GPU, title: title})
+			fixes := s.check.Alternatives(&m, group.GPU, s.verbose)
+			entries = append(entries, gpuEntry{GPU: group.GPU, title: title, fixes: fixes})
 		}
 	}
 
@@ -46,12 +49,15 @@ func (s installSection) machines(machines []compat.Machine) {
 		}
 	}
 	s.p.table(verdicts)
+	if len(s.check.Installs) == 1 || s.check.IsFleet() { // otherwise they stand above all the installs
+		s.p.recommendations(s.check, machines, s.verbose)
+	}
 
 	s.explainGPUs(entries)
 	for _, m := range machines {
-		if len(m.Fixes) > 0 {
+		if fixes := s.check.Alternatives(&m, nil, s.verbose); len(fixes) > 0 {
 			s.p.blankLine()
-			s.fixes(m.Fixes)
+			s.p.advice(fixes, s.verbose)
 		}
 		for _, note := range m.Notes {
 			s.p.note(prefix(m) + note)
@@ -81,7 +87,7 @@ func groupTitle(group report.GPUGroup, numbered bool) string {
 // explainGPUs prints the details of the GPUs that have any, the worst verdict first.
 func (s installSection) explainGPUs(entries []gpuEntry) {
 	withTitles := len(entries) > 1
-	entries = sliceutil.Filter(entries, func(e gpuEntry) bool { return s.hasDetails(e.GPU) })
+	entries = sliceutil.Filter(entries, func(e gpuEntry) bool { return s.hasDetails(e) })
 	slices.SortStableFunc(entries, func(a, b gpuEntry) int { return b.Verdict.Compare(a.Verdict) })
 	shown := len(entries)
 	if !s.verbose && shown > maxExplained+1 {
@@ -92,7 +98,7 @@ func (s installSection) explainGPUs(entries []gpuEntry) {
 		if withTitles {
 			s.p.line(strong(entry.title))
 		}
-		s.explainGPU(entry.GPU)
+		s.explainGPU(entry)
 	}
 	if more := len(entries) - shown; more > 0 {
 		s.p.blankLine()
@@ -100,28 +106,32 @@ func (s installSection) explainGPUs(entries []gpuEntry) {
 	}
 }
 
-func (s installSection) hasDetails(gpu *compat.GPU) bool {
-	hasParts := len(report.PartsByUrgency(gpu, s.verbose)) > 0
-	return hasParts || showsError(gpu) || len(gpu.Fixes) > 0 || len(gpu.Warnings) > 0
+func (s installSection) hasDetails(gpu gpuEntry) bool {
+	hasParts := len(report.PartsByUrgency(gpu.GPU, s.verbose)) > 0
+	return hasParts || showsError(gpu.GPU) || len(gpu.fixes) > 0 || len(gpu.Warnings) > 0
 }
 
 func showsError(gpu *compat.GPU) bool { return gpu.Error != "" && !gpu.Verdict.Runs() }
 
-func (s installSection) explainGPU(gpu *compat.GPU) {
-	if parts := report.PartsByUrgency(gpu, s.verbose); len(parts) > 0 {
+func (s installSection) explainGPU(gpu gpuEntry) {
+	if s.verbose && len(gpu.Components) > 1 {
+		s.components(gpu.Components)
+		s.p.blankLine()
+	}
+	if parts := report.PartsByUrgency(gpu.GPU, s.verbose); len(parts) > 0 {
 		s.parts(parts, len(gpu.Parts)-len(parts))
-		if gpu.Error != "" || len(gpu.Fixes) > 0 || len(gpu.Warnings) > 0 {
+		if gpu.Error != "" || len(gpu.fixes) > 0 || len(gpu.Warnings) > 0 {
 			s.p.blankLine()
 		}
 	}
-	if showsError(gpu) {
+	if showsError(gpu.GPU) {
 		verb := "might"
 		if gpu.Verdict == compat.Fails {
 			verb = "would"
 		}
 		s.p.linef("You %s see: %q", verb, gpu.Error)
 	}
-	s.fixes(gpu.Fixes)
+	s.p.advice(gpu.fixes, s.verbose)
 	for _, warning := range gpu.Warnings {
 		s.p.note(warning)
 	}

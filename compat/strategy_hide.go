@@ -1,0 +1,61 @@
+package compat
+
+import (
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+)
+
+// hideAllBut returns the step that leaves visible only the GPUs for which keep is true, in their present order.
+// It shows no GPU that is hidden now, so it stays within what a scheduler has assigned.
+func hideAllBut(s scenario, result loader.Result, keep func(gpu int) bool) step {
+	hide := step{Step: Step{Kind: FixHideGPUs}}
+	var kept []int
+	for i := range result.GPUs {
+		switch gpu := &result.GPUs[i]; {
+		case gpu.Verdict == loader.NotJudged || gpu.Seen.HIPIndex < 0:
+		case keep(i):
+			kept = append(kept, i)
+		default:
+			hide.GPUs = append(hide.GPUs, i)
+			hide.hidden = append(hide.hidden, s.Ref(i))
+		}
+	}
+	order := result.View.Order
+	slices.SortStableFunc(kept, func(a, b int) int { return slices.Index(order, a) - slices.Index(order, b) })
+	for position, i := range kept {
+		kept[position] = result.GPUs[i].Seen.HIPIndex
+	}
+	hide.Env = device.Env{rocm.EnvHIPVisible: english.Join(kept, ",")}
+	return hide
+}
+
+// hideDropped returns the step that hides the GPUs which ROCr does not know. HIP's list cannot name those.
+func hideDropped(s scenario, result loader.Result) step {
+	hide := step{Step: Step{Kind: FixHideGPUs}}
+	type listed struct{ rocrIndex, hipIndex int }
+	var kept []listed
+	rocrIndex := 0
+	for i := range result.GPUs {
+		switch gpu := &result.GPUs[i]; {
+		case gpu.Seen.State == device.Unreachable:
+			continue
+		case gpu.Seen.HIPIndex >= 0:
+			kept = append(kept, listed{rocrIndex, gpu.Seen.HIPIndex})
+		case gpu.Verdict == loader.Fails:
+			hide.GPUs = append(hide.GPUs, i)
+			hide.hidden = append(hide.hidden, s.Ref(i))
+		}
+		rocrIndex++
+	}
+	slices.SortFunc(kept, func(a, b listed) int { return a.hipIndex - b.hipIndex })
+	indexes := make([]int, len(kept))
+	for i, gpu := range kept {
+		indexes[i] = gpu.rocrIndex
+	}
+	hide.Env = device.Env{rocm.EnvROCrVisible: english.Join(indexes, ",")}
+	return hide
+}
