@@ -16,6 +16,9 @@ import (
 // work and which do not: "torch works; my_ext was not built for gfx1103".
 func gpuCauseText(f *loader.Finding, components []judgedComponent) string {
 	const listed = 3
+	// The largest come first, so that a framework is named before its extensions.
+	components = slices.Clone(components)
+	slices.SortStableFunc(components, func(a, b judgedComponent) int { return len(b.Own) - len(a.Own) })
 	var working []string
 	var others []*judgedComponent
 	for i := range components {

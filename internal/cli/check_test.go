@@ -84,7 +84,7 @@ func TestCheckUseCases(t *testing.T) {
 		{name: "an integrated GPU first", args: []string{rdna, "--machine", machineWith(t, 1, "gfx90c", "gfx1100"), "--rocm", "6.3"}, status: 1, gpu: 1,
 			settings: []string{"HIP_VISIBLE_DEVICES=1"}, says: []string{"Best fix:  hide GPU 0 (gfx90c)"}},
 		{name: "an integrated GPU last", args: []string{rdna, "--machine", machineWith(t, 1, "gfx1100", "gfx90c"), "--rocm", "6.3"}, status: 1, gpu: 1,
-			says: []string{"OK     GPU 0", "set HIP_VISIBLE_DEVICES=0."}},
+			says: []string{"OK     GPU 0", "export HIP_VISIBLE_DEVICES=0"}},
 		{name: "xnack", args: []string{libraryWith(t, "gfx90a:xnack+"), "--gpu", "MI250X"}, status: 1, settings: []string{"HSA_XNACK=1"},
 			says: []string{"gfx90a:xnack+", "gfx90a:sramecc+:xnack-", "--offload-arch=gfx90a"}},
 		{name: "a new clang", args: []string{newClang, "--gpu", "gfx1100", "--rocm", "6.1"}, status: 1,
@@ -135,7 +135,7 @@ func TestCheckFoldsPassingParts(t *testing.T) {
 		hiptest.LibraryFor("gfx1030", "gfx1100").Write(t, filepath.Join(dir, "libwide"+name+".so"))
 	}
 	short := clitest.Run(t, "check", dir, "--gpu", "gfx1100")
-	short.Expect(t, 1, "12 libraries were not built", "4 more do not pass, and 12 other parts pass")
+	short.Expect(t, 1, "libnarrowc.so and 9 more were not built", "4 more do not pass, and 12 other parts pass")
 	if lines := strings.Count(short.Stdout, "\n"); lines > 24 || strings.Contains(short.Stdout, "libwide") {
 		t.Error(short.Stdout)
 	}

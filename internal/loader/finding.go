@@ -83,6 +83,8 @@ type Cause struct {
 	Refusal   *inventory.Refusal
 	// Fallback is what an application uses in place of ROCm.
 	Fallback rocm.Fallback
+	// Underlying is why ROCm cannot use a GPU that an application does without. The other operands are its.
+	Underlying Reason
 	// Kernels are the names of the kernels that cannot be launched, as the code objects have them.
 	Kernels []string
 	// Parts are those that fail, out of Total with the same Role.
