@@ -51,7 +51,7 @@ var headerBuffers = sync.Pool{New: func() any { return new([elf.HeaderSize]byte)
 
 // ReadHeader reads the header of the GPU code that is the first size bytes of r, and
 // checks that the code is not truncated. It reads 64 bytes, and for code object v2 the notes.
-// A processor that is newer than package target's table gets a name like "unknown-0xeb".
+// A processor that is newer than package target's table gets a name like "unknown-0xee".
 func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
 	buffer := headerBuffers.Get().(*[elf.HeaderSize]byte)
 	defer headerBuffers.Put(buffer)

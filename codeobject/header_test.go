@@ -72,8 +72,8 @@ func TestHeaderOfUnlinkedCodeAndOfOtherSystems(t *testing.T) {
 
 func TestHeaderOfANewerProcessor(t *testing.T) {
 	code := hiptest.CodeObject("gfx1100", 6)
-	code[48] = 0xeb
-	if got, err := headerOf(code); err != nil || got.Target.Processor != "unknown-0xeb" {
+	code[48] = 0xee
+	if got, err := headerOf(code); err != nil || got.Target.Processor != "unknown-0xee" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

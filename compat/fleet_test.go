@@ -27,7 +27,7 @@ func builtFor(version int, ids []target.ID) *inventory.Inventory {
 
 func randomFleet(r *rand.Rand, size int) []device.Machine {
 	pool := strings.Fields(`gfx803 gfx900 gfx906:sramecc+ gfx90a:sramecc+ gfx90a:sramecc- gfx90a gfx942:sramecc+ gfx942:sramecc-
-		gfx950:sramecc+ gfx1030 gfx1031 gfx1036 gfx1100 gfx1103 gfx1152 gfx1201 gfx1310`)
+		gfx950:sramecc+ gfx1030 gfx1031 gfx1036 gfx1100 gfx1103 gfx1152 gfx1201 gfx1410`)
 	envs := []device.Env{nil, nil, nil, nil, {device.EnvOverride: "10.3.0"}, {device.EnvHIPVisible: "1"}, {device.EnvNodeOverride(1): "11.0.0"}, {device.EnvROCrVisible: "GPU-1"}}
 	first := r.IntN(len(pool))
 	machines := make([]device.Machine, size)

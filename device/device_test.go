@@ -61,7 +61,7 @@ func TestForGPU(t *testing.T) {
 		"gfx90a":        "gfx90a/0",
 		"gfx90a:xnack+": "gfx90a:xnack+/0",
 		"1002:73e1":     "gfx1032/28",
-		"gfx1310":       "gfx1310/0",
+		"gfx1410":       "gfx1410/0",
 		"gfx12-generic": "gfx12-generic is a generic target, not a GPU; name one of its members: gfx1200, gfx1201",
 		"amdgcnspirv":   "amdgcnspirv is a code format, not a GPU; name a processor such as gfx1100",
 	} {

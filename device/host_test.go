@@ -34,11 +34,11 @@ func TestHostSeesGPUsThatItMayNotOpen(t *testing.T) {
 		driver + "0000:06:00.0/device":       "0x7fff\n",
 	},
 		"gfx_target_version 90010\ncapability 67108864\nlocation_id 768", "gfx_target_version 90006\ncapability 0\nlocation_id 1024",
-		"gfx_target_version 110000\nlocation_id 1280", "gfx_target_version 130100\nlocation_id 1536")
+		"gfx_target_version 110000\nlocation_id 1280", "gfx_target_version 140100\nlocation_id 1536")
 	for want, refused := range map[string][]string{
-		"gfx90a:sramecc+:xnack-,gfx906:sramecc-:xnack-,gfx1100,gfx1310": nil,
+		"gfx90a:sramecc+:xnack-,gfx906:sramecc-:xnack-,gfx1100,gfx1410": nil,
 		"gfx90a:sramecc+,gfx906,gfx1100,":                               {"1", "2", "3", "4"},
-		"gfx906:sramecc-:xnack-,gfx1100,gfx1310,gfx90a:sramecc+":        {"1"},
+		"gfx906:sramecc-:xnack-,gfx1100,gfx1410,gfx90a:sramecc+":        {"1"},
 	} {
 		m := readHost(confined{root, refused})
 		var got []string

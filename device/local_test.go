@@ -41,7 +41,7 @@ func TestTargetsOfNodes(t *testing.T) {
 	for want, root := range map[string]fstest.MapFS{
 		"gfx1031":                fakeRoot(nil, "gfx_target_version 100300\ndevice_id 29663"), // the PCI ID wins
 		"gfx1100":                fakeRoot(nil, "gfx_target_version 110000\ndevice_id 29608"), // but not after gfx10
-		"gfx1310":                fakeRoot(nil, "gfx_target_version 130100"),
+		"gfx1410":                fakeRoot(nil, "gfx_target_version 140100"),
 		"":                       fakeRoot(nil, "device_id 29772"), // a known product, but not in ROCm's table
 		"gfx90a:sramecc+:xnack-": fakeRoot(nil, mi210),
 		"gfx906:sramecc-:xnack-": fakeRoot(nil, "gfx_target_version 90006\ncapability 524288"),

@@ -39,7 +39,7 @@ func randomMachine(r *rand.Rand) device.Machine {
 	m := device.Machine{OS: oneOf(r, target.Linux, target.Linux, target.Windows, ""), Env: device.Env{}}
 	items := []string{"0", "1", "2", "", "GPU-0000"}
 	for i := range r.IntN(5) {
-		id, _ := target.ParseID(oneOf(r, "gfx1030", "gfx90a:sramecc+:xnack-", "gfx942", "gfx90c", "gfx1310", "")) // "" is a GPU whose processor is unknown
+		id, _ := target.ParseID(oneOf(r, "gfx1030", "gfx90a:sramecc+:xnack-", "gfx942", "gfx90c", "gfx1410", "")) // "" is a GPU whose processor is unknown
 		d := device.Device{
 			Backend: device.KFD, AMD: true, Name: oneOf(r, "", "Radeon™ `<\"x\">`\n"), Target: id, Integrated: r.IntN(2) == 0,
 			ComputeUnits: r.IntN(305), Multiprocessors: r.IntN(305), WarpSize: oneOf(r, 0, 32, 64), MaxThreadsPerBlock: r.IntN(1025),

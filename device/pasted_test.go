@@ -34,7 +34,7 @@ var pastes = []struct{ name, text, want string }{
 	{"MI300A's CPU", "Name: AMD Instinct MI300A Accelerator\nMarketing Name: AMD Instinct MI300A Accelerator\nName: gfx942\n", "gfx942/0"},
 	{"truncated features", "gcnArchName: gfx90a:sramecc+:xna", "gfx90a/0"},
 	{"an early MI300", "Name: gfx940\nChip ID: 29856(0x74a0)\n", "gfx940/0"},
-	{"a new processor", "Name: gfx1310\nMarketing Name: AMD Radeon Graphics\nChip ID: 30464(0x7700)\nCompute Unit: 96\n", "gfx1310/96"},
+	{"a new processor", "Name: gfx1410\nMarketing Name: AMD Radeon Graphics\nChip ID: 30464(0x7700)\nCompute Unit: 96\n", "gfx1410/96"},
 	{"one run pasted twice", "Agent 2\nName: gfx1030\nAgain:\nAgent 2\nName: gfx1030\n", "gfx1030/0"},
 	{
 		"an override of one node", "Agent 2\nName: gfx1100\nNode: 1\nChip ID: 29772(0x744c)\nAgent 3\nName: gfx1030\nNode: 2\nChip ID: 29663(0x73df)\n",

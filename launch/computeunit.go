@@ -43,9 +43,11 @@ func newComputeUnit(p target.Processor, waveSize int, cuMode bool) (computeUnit,
 		return computeUnit{}, fmt.Errorf("%s has no waves of %d work-items", p, waveSize)
 	case p.Has(target.WGP) && cuMode: // one of the two compute units
 		u.simds /= 2
+		u.ldsTotal = limits.WGPLDSBytes / 2
+		u.limits.LDSBytes = min(limits.LDSBytes, u.ldsTotal)
 	case p.Has(target.WGP): // both
 		u.barriers *= 2
-		u.ldsTotal *= 2
+		u.ldsTotal = limits.WGPLDSBytes
 	}
 	return u, nil
 }

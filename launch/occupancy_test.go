@@ -43,6 +43,30 @@ func TestOccupancyEqualsLLC(t *testing.T) {
 	}
 }
 
+// On gfx1310 one work-group can have all of a WGP's LDS. The figures are llc 24's.
+func TestOccupancyOfGFX1310(t *testing.T) {
+	for _, c := range []struct {
+		cuMode                        bool
+		wave, vgprs, lds, block, want int
+	}{
+		{false, 32, 10, 37374, 256, 10}, {false, 32, 5, 39325, 121, 4}, {false, 32, 8, 32768, 173, 9},
+		{true, 32, 16, 24576, 128, 8}, {true, 32, 63, 32768, 864, 14}, {true, 64, 16, 65536, 64, 1},
+	} {
+		r := launch.Resources{CUMode: c.cuMode, WaveSize: c.wave, VGPRs: c.vgprs, LDSBytes: c.lds, MaxBlock: c.block}
+		if got, err := r.Occupancy("gfx1310"); err != nil || got.WavesPerSIMD != c.want {
+			t.Errorf("%+v: got %+v, %v", c, got, err)
+		}
+	}
+	for cuMode, most := range map[bool]int{false: 196608, true: 98304} {
+		r := launch.Resources{CUMode: cuMode}
+		fits, _ := r.Residency("gfx1310", 64, most)
+		over, _ := r.Residency("gfx1310", 64, most+1)
+		if fits.Blocks != 1 || over.Blocks != 0 {
+			t.Errorf("CU mode %v: %d bytes give %+v, and one more %+v", cuMode, most, fits, over)
+		}
+	}
+}
+
 func TestOccupancyNamesItsLimit(t *testing.T) {
 	for _, c := range []struct {
 		p     target.Processor

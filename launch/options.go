@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/cexpr"
+	"github.com/gfxkit/gfxkit/internal/triple"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -21,7 +22,8 @@ const (
 )
 
 // Triple is the LLVM target triple that source is compiled for. Besides the constants,
-// other SPIR-V triples and those of hosts, such as "x86_64-unknown-linux-gnu", are accepted.
+// those with a version, such as "amdgpu11.00-amd-amdhsa", other SPIR-V triples and those of hosts,
+// such as "x86_64-unknown-linux-gnu", are accepted.
 type Triple string
 
 // The usual triples of GPU code.
@@ -68,9 +70,10 @@ func (b backEnd) isSPIRV() bool { return b == amdSPIRVBackEnd || b == otherSPIRV
 func (t Triple) backEnd() (backEnd, bool) {
 	arch, rest, _ := strings.Cut(string(t), "-")
 	vendor, _, _ := strings.Cut(rest, "-")
-	switch arch {
-	case "amdgcn", "r600":
+	if triple.IsAMDGCN(arch) || arch == "r600" {
 		return amdgpuBackEnd, true
+	}
+	switch arch {
 	case "nvptx", "nvptx64":
 		return nvptxBackEnd, true
 	case "spirv32", "spirv64":

@@ -32,6 +32,9 @@ type Limits struct {
 	VGPRs64, VGPRs32 RegisterFile
 	// LDSBytes is the most LDS (local memory) that one work-group may have.
 	LDSBytes int
+	// WGPLDSBytes is the LDS of a work-group processor, or 0 where there is none. In CU mode,
+	// each of its two compute units has half.
+	WGPLDSBytes int
 	// LDSGranule is the granularity, in bytes, with which the hardware allocates LDS.
 	LDSGranule int
 }

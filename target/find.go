@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/triple"
 )
 
 // Find returns the target that a name means, in any case and spacing. The name may be:
@@ -26,7 +28,7 @@ func Find(name string) (ID, Product, error) {
 	if id, ok := parseLoosePCIID(lower); ok {
 		return findPCIID(id)
 	}
-	processor, _, _ := strings.Cut(strings.TrimPrefix(lower, triplePrefix), ":")
+	processor, _, _ := strings.Cut(triple.TrimHSA(lower), ":")
 	_, known := Lookup(processor)
 	if known || Processor(processor) == SPIRV || isGfxName(processor) {
 		id, err := findTargetID(lower, processor)

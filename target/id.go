@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/triple"
 )
 
 // Setting is the state of a feature in a target ID.
@@ -21,9 +23,6 @@ const (
 	On
 )
 
-// triplePrefix comes before the target ID in the full name of a target.
-const triplePrefix = "amdgcn-amd-amdhsa--"
-
 // ID is a target ID: a processor and the features that code needs or a device has,
 // as in "gfx90a:sramecc+:xnack-". IDs compare with ==.
 type ID struct {
@@ -33,10 +32,10 @@ type ID struct {
 }
 
 // ParseID parses a target ID. It accepts an alias for the processor, features in either
-// order, and a leading "amdgcn-amd-amdhsa--". It checks only the syntax, so that IDs
+// order, and a leading triple such as "amdgcn-amd-amdhsa--". It checks only the syntax, so that IDs
 // newer than the table can be parsed; [ID.Validate] checks the rest.
 func ParseID(text string) (ID, error) {
-	name, features, hasFeatures := strings.Cut(strings.TrimPrefix(text, triplePrefix), ":")
+	name, features, hasFeatures := strings.Cut(triple.TrimHSA(text), ":")
 	if !isProcessorName(name) {
 		return ID{}, fmt.Errorf("target ID %q does not start with a processor name such as gfx90a", text)
 	}

@@ -21,6 +21,9 @@ func TestTableEqualsLLVM(t *testing.T) {
 	for _, row := range rows {
 		p, _ := target.Lookup(row["name"])
 		limits := p.Limits()
+		changedAfter22 := func(column string) bool {
+			return (p == "gfx1250" || p == "gfx1251") && (column == "generic" || column == "xnack")
+		}
 		got := map[string]string{
 			"canonical": string(p), "arch": string(p.Arch()), "isa": p.ISA().String(), "generic": string(p.Generic()),
 			"ef_amdgpu_mach": fmt.Sprintf("0x%03x", p.ELFMachine()), "default_wave": strconv.Itoa(p.WaveSize()),
@@ -30,12 +33,12 @@ func TestTableEqualsLLVM(t *testing.T) {
 		}
 		for column, value := range got {
 			absent := row[column] == "-" && slices.Contains([]string{"", "0", "0.0.0"}, value)
-			if value != row[column] && !absent {
+			if value != row[column] && !absent && !changedAfter22(column) {
 				t.Errorf("%s: %s is %q, want %q", row["name"], column, value, row[column])
 			}
 		}
 		for column, feature := range features {
-			if p.Has(feature) != (row[column] == "1") {
+			if p.Has(feature) != (row[column] == "1") && !changedAfter22(column) {
 				t.Errorf("%s: %s is %v, want %s", row["name"], column, p.Has(feature), row[column])
 			}
 		}
@@ -50,8 +53,37 @@ func TestTableEqualsLLVM(t *testing.T) {
 	for _, p := range target.Processors() {
 		names += 1 + len(p.Aliases())
 	}
-	if names != len(rows) {
-		t.Errorf("the table has %d names, want %d", names, len(rows))
+	if want := len(rows) + len(newerThan22); names != want {
+		t.Errorf("the table has %d names, want %d", names, want)
+	}
+}
+
+// newerThan22 has what llc 24 reports of the processors that LLVM 22 lacks: the ELF machine value, the generic
+// target, the VGPRs and their granule in wave32 and wave64, the most LDS, WGP mode and xnack.
+var newerThan22 = map[target.Processor]string{
+	"gfx1154":         "0x57 gfx11-generic 1024/16 512/8 65536 true false",
+	"gfx1170":         "0x5d gfx11-7-generic 1024/16 512/8 65536 true false",
+	"gfx1171":         "0x5e gfx11-7-generic 1024/16 512/8 65536 true false",
+	"gfx1172":         "0x5c gfx11-7-generic 1024/16 512/8 65536 true false",
+	"gfx1250-strict":  "0xeb  1024/16 0/0 327680 false true",
+	"gfx1310":         "0x50 gfx13-generic 1024/16 512/8 196608 true false",
+	"gfx11-7-generic": "0x62  1024/16 512/8 65536 true false",
+	"gfx12-5-generic": "0x5b  1024/16 0/0 327680 false false",
+	"gfx13-generic":   "0x63  1024/16 512/8 196608 true false",
+}
+
+func TestTableEqualsLLVM24(t *testing.T) {
+	for p, want := range newerThan22 {
+		l := p.Limits()
+		got := fmt.Sprintf("%#x %s %d/%d %d/%d %d %v %v", p.ELFMachine(), p.Generic(), l.VGPRs32.Total, l.VGPRs32.Granule,
+			l.VGPRs64.Total, l.VGPRs64.Granule, l.LDSBytes, p.Has(target.WGP), p.Has(target.XNACK))
+		if got != want {
+			t.Errorf("%s: got %q, want %q", p, got, want)
+		}
+	}
+	want := []target.Processor{"gfx1250", "gfx1251"}
+	if got := target.Processor("gfx12-5-generic").Members(); !slices.Equal(got, want) {
+		t.Errorf("members %v, want %v", got, want)
 	}
 }
 

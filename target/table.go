@@ -1,7 +1,7 @@
 package target
 
 // processorInfo holds what is known about one processor or generic target. The facts are
-// those of LLVM 22, and of LLVM 19 for the retired processors.
+// those of LLVM 24 (2026-10-25), and of LLVM 19 for the retired processors.
 type processorInfo struct {
 	name    Processor
 	aliases []string
@@ -46,23 +46,28 @@ var (
 		VGPRs64: RegisterFile{Total: 512, Granule: 8, PerWave: 512, DescriptorUnit: 8},
 	}
 	rdna1Limits = Limits{
-		WavesPerSIMD: 20, LDSBytes: 64 << 10, LDSGranule: 512,
+		WavesPerSIMD: 20, LDSBytes: 64 << 10, WGPLDSBytes: 128 << 10, LDSGranule: 512,
 		VGPRs64: RegisterFile{Total: 512, Granule: 4, PerWave: 256, DescriptorUnit: 4},
 		VGPRs32: RegisterFile{Total: 1024, Granule: 8, PerWave: 256, DescriptorUnit: 8},
 	}
 	rdnaLimits = Limits{
-		WavesPerSIMD: 16, LDSBytes: 64 << 10, LDSGranule: 1024,
+		WavesPerSIMD: 16, LDSBytes: 64 << 10, WGPLDSBytes: 128 << 10, LDSGranule: 1024,
 		VGPRs64: RegisterFile{Total: 512, Granule: 8, PerWave: 256, DescriptorUnit: 4},
 		VGPRs32: RegisterFile{Total: 1024, Granule: 16, PerWave: 256, DescriptorUnit: 8},
 	}
 	rdnaLargeLimits = Limits{
-		WavesPerSIMD: 16, LDSBytes: 64 << 10, LDSGranule: 1024,
+		WavesPerSIMD: 16, LDSBytes: 64 << 10, WGPLDSBytes: 128 << 10, LDSGranule: 1024,
 		VGPRs64: RegisterFile{Total: 768, Granule: 12, PerWave: 256, DescriptorUnit: 4},
 		VGPRs32: RegisterFile{Total: 1536, Granule: 24, PerWave: 256, DescriptorUnit: 8},
 	}
 	gfx125Limits = Limits{
 		WavesPerSIMD: 16, LDSBytes: 320 << 10, LDSGranule: 2048,
 		VGPRs32: RegisterFile{Total: 1024, Granule: 16, PerWave: 1024, DescriptorUnit: 16},
+	}
+	gfx13Limits = Limits{
+		WavesPerSIMD: 16, LDSBytes: 192 << 10, WGPLDSBytes: 192 << 10, LDSGranule: 1024,
+		VGPRs64: RegisterFile{Total: 512, Granule: 8, PerWave: 256, DescriptorUnit: 4},
+		VGPRs32: RegisterFile{Total: 1024, Granule: 16, PerWave: 256, DescriptorUnit: 8},
 	}
 )
 
@@ -180,15 +185,28 @@ var processorTable = []processorInfo{
 		features: rdnaFeatures, limits: rdnaLimits, generic: "gfx11-generic"},
 	{name: "gfx1153", isa: ISA{11, 5, 3}, machine: 0x58, family: "RDNA3.5",
 		features: rdnaFeatures, limits: rdnaLimits, generic: "gfx11-generic"},
+	{name: "gfx1154", isa: ISA{11, 5, 4}, machine: 0x57, family: "RDNA3.5",
+		features: rdnaFeatures, limits: rdnaLimits, generic: "gfx11-generic"},
+	{name: "gfx1170", isa: ISA{11, 7, 0}, machine: 0x5d, family: "GFX11.7",
+		features: rdnaFeatures, limits: rdnaLimits, generic: "gfx11-7-generic"},
+	{name: "gfx1171", isa: ISA{11, 7, 1}, machine: 0x5e, family: "GFX11.7",
+		features: rdnaFeatures, limits: rdnaLimits, generic: "gfx11-7-generic"},
+	{name: "gfx1172", isa: ISA{11, 7, 2}, machine: 0x5c, family: "GFX11.7",
+		features: rdnaFeatures, limits: rdnaLimits, generic: "gfx11-7-generic"},
 
 	{name: "gfx1200", isa: ISA{12, 0, 0}, machine: 0x48, family: "RDNA4",
 		features: rdnaFeatures, limits: rdnaLargeLimits, generic: "gfx12-generic"},
 	{name: "gfx1201", isa: ISA{12, 0, 1}, machine: 0x4e, family: "RDNA4",
 		features: rdnaFeatures, limits: rdnaLargeLimits, generic: "gfx12-generic"},
 	{name: "gfx1250", isa: ISA{12, 5, 0}, machine: 0x49, family: "GFX12.5",
-		features: gfx125Features, limits: gfx125Limits},
+		features: gfx125Features | XNACK, limits: gfx125Limits, generic: "gfx12-5-generic"},
+	{name: "gfx1250-strict", isa: ISA{12, 5, 0}, machine: 0xeb, family: "GFX12.5",
+		features: gfx125Features | XNACK, limits: gfx125Limits},
 	{name: "gfx1251", isa: ISA{12, 5, 1}, machine: 0x5a, family: "GFX12.5",
-		features: gfx125Features, limits: gfx125Limits},
+		features: gfx125Features | XNACK, limits: gfx125Limits, generic: "gfx12-5-generic"},
+
+	{name: "gfx1310", isa: ISA{13, 1, 0}, machine: 0x50, family: "GFX13",
+		features: rdnaFeatures, limits: gfx13Limits, generic: "gfx13-generic"},
 
 	{name: "gfx9-generic", isa: ISA{9, 0, 0}, machine: 0x51, family: "GCN5",
 		features: gfx9Features, limits: gcnLimits},
@@ -200,6 +218,12 @@ var processorTable = []processorInfo{
 		features: rdnaFeatures, limits: rdnaLimits},
 	{name: "gfx11-generic", isa: ISA{11, 0, 3}, machine: 0x54, family: "RDNA3",
 		features: rdnaFeatures, limits: rdnaLimits},
+	{name: "gfx11-7-generic", isa: ISA{11, 7, 0}, machine: 0x62, family: "GFX11.7",
+		features: rdnaFeatures, limits: rdnaLimits},
 	{name: "gfx12-generic", isa: ISA{12, 0, 0}, machine: 0x59, family: "RDNA4",
 		features: rdnaFeatures, limits: rdnaLargeLimits},
+	{name: "gfx12-5-generic", isa: ISA{12, 5, 0}, machine: 0x5b, family: "GFX12.5",
+		features: gfx125Features, limits: gfx125Limits},
+	{name: "gfx13-generic", isa: ISA{13, 1, 0}, machine: 0x63, family: "GFX13",
+		features: rdnaFeatures, limits: gfx13Limits},
 }

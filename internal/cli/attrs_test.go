@@ -62,7 +62,7 @@ func TestAttrsRefusals(t *testing.T) {
 		"the value of a: column 3: expected a number":                          {"-Da=1+"},
 		`"1a" is not a name`:            {"-D1a=1"},
 		"not a whole number":            {"--gpu-max-threads-per-block=abc"},
-		`the triple "amdgpu" is not`:    {"--triple", "amdgpu"},
+		`the triple "amdgfx" is not`:    {"--triple", "amdgfx"},
 		`the language "sycl" is not`:    {"--lang", "sycl"},
 		"-cl-std is for OpenCL":         {"-cl-std=CL2.0"},
 		"the triple is nvptx64":         {"--lang", "cuda", "--gpu", "gfx900"},

@@ -74,7 +74,7 @@ func TestPlan(t *testing.T) {
 		{"gfx1031 HSA_OVERRIDE_GFX_VERSION=11.0.0", "--rocm 6.3", "", 1, "instruction set differs"},
 		{"gfx1100 gfx1036 HIP_VISIBLE_DEVICES=0", "--rocm 6.3", "gfx1100", 0, "gfx1036 that HIP_VISIBLE_DEVICES hides"},
 		{"gfx942 gfx950", "--rocm 6.4 --generic", "gfx9-4-generic", 1, "ROCm 6.4 does not support gfx950"},
-		{"gfx1310", "--rocm 7.0", "", 2, "gfx1310"},
+		{"gfx1410", "--rocm 7.0", "", 2, "gfx1410"},
 	} {
 		t.Run(c.gpus+" "+c.flags, func(t *testing.T) {
 			args := append([]string{"plan", "--machine", writeNode(t, t.TempDir(), "node", c.gpus)}, strings.Fields(c.flags)...)

@@ -34,5 +34,5 @@ func TestTargetsText(t *testing.T) {
 	clitest.Run(t, "targets", "RX 6750 GRE 10GB").Expect(t, 0, "is gfx1031", "treats it as gfx1032")
 	clitest.Run(t, "targets", "generic").Expect(t, 0, "ISA version 6.0.0")
 	clitest.Run(t, "targets", "generic-hsa", "--json").Expect(t, 0, `"isa": "7.0.0"`)
-	clitest.Run(t, "targets", "gfx1310").Expect(t, 2, "not a known processor")
+	clitest.Run(t, "targets", "gfx1410").Expect(t, 2, "not a known processor")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/triple"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -158,13 +159,9 @@ func locateError(err error, source string) error {
 }
 
 // isAMDGCN is also true for IR with no triple, as LLVM's tests leave that to the command line.
-func isAMDGCN(triple launch.Triple) bool {
-	return triple == "" || strings.HasPrefix(string(triple), "amdgcn")
-}
+func isAMDGCN(t launch.Triple) bool { return t == "" || triple.IsAMDGCN(string(t)) }
 
-func canRunOnAMD(triple launch.Triple) bool {
-	return isAMDGCN(triple) || strings.HasPrefix(string(triple), "spirv")
-}
+func canRunOnAMD(t launch.Triple) bool { return isAMDGCN(t) || strings.HasPrefix(string(t), "spirv") }
 
 // newLaunchAttrs computes the budget of ir on each GPU. With an error, it returns those computed so far.
 func newLaunchAttrs(ir launch.IR, gpus []target.ID, mode launch.Mode) (LaunchAttrs, error) {

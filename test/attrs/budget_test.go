@@ -29,7 +29,7 @@ func builds() []build {
 		{id: target.ID{Processor: "gfx1102"}, mode: launch.Mode{WaveSize: 64}},
 		{id: target.ID{Processor: "gfx1151"}, mode: launch.Mode{CUMode: true}},
 	}
-	seen := map[target.Family]bool{}
+	seen := map[target.Family]bool{"GFX11.7": true, "GFX13": true} // llc 22 lacks these
 	for _, p := range target.Processors() {
 		if p.Arch() == target.AMDGCN && !p.Retired() && !seen[p.Family()] {
 			seen[p.Family()] = true

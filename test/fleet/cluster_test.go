@@ -31,8 +31,8 @@ var syntheticNodes = map[string]string{
 	"ecc-unknown": "gfx90a",
 	"xnack-on":    "gfx90a:sramecc+:xnack+",
 	"cdna-rdna":   "gfx90a:sramecc+:xnack- gfx1100",
-	"future":      "gfx1310",
-	"future-too":  "gfx1100 gfx1310",
+	"future":      "gfx1410",
+	"future-too":  "gfx1100 gfx1410",
 	"no-gpu":      "",
 }
 

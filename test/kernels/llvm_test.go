@@ -69,8 +69,8 @@ func TestOccupancyEqualsLLCOnEveryProcessor(t *testing.T) {
 			}
 		}
 	}
-	for _, p := range target.Processors() {
-		if p.Arch() == target.AMDGCN && !seen[p] {
+	for _, row := range testenv.Table(t, "compiler", "processors.tsv") {
+		if p := target.Processor(row["canonical"]); p.Arch() == target.AMDGCN && !seen[p] {
 			t.Errorf("no kernel was built for %s", p)
 		}
 	}

@@ -23,7 +23,8 @@ type Kernel struct {
 	// Metadata holds the attachments for which [IsLaunchMetadata] is true, by their
 	// names without the "!". Each has three numbers.
 	Metadata map[string][]uint32
-	// CPU and Features are the values of "target-cpu" and "target-features".
+	// CPU and Features are the values of "target-cpu" and "target-features". Without
+	// the first, CPU is the processor that the version in the triple stands for.
 	CPU, Features string
 }
 

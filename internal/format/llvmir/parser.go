@@ -1,11 +1,14 @@
 package llvmir
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/triple"
 )
 
 // parser collects the top-level entities of a module. Attribute groups and metadata nodes
@@ -104,7 +107,13 @@ func (p *parser) parseFunction() {
 func (p *parser) parseAttribute(into map[string]string) {
 	token := p.token
 	p.skip()
-	if !strings.HasPrefix(token, `"`) || !p.accept("=") {
+	if !strings.HasPrefix(token, `"`) {
+		return
+	}
+	if !p.accept("=") {
+		if unquote(token) == UniformWorkGroupSize { // after LLVM 22 it is present or absent, and has no value
+			into[UniformWorkGroupSize] = "true"
+		}
 		return
 	}
 	if !strings.HasPrefix(p.token, `"`) {
@@ -210,7 +219,8 @@ func (p *parser) resolve(def definition) Kernel {
 		}
 		k.Metadata[name] = size
 	}
-	k.CPU, k.Features = k.Attributes[targetCPU], k.Attributes[targetFeatures]
+	k.CPU = cmp.Or(k.Attributes[targetCPU], triple.Processor(p.triple))
+	k.Features = k.Attributes[targetFeatures]
 	delete(k.Attributes, targetCPU)
 	delete(k.Attributes, targetFeatures)
 	return k

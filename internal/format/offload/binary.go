@@ -17,6 +17,10 @@ const (
 	binaryTableAt    = 16
 	binaryCountAt    = 24 // in version 1, which always has one image, it holds the size of a row
 	binaryHeaderSize = 32
+
+	// Version 3 adds the size of the uncompressed container, which is 0 if it is not compressed.
+	binaryPlainSizeAt  = 32
+	binaryHeaderSizeV3 = 40
 )
 
 // The layout of a row of its table, which describes one image.
@@ -34,8 +38,10 @@ const (
 
 // offloadBinary is one OffloadBinary.
 type offloadBinary struct {
-	contents saferead.Extent
-	version  uint32
+	// contents is the uncompressed container, and storedSize its length in the file.
+	contents   saferead.Extent
+	storedSize int64
+	version    uint32
 	// rows is the table of images.
 	rows []byte
 }
@@ -56,7 +62,7 @@ func (r *Reader) ReadBinaries(area saferead.Extent) error {
 
 // readBinary adds the images of the OffloadBinary at the start of area, and returns its length.
 func (r *Reader) readBinary(area saferead.Extent, images *looseEntries) (int64, error) {
-	b, err := openBinary(area)
+	b, err := r.openBinary(area)
 	if err != nil {
 		return 0, err
 	}
@@ -65,10 +71,10 @@ func (r *Reader) readBinary(area saferead.Extent, images *looseEntries) (int64, 
 			return 0, err
 		}
 	}
-	return b.contents.Size, nil
+	return b.storedSize, nil
 }
 
-func openBinary(area saferead.Extent) (b offloadBinary, err error) {
+func (r *Reader) openBinary(area saferead.Extent) (b offloadBinary, err error) {
 	header, err := area.Bytes("its header", 0, binaryHeaderSize)
 	if err != nil {
 		return b, err
@@ -81,10 +87,10 @@ func openBinary(area saferead.Extent) (b offloadBinary, err error) {
 	switch b.version {
 	case 1:
 		count = 1
-	case 2:
+	case 2, 3:
 		count = le.Uint64(header[binaryCountAt:])
 	default:
-		return b, fmt.Errorf("format version %d is not one that gfxkit reads (1 and 2)", b.version)
+		return b, fmt.Errorf("format version %d is not one that gfxkit reads (1 to 3)", b.version)
 	}
 	b.contents, err = area.Part("the image", 0, le.Uint64(header[binarySizeAt:]))
 	if err != nil {
@@ -93,8 +99,47 @@ func openBinary(area saferead.Extent) (b offloadBinary, err error) {
 	if count == 0 || count > maxEntries {
 		return b, fmt.Errorf("corrupt: it claims %d entries", count)
 	}
-	b.rows, err = b.contents.Bytes("its table", le.Uint64(header[binaryTableAt:]), count*imageRowSize)
+	tableAt := le.Uint64(header[binaryTableAt:])
+	b.storedSize = b.contents.Size
+	if b.version >= 3 {
+		if b.contents, err = r.decompressBinary(b.contents); err != nil {
+			return b, err
+		}
+	}
+	b.rows, err = b.contents.Bytes("its table", tableAt, count*imageRowSize)
 	return b, err
+}
+
+// decompressBinary returns a container of version 3 in its plain form. In a compressed one, all that follows
+// the header is one zstd or zlib stream.
+func (r *Reader) decompressBinary(stored saferead.Extent) (saferead.Extent, error) {
+	header, err := stored.Bytes("its header", 0, binaryHeaderSizeV3)
+	if err != nil {
+		return stored, err
+	}
+	plainSize := le.Uint64(header[binaryPlainSizeAt:])
+	switch {
+	case plainSize == 0:
+		return stored, nil
+	case plainSize <= binaryHeaderSizeV3:
+		return stored, fmt.Errorf("corrupt: it claims to hold %d bytes", plainSize)
+	case plainSize > maxBuffered-r.decompressedBytes:
+		return stored, errors.New("the file's compressed offload images are over the limit of 1 GiB")
+	}
+	r.decompressedBytes += plainSize
+
+	body := ccob{stream: stored.From(binaryHeaderSizeV3), plainSize: int64(plainSize) - binaryHeaderSizeV3}
+	if head, _ := body.stream.Head(len(zstdMagic)); string(head) == zstdMagic {
+		body.method = methodZstd
+	}
+	d := body.open(body.plainSize)
+	defer d.close()
+	// Reading the last byte buffers all the rest.
+	if _, err := d.ReadAt(make([]byte, 1), body.plainSize-1); err != nil {
+		return stored, err
+	}
+	plain := slices.Concat(header, d.buffer)
+	return saferead.File(bytes.NewReader(plain), int64(len(plain))), nil
 }
 
 // readImage adds the image that a row describes, if it is for AMD's GPUs.
@@ -122,7 +167,7 @@ func (r *Reader) readImage(b offloadBinary, row []byte, images *looseEntries) er
 	if arch == "generic" { // what LLVM writes when no processor was named
 		arch = ""
 	}
-	id, err := parseTarget(arch)
+	id, err := parseTarget(triple, arch)
 	if err != nil {
 		return fmt.Errorf("corrupt: %w", err)
 	}

@@ -26,7 +26,11 @@ func TestEntryIDSpellings(t *testing.T) {
 		"hipv4-amdgcn-amd-amdhsa--gfx9999":                "gfx9999",
 		"hip-spirv64-amd-amdhsa--amdgcnspirv":             "amdgcnspirv",
 		"hip-spirv64-amd-amdhsa-unknown-amdgcnspirv":      "amdgcnspirv",
-		"hcc-amdgcn-amd-amdhsa":                           "gfx900:xnack-", // from the code itself
+		"hip-amdgpu12.00-amd-amdhsa--gfx1200":             "gfx1200",
+		"hip-amdgpu9.0a-amd-amdhsa-unknown-gfx90a:xnack+": "gfx90a:xnack+",
+		"hip-amdgpu12.50s-amd-amdhsa--gfx1250-strict":     "gfx1250-strict",
+		"hip-amdgpu11.7-amd-amdhsa--":                     "gfx11-7-generic", // from the triple
+		"hcc-amdgcn-amd-amdhsa":                           "gfx900:xnack-",   // from the code itself
 		"hip-amdgcn-amd-amdhsa-":                          "gfx900:xnack-",
 	} {
 		bundle := hiptest.Bundle(hiptest.Entry{Label: label, Code: hiptest.CodeObject("gfx900:xnack-", 4)})

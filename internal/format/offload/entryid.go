@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/triple"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -20,11 +21,12 @@ const (
 
 // platformOf classifies a target triple. It lists the other devices by
 // name, so that a corrupt AMD triple is not taken for one of them.
-func platformOf(triple string) platform {
-	arch, rest, _ := strings.Cut(triple, "-")
-	switch arch {
-	case "amdgcn", "amdgpu":
+func platformOf(text string) platform {
+	if triple.IsAMDGCN(text) {
 		return platformAMD
+	}
+	arch, rest, _ := strings.Cut(text, "-")
+	switch arch {
 	case "nvptx", "nvptx64":
 		return platformNVIDIA
 	case "spirv", "spirv32", "spirv64":
@@ -71,27 +73,30 @@ func parseEntryID(text string) (id entryID, ok bool) {
 	if strings.ContainsFunc(text, isUnprintable) {
 		return entryID{}, false
 	}
-	kind, triple, _ := strings.Cut(text, "-")
+	kind, rest, _ := strings.Cut(text, "-")
 	if kind == "host" {
 		return entryID{text: text, platform: platformHost}, true
 	}
-	id = entryID{text: text, platform: platformOf(triple)}
+	id = entryID{text: text, platform: platformOf(rest)}
 	if id.platform != platformAMD {
 		return id, id.platform != platformInvalid
 	}
 	const tripleFields = 3
-	fields := strings.SplitN(triple, "-", tripleFields+1)
-	if len(fields) <= tripleFields {
-		return id, true
+	afterEnvironment := ""
+	if fields := strings.SplitN(rest, "-", tripleFields+1); len(fields) > tripleFields {
+		afterEnvironment = strings.TrimPrefix(strings.TrimPrefix(fields[tripleFields], "unknown"), "-")
 	}
-	afterEnvironment := strings.TrimPrefix(strings.TrimPrefix(fields[tripleFields], "unknown"), "-")
 	var err error
-	id.target, err = parseTarget(afterEnvironment)
+	id.target, err = parseTarget(rest, afterEnvironment)
 	return id, err == nil
 }
 
-// parseTarget is like [target.ParseID], but gives the zero ID for empty text.
-func parseTarget(text string) (id target.ID, err error) {
+// parseTarget parses the target ID that goes with a triple. Where it has no processor, the triple's version may
+// give one. With neither, the ID is zero.
+func parseTarget(tripleText, text string) (id target.ID, err error) {
+	if text == "" || text[0] == ':' {
+		text = triple.Processor(tripleText) + text
+	}
 	err = id.UnmarshalText([]byte(text))
 	return id, err
 }

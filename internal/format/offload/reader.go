@@ -53,6 +53,8 @@ type Reader struct {
 	hasNVIDIA bool
 	deferred  []func()
 	headers   headerQueue
+	// decompressedBytes counts the OffloadBinary containers that are held in memory.
+	decompressedBytes uint64
 
 	// entryIDs and unrelated cache answers, as each bundle of a library repeats the same few targets.
 	entryIDs  map[string]entryID

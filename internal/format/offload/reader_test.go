@@ -172,10 +172,47 @@ func TestOffloadBinaryOfVersion2(t *testing.T) {
 	}
 }
 
+// binaryV3 has the layout that llvm-offload-binary 24 writes. If compress is set, it is applied to all but the header.
+func binaryV3(compress func(bundle []byte, version int) []byte) []byte {
+	const text, textAt, codeAt = "triple\x00amdgpu11.00-amd-amdhsa\x00arch\x00gfx1100\x00\x00\x00\x00\x00\x00", 128, 176
+	code := hiptest.CodeObject("gfx1100", 6)
+	body, _ := binary.Append(nil, binary.LittleEndian, []uint64{
+		4<<16 | 1, 80, 2, codeAt, uint64(len(code)),
+		textAt, textAt + 7, 22, textAt + 30, textAt + 35, 7,
+	})
+	body = slices.Concat(body, []byte(text), code)
+	plainSize := 0
+	if compress != nil {
+		const ccobHeader = 32
+		plainSize, body = 40+len(body), compress(body, 3)[ccobHeader:]
+	}
+	header, _ := binary.Append(nil, binary.LittleEndian, []uint64{
+		3<<32 | 0xad10ff10, uint64(40 + len(body)), 40, 1, uint64(plainSize),
+	})
+	return slices.Concat(header, body, make([]byte, -len(body)&7))
+}
+
+func TestOffloadBinaryOfVersion3(t *testing.T) {
+	data := slices.Concat(binaryV3(hiptest.Compress), binaryV3(nil), binaryV3(hiptest.CompressZlib))
+	r := everything()
+	f := finish(r, r.ReadBinaries(extentOf(data)))
+	if f.Err != nil || strings.Count(outline(f), "gfx1100") != 3 || f.Bundles[0].Entries[2].Header.Version != 6 {
+		t.Errorf("got %q, %v", outline(f), f.Err)
+	}
+	for _, plainSize := range []uint64{1, 1 << 20, 1 << 40} {
+		corrupt := binaryV3(hiptest.CompressZlib)
+		binary.LittleEndian.PutUint64(corrupt[32:], plainSize)
+		if err := everything().ReadBinaries(extentOf(corrupt)); err == nil {
+			t.Errorf("a claim of %d bytes gave no error", plainSize)
+		}
+	}
+}
+
 func FuzzContainers(f *testing.F) {
 	plain := hiptest.BundleFor("gfx1030", "gfx1100")
 	f.Add(plain)
 	f.Add(binaryV2())
+	f.Add(binaryV3(hiptest.Compress))
 	for version := 1; version <= 3; version++ {
 		f.Add(hiptest.Compress(plain, version))
 		f.Add(hiptest.CompressZlib(plain, version))

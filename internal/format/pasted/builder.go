@@ -102,7 +102,7 @@ func (b *listingBuilder) add(field Field, value string) {
 		b.segment = strings.ToUpper(value)
 	case field == poolSize:
 		b.addPoolSize(value)
-	case field == Name && strings.HasPrefix(strings.ToLower(value), triplePrefix):
+	case field == Name && isISAName(strings.ToLower(value)):
 		// rocminfo labels an agent's ISAs "Name" too. A generic one does not give the processor.
 		if !strings.Contains(strings.ToLower(value), "-generic") {
 			b.store(ISA, value)

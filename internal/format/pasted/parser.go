@@ -3,6 +3,8 @@ package pasted
 import (
 	"slices"
 	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/triple"
 )
 
 // maxLineLength is longer than any line of a tool that describes a device.
@@ -116,11 +118,11 @@ func (p *parser) isRocminfoName(name string) bool {
 // looksLikeTarget reports whether value starts as a processor or a target triple does.
 func looksLikeTarget(value string) bool {
 	value = strings.ToLower(value)
-	return strings.HasPrefix(value, "gfx") || strings.HasPrefix(value, triplePrefix)
+	return strings.HasPrefix(value, "gfx") || isISAName(value)
 }
 
-// triplePrefix starts the name of an ISA, as in "amdgcn-amd-amdhsa--gfx1100".
-const triplePrefix = "amdgcn-"
+// isISAName reports whether value, in lower case, starts as "amdgcn-amd-amdhsa--gfx1100" does.
+func isISAName(value string) bool { return triple.IsAMDGCN(value) && strings.Contains(value, "-") }
 
 // findLabel returns the field and the value of the first of labels that line starts with.
 func findLabel(line string, labels []label) (field Field, value string, ok bool) {

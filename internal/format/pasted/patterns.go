@@ -78,7 +78,7 @@ var linePatterns = [...]linePattern{
 	// Another vendor's GPU.
 	{tool: &lspci, pattern: busAddress + `\s+` + lspciClass + `:`},
 
-	{tool: &agentEnumerator, pattern: `(?P<isa>gfx[0-9a-z]+(?::[a-z]+[-+])*)$`},
+	{tool: &agentEnumerator, pattern: `(?P<isa>gfx[0-9a-z]+(?:-strict)?(?::[a-z]+[-+])*)$`},
 }
 
 var compiledLinePatterns = sync.OnceValue(func() (compiled [len(linePatterns)]*regexp.Regexp) {

@@ -63,7 +63,7 @@ func kindOf(id target.ID) gpuKind {
 func processorLabel(p target.Processor) target.Processor {
 	const maxLength = 16
 	digits, hasPrefix := strings.CutPrefix(string(p), "gfx")
-	if hasPrefix && len(p) <= maxLength && strings.Trim(digits, "0123456789abcdef") == "" {
+	if hasPrefix && (p.Known() || len(p) <= maxLength && strings.Trim(digits, "0123456789abcdef") == "") {
 		return p
 	}
 	return unidentified
