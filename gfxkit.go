@@ -20,7 +20,7 @@ import (
 // Options configures the two halves of a check. The zero value follows dependencies, with no
 // LD_LIBRARY_PATH, and judges each install for the runtime that it would load.
 type Options struct {
-	// Scan needs no Targets: Check adds those that the machines need.
+	// Scan needs no Targets: Check adds those that the machines need. It turns Owners on when a fix needs them.
 	Scan   scan.Options
 	Compat compat.Options
 	// Scanned, if set, is given the inventory that the report was made from.
@@ -35,6 +35,7 @@ func Check(ctx context.Context, paths []string, machines []device.Machine, opts 
 	read := opts.Scan
 	read.Targets = slices.Concat(read.Targets, compat.TargetsToScan(machines))
 	read.Cache = cmp.Or(read.Cache, &scan.Cache{})
+	read.SameHost = read.SameHost || opts.Compat.SameHost
 	for {
 		inv, err := scan.Scan(ctx, paths, read)
 		if err != nil {
@@ -44,14 +45,31 @@ func Check(ctx context.Context, paths []string, machines []device.Machine, opts 
 		// Only a search for fixes, or an override inside an image, wants more than the first scan read.
 		more := notIn(read.Targets, slices.Concat(report.Wanted.Targets, report.Wanted.Kernels))
 		kernels := len(report.Wanted.Kernels) > 0
-		if len(more) == 0 && (read.Kernels || !kernels) {
+		owners := wantsOwners(report)
+		if len(more) == 0 && (read.Kernels || !kernels) && (read.Owners || !owners) {
 			if opts.Scanned != nil {
 				opts.Scanned(inv)
 			}
 			return report, nil
 		}
 		read.Targets, read.Kernels = append(read.Targets, more...), read.Kernels || kernels
+		read.Owners = read.Owners || owners
 	}
+}
+
+// wantsOwners reports whether a report would be more exact if it knew the packages:
+// a library is missing, or a fix changes the software.
+func wantsOwners(report *compat.Report) bool {
+	changesSoftware := func(step compat.Step) bool { return len(step.Paths)+len(step.Packages) > 0 }
+	hasSuchStep := func(fix compat.Fix) bool { return slices.ContainsFunc(fix.Steps, changesSoftware) }
+	for i := range report.Machines {
+		machine := &report.Machines[i]
+		hasSuchFix := func(gpu compat.GPU) bool { return slices.ContainsFunc(gpu.Fixes, hasSuchStep) }
+		if slices.ContainsFunc(machine.Fixes, hasSuchStep) || slices.ContainsFunc(machine.GPUs, hasSuchFix) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(report.Installs, func(in compat.Install) bool { return len(in.Missing) > 0 })
 }
 
 func notIn(have, wanted []target.Processor) []target.Processor {

@@ -35,6 +35,12 @@ type Options struct {
 	// Runtime looks for HIP's runtime even if both NoDeps and AllFiles are set.
 	// With any other options the scan always does.
 	Runtime bool
+	// Owners also finds the package that installed each part, and the one that supplies each missing library.
+	// That means reading the records of package managers. Fixes use it to name packages and commands.
+	Owners bool
+	// SameHost says that the software is to run on this machine. The scan then finds out which
+	// libraries this machine's dynamic linker would not find or would refuse.
+	SameHost bool
 	// Roles override the default roles of parts. The last rule that matches wins.
 	Roles []RoleRule
 	// Environ holds the environment variables that the software would run with, in the form of
@@ -110,6 +116,8 @@ func (o Options) forInstall() install.Options {
 		NoDeps:     o.NoDeps,
 		AllFiles:   o.AllFiles,
 		Runtime:    o.Runtime,
+		Owners:     o.Owners,
+		SameHost:   o.SameHost,
 	}
 	for _, rule := range o.Roles {
 		opts.Roles = append(opts.Roles, install.RoleRule(rule))

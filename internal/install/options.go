@@ -24,6 +24,8 @@ type Options struct {
 	NoDeps   bool
 	AllFiles bool
 	Runtime  bool
+	Owners   bool
+	SameHost bool
 	Roles    []RoleRule
 
 	// Progress, if set, is called from any goroutine with the directory of the disk that is being read.

@@ -18,6 +18,7 @@ import (
 // The tags that are used, from rpm's rpmtag.h.
 const (
 	sigTagSHA256     = 273
+	tagName          = 1000
 	tagFileSizes     = 1028
 	tagFileModes     = 1030
 	tagFileLinks     = 1036

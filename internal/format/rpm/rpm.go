@@ -64,6 +64,14 @@ func Open(src io.Reader, limits container.Limits) (*Package, error) {
 	return &Package{header: main, limits: limits, payload: io.TeeReader(src, payloadSum), payloadSum: payloadSum}, nil
 }
 
+// Name returns the package's name, or "" if it has none.
+func (p *Package) Name() string {
+	if names := p.header.strings(tagName); len(names) > 0 {
+		return names[0]
+	}
+	return ""
+}
+
 // Payload returns the rest of the package, still compressed.
 func (p *Package) Payload() io.Reader { return p.payload }
 

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -9,7 +10,9 @@ import (
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // readContainer reads a file of any format. Wheels, conda packages and saved images are
@@ -36,7 +39,23 @@ func readContainer(s scope, in input) ([]*memfs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
+	fsys.Package = cmp.Or(fsys.Package, packageByName(fsys, path.Base(in.name)))
 	return []*memfs.FS{fsys}, assembleLayouts(s, fsys)
+}
+
+// packageByName knows the packages of conda and pacman, whose managers fix the names of their files.
+func packageByName(fsys *memfs.FS, base string) inventory.Package {
+	const afterCondaName, afterPacmanName = 2, 3 // version and build; version, release and architecture
+	var pkg inventory.Package
+	switch {
+	case fsys.Kind == memfs.Conda:
+		pkg.Manager = inventory.Conda
+		pkg.Name, pkg.Version = pkgdb.SplitName(base, afterCondaName)
+	case fsys.Lookup("/.PKGINFO") != nil && strings.Contains(base, ".pkg.tar"):
+		pkg.Manager = inventory.Pacman
+		pkg.Name, _ = pkgdb.SplitName(base, afterPacmanName)
+	}
+	return pkg
 }
 
 // assembleLayouts puts together the images of the OCI layouts that lie deeper in a container.

@@ -11,6 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/sif"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -54,6 +55,9 @@ func examine(s scope, file *memfs.Node, in input) error {
 	var payload memfs.Payload
 	hasContainerMagic := isContainer(in.head)
 	switch {
+	case pkgdb.IsRecord(in.name) && !hasContainerMagic && !filescan.IsRelevant(in.name, in.factsHead()):
+		payload.Record = pkgdb.Read(in.name, in.sequential())
+		payload.Err = s.budget.Retain(payload.Record.Size())
 	case !s.inWheel && isDocument(in):
 		payload.Document, payload.Err = readDocument(s, in)
 	case !s.inWheel && oci.IsLayer(in.name, in.head):

@@ -8,6 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/cpio"
 	"github.com/gfxkit/gfxkit/internal/format/rpm"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 func readRPM(s scope, in input) (*memfs.FS, error) {
@@ -16,7 +17,7 @@ func readRPM(s scope, in input) (*memfs.FS, error) {
 		return nil, err
 	}
 	fsys := memfs.New(s.budget)
-	fsys.Kind = memfs.System
+	fsys.Kind, fsys.Package = memfs.System, inventory.Package{Manager: inventory.DNF, Name: pkg.Name()}
 	err = s.decompress(pkg.Payload(), func(s scope, contents io.Reader) error {
 		return addCPIOMembers(s, fsys, pkg.Members(contents))
 	})

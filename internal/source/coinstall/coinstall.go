@@ -117,7 +117,7 @@ func Install(set []*memfs.FS) (*memfs.FS, error) {
 		return first, nil
 	}
 	merged := first.NewEmpty()
-	merged.Kind, merged.Path = first.Kind, first.Path
+	merged.Kind, merged.Path, merged.Sources = first.Kind, first.Path, set
 	var starts []string
 	for _, p := range set {
 		subtrees := []memfs.Subtree{{Name: "/", Node: p.Root(), Display: p.DisplayPrefix()}}

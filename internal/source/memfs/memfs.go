@@ -47,6 +47,10 @@ type FS struct {
 	Env []string
 	// Caveats says why the files or the environment may not be the whole truth.
 	Caveats []string
+	// Package is what the container is, if it is a package that says so itself.
+	Package inventory.Package
+	// Sources are the packages that were installed together to give these files.
+	Sources []*FS
 
 	root   *Node
 	budget *budget.Budget

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/container"
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
@@ -31,7 +32,7 @@ type nodeExtra struct {
 	payload *Payload
 }
 
-// Payload is what is kept of a regular file that is a container, or may be part of an image.
+// Payload is what is kept of a regular file that is a container or a record, or may be part of an image.
 // One field is set, or Err.
 type Payload struct {
 	// Nested is the contents of a container: one file system, or one for each of its images.
@@ -41,6 +42,8 @@ type Payload struct {
 	// Layer and Document are parts of an image. They arrive in any order, and are put together at the end.
 	Layer    Layer
 	Document []byte
+	// Record is set for a file of a package manager.
+	Record *pkgdb.Record
 	// Err says why the file could not be read. It counts only if a scan comes to ask for the file.
 	Err error
 }

@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"bytes"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // Disk is this machine's file system. On Windows its names start with the drive: "/C:/Users".
@@ -36,6 +39,10 @@ type diskFile struct {
 // NewDisk returns the file system, whose files it reads with these options.
 func NewDisk(options filescan.Options) *Disk {
 	options.RandomAccess = true
+	options.Reopen = func(name string) (filescan.ReadAtCloser, error) {
+		file, _, err := OpenFile(DiskPath(name))
+		return file, err
+	}
 	return &Disk{options: options, spellings: map[string]string{}, byName: map[string]*diskFile{}}
 }
 
@@ -144,6 +151,22 @@ func (d *Disk) Content(name string) *filescan.File {
 		Container: d.IsContainer != nil && d.IsContainer(name, head),
 	}
 }
+
+// Record implements [FS].
+func (d *Disk) Record(name string) *pkgdb.Record {
+	if !pkgdb.IsRecord(name) {
+		return nil
+	}
+	file, info, err := OpenFile(DiskPath(name))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	return pkgdb.Read(name, io.NewSectionReader(file, 0, info.Size()))
+}
+
+// PackageOf implements [FS].
+func (d *Disk) PackageOf(string) inventory.Package { return inventory.Package{} }
 
 func (d *Disk) readFacts(name string) *filescan.File {
 	file, info, err := OpenFile(DiskPath(name))

@@ -9,6 +9,8 @@ import (
 	"path"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // FS is a read-only file system, safe for concurrent use. Names are absolute,
@@ -21,6 +23,10 @@ type FS interface {
 	// Content returns the facts of a regular file. Failures are in the result's Err.
 	// It returns the same pointer for every name of one file.
 	Content(name string) *filescan.File
+	// Record returns what a package manager's file says, or nil if the file is none or cannot be read.
+	Record(name string) *pkgdb.Record
+	// PackageOf returns the package that a file came in, where the file system is made of packages.
+	PackageOf(name string) inventory.Package
 	// Display returns the path to show to people, such as "outer.whl!inner/path".
 	Display(name string) string
 }

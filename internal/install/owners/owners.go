@@ -1,0 +1,160 @@
+// Package owners finds the package that installed a file, and the one that would supply a missing library.
+//
+// It reads the records of dpkg, pacman, conda, pip and uv. RPM's database is not read: its managers
+// take a library's soname in place of a name. Nix and Spack have the name in the path.
+package owners
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/install/scanfs"
+	"github.com/gfxkit/gfxkit/internal/install/scope"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
+	"github.com/gfxkit/gfxkit/internal/source/sysroot"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// Finder answers for one file system, and reads each record once. It is not safe for concurrent use.
+type Finder struct {
+	fsys    *scanfs.FS
+	records map[string]*pkgdb.Record
+}
+
+// New returns a finder that has read nothing yet.
+func New(fsys *scanfs.FS) *Finder { return &Finder{fsys: fsys, records: map[string]*pkgdb.Record{}} }
+
+// OfFile returns the package that installed a file, as far as that is known.
+func (f *Finder) OfFile(file *scope.File) inventory.Package {
+	var soname string
+	if host := file.Host(); host != nil {
+		soname = host.Soname
+	}
+	if site, _ := file.Scope.Packages.Locate(file.Name); site != "" { // uv can link a package's files to its cache
+		return f.owner(file.Scope, file.Name, soname)
+	}
+	return f.owner(file.Scope, file.RealName, soname)
+}
+
+// OfDir returns the package that installed a directory. Where several have files in it, it returns one.
+func (f *Finder) OfDir(in *scope.Scope, dir string) inventory.Package { return f.owner(in, dir, "") }
+
+func (f *Finder) owner(in *scope.Scope, name, soname string) inventory.Package {
+	root := in.Root.For(name)
+	site, _ := in.Packages.Locate(name)
+	finders := [...]func() inventory.Package{
+		func() inventory.Package { return root.FS.PackageOf(name) },
+		func() inventory.Package { return storeOwner(name) },
+		func() inventory.Package { return f.wheelOwner(root, site, name) },
+		func() inventory.Package { return f.condaOwner(root, name) },
+		func() inventory.Package { return f.systemOwner(root, name, soname) },
+		func() inventory.Package { return f.likelyWheelOwner(root, site, name) },
+	}
+	for _, find := range finders {
+		if pkg := find(); pkg.Manager != "" {
+			return checked(pkg)
+		}
+	}
+	return inventory.Package{}
+}
+
+// checked drops a name that no manager would have given, as it goes into commands.
+func checked(pkg inventory.Package) inventory.Package {
+	if !pkgdb.IsName(pkg.Name) {
+		pkg.Name, pkg.Version = "", ""
+	}
+	if soname, _, _ := strings.Cut(pkg.Provides, "("); !pkgdb.IsName(soname) {
+		pkg.Provides = ""
+	}
+	return pkg
+}
+
+func (f *Finder) record(root *sysroot.Root, name string) *pkgdb.Record {
+	record, ok := f.records[name]
+	if !ok && !f.fsys.Cancelled() {
+		if found := root.Find(name, vfs.Regular); found != "" {
+			record = root.FS.Record(found)
+		}
+		f.records[name] = record
+	}
+	return record
+}
+
+// database is a directory with one record for each package.
+type database struct {
+	root *sysroot.Root
+	dir  string
+	// suffix ends the names of the directory's entries. file is the record in each, if they are directories.
+	suffix, file string
+}
+
+// search returns the entry, without its suffix, whose record lists one of the paths, or "".
+// A system has thousands, so those that are named like an element of the first path come first.
+func (f *Finder) search(db database, paths ...string) string {
+	top, _, _ := strings.Cut(paths[0], "/")
+	hints := []string{strings.ToLower(strings.Trim(top, "_")), rocm.LibraryKey(paths[0])}
+	var likely, others []string
+	for _, entry := range db.root.List(db.dir) {
+		isLikely := func(hint string) bool { return strings.Contains(strings.ToLower(entry.Name), hint) }
+		switch {
+		case !strings.HasSuffix(entry.Name, db.suffix):
+		case slices.ContainsFunc(hints, isLikely):
+			likely = append(likely, entry.Name)
+		default:
+			others = append(others, entry.Name)
+		}
+	}
+	for _, entry := range slices.Concat(likely, others) {
+		if slices.ContainsFunc(paths, f.record(db.root, path.Join(db.dir, entry, db.file)).Lists) {
+			return strings.TrimSuffix(entry, db.suffix)
+		}
+	}
+	return ""
+}
+
+// relative returns name without the directory that it lies in.
+func relative(name, dir string) string { return strings.TrimPrefix(strings.TrimPrefix(name, dir), "/") }
+
+// commandPath returns a name as a command would have it. In an image or an unpacked system,
+// commands run inside. In a package there is nothing to run them on, and the result is "".
+func (f *Finder) commandPath(root *sysroot.Root, name string) string {
+	if root.Host {
+		display := f.fsys.Display(name)
+		if strings.HasPrefix(display, "-") {
+			return "./" + display
+		}
+		return display
+	}
+	if root.IsWholeSystem() {
+		return "/" + relative(name, root.Dir)
+	}
+	return ""
+}
+
+// storeOwner knows /nix/store/HASH-NAME-VERSION, and Spack's opt/spack/PLATFORM/…/NAME-VERSION-HASH.
+func storeOwner(name string) inventory.Package {
+	const hashLength = 32
+	if _, rest, ok := strings.Cut(name, "/nix/store/"); ok {
+		dir, _, _ := strings.Cut(rest, "/")
+		fields := strings.Split(dir, "-")[1:]
+		isVersion := func(field string) bool { return strings.IndexAny(field, "0123456789") == 0 }
+		if version := slices.IndexFunc(fields, isVersion); version >= 0 {
+			fields = fields[:version]
+		}
+		return inventory.Package{Manager: inventory.Nix, Name: strings.Join(fields, "-")}
+	}
+	_, rest, _ := strings.Cut(name, "/opt/spack/")
+	for dir := range strings.SplitSeq(rest, "/") {
+		if dash := strings.LastIndexByte(dir, '-'); dash > 0 && len(dir)-dash-1 == hashLength {
+			pkg, _ := pkgdb.SplitName(dir, afterName)
+			return inventory.Package{Manager: inventory.Spack, Name: pkg}
+		}
+	}
+	return inventory.Package{}
+}
+
+// afterName counts what follows the name in the directories of Spack, conda and pacman: a version and a build.
+const afterName = 2

@@ -1,0 +1,146 @@
+package rocm
+
+import (
+	"strings"
+
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// This file says which packages hold ROCm's libraries.
+
+// ReleasedLibrary is a library of a ROCm release, which users get from a package and do not compile.
+type ReleasedLibrary struct {
+	// Name is the library's name as AMD spells it.
+	Name string
+	// Package is its package in AMD's repositories, in Arch Linux and in conda-forge.
+	Package string
+}
+
+// releasedLibraries are sorted into AMD's groups: the runtime, linear algebra, the other maths, and the rest.
+//
+// Source: ROCm/rocm-install-on-linux docs/how-to/native-install/package-manager-integration.rst (0d2af3085),
+// and the dependencies of Arch's packages of ZLUDA; read in December 2026. conda-forge's name was
+// measured only for HIP.
+var releasedLibraries = [...]struct {
+	key string
+	ReleasedLibrary
+}{
+	{HIPKey, ReleasedLibrary{"HIP", "hip-runtime-amd"}},
+	{"hiprtc", ReleasedLibrary{"hipRTC", "hip-runtime-amd"}},
+
+	{"rocblas", ReleasedLibrary{"rocBLAS", "rocblas"}},
+	{"hipblas", ReleasedLibrary{"hipBLAS", "hipblas"}},
+	{"hipblaslt", ReleasedLibrary{"hipBLASLt", "hipblaslt"}},
+	{"rocsolver", ReleasedLibrary{"rocSOLVER", "rocsolver"}},
+	{"hipsolver", ReleasedLibrary{"hipSOLVER", "hipsolver"}},
+	{"rocsparse", ReleasedLibrary{"rocSPARSE", "rocsparse"}},
+	{"hipsparse", ReleasedLibrary{"hipSPARSE", "hipsparse"}},
+	{"hipsparselt", ReleasedLibrary{"hipSPARSELt", "hipsparselt"}},
+	{"rocalution", ReleasedLibrary{"rocALUTION", "rocalution"}},
+	{"rocalution_hip", ReleasedLibrary{"rocALUTION", "rocalution"}},
+	{"hiptensor", ReleasedLibrary{"hipTensor", "hiptensor"}},
+
+	{"rocfft", ReleasedLibrary{"rocFFT", "rocfft"}},
+	{"hipfft", ReleasedLibrary{"hipFFT", "hipfft"}},
+	{"rocrand", ReleasedLibrary{"rocRAND", "rocrand"}},
+	{"hiprand", ReleasedLibrary{"hipRAND", "hiprand"}},
+
+	{"miopen", ReleasedLibrary{"MIOpen", "miopen-hip"}},
+	{"migraphx", ReleasedLibrary{"MIGraphX", "migraphx"}},
+	{"migraphx_c", ReleasedLibrary{"MIGraphX", "migraphx"}},
+	{"migraphx_device", ReleasedLibrary{"MIGraphX", "migraphx"}},
+	{"migraphx_gpu", ReleasedLibrary{"MIGraphX", "migraphx"}},
+	{"rccl", ReleasedLibrary{"RCCL", "rccl"}},
+}
+
+// ReleasedLibraryWithKey returns the library of ROCm that has a [LibraryKey], or nil.
+func ReleasedLibraryWithKey(key string) *ReleasedLibrary {
+	for i := range releasedLibraries {
+		if releasedLibraries[i].key == key {
+			return &releasedLibraries[i].ReleasedLibrary
+		}
+	}
+	return nil
+}
+
+const (
+	// AMDReleaseDirs matches the directories that AMD's packages install into, relative to the root directory.
+	AMDReleaseDirs = "opt/rocm*"
+	// AMDCorePackage owns [ReleaseVersionFile]. Where several releases are installed side by side,
+	// its name and those of all the others end in the release, as in rocm-core6.4.1.
+	AMDCorePackage = "rocm-core"
+)
+
+// DebianPackageOf returns the package in which Debian's policy puts a library: librocblas4 for
+// librocblas.so.4, libamdhip64-6 for libamdhip64.so.6, and librocblas-dev for librocblas.so.
+// It is "" for a name that is not a library's.
+//
+// Source: measured on the lists of Debian 13, sid and experimental, in December 2026.
+func DebianPackageOf(soname string) string {
+	stem, version, ok := strings.Cut(strings.ToLower(strings.ReplaceAll(soname, "_", "-")), ".so")
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "."), ".")
+	switch {
+	case !ok || stem == "":
+		return ""
+	case version == "":
+		return stem + "-dev"
+	case strings.ContainsAny(stem[len(stem)-1:], "0123456789"):
+		return stem + "-" + version
+	}
+	return stem + version
+}
+
+// RPMCapability returns what the package of a 64-bit library provides, whatever its name is.
+//
+// Source: measured with rpmbuild 4.18.
+func RPMCapability(soname string) string { return soname + "()(64bit)" }
+
+// HasPackagesFor reports whether ROCm is packaged for a CPU, named as a scan does.
+func HasPackagesFor(machine string) bool { return machine == "x86-64" || machine == "aarch64" }
+
+// Backends describes software that has a back end for HIP, and one for Vulkan that can replace it.
+type Backends struct {
+	// Name is what users call the software.
+	Name string
+	// HIPKeys and VulkanKeys match the libraries of the two back ends.
+	HIPKeys, VulkanKeys Patterns
+	BuildSystem         inventory.BuildSystem
+	// VulkanOption makes its build compile the Vulkan back end.
+	VulkanOption string
+	// DebianHIP and DebianVulkan end the names of Debian's packages, which start with DebianPrefix.
+	DebianPrefix, DebianHIP, DebianVulkan string
+}
+
+// Before 2025 the HIP back end was compiled into a library that was named for CUDA.
+//
+// Source: Debian's llama.cpp 0.7.0 and ggml 0.27.0, run in December 2026; ggml-org/llama.cpp docs/build.md.
+var ggmlBackends = Backends{
+	Name:         "ggml",
+	HIPKeys:      "ggml-hip ggml-cuda ggml",
+	VulkanKeys:   "ggml-vulkan",
+	BuildSystem:  inventory.CMakeBuild,
+	VulkanOption: "-DGGML_VULKAN=ON",
+	DebianPrefix: "libggml",
+	DebianHIP:    "-backend-hip",
+	DebianVulkan: "-backend-vulkan",
+}
+
+// BackendsOf returns the software whose HIP back end is a library with GPU code and this [LibraryKey], or nil.
+func BackendsOf(key string) *Backends {
+	if ggmlBackends.HIPKeys.Match(key) {
+		return &ggmlBackends
+	}
+	return nil
+}
+
+// NoDevices is the value of [EnvHIPVisible] with which HIP finds no GPU. ggml prefers HIP to Vulkan
+// while it finds one, and aborts if that has no code.
+//
+// Source: measured with Debian's llama.cpp, with both back ends installed.
+const NoDevices = "-1"
+
+// DebianVulkanDriver is the package of Mesa's Vulkan driver, which ggml's back end only suggests.
+const DebianVulkanDriver = "mesa-vulkan-drivers"
+
+// TorchExtensionKeys match the libraries of torch that an extension links. Its build reads [PyTorchTargets].
+const TorchExtensionKeys Patterns = "torch torch_hip c10_hip"
