@@ -243,7 +243,8 @@ func cannotBeJudged(s step) bool {
 	return s.Kind == FixUseVulkan || (s.Kind == FixReplaceBuild && s.apply == nil)
 }
 
-// complete turns the remedy for one GPU into a proposal, by hiding the GPUs that would still fail.
+// complete turns the remedy for one GPU into a proposal. It hides the GPUs that would still fail and,
+// beside a card, an iGPU that has any fault.
 func (o *outcome) complete(r remedy, gpu int, wanted []int) proposal {
 	if slices.ContainsFunc(r.steps, cannotBeJudged) {
 		return proposal{remedy: r, forGPU: gpu, running: wanted}
@@ -253,25 +254,29 @@ func (o *outcome) complete(r remedy, gpu int, wanted []int) proposal {
 	changed := o.with(r.steps...)
 	after := changed.judge()
 	p.running = runningGPUs(after)
-	hiders := [...]func() step{
-		func() step {
-			return hideAllBut(changed, after, func(i int) bool { return after.GPUs[i].Verdict != loader.Fails })
-		},
-		func() step { return hideDropped(changed, after) },
+	cardRuns := slices.ContainsFunc(p.running, func(i int) bool { return !o.isIGPU(i) })
+	isWorthKeeping := func(i int) bool {
+		verdict := after.GPUs[i].Verdict
+		if cardRuns && o.isIGPU(i) {
+			return verdict == loader.OK
+		}
+		return verdict != loader.Fails
 	}
-	for _, hider := range hiders {
-		hide := hider()
-		if len(hide.GPUs) == 0 || len(p.running) == 0 {
-			continue
+	tryToHide := func(hide step) {
+		if len(hide.GPUs) == 0 {
+			return
 		}
 		hidden := changed.with(hide)
 		result := hidden.judge()
+		remaining := sliceutil.Filter(p.running, func(i int) bool { return !slices.Contains(hide.GPUs, i) })
 		isHidden := result.GPUs[hide.GPUs[0]].Verdict == loader.NotJudged
-		if isHidden && slices.Equal(runningGPUs(result), p.running) {
+		if isHidden && len(remaining) > 0 && slices.Equal(runningGPUs(result), remaining) {
 			p.add(hide)
-			changed, after = hidden, result
+			changed, after, p.running = hidden, result, remaining
 		}
 	}
+	tryToHide(hideAllBut(changed, after, isWorthKeeping))
+	tryToHide(hideDropped(changed, after))
 	return p
 }
 

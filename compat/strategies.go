@@ -70,6 +70,7 @@ type strategy struct {
 // strategies run in this order, which is also the order of the fixes in a report.
 // To add a kind of fix, write its constant, its function and its row here, and its sentence in messages_fixes.go.
 var strategies = [...]strategy{
+	{isLimited, hideLimitingGPUs},
 	{isLimited, restoreOptionalFiles},
 	{isLimited, bypassLibraries},
 	{always, changeApplicationSettings},

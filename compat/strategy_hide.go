@@ -9,6 +9,21 @@ import (
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 
+// hideLimitingGPUs is for a GPU that loses an optional part only because another GPU has no code in it.
+func hideLimitingGPUs(f *fixSearch) []remedy {
+	if f.judged.Category != loader.CategoryOtherGPU {
+		return nil
+	}
+	result := f.scenario.judge()
+	hide := hideAllBut(f.scenario, result, func(i int) bool {
+		return result.GPUs[i].Verdict == loader.OK || result.GPUs[i].Category == loader.CategoryOtherGPU
+	})
+	if len(hide.GPUs) == 0 || f.scenario.with(hide).judge().GPUs[f.gpu].Verdict != loader.OK {
+		return nil
+	}
+	return remedyOf(hide)
+}
+
 // hideAllBut returns the step that leaves visible only the GPUs for which keep is true, in their present order.
 // It shows no GPU that is hidden now, so it stays within what a scheduler has assigned.
 func hideAllBut(s scenario, result loader.Result, keep func(gpu int) bool) step {

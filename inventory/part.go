@@ -45,7 +45,8 @@ type Part struct {
 	// Spare is set for an optional part without which the software loses nothing,
 	// because the libraries that link it have a fallback of their own.
 	Spare bool
-	// SpaceInPath is set if the real path that the part is loaded from has a space.
+	// SpaceInPath is set if the real path that the part is loaded from has a space, and what comes
+	// before the space names no file or directory. Some releases of HIP open only that much of the path.
 	SpaceInPath bool
 	// Owner is the package that installed the part, if that is known.
 	Owner Package

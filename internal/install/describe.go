@@ -3,7 +3,6 @@ package install
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/install/kerneldir"
@@ -102,39 +101,6 @@ func (d describer) parts(g *group) []inventory.Part {
 	d.assigner.Adjust(parts, slices.ContainsFunc(g.missing, isRequired))
 	slices.SortStableFunc(parts, func(a, b inventory.Part) int { return cmp.Compare(a.Path, b.Path) })
 	return parts
-}
-
-// markParts sets what the parts of a group owe to their place in it.
-func (d describer) markParts(parts []inventory.Part, g *group) {
-	edit := func(name string, change func(*inventory.Part)) {
-		byPath := func(part inventory.Part, path string) int { return cmp.Compare(part.Path, path) }
-		if i, found := slices.BinarySearchFunc(parts, d.fsys.Display(name), byPath); found {
-			change(&parts[i])
-		}
-	}
-	for _, name := range spareNames(g) {
-		edit(name, func(part *inventory.Part) { part.Spare = part.Role == inventory.Optional })
-	}
-	markSpace := func(part *inventory.Part) { part.SpaceInPath = true }
-	for _, object := range g.objects {
-		if hasSpaceInPath(object.File) {
-			edit(object.File.ReportName(), markSpace)
-		}
-	}
-	for _, set := range g.sets {
-		if hasSpaceInPath(set.Members[0].File) {
-			edit(set.Pattern, markSpace)
-		}
-	}
-}
-
-// hasSpaceInPath goes by the path that a process would see, so the directory that holds a whole system does not count.
-func hasSpaceInPath(file *scope.File) bool {
-	if !strings.Contains(file.RealName, " ") {
-		return false
-	}
-	root := file.Scope.Root.For(file.RealName)
-	return !root.IsWholeSystem() || strings.Contains(strings.TrimPrefix(file.RealName, root.Dir), " ")
 }
 
 // objectParts returns the parts among loaded files. It records those that are ignored or cannot be read.

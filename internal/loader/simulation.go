@@ -118,8 +118,8 @@ func (sim *simulation) checkOptionalParts(findings []Finding) (Finding, bool) {
 
 // stopsProcess reports whether a library's failure ends the process even if none of its kernels is launched.
 func (sim *simulation) stopsProcess(found *Finding) bool {
-	// A missing entry crashes only at a launch. A bundle that is rejected crashes as it is registered.
-	isRejected := found.Category == CategoryRuntime || found.Category == CategoryOther
+	// Other failures crash only at a launch. A compressed bundle that is rejected crashes as it is registered.
+	isRejected := found.Reason == CompressionUnsupported || found.Reason == UnbundlerRejectsCompressed
 	if isRejected && found.Error == rocm.Segfault {
 		return true
 	}
