@@ -94,8 +94,8 @@ func IsHostLibrary(key string) bool {
 
 // gpuKeys leaves out the libraries that have a file of their own.
 const gpuKeys Patterns = `
-	hipblas rocsparse hipsparse rocsolver hipsolver hipfft rocrand hiprand rocalution rocwmma* rocshmem*
-	rocdecode rocjpeg hiptensor rpp migraphx* rccl magma *[_-]hip *[_-]rocm*`
+	hipblas rocsparse hipsparse rocsolver hipsolver hipfft rocrand hiprand rocalution rocwmma*
+	rocdecode rocjpeg rpp magma *[_-]hip *[_-]rocm*`
 
 // IsGPULibrary reports whether a key is that of a library which holds AMD GPU code, or loads one that does.
 func IsGPULibrary(key string) bool {

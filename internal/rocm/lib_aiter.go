@@ -4,8 +4,8 @@ func init() { register(&aiter) }
 
 var aiter = Library{
 	Name:   "aiter",
-	Source: "ROCm/aiter aiter/jit/core.py, csrc/include/aiter_hip_common.h",
-	Python: &PythonPackage{Dir: "aiter*", Serves: torch},
+	Source: "ROCm/aiter aiter/jit/core.py, csrc/include/aiter_hip_common.h; setup.py (e4048607a, 2026-08-22)",
+	Python: &PythonPackage{Dir: "aiter*", Name: "aiter", Modules: "aiter_meta", Serves: torch},
 	KernelDir: &KernelDir{
 		Layout:        LayoutDirPerGPU,
 		Match:         DirMatch{Suffix: "hsa"},

@@ -3,9 +3,11 @@ package rocm
 func init() { register(&hipBLASLt) }
 
 var hipBLASLt = Library{
-	Name:          "hipBLASLt",
-	Source:        "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm#6203",
+	Name: "hipBLASLt",
+	Source: "ROCm/hipBLASLt library/src/amd_detail/rocblaslt/src/tensile_host.cpp; ROCm/ROCm#6203; " +
+		torchSource + ", aten/src/ATen/Context.cpp and native/cuda/Blas.cpp",
 	Keys:          "hipblaslt",
+	HostKeys:      "rocroller origami",
 	OptionalPaths: "libhipblaslt* hipblaslt.dll hipblaslt",
 	QuietCallers:  "rocblas",
 	KernelDir: &KernelDir{
@@ -20,9 +22,11 @@ var hipBLASLt = Library{
 		Error:   &Error{Text: "rocblaslt error: Cannot read TensileLibrary_lazy_" + ArchPlaceholder + ".dat"},
 		Feature: "hipBLASLt's matrix products",
 		Bypass: &Bypass{
-			Env:     []string{"TORCH_BLAS_PREFER_HIPBLASLT=0", "ROCBLAS_USE_HIPBLASLT=0"},
+			// Before 2026, torch's addmm, and so nn.Linear, went by the second variable alone.
+			Env:     []string{"TORCH_BLAS_PREFER_HIPBLASLT=0", "DISABLE_ADDMM_CUDA_LT=1", "ROCBLAS_USE_HIPBLASLT=0"},
 			Callers: "PyTorch and rocBLAS",
-			Cost:    "Matrix products can be slower, and those in FP8 still need hipBLASLt.",
+			Cost: "Matrix products can be slower, and those in FP8 still need hipBLASLt. " +
+				`A PyTorch from before 2026 can also need torch.backends.cuda.preferred_blas_library("cublas").`,
 		},
 	},
 }

@@ -2,18 +2,38 @@ package rocm
 
 func init() { register(&miopen) }
 
+// MIOpen compiles its own kernels when it runs. The bundles in its library are Composable Kernel's.
 var miopen = Library{
-	Name:              "MIOpen",
-	Source:            "ROCm/MIOpen src/include/miopen/handle.hpp, src/binary_cache.cpp, src/target_properties.cpp",
+	Name: "MIOpen",
+	Source: "ROCm/MIOpen src/include/miopen/handle.hpp, src/binary_cache.cpp, src/target_properties.cpp; " +
+		"src/CMakeLists.txt (rocm-6.2.0); ROCm/TheRock math-libs/CMakeLists.txt (89553ce37, 2026-08-22)",
 	Keys:              "miopen",
 	GPUKeys:           "miopen*",
-	OptionalPaths:     "miopen/db libmiopenck* miopenck*.dll",
+	OptionalPaths:     "miopen/db",
 	ScratchPaths:      ".cache/miopen",
 	CompilesAtRunTime: true,
+	Partial: &PartialBuild{
+		Keys:     "miopen",
+		Sets:     composableKernelSets,
+		Contents: "Composable Kernel's convolutions",
+	},
 	KernelDir: &KernelDir{
 		Layout:       LayoutCache,
 		Match:        DirMatch{Suffix: "miopen/db"},
 		PathVariable: "MIOPEN_SYSTEM_DB_PATH",
 		SearchPaths:  []string{"../share/miopen/db", "../../share/miopen/db"},
 	},
+}
+
+func init() { register(&miopenPlugins) }
+
+// Later releases keep Composable Kernel in one plugin for each GPU, such as libMIOpenCKGroupedConv_gfx942.so.
+// TheRock builds none before gfx908 or for gfx10, and MIOpen then picks another algorithm.
+var miopenPlugins = Library{
+	Name:          "MIOpen's Composable Kernel plugins",
+	Source:        "ROCm/TheRock cmake/therock_amdgpu_targets.cmake (89553ce37, 2026-08-22); ROCm/TheRock#4584",
+	Keys:          "miopenck*",
+	OptionalPaths: "libmiopenck* miopenck*.dll",
+	UsedOnlyOn:    instinct,
+	Gap:           Gap{Feature: "MIOpen's fastest convolutions"},
 }

@@ -3,9 +3,10 @@ package rocm
 func init() { register(&rocBLAS) }
 
 var rocBLAS = Library{
-	Name:   "rocBLAS",
-	Source: "ROCm/rocm-libraries projects/rocblas/library/src/tensile_host.cpp; measured with Debian's builds",
-	Keys:   "rocblas",
+	Name: "rocBLAS",
+	Source: "ROCm/rocm-libraries projects/rocblas/library/src/tensile_host.cpp; " +
+		"measured with Debian's builds, up to 7.2.4",
+	Keys: "rocblas",
 	KernelDir: &KernelDir{
 		Layout:       LayoutTensile,
 		Match:        DirMatch{Ancestor: "rocblas", Default: true},

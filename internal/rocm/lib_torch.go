@@ -1,5 +1,10 @@
 package rocm
 
+import "github.com/gfxkit/gfxkit/target"
+
+// torchSource is where torch's build files were read. The repository itself was too large to get.
+const torchSource = "pytorch/pytorch as imported by bouclem/pytorch-but-rocm (c94e161, 2026-06-27)"
+
 var torch = &Framework{
 	Name:        "torch",
 	VersionFile: "torch/version.py",
@@ -16,10 +21,18 @@ func init() { register(&pyTorch) }
 
 var pyTorch = Library{
 	Name: "PyTorch",
-	Source: "ROCm/TheRock docs/packaging/python_packaging.md and versioning.md; " +
+	Source: torchSource + ", aten/src/ATen/CMakeLists.txt and cmake/Dependencies.cmake; " +
+		"pytorch/pytorch .ci/manywheel/build_rocm.sh (fea8b5a03); " +
+		"ROCm/TheRock docs/packaging/python_packaging.md and versioning.md; " +
 		"the lists of libraries and companions are this project's judgement",
-	HostKeys:     "c10 c10_hip torch_cpu torch_python shm",
+	HostKeys:     "c10 c10_hip torch_cpu torch_python shm caffe2_nvrtc",
 	ScratchPaths: "torchinductor_*",
+	Partial: &PartialBuild{
+		Keys: "torch_hip",
+		// torch's own lists have the first set. The second is what Composable Kernel can be built for.
+		Sets:     [][]target.Processor{{"gfx942", "gfx950"}, instinct},
+		Contents: "FP8 matrix products and Composable Kernel's attention",
+	},
 	Python: &PythonPackage{
 		Dir:       "torch",
 		Framework: torch,

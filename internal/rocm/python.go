@@ -33,6 +33,10 @@ func InSiteDir(name string) bool {
 type PythonPackage struct {
 	// Dir is a pattern for the package's directories in site-packages.
 	Dir string
+	// Name is what users call the package, if it has Modules.
+	Name string
+	// Modules match the top-level modules and packages that belong to it under other names.
+	Modules Patterns
 	// Serves is the framework without whose ROCm build nothing loads the package's AMD GPU code.
 	Serves *Framework
 	// AMDBackend is a path below Dir that shows that the package can compile for AMD's GPUs when it runs.
@@ -92,8 +96,9 @@ type DevicePackage struct {
 	Host string
 	// Dir is a pattern for the host wheel's directory.
 	Dir string
-	// HasKernelDirs is set if the wheels hold the files of kernel directories, and not only kpack archives.
-	HasKernelDirs bool
+	// KernelDirsIn is the directory in site-packages whose kernel directories the wheels fill.
+	// It is "" if they hold only kpack archives.
+	KernelDirsIn string
 }
 
 var withBundledRuntime struct {
@@ -126,5 +131,10 @@ func (f *Framework) IsServedBy(dir string) bool {
 // PackageName returns what users call the package that a top-level entry of site-packages belongs to.
 func PackageName(entry string) string {
 	name, _, _ := strings.Cut(entry, ".") // a module's suffixes, or the ".libs" of bundled libraries
+	for _, library := range libraries {
+		if library.Python != nil && library.Python.Modules.Match(name) {
+			return library.Python.Name
+		}
+	}
 	return name
 }

@@ -105,8 +105,7 @@ func (p *Packages) DeviceWheelForBinary(name string) string {
 // DeviceWheelForKernelDir is [Packages.DeviceWheelForBinary] for the GPU's files in a kernel directory.
 func (p *Packages) DeviceWheelForKernelDir(dir string) string {
 	return p.deviceWheel(dir, func(wheel rocm.DevicePackage, hostDir string) bool {
-		// Before wheels were split, the host's directory had a family of GPUs in its name.
-		return wheel.HasKernelDirs && !strings.Contains(hostDir, "gfx")
+		return hostDir == wheel.KernelDirsIn
 	})
 }
 
