@@ -90,7 +90,7 @@ const (
 	ReasonRunTimeCode Reason = "run_time_code"
 	// ReasonLinkInput means that the file is an object or a static library, which must be linked first.
 	ReasonLinkInput Reason = "link_input"
-	// ReasonOpenMP means that the code is loaded by the OpenMP runtime, whose rules gfxkit does not know.
+	// ReasonOpenMP means that the outcome depends on the version of the OpenMP offload library, which is not known.
 	ReasonOpenMP Reason = "openmp"
 	// ReasonUnknownProcessor means that the GPU's processor was not identified, or is newer than gfxkit.
 	ReasonUnknownProcessor Reason = "unknown_processor"

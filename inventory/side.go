@@ -65,6 +65,7 @@ type Choice struct {
 	// Bundles is the code in the files. A GPU needs code in all of them.
 	Bundles []Bundle
 	// Missing lists the files, or the keys of a kpack archive, that the software needs and that are not there.
+	// A truncated kpack archive lacks all its keys.
 	Missing []string
 	// Damage is the error from reading the first file that is corrupt, truncated or unreadable, or "".
 	Damage string

@@ -11,11 +11,14 @@
 //
 //  1. Environment variables override, hide and reorder the GPUs (view.go, devices.go).
 //  2. Each offload bundle is opened, if the release reads its format (bundle.go).
-//  3. One entry of the bundle is selected for each GPU (select.go).
+//  3. One entry of the bundle is selected for each GPU (select.go, entryid.go).
 //  4. The header of that entry's code object is checked (codeobject.go).
-//  5. A GPU that has no entry can make the bundle fail on other GPUs too (parts.go).
+//  5. A GPU that has no entry can make the bundle fail on other GPUs too (propagate.go).
 //  6. Libraries look for their side files (side.go, kpack.go).
 //  7. The parts' findings are summed up for each GPU (software.go, simulation.go).
+//
+// Some software departs from that. A binary may be refused before any of it (refusal.go), a library may leave
+// GPUs out of some bundles on purpose (partial.go), and an application may choose its GPUs (application.go).
 //
 // # Unknowns
 //

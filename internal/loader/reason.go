@@ -67,7 +67,8 @@ const (
 	LinkInput
 	// LinkInputNotBuilt is [NotBuilt] for an object or static library. GPU, Targets.
 	LinkInputNotBuilt
-	// OpenMPImage means that the code is loaded by the OpenMP runtime, whose rules are not simulated.
+	// OpenMPImage means that the outcome depends on the OpenMP offload library.
+	// Version and Release, or neither for code that it compiles.
 	OpenMPImage
 	// OtherGPUNotBuilt means that the runtime drops the bundle, as another GPU has no entry. OtherGPU.
 	OtherGPUNotBuilt
@@ -106,7 +107,8 @@ const (
 	KpackNotBuilt
 	// KpackFeatureMismatch is [FeatureMismatch] for archives. GPU, Targets.
 	KpackFeatureMismatch
-	// KpackIncomplete means that the archive lacks some of the binary's bundles. Name, Names, Total.
+	// KpackIncomplete means that the archive lacks some of the binary's bundles.
+	// Name, Names, Total; or Name and ReadError if it is truncated.
 	KpackIncomplete
 	// KpackOtherGPU means that the release loads the first GPU's archive for all. OtherGPU.
 	KpackOtherGPU
