@@ -174,6 +174,7 @@ var reasons = [loader.EndOfReasons]Reason{
 	loader.PathsUnreadable:        ReasonUnreadable,
 	loader.NotRead:                ReasonNotRead,
 	loader.CacheOnly:              ReasonRunTimeCode,
+	loader.ApplicationCompiles:    ReasonRunTimeCode,
 	loader.CompiledAtRunTime:      ReasonRunTimeCode,
 	loader.LinkInput:              ReasonLinkInput,
 	loader.OpenMPImage:            ReasonOpenMP,

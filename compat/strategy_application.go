@@ -1,15 +1,146 @@
 package compat
 
-import "github.com/gfxkit/gfxkit/internal/loader"
+import (
+	"maps"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/inventory"
+)
 
 // applicationStep holds the operands of a step of the kind [FixApplicationSetting].
-type applicationStep struct{} // HOOK(apps)
+type applicationStep struct {
+	name string
+	// enablesVulkan is set if the step turns on the Vulkan back end, and not the use of iGPUs.
+	enablesVulkan bool
+}
 
 // applicationNote holds the operands of a note on an application's own rules.
-type applicationNote struct{} // HOOK(apps)
+type applicationNote struct {
+	topic     applicationTopic
+	installed *inventory.Application
+	// leftOut is the judgement of the GPU that the note is about.
+	leftOut  *loader.GPUResult
+	gpu      loader.GPURef
+	variable string
+}
 
-// changeApplicationSettings makes an application use a GPU that its own rules leave out.
-func changeApplicationSettings(*fixSearch) []remedy { return nil } // HOOK(apps)
+type applicationTopic uint8
+
+const (
+	topicLeavesOut  applicationTopic = iota + 1 // leftOut, gpu
+	topicService                                // variable
+	topicIGPUCaveat                             // no fields
+	topicNoROCm                                 // no fields
+)
+
+// rulesOf returns the application that some software is, and its rules. Both are nil for any other software.
+func rulesOf(software *loader.Software) (*rocm.Library, *rocm.Rules) {
+	if software == nil {
+		return nil, nil
+	}
+	return rocm.ApplicationOf(software.Application)
+}
+
+// changeApplicationSettings makes an application use a GPU that its own rules leave out:
+// through ROCm if settings can do that, and through Vulkan.
+func changeApplicationSettings(f *fixSearch) []remedy {
+	library, rules := rulesOf(f.scenario.Software)
+	if library == nil || f.judged.Fallback == 0 {
+		return nil
+	}
+	needed := neededSettings(f, library, rules)
+	f.prerequisites = slices.Concat(f.prerequisites, needed) // no later strategy passes without them
+
+	// The later strategies do not run on a GPU that passes, and would take Vulkan for a success.
+	onROCm := *f
+	onROCm.scenario.WithoutVulkan = true
+	found := correctSettings(&onROCm)
+	if len(found) > 0 {
+		return found
+	}
+	if f.judged.Fallback == rocm.FallbackVulkan {
+		return slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm))
+	}
+
+	if rules.Vulkan != nil {
+		if on, _ := rules.Vulkan.Read(f.scenario.Env); !on {
+			needed = append(needed, turnOn(library, rules.Vulkan, true))
+		}
+	}
+	if found = f.tryAlone(needed...); found == nil {
+		return nil
+	}
+	// Vulkan ends the search, so the ways to ROCm are added here.
+	found[0].onlyPrerequisites = true
+	found[0].steps[len(needed)-1].application.enablesVulkan = true
+	found[0].steps[len(needed)-1].risk = LowRisk
+	return slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm), found)
+}
+
+// neededSettings returns the steps that undo what the application's own variables do to a GPU.
+func neededSettings(f *fixSearch, library *rocm.Library, rules *rocm.Rules) []step {
+	var steps []step
+	if name := rules.BackendVariable; f.scenario.Env[name] != "" {
+		_, shipped := f.scenario.install.shippedEnv[name]
+		steps = append(steps, step{Step: Step{Kind: FixUnsetVariable, Unset: []string{name}}, shipped: shipped})
+	}
+	gpu := &f.scenario.GPUs[f.gpu]
+	if rules.IGPUs != nil && (gpu.Integrated || gpu.Target.Processor.Integrated()) {
+		if on, _ := rules.IGPUs.Read(f.scenario.Env); !on {
+			steps = append(steps, turnOn(library, rules.IGPUs, false))
+		}
+	}
+	return steps
+}
+
+func turnOn(library *rocm.Library, setting *rocm.Switch, enablesVulkan bool) step {
+	on := setVariable(FixApplicationSetting, setting.Variable, "1")
+	on.application = applicationStep{name: library.Name, enablesVulkan: enablesVulkan}
+	return on
+}
 
 // applicationNotes returns what an application's own rules mean for a GPU, besides its verdict.
-func applicationNotes(scenario, loader.Result, int) []note { return nil } // HOOK(apps)
+func applicationNotes(s scenario, result loader.Result, i int) []note {
+	library, rules := rulesOf(s.Software)
+	if library == nil {
+		return nil
+	}
+	var notes []note
+	add := func(n applicationNote) {
+		n.installed = s.Software.Application
+		notes = append(notes, note{kind: noteApplication, application: n})
+	}
+	if len(s.Parts()) == 0 && len(s.Software.Missing) == 0 && library.Application.ROCmDownload != "" {
+		add(applicationNote{topic: topicNoROCm})
+	}
+	if !result.GPUs[i].Verdict.Runs() {
+		return notes
+	}
+
+	for other := range result.GPUs {
+		if gpu := &result.GPUs[other]; gpu.Seen.State == device.Hidden && gpu.Fallback != 0 {
+			add(applicationNote{topic: topicLeavesOut, leftOut: gpu, gpu: s.Ref(other)})
+		}
+	}
+	if rules.IGPUCaveat != "" && s.GPUs[i].Integrated {
+		add(applicationNote{topic: topicIGPUCaveat})
+	}
+	if name := firstOwnVariable(s); name != "" && s.Software.Application.Settings != "" {
+		add(applicationNote{topic: topicService, variable: name})
+	}
+	return notes
+}
+
+// firstOwnVariable returns the first of the variables that bear on the verdict and do not ship with the software.
+func firstOwnVariable(s scenario) string {
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		_, shipped := s.install.shippedEnv[name]
+		if !shipped && (rocm.IsRuntimeVariable(name) || rocm.IsApplicationVariable(name)) {
+			return name
+		}
+	}
+	return ""
+}

@@ -43,6 +43,8 @@ const (
 
 	compilesAtRunTime
 	callsHIP // so it must get its kernels from somewhere
+	opensHIP // with dlopen
+	translatesCUDA
 	usesVulkan
 	usesOpenCL
 	isInterpreter
@@ -75,6 +77,22 @@ func (b build) describe(fsys *scanfs.FS) inventory.Build {
 // findBuilds returns one example of each kind of build in a group, Python packages before binaries.
 // name is the group's name, and hasParts says whether it has any AMD GPU code.
 func findBuilds(g *group, name string, hasParts bool, found *walk.Result, unused roles.Unused) []build {
+	translator, file := findTranslator(g.files())
+	if translator == nil {
+		builds := ownBuilds(g, name, hasParts, found, unused)
+		if !slices.ContainsFunc(builds, func(b build) bool { return b.cause == builtForNVIDIA }) {
+			return builds
+		}
+		// A launcher puts a translator in the place of NVIDIA's libraries, so it can lie anywhere.
+		if translator, file = findTranslator(found.Files); translator == nil {
+			return builds
+		}
+	}
+	return []build{{cause: translatesCUDA, name: file.ReportName(), subject: translator.Name}}
+}
+
+// ownBuilds is findBuilds where there is no translator.
+func ownBuilds(g *group, name string, hasParts bool, found *walk.Result, unused roles.Unused) []build {
 	var builds []build
 	if pkg := packageBuild(g.scope, found); pkg.cause != noCause {
 		builds = append(builds, pkg)
@@ -95,6 +113,9 @@ func findBuilds(g *group, name string, hasParts bool, found *walk.Result, unused
 		return builds
 	}
 
+	if opener := findOpener(g, found, unused, builds); opener != nil {
+		builds = slices.Insert(builds, 0, buildOfFile(opener, opensHIP))
+	}
 	if opaque := opaqueArg(found.OtherArgs); opaque.cause != noCause {
 		builds = append(builds, opaque)
 	}
@@ -159,6 +180,22 @@ func causeOfBinary(file *scope.File) buildCause {
 		return usesOpenCL
 	}
 	return noCause
+}
+
+// findOpener returns a binary of a group without parts that opens HIP when it runs, or nil.
+// That takes reading the binaries' strings, so it is not done where the answer would change nothing.
+func findOpener(g *group, found *walk.Result, unused roles.Unused, builds []build) *scope.File {
+	usesHIP := func(b build) bool { return b.cause == compilesAtRunTime || b.cause == callsHIP }
+	isCodeInUse := func(file *scope.File) bool { return file.HasCode() && !unused.Has(file) }
+	if slices.ContainsFunc(builds, usesHIP) || slices.ContainsFunc(found.Files, isCodeInUse) {
+		return nil
+	}
+	for _, file := range slices.Concat(loadersFirst(found.Files), g.files()) {
+		if file.IsBinary() && !unused.Has(file) && !rocm.IsHostLibrary(file.Key()) && file.Host().OpensHIP() {
+			return file
+		}
+	}
+	return nil
 }
 
 func needsGPULibrary(file *scope.File) bool {

@@ -11,7 +11,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/roles"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
-	"github.com/gfxkit/gfxkit/internal/install/walk"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -47,10 +46,11 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 	env := scanfs.Env{Root: &sysroot.Root{FS: in.FS, Dir: "/", Host: in.Host}, Variables: in.Environ}
 	scopes := &scope.Table{}
 
-	found := walk.Walk(fsys, env.Root, scopes, in.Paths)
+	found := walkApplications(fsys, env.Root, scopes, in.Paths, opts)
 
 	assigner := roles.NewAssigner(fsys, opts.Roles)
 	unused := assigner.FindUnused(found, opts.AllFiles)
+	keepTranslators(unused)
 	sets := fileset.Find(found.Files, unused, assigner)
 
 	grouper := newGrouper(found, scopes, ldso.New(fsys, env, found.AllNames, opts.forLinker()), assigner)

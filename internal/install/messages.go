@@ -8,6 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // This file has the words for every typed cause. Nothing else looks at them.
@@ -37,6 +38,10 @@ func buildMessage(b build) string {
 		format = "%s compiles its kernels for the GPU when it runs"
 	case callsHIP:
 		format = "%s calls HIP but holds no GPU code: it compiles or loads its kernels when it runs"
+	case opensHIP:
+		format = "%s opens HIP when it runs and holds no GPU code: it compiles or loads its kernels then"
+	case translatesCUDA:
+		format = "%s runs CUDA software on ROCm, and compiles its kernels for the GPU when it runs"
 	case usesVulkan:
 		format = "%s uses Vulkan, whose driver compiles its kernels when it runs"
 	case usesOpenCL:
@@ -58,6 +63,19 @@ func buildMessage(b build) string {
 func replaceFrameworkMessage(framework *rocm.Framework) string {
 	return fmt.Sprintf("uninstall it first (pip uninstall %s), or pip will keep it; then install the ROCm build",
 		strings.Join(framework.Uninstall, " "))
+}
+
+// settingsMessage returns the text of inventory.Application.Settings for an application that runs as a service.
+func settingsMessage(app application, system target.OS, isImage bool) string {
+	switch {
+	case isImage:
+		return "in the container's environment (docker run -e NAME=value)"
+	case system == target.Windows:
+		return fmt.Sprintf("in your account's environment variables, then quit %s and start it again", app.name)
+	}
+	const format = `in %[1]s's service: run "sudo systemctl edit %[2]s", add Environment=NAME=value under [Service], ` +
+		`then run "sudo systemctl restart %[2]s"`
+	return fmt.Sprintf(format, app.name, app.Service)
 }
 
 // skipMessage returns the text of inventory.Skipped.Reason.
@@ -92,6 +110,8 @@ func skipCauseMessage(reason scanfs.SkipReason) string {
 		return fmt.Sprintf("%s points to another directory", reason.Variable)
 	case scanfs.UnreferencedKpack:
 		return "a kpack archive that no binary here refers to"
+	case scanfs.OldVersion:
+		return fmt.Sprintf("the newest version that %s has here does not use it", reason.Application)
 	}
 	return ""
 }

@@ -150,6 +150,8 @@ const (
 	ApplicationSkipsIGPU
 	// ApplicationRefusesGPU means that the processor is not on the application's own list. Library, Fallback.
 	ApplicationRefusesGPU
+	// ApplicationCompiles means that the application compiles the GPU's kernels when it runs. Library, Processor.
+	ApplicationCompiles
 
 	// BadDeviceList means that ROCr's list of visible devices has an empty item. Variables.
 	BadDeviceList

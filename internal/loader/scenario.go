@@ -16,6 +16,8 @@ type Scenario struct {
 	OS       target.OS
 	// TrustEntryIDs takes code that the scan did not read to be what its name says.
 	TrustEntryIDs bool
+	// WithoutVulkan keeps an application from falling back to Vulkan, so that only ROCm can make a GPU pass.
+	WithoutVulkan bool
 }
 
 // Result is the judgement of a scenario.
@@ -72,7 +74,7 @@ func (s *Scenario) Judge() Result {
 	var runs []run
 	var unread, unreadKernels []target.Processor
 	for sim := range s.simulations() {
-		result := sim.run()
+		result := sim.runApplication()
 		runs = append(runs, run{Result: result, assumed: sim.hip.assumed})
 		unread = sliceutil.AppendUnique(unread, result.Unread...)
 		unreadKernels = sliceutil.AppendUnique(unreadKernels, result.UnreadKernels...)

@@ -81,6 +81,8 @@ type Vulkan struct {
 	Get, Select string
 	// DebianPackage holds it, where the application comes from Debian.
 	DebianPackage string
+	// Backend is its name in [Rules.BackendVariable].
+	Backend string
 	// DeviceList is an environment variable that turns it off with the value -1.
 	DeviceList string
 }
@@ -106,8 +108,10 @@ type Rules struct {
 	IGPUCaveat string
 	// Vulkan is set if an environment variable turns the Vulkan back end on or off. Otherwise it is on.
 	Vulkan *Switch
-	// BackendVariable limits the application to the back end whose directory it names.
+	// BackendVariable limits the application to the back end whose directory it names,
+	// unless its value matches BackendIgnores.
 	BackendVariable string
+	BackendIgnores  Patterns
 	// Isolates is set if it picks a back end for each GPU, and hides from HIP those that it leaves out.
 	Isolates bool
 }

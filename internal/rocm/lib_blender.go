@@ -36,6 +36,7 @@ var blender = Library{
 var hipRT = Library{
 	Name:          "HIP RT",
 	Source:        "blender/cycles 97dbe6f57 (2026-07-13): src/device/hiprt/device_impl.cpp",
+	Keys:          "kernel_rt_*",
 	OptionalPaths: "kernel_rt_gfx* hiprt*.hipfb oro_compiled_kernels* libhiprt[0-9]* hiprt[0-9]*.dll",
 	Gap:           Gap{Feature: "hardware ray tracing"},
 }

@@ -33,6 +33,7 @@ var ollama = Library{
 			Files:      []string{"vulkan/*ggml-vulkan.*", "*ggml-vulkan.*"},
 			Get:        "install Ollama's main download, which has the Vulkan back end; its rocm image does not",
 			Select:     "hide the GPUs from ROCm with HIP_VISIBLE_DEVICES=-1",
+			Backend:    "vulkan",
 			DeviceList: ggmlVulkanDevices,
 		},
 		ROCmDownload: "ollama-linux-amd64-rocm.tar.zst, ollama-windows-amd64-rocm.zip or the image ollama/ollama:rocm",
@@ -46,6 +47,7 @@ var ollama = Library{
 				DefaultIGPUs:    []target.Processor{"gfx1151"}, // from 0.30.1
 				Vulkan:          &Switch{Variable: "OLLAMA_VULKAN", Default: true},
 				BackendVariable: "OLLAMA_LLM_LIBRARY",
+				BackendIgnores:  "mlx_*",
 				Isolates:        true,
 			},
 			{

@@ -17,6 +17,8 @@ type SkipReason struct {
 	Framework *rocm.Framework
 	// Variable is the environment variable that points elsewhere, for [Overridden].
 	Variable string
+	// Application is the program that has a newer version, for [OldVersion].
+	Application string
 	// Err is set if the file could not be read either.
 	Err error
 }
@@ -49,6 +51,8 @@ const (
 	Overridden
 	// UnreferencedKpack is a kpack archive that none of the install's split binaries names.
 	UnreferencedKpack
+	// OldVersion is a directory that an application kept when it was updated.
+	OldVersion
 )
 
 // Skip records that a file or directory takes no part in the verdict.
