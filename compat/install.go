@@ -166,7 +166,8 @@ func (p *preparedInstall) covers() []target.Processor {
 		return covered
 	}
 	runs := func(s scenario) bool { return s.judge().GPUs[0].Verdict.Runs() }
-	partsOnly := &loader.Software{Parts: p.software.Parts}
+	hasCode := func(part loader.Part) bool { return part.Refusal == nil }
+	partsOnly := &loader.Software{Parts: sliceutil.Filter(p.software.Parts, hasCode)}
 	for _, processor := range target.Processors() {
 		if processor.IsGeneric() {
 			continue

@@ -80,6 +80,8 @@ type tally struct {
 	total int
 	// onlyNotBuilt is set if none of the worst parts has any code for the processor.
 	onlyNotBuilt bool
+	// onlyRefused is set if all of them are binaries that cannot be loaded.
+	onlyRefused bool
 }
 
 func (t *tally) add(part *inventory.Part, found *Finding) {
@@ -88,10 +90,14 @@ func (t *tally) add(part *inventory.Part, found *Finding) {
 	case found.Verdict == OK:
 	case found.Verdict > t.worst.Verdict:
 		t.worst, t.bad = *found, []*inventory.Part{part}
-		t.onlyNotBuilt = found.IsNotBuilt()
+		t.onlyNotBuilt, t.onlyRefused = found.IsNotBuilt(), found.Refusal != nil
 	case found.Verdict == t.worst.Verdict:
 		t.bad = append(t.bad, part)
 		t.onlyNotBuilt = t.onlyNotBuilt && found.IsNotBuilt()
+		t.onlyRefused = t.onlyRefused && found.Refusal != nil
+		if found.Refusal != nil && t.worst.Refusal == nil {
+			t.worst.Error = found.Error // the dynamic linker's error comes before any of HIP's
+		}
 		if t.worst.Category == CategoryOtherGPU {
 			t.worst = *found // a failure of the GPU's own matters more
 		}
@@ -113,5 +119,8 @@ func (t *tally) finding(verdict Verdict, gpu target.ID) Finding {
 		cause.Reason = PartsFailByOtherGPU
 	}
 	worst := &t.worst
+	if t.onlyRefused {
+		cause.Refusal = worst.Refusal
+	}
 	return Finding{Verdict: verdict, Category: worst.Category, Cause: cause, Error: worst.Error, Worst: worst.Reason}
 }

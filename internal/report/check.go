@@ -63,7 +63,8 @@ func (r *Runner) Check(ctx context.Context, req CheckRequest) (*Check, error) {
 	// The libraries' own variables, such as their search paths, can be changed too.
 	scanOpts.Environ = req.Machines.Env.applyToList(scanOpts.Environ)
 	compatOpts := req.compatOptions()
-	compatOpts.SameHost = req.Machines.isLocal()
+	// A machine without a GPU is not where the software will run.
+	compatOpts.SameHost = req.Machines.isLocal() && c.NoGPU == ""
 	compatOpts.MachineProblems = machineProblems
 	c.Report, err = gfxkit.Check(ctx, req.Paths, machines, gfxkit.Options{
 		Scan:    scanOpts,
