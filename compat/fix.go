@@ -36,12 +36,17 @@ type Step struct {
 	// Targets are the processors to compile for, or the one that an override names.
 	Targets []target.Processor `json:"targets,omitempty"`
 	// CompilerFlags and CompilerEnv are for the compiler, and not for the program.
+	// They are empty if users do not compile any of the parts themselves.
 	CompilerFlags []string   `json:"compiler_flags,omitempty"`
 	CompilerEnv   device.Env `json:"compiler_env,omitempty"`
 	// ROCm is the release to use.
 	ROCm inventory.Version `json:"rocm,omitzero"`
-	// Packages are requirements as pip takes them.
+	// Components names the packages, libraries and programs to replace.
+	Components []string `json:"components,omitempty"`
+	// Packages are those to install or replace, as their package manager takes them.
 	Packages []string `json:"packages,omitempty"`
+	// Commands are lines for the system's shell that carry out the step. Summary has them too.
+	Commands []string `json:"commands,omitempty"`
 	// Paths are those of parts, or the names of missing libraries.
 	Paths []string `json:"paths,omitempty"`
 	// Kernels are those that cannot start under an override.

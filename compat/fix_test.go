@@ -20,6 +20,7 @@ var ignoreSentences = cmp.Options{
 
 func TestReasonsAndSteps(t *testing.T) {
 	type steps = []compat.Step
+	library := []string{"librequired.so"}
 	for _, c := range []struct {
 		name, rocm, gpus, env string
 		bundle                inventory.Bundle
@@ -31,6 +32,7 @@ func TestReasonsAndSteps(t *testing.T) {
 			"not built", "6.3", "gfx1010", "", bundleOf("gfx1030"), compat.ReasonMissingCode,
 			compat.Fix{Kind: compat.FixRebuild, RiskLevel: compat.NoRisk, Steps: steps{{
 				Kind: compat.FixRebuild, Targets: []target.Processor{"gfx1010"}, CompilerFlags: []string{"--offload-arch=gfx1010"},
+				Paths: library, Components: library,
 			}}},
 		},
 		{
@@ -63,7 +65,10 @@ func TestReasonsAndSteps(t *testing.T) {
 		{
 			"CCOB v1", "7.2", "gfx1100", "", bundleOf("gfx1100", compressed(1)), compat.ReasonCompressedBundle,
 			compat.Fix{Kind: compat.FixRebuild, RiskLevel: compat.NoRisk, Steps: steps{
-				{Kind: compat.FixRebuild, CompilerEnv: device.Env{"COMPRESSED_BUNDLE_FORMAT_VERSION": "2"}},
+				{
+					Kind: compat.FixRebuild, CompilerEnv: device.Env{"COMPRESSED_BUNDLE_FORMAT_VERSION": "2"},
+					Paths: library, Components: library,
+				},
 			}},
 		},
 		{
@@ -72,7 +77,10 @@ func TestReasonsAndSteps(t *testing.T) {
 			compat.ReasonBadOverride,
 			compat.Fix{Kind: compat.FixRebuild, RiskLevel: compat.NoRisk, Steps: steps{
 				{Kind: compat.FixUnsetVariable, Unset: []string{device.EnvOverride}},
-				{Kind: compat.FixRebuild, Targets: []target.Processor{"gfx1010"}, CompilerFlags: []string{"--offload-arch=gfx1010"}},
+				{
+					Kind: compat.FixRebuild, Targets: []target.Processor{"gfx1010"}, CompilerFlags: []string{"--offload-arch=gfx1010"},
+					Paths: library, Components: library,
+				},
 				{Kind: compat.FixHideGPUs, GPUs: []int{0}, Env: device.Env{"HIP_VISIBLE_DEVICES": "1"}},
 			}},
 		},

@@ -63,15 +63,12 @@ func stepText(s *step) string {
 		return "keep the GPU that is older than Vega away from the program, " +
 			"for example in a container that gets only the other GPUs' /dev/dri/renderD* files"
 	case FixReinstall:
-		return english.Plural(len(s.Paths),
-			"reinstall the package that the missing files belong to",
-			"reinstall the packages that the missing files belong to")
+		return reinstallText(s)
 	case FixInstallPackages:
-		return fmt.Sprintf("install the device %s for this GPU: pip install %s",
-			english.Plural(len(s.Packages), "package", "packages"), strings.Join(s.Packages, " "))
+		packages := english.Plural(len(s.Packages), "package", "packages")
+		return fmt.Sprintf("install the device %s for this GPU%s", packages, commandsText(s))
 	case FixInstallLibraries:
-		return fmt.Sprintf("install the missing %s %s",
-			english.Plural(len(s.Paths), "library", "libraries"), english.List(s.Paths, 0))
+		return installLibrariesText(s)
 	case FixChangeROCm:
 		if s.upgrade {
 			return fmt.Sprintf("use ROCm %s or later", s.ROCm)
@@ -88,21 +85,9 @@ func stepText(s *step) string {
 	case FixApplicationSetting:
 		return applicationStepText(s)
 	case FixUseVulkan:
-		return "use the program's Vulkan back end, if it has one; overrides do not work on Windows"
+		return vulkanText(s)
 	}
 	return ""
-}
-
-func rebuildText(s *step) string {
-	settings := slices.Clone(s.CompilerFlags)
-	for _, name := range slices.Sorted(maps.Keys(s.CompilerEnv)) {
-		settings = append(settings, fmt.Sprintf("%s=%s in the compiler's environment", name, s.CompilerEnv[name]))
-	}
-	if len(s.Targets) == 0 {
-		return "rebuild it with " + english.List(settings, 0)
-	}
-	return fmt.Sprintf("use a build that has %s (compile with %s)",
-		english.List(s.Targets, 0), english.List(settings, 0))
 }
 
 func remedyRiskText(r *remedy) string {
@@ -151,6 +136,10 @@ func stepRisks(s *step) []string {
 		return risks
 	case FixBypassLibrary:
 		return []string{s.library.Gap.Bypass.Cost}
+	case FixRebuild:
+		return rebuildRisks(s)
+	case FixReinstall, FixInstallLibraries:
+		return packageRisks(s)
 	case FixInstallPackages:
 		return []string{"Install it from the same package index as the rest. Not every GPU has a device package."}
 	case FixClearExecStack, FixAllowExecStack, FixLibraryPath:

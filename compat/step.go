@@ -7,6 +7,7 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // step is a [Step] that has not been worded yet, and its effect on a scenario.
@@ -32,8 +33,16 @@ type step struct {
 	linkedHIP int
 	library   *rocm.Library
 	// advice is what the scan knows about replacing a build.
-	advice      string
-	override    overrideStep
+	advice   string
+	override overrideStep
+	rebuild  rebuildOperands
+	vulkan   vulkanStep
+	// system is the one whose shell takes the step's commands.
+	system target.OS
+	// unsupplied names the files for which no package is known.
+	unsupplied []string
+	// usesIndex is set if a command takes packages from Python's indexes.
+	usesIndex   bool
 	refusal     refusalStep
 	application applicationStep
 }

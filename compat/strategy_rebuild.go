@@ -29,8 +29,7 @@ func rebuildOrChangeROCm(f *fixSearch) []remedy {
 		return changeROCm()
 	}
 
-	processor := []target.Processor{f.scenario.GPUs[f.gpu].Target.Processor}
-	found := f.try(rebuildStep(f.scenario, processor))
+	found := f.tryRebuild()
 	if f.judged.Category == loader.CategoryRuntime {
 		found = append(changeROCm(), found...)
 	}
@@ -38,9 +37,65 @@ func rebuildOrChangeROCm(f *fixSearch) []remedy {
 		if len(found) > 0 {
 			break
 		}
-		found = f.try(release, rebuildStep(f.scenario.with(release), processor))
+		found = f.tryRebuild(release)
 	}
 	return found
+}
+
+// tryRebuild tries a rebuild for the GPU after some steps.
+func (f *fixSearch) tryRebuild(before ...step) []remedy {
+	s := f.scenario.with(before...)
+	processor := []target.Processor{s.GPUs[f.gpu].Target.Processor}
+	alone := judgeEachAlone(s)
+	all := partsToRebuild(s, processor, alone)
+	if len(all) == 0 {
+		return nil
+	}
+	try := func(indexes []int) []remedy {
+		return f.tryAndComplete(append(slices.Clip(before), replaceParts(s, processor, alone, indexes)))
+	}
+	if fewer := withoutRestorable(s, alone[processor[0]], all); len(fewer) < len(all) {
+		if found := try(fewer); found != nil {
+			return found
+		}
+	}
+	return try(all)
+}
+
+// tryAndComplete tries steps that end in a rebuild. What other builds do not cure,
+// such as a missing library, it leaves to further steps.
+func (f *fixSearch) tryAndComplete(steps []step) []remedy {
+	if missing := requiredMissing(f.scenario.Software); len(missing) > 0 {
+		steps = append(steps, installLibrariesStep(f.scenario, missing))
+	}
+	found := f.try(steps...)
+	if found == nil {
+		found = f.tryWithFurtherSteps(steps)
+	}
+	for i := range found {
+		found[i].kind = FixRebuild
+	}
+	return found
+}
+
+// tryWithFurtherSteps returns a remedy of the steps and of one more fix, for what still fails after them.
+func (f *fixSearch) tryWithFurtherSteps(steps []step) []remedy {
+	changed := f.scenario.with(steps...)
+	result := changed.judge()
+	rest := &fixSearch{scenario: changed, gpu: f.gpu, judged: &result.GPUs[f.gpu], prerequisites: f.prerequisites}
+	if rest.judged.Verdict == loader.NotJudged {
+		return nil
+	}
+	for _, find := range [...]func(*fixSearch) []remedy{
+		changeApplicationSettings, removeRefusals, moveFiles, restoreFiles,
+	} {
+		for _, further := range find(rest) {
+			if all := slices.Concat(steps, further.steps); f.passes(f.scenario.with(all...).judge()) {
+				return remedyOf(all...)
+			}
+		}
+	}
+	return nil
 }
 
 // otherReleases returns a step to each other release: the newer ones and then the older, the nearest first.
@@ -64,45 +119,89 @@ func otherReleases(current *loader.Runtime) []step {
 	return append(newer, older...)
 }
 
-// rebuildStep switches to a build that has code for the processors, in formats that the runtime reads.
-func rebuildStep(s scenario, processors []target.Processor) step {
-	anyPartLacks := func(p target.Processor) bool {
-		return slices.ContainsFunc(s.Parts(), func(part loader.Part) bool { return requiredPartLacks(part, p) })
-	}
-	rebuild := step{Step: Step{Kind: FixRebuild, Targets: processors}}
-	rebuild.CompilerFlags, rebuild.CompilerEnv = formatSettings(s.Parts(), &s.Runtime)
-	if len(rebuild.CompilerFlags)+len(rebuild.CompilerEnv) > 0 {
-		// The formats are at fault, so a target needs naming only if it is absent too.
-		rebuild.Targets = sliceutil.Filter(processors, anyPartLacks)
-	}
-	if len(rebuild.Targets) > 0 {
-		offloadArch := rocm.FlagOffloadArch + english.Join(rebuild.Targets, ",")
-		rebuild.CompilerFlags = slices.Insert(rebuild.CompilerFlags, 0, offloadArch)
-	}
+// rebuildOperands holds the operands of a step of the kind [FixRebuild].
+type rebuildOperands struct {
+	replaced []replacement
+	// formatFlags are the compiler flags that do not name a target.
+	formatFlags []string
+	// release is the one whose formats the new builds must have.
+	release rocm.Release
+	// isAll is set if no required part is kept.
+	isAll bool
+	// unreadable counts the paths that may need replacing too.
+	unreadable int
+}
 
-	// The other GPUs keep what they have, and gain nothing.
-	var built []target.ID
-	for _, p := range s.processors() {
-		if slices.Contains(processors, p) || !anyPartLacks(p) {
-			built = append(built, target.ID{Processor: p})
-		}
-	}
+// rebuildStep replaces the parts that do not load on the processors, and no others, with builds that do.
+// Its Paths are empty if there is no such part.
+func rebuildStep(s scenario, processors []target.Processor) step {
+	alone := judgeEachAlone(s)
+	return replaceParts(s, processors, alone, partsToRebuild(s, processors, alone))
+}
+
+// replaceParts returns the step that replaces the parts at some indexes with builds for the processors.
+func replaceParts(s scenario, processors []target.Processor, alone resultsAlone, indexes []int) step {
+	rebuild := step{Step: Step{Kind: FixRebuild}, system: s.OS}
+	rebuild.rebuild = rebuildOperands{release: s.Runtime.Oldest(), isAll: true, unreadable: s.Software.Unreadable}
 	version := newestSafeCodeObject(&s.Runtime)
-	rebuild.apply = func(s *loader.Scenario) { s.Software = compiledLibrary(built, version) }
+	var old []loader.Part
+	rebuilt := map[string]loader.Part{}
+	for p, part := range s.Parts() {
+		if _, isReplaced := slices.BinarySearch(indexes, p); !isReplaced {
+			rebuild.rebuild.isAll = rebuild.rebuild.isAll && part.Role == inventory.Optional
+			continue
+		}
+		replaced := replacementOf(s, &part)
+		// The other GPUs keep what they have, and gain nothing.
+		lacking, kept := splitProcessors(s.processors(), func(other target.Processor) bool {
+			return !slices.Contains(processors, other) && !loadsAlone(p, alone[other])
+		})
+		replaced.targets = kept
+		old, rebuilt[part.Path] = append(old, part), rebuiltPart(&part, kept, lacking, version)
+		rebuild.Paths = append(rebuild.Paths, part.Path)
+		rebuild.rebuild.replaced = addReplacement(rebuild.rebuild.replaced, replaced)
+	}
+	rebuild.setCompilerSettings(old, processors, &s.Runtime)
+
+	rebuild.apply = editSoftware(func(software *loader.Software) {
+		software.Unreadable = 0 // the step's risk says so
+		for p, part := range software.Parts {
+			if replacement, ok := rebuilt[part.Path]; ok && part.Refusal == nil {
+				software.Parts[p] = replacement
+			}
+		}
+	})
+	if s.Software.Unreadable > 0 {
+		rebuild.risk = LowRisk
+	}
 	return rebuild
 }
 
-// requiredPartLacks reports whether a part is required, and has a bundle without an entry for the processor itself.
-func requiredPartLacks(part loader.Part, p target.Processor) bool {
-	if part.Role == inventory.Optional {
-		return false
+func splitProcessors(all []target.Processor, test func(target.Processor) bool) (yes, no []target.Processor) {
+	return sliceutil.Filter(all, test), slices.DeleteFunc(slices.Clone(all), test)
+}
+
+// setCompilerSettings fills in what a rebuild step says about the new builds of some parts.
+func (s *step) setCompilerSettings(old []loader.Part, processors []target.Processor, runtime *loader.Runtime) {
+	flags, env := formatSettings(old, runtime)
+	s.Targets = processors
+	if len(flags)+len(env) > 0 {
+		// The formats are at fault, so a target needs naming only if it is absent too.
+		s.Targets = sliceutil.Filter(processors, func(p target.Processor) bool {
+			return slices.ContainsFunc(old, func(part loader.Part) bool { return partLacks(&part, p) })
+		})
 	}
-	if part.Side != nil {
-		return !slices.ContainsFunc(part.Targets, func(id target.ID) bool { return id.Processor == p })
+	for _, replaced := range s.rebuild.replaced {
+		s.Components = append(s.Components, replaced.name)
+		s.Packages = sliceutil.AppendUnique(s.Packages, replaced.owner.Name)
 	}
-	return slices.ContainsFunc(part.Classes, func(class loader.BundleClass) bool {
-		return !slices.ContainsFunc(class.Entries, func(e inventory.Entry) bool { return e.Target.Processor == p })
-	})
+	if !slices.ContainsFunc(s.rebuild.replaced, func(r replacement) bool { return r.build != inventory.Prebuilt }) {
+		return
+	}
+	s.rebuild.formatFlags, s.CompilerFlags, s.CompilerEnv = flags, flags, env
+	if len(s.Targets) > 0 {
+		s.CompilerFlags = slices.Concat([]string{rocm.FlagOffloadArch + english.Join(s.Targets, ",")}, flags)
+	}
 }
 
 // newestSafeCodeObject returns the newest version of code object that the runtime is sure to load.

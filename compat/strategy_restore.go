@@ -2,30 +2,92 @@ package compat
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/shell"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// restoreFiles returns one remedy that gives every required part the side files that it lacks, if that is enough.
+// restoreFiles returns one remedy that gives the software the side files and libraries that it lacks,
+// if that is enough.
 func restoreFiles(f *fixSearch) []remedy {
 	steps := restoreSteps(f)
 	if len(steps) == 0 {
 		return nil
 	}
 	found := f.try(steps...)
-	missing := f.scenario.Software.Missing
+	missing := requiredMissing(f.scenario.Software)
 	if found != nil || len(missing) == 0 {
 		return found
 	}
-	install := step{Step: Step{Kind: FixInstallLibraries}}
-	for _, library := range missing {
-		install.Paths = append(install.Paths, library.Name)
+	return f.try(slices.Insert(steps, 0, installLibrariesStep(f.scenario, missing))...)
+}
+
+func requiredMissing(software *loader.Software) []inventory.MissingLibrary {
+	return sliceutil.Filter(software.Missing, func(l inventory.MissingLibrary) bool { return l.Role != inventory.Optional })
+}
+
+// installLibrariesStep installs missing libraries, with the commands of their packages where those are known.
+func installLibrariesStep(s scenario, libraries []inventory.MissingLibrary) step {
+	install := step{Step: Step{Kind: FixInstallLibraries}, system: s.OS}
+	var absent, deleted []inventory.Package
+	for _, library := range libraries {
+		install.Paths = sliceutil.AppendUnique(install.Paths, library.Name)
+		switch {
+		case rocm.Requirement(library.Package) == "":
+			install.unsupplied = sliceutil.AppendUnique(install.unsupplied, library.Name)
+		case library.Package.Installed:
+			deleted = append(deleted, library.Package)
+		default:
+			absent = append(absent, library.Package)
+		}
 	}
-	install.apply = editSoftware(func(s *loader.Software) { s.Missing = nil })
-	return f.try(slices.Insert(steps, 0, install)...)
+	install.addCommands(rocm.InstallCommand, absent)
+	install.addCommands(rocm.ReinstallCommand, deleted)
+	if len(install.Commands) > 0 {
+		install.risk = LowRisk
+	}
+
+	names := install.Paths
+	install.apply = editSoftware(func(software *loader.Software) {
+		software.Missing = sliceutil.Filter(software.Missing, func(l inventory.MissingLibrary) bool {
+			return !slices.Contains(names, l.Name)
+		})
+	})
+	return install
+}
+
+// addCommands adds packages to a step, and one command for each manager and environment that they have.
+func (s *step) addCommands(command func(inventory.Package, ...string) []string, packages []inventory.Package) {
+	var places []inventory.Package
+	requirements := map[inventory.Package][]string{}
+	for _, pkg := range packages {
+		place := inventory.Package{Manager: pkg.Manager, Environment: pkg.Environment}
+		places = sliceutil.AppendUnique(places, place)
+		requirements[place] = sliceutil.AppendUnique(requirements[place], rocm.Requirement(pkg))
+	}
+	for _, place := range places {
+		s.Packages = append(s.Packages, requirements[place]...)
+		if words := command(place, requirements[place]...); words != nil && len(requirements[place]) > 0 {
+			s.Commands = append(s.Commands, shell.Join(s.system, words...))
+			s.usesIndex = s.usesIndex || rocm.InstallsWheels(place.Manager)
+		}
+	}
+}
+
+// deviceWheel returns a requirement as a package for the installer of the part that it completes.
+func deviceWheel(part *inventory.Part, requirement string) inventory.Package {
+	wheel := inventory.Package{Manager: inventory.Pip}
+	if rocm.InstallsWheels(part.Owner.Manager) {
+		wheel = part.Owner
+	}
+	wheel.Name, wheel.Version, _ = strings.Cut(requirement, "==")
+	return wheel
 }
 
 // restoreOptionalFiles is restoreFiles for software that already runs.
@@ -52,13 +114,23 @@ func restoreSteps(f *fixSearch) []step {
 	if len(parts) == 0 {
 		return nil
 	}
-	var variables, deleted, packages []string
+	id := target.ID{Processor: f.judged.Seen.Target.Processor}
+	var variables, deleted []string
+	var broken, packages []inventory.Package
 	for _, p := range parts {
-		lacks := f.judged.Parts[p].Lacks
+		part, lacks := f.scenario.Parts()[p].Part, f.judged.Parts[p].Lacks
 		variables = sliceutil.AppendUnique(variables, lacks.Variable)
-		packages = sliceutil.AppendUnique(packages, lacks.Package)
-		if lacks.Deleted {
-			deleted = append(deleted, f.scenario.Parts()[p].Path)
+		if lacks.Package != "" {
+			packages = append(packages, deviceWheel(part, lacks.Package))
+		}
+		if !lacks.Deleted {
+			continue
+		}
+		deleted = append(deleted, part.Path)
+		if part.Side.Package == "" {
+			broken = append(broken, part.Owner)
+		} else {
+			broken = append(broken, deviceWheel(part, rocm.ForProcessor(part.Side.Package, id.Processor)))
 		}
 	}
 
@@ -68,14 +140,15 @@ func restoreSteps(f *fixSearch) []step {
 		steps = append(steps, step{Step: unset, unchecked: true, risk: LowRisk})
 	}
 	if len(deleted) > 0 {
-		steps = append(steps, step{Step: Step{Kind: FixReinstall, Paths: deleted}})
+		steps = append(steps, reinstallStep(f.scenario, deleted, broken))
 	}
 	if len(packages) > 0 {
-		steps = append(steps, step{Step: Step{Kind: FixInstallPackages, Packages: packages}, risk: LowRisk})
+		install := step{Step: Step{Kind: FixInstallPackages}, risk: LowRisk, system: f.scenario.OS}
+		install.addCommands(rocm.InstallCommand, packages)
+		steps = append(steps, install)
 	}
 
 	// The steps are only ever tried together, so the first can have the effect of all.
-	id := target.ID{Processor: f.judged.Seen.Target.Processor}
 	code := compiledBundle([]target.ID{id}, newestSafeCodeObject(&f.scenario.Runtime))
 	steps[0].apply = editSoftware(func(s *loader.Software) {
 		for _, p := range parts {
@@ -83,6 +156,21 @@ func restoreSteps(f *fixSearch) []step {
 		}
 	})
 	return steps
+}
+
+// reinstallStep restores the files of some parts, each of which has the package at the same index.
+func reinstallStep(s scenario, paths []string, packages []inventory.Package) step {
+	reinstall := step{Step: Step{Kind: FixReinstall, Paths: paths}, system: s.OS}
+	for i, pkg := range packages {
+		if rocm.Requirement(pkg) == "" {
+			reinstall.unsupplied = append(reinstall.unsupplied, pathutil.BaseName(paths[i]))
+		}
+	}
+	reinstall.addCommands(rocm.ReinstallCommand, packages)
+	if reinstall.usesIndex {
+		reinstall.risk = LowRisk
+	}
+	return reinstall
 }
 
 // addSideFiles returns a copy of a part that has complete side files for a target, in place of those it had.

@@ -2,6 +2,7 @@ package install
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/install/kerneldir"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
@@ -85,7 +86,7 @@ func buildSystemOf(file *scope.File) inventory.BuildSystem {
 
 // uninstallCommand returns the command that removes a framework's build from an environment, and the manager
 // that installed it. The command is "" if there is none.
-func uninstallCommand(fsys *scanfs.FS, in *scope.Scope, system target.OS) (string, inventory.Manager) {
+func uninstallCommand(fsys *scanfs.FS, in *scope.Scope) (string, inventory.Manager) {
 	build := in.Packages.Framework()
 	owner := owners.New(fsys).OfDir(in, build.Dir)
 	names := []string{owner.Name}
@@ -94,6 +95,10 @@ func uninstallCommand(fsys *scanfs.FS, in *scope.Scope, system target.OS) (strin
 	}
 	if names[0] == "" {
 		return "", owner.Manager
+	}
+	system := target.Linux
+	if strings.Contains(build.Dir, "/Lib/") { // Lib/site-packages
+		system = target.Windows
 	}
 	return shell.Join(system, rocm.UninstallCommand(owner, names...)...), owner.Manager
 }

@@ -98,31 +98,32 @@ func RPMCapability(soname string) string { return soname + "()(64bit)" }
 // HasPackagesFor reports whether ROCm is packaged for a CPU, named as a scan does.
 func HasPackagesFor(machine string) bool { return machine == "x86-64" || machine == "aarch64" }
 
-// Backends describes software that has a back end for HIP, and one for Vulkan that can replace it.
+// Backends describes a library that has a back end for HIP, and one for Vulkan that can replace it.
 type Backends struct {
-	// Name is what users call the software.
 	Name string
-	// HIPKeys and VulkanKeys match the libraries of the two back ends.
-	HIPKeys, VulkanKeys Patterns
-	BuildSystem         inventory.BuildSystem
-	// VulkanOption makes its build compile the Vulkan back end.
-	VulkanOption string
-	// DebianHIP and DebianVulkan end the names of Debian's packages, which start with DebianPrefix.
-	DebianPrefix, DebianHIP, DebianVulkan string
+	// HIPKeys match the binaries that can hold the HIP back end.
+	HIPKeys     Patterns
+	BuildSystem inventory.BuildSystem
+	// DebianPackage is a pattern for Debian's package of the HIP back end.
+	DebianPackage string
+	// Vulkan is for a program that has no description of its own.
+	Vulkan Vulkan
 }
 
-// Before 2025 the HIP back end was compiled into a library that was named for CUDA.
+// With both back ends installed, ggml uses both, and aborts if HIP has no code for the GPU.
+// A static build has the back end in the program.
 //
 // Source: Debian's llama.cpp 0.7.0 and ggml 0.27.0, run in December 2026; ggml-org/llama.cpp docs/build.md.
 var ggmlBackends = Backends{
-	Name:         "ggml",
-	HIPKeys:      "ggml-hip ggml-cuda ggml",
-	VulkanKeys:   "ggml-vulkan",
-	BuildSystem:  inventory.CMakeBuild,
-	VulkanOption: "-DGGML_VULKAN=ON",
-	DebianPrefix: "libggml",
-	DebianHIP:    "-backend-hip",
-	DebianVulkan: "-backend-vulkan",
+	Name:          "ggml",
+	HIPKeys:       "ggml-hip ggml-cuda ggml llama llama-* whisper whisper-*",
+	BuildSystem:   inventory.CMakeBuild,
+	DebianPackage: "libggml*-backend-hip",
+	Vulkan: Vulkan{
+		Get:           "get a build with -DGGML_VULKAN=ON",
+		Select:        "hide the GPUs from ROCm with " + EnvHIPVisible + "=-1",
+		DebianPackage: "libggml0-backend-vulkan",
+	},
 }
 
 // BackendsOf returns the software whose HIP back end is a library with GPU code and this [LibraryKey], or nil.
@@ -132,12 +133,6 @@ func BackendsOf(key string) *Backends {
 	}
 	return nil
 }
-
-// NoDevices is the value of [EnvHIPVisible] with which HIP finds no GPU. ggml prefers HIP to Vulkan
-// while it finds one, and aborts if that has no code.
-//
-// Source: measured with Debian's llama.cpp, with both back ends installed.
-const NoDevices = "-1"
 
 // DebianVulkanDriver is the package of Mesa's Vulkan driver, which ggml's back end only suggests.
 const DebianVulkanDriver = "mesa-vulkan-drivers"

@@ -87,7 +87,7 @@ func unpackedName(root *sysroot.Root, inside, soname string) string {
 	}
 	patterns := []string{rocm.DebianPackageOf(soname)}
 	if backends := rocm.BackendsOf(rocm.LibraryKey(inside)); backends != nil {
-		patterns = append(patterns, backends.DebianPrefix+"*"+backends.DebianHIP)
+		patterns = append(patterns, backends.DebianPackage)
 	}
 	for _, entry := range root.List(root.Abs(debianDocDir)) {
 		if slices.ContainsFunc(patterns, func(pattern string) bool { return rocm.Match(pattern, entry.Name) }) {
