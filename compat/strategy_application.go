@@ -13,7 +13,7 @@ import (
 // applicationStep holds the operands of a step of the kind [FixApplicationSetting].
 type applicationStep struct {
 	name string
-	// enablesVulkan is set if the step turns on the Vulkan back end, and not the use of iGPUs.
+	// enablesVulkan is set if the step leads to Vulkan, and not to ROCm.
 	enablesVulkan bool
 }
 
@@ -52,32 +52,50 @@ func changeApplicationSettings(f *fixSearch) []remedy {
 		return nil
 	}
 	needed := neededSettings(f, library, rules)
-	f.prerequisites = slices.Concat(f.prerequisites, needed) // no later strategy passes without them
 
 	// The later strategies do not run on a GPU that passes, and would take Vulkan for a success.
 	onROCm := *f
 	onROCm.scenario.WithoutVulkan = true
-	found := correctSettings(&onROCm)
-	if len(found) > 0 {
+	onROCm.prerequisites = slices.Concat(f.prerequisites, needed)
+	if found := correctSettings(&onROCm); len(found) > 0 {
+		if doesNotRun(f) && len(correctSettings(f)) > 0 {
+			return nil // that strategy comes next
+		}
 		return found
 	}
 	if f.judged.Fallback == rocm.FallbackVulkan {
 		return slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm))
 	}
 
-	if rules.Vulkan != nil {
-		if on, _ := rules.Vulkan.Read(f.scenario.Env); !on {
-			needed = append(needed, turnOn(library, rules.Vulkan, true))
-		}
-	}
-	if found = f.tryAlone(needed...); found == nil {
+	vulkan := turnOnVulkan(f, library, rules, needed)
+	if len(vulkan) == 0 {
+		f.prerequisites = onROCm.prerequisites // no later strategy passes without them
 		return nil
 	}
-	// Vulkan ends the search, so the ways to ROCm are added here.
-	found[0].onlyPrerequisites = true
-	found[0].steps[len(needed)-1].application.enablesVulkan = true
-	found[0].steps[len(needed)-1].risk = LowRisk
-	return slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm), found)
+	found := slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm), vulkan)
+	isRisky := func(r remedy) bool { return higherRisk(r.risk(), LowRisk) != LowRisk }
+	slices.SortStableFunc(found, func(a, b remedy) int { return falseFirst(isRisky(a), isRisky(b)) })
+	return found
+}
+
+// turnOnVulkan returns the remedy that lets the application reach the GPU through Vulkan, or none. It ends the search.
+func turnOnVulkan(f *fixSearch, library *rocm.Library, rules *rocm.Rules, needed []step) []remedy {
+	steps := slices.Clone(needed)
+	if rules.Vulkan != nil {
+		if on, _ := rules.Vulkan.Read(f.scenario.Env); !on {
+			steps = append(steps, turnOn(library, rules.Vulkan))
+		}
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	last := &steps[len(steps)-1]
+	last.application.enablesVulkan, last.risk = true, LowRisk
+	found := f.tryAlone(steps...)
+	for i := range found {
+		found[i].onlyPrerequisites = true
+	}
+	return found
 }
 
 // neededSettings returns the steps that undo what the application's own variables do to a GPU.
@@ -90,15 +108,15 @@ func neededSettings(f *fixSearch, library *rocm.Library, rules *rocm.Rules) []st
 	gpu := &f.scenario.GPUs[f.gpu]
 	if rules.IGPUs != nil && (gpu.Integrated || gpu.Target.Processor.Integrated()) {
 		if on, _ := rules.IGPUs.Read(f.scenario.Env); !on {
-			steps = append(steps, turnOn(library, rules.IGPUs, false))
+			steps = append(steps, turnOn(library, rules.IGPUs))
 		}
 	}
 	return steps
 }
 
-func turnOn(library *rocm.Library, setting *rocm.Switch, enablesVulkan bool) step {
+func turnOn(library *rocm.Library, setting *rocm.Switch) step {
 	on := setVariable(FixApplicationSetting, setting.Variable, "1")
-	on.application = applicationStep{name: library.Name, enablesVulkan: enablesVulkan}
+	on.application = applicationStep{name: library.Name}
 	return on
 }
 

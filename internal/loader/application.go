@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
@@ -48,6 +49,10 @@ func (a *application) translate(gpus []GPUResult) {
 }
 
 func (a *application) apply(result *Result) {
+	if found, noGPU := a.sim.scenario.NoGPU(*result); noGPU {
+		a.applyToHidden(found, result)
+		return
+	}
 	gpus := result.GPUs
 	var dropped []int
 	for i := range gpus {
@@ -88,6 +93,36 @@ func (a *application) apply(result *Result) {
 			gpu.Seen.State, gpu.Seen.HiddenBy = device.Hidden, a.library.Name
 		}
 	}
+}
+
+// applyToHidden judges the GPUs that Vulkan reaches although the variables hide all from ROCm.
+func (a *application) applyToHidden(allHidden Finding, result *Result) {
+	var shown Result
+	for i := range result.GPUs {
+		gpu := &result.GPUs[i]
+		if gpu.Seen.State != device.Hidden || a.sim.scenario.GPUs[i].Access == device.Denied || !a.usesVulkanOn(i) {
+			continue
+		}
+		if shown.GPUs == nil {
+			shown = a.runWithoutLists()
+		}
+		gpu.Parts = shown.GPUs[i].Parts
+		gpu.Finding = Finding{Verdict: Limited, Worst: allHidden.Reason, Cause: Cause{
+			Reason: ApplicationSkipsGPU, Underlying: allHidden.Reason, Variables: allHidden.Variables,
+			Library: a.library, Fallback: rocm.FallbackVulkan,
+		}}
+	}
+	result.Unread = append(result.Unread, shown.Unread...)
+}
+
+// runWithoutLists runs the simulation as if no list of visible devices were set.
+func (a *application) runWithoutLists() Result {
+	s := *a.sim.scenario
+	s.Env = s.Env.With(nil)
+	maps.DeleteFunc(s.Env, func(name, _ string) bool { return name == rocm.EnvROCrVisible || rocm.IsHIPDeviceList(name) })
+	unlisted := *a.sim
+	unlisted.devices = newDevices(a.sim.hip, &s)
+	return unlisted.run()
 }
 
 func mayRun(verdict Verdict) bool { return verdict.Runs() || verdict == Unknown }

@@ -225,3 +225,17 @@ func IsApplicationManifest(base string) bool {
 		return l.Application != nil && l.Application.Manifest != nil && l.Application.Manifest.Name == base
 	})
 }
+
+// ServiceExt ends the name of a systemd service's unit file.
+const ServiceExt = ".service"
+
+// IsServiceFile reports whether a slash-separated path is that of an application's unit file, or of a drop-in for it.
+func IsServiceFile(name string) bool {
+	if strings.HasSuffix(name, ".conf") {
+		name = strings.TrimSuffix(path.Dir(name), ".d")
+	}
+	unit, ok := strings.CutSuffix(path.Base(name), ServiceExt)
+	return ok && unit != "" && slices.ContainsFunc(libraries, func(l *Library) bool {
+		return l.Application != nil && l.Application.Service == unit
+	})
+}
