@@ -10,7 +10,7 @@ type Install struct {
 	// OS is the system that the binaries are for. It is "" if none of them says.
 	OS      target.OS
 	Runtime Runtime
-	// Env holds the environment variables that ship with the software, such as an image's.
+	// Env holds the environment variables that ship with the software, such as an image's or a systemd service's.
 	Env map[string]string
 	// Parts are sorted by path.
 	Parts []Part

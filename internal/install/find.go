@@ -64,7 +64,9 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 	for i, group := range grouper.groups {
 		name := nameOf(group, grouper.groups, fsys, scopes, in.Paths[0])
 		install := describer.describe(group, name)
-		install.Env = in.shippedEnv()
+		if shipped := in.shippedEnv(); shipped != nil { // otherwise it keeps those of an application's service
+			install.Env = shipped
+		}
 		for _, build := range findBuilds(group, name, len(install.Parts) > 0, found, unused) {
 			install.Builds = append(install.Builds, build.describe(fsys))
 		}
