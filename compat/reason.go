@@ -132,6 +132,7 @@ var reasons = [loader.EndOfReasons]Reason{
 	loader.ExecutableStack:        ReasonExecStack,
 	loader.ApplicationSkipsGPU:    ReasonMissingCode,
 	loader.ApplicationSkipsIGPU:   ReasonAllowList,
+	loader.LibraryRefusesGPU:      ReasonAllowList,
 	loader.ApplicationRefusesGPU:  ReasonAllowList,
 	loader.NoGPUCode:              ReasonNoGPUCode,
 

@@ -37,13 +37,13 @@ type SideFiles struct {
 	// Variable is the environment variable that said where to look, or not to, if one did.
 	Variable string
 	// Sought is the first search path of a split binary: the kpack archive that it looks for,
-	// with "@GFXARCH@" for the processor.
+	// with "@GFXARCH@" for the processor. In a [PerROCm] set, it is the file that Variable names.
 	Sought string
 	// Package is the pip requirement for the device wheel that holds a GPU's files,
 	// with "@GFXARCH@" for the processor. It is "" if none is known.
 	Package string
-	// Version is that of the software that picks from a [PerROCm] set, if it is known.
-	Version Version
+	// Version is that of the software that picks among the files, if it is known and bears on the choice.
+	Version string
 	// Chosen is the release that such software asks for, if that is not the runtime's own.
 	Chosen Version
 }

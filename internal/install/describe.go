@@ -91,7 +91,7 @@ func (d describer) parts(g *group) []inventory.Part {
 	parts := d.objectParts(g.objects)
 	for _, set := range g.sets {
 		part := set.Part(d.fsys)
-		d.annotateSet(&part, set)
+		d.annotateSet(&part, set, g)
 		parts = append(parts, part)
 	}
 	for _, k := range g.kernelDirs {

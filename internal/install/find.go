@@ -55,7 +55,7 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 
 	grouper := newGrouper(found, scopes, ldso.New(fsys, env, found.AllNames, opts.forLinker()), assigner)
 	grouper.addProcesses(unused, sets)
-	grouper.addSets(sets)
+	grouper.addSets(sets, env)
 	grouper.addKernelDirs(fsys, env, opts)
 	grouper.addScopesWithoutCode()
 

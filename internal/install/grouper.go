@@ -196,7 +196,7 @@ func (g *grouper) ownRuntime(in *scope.Scope, name string) *scope.File {
 }
 
 // addSets puts each set in a group, along with what the members that would be picked there load.
-func (g *grouper) addSets(sets []*fileset.Set) {
+func (g *grouper) addSets(sets []*fileset.Set, env scanfs.Env) {
 	for _, set := range sets {
 		first := set.Members[0].File
 		if g.assigner.IsExtra(first) && g.assigner.ByRule(first.Name, first.RealName) == "" {
@@ -211,7 +211,7 @@ func (g *grouper) addSets(sets []*fileset.Set) {
 				continue
 			}
 			process := g.load(member.File)
-			if !g.isForRuntime(member, process, home) {
+			if !isPicked(member, set, env, g.runtimeFor(process, home)) {
 				continue
 			}
 			if set.Role == inventory.Optional {
@@ -224,14 +224,14 @@ func (g *grouper) addSets(sets []*fileset.Set) {
 	}
 }
 
-// isForRuntime reports whether the release in a member's name, if it has one, is that of its group.
+// runtimeFor returns the runtime by which a member of a set is picked: that of its group.
 // If the group tells nothing about its runtime, the one that the member itself would load counts.
-func (g *grouper) isForRuntime(member fileset.Member, process *ldso.Process, home *group) bool {
+func (g *grouper) runtimeFor(process *ldso.Process, home *group) hipruntime.Info {
 	runtime := home.runtime(g.scopes)
 	if len(runtime.Sources) == 0 && process.HIP.Library != nil {
 		runtime = hipruntime.Describe(g.scopes, process.HIP.Library)
 	}
-	return member.ROCm.IsZero() || member.ROCm == runtime.HIP || member.ROCm == runtime.ROCm
+	return runtime
 }
 
 // addKernelDirs gives each library its kernel directory,

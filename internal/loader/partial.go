@@ -76,6 +76,32 @@ func (l *partLoader) loadSpecial(part *Part, finding findingOf) {
 	}
 }
 
+// excuseWholeLibrary passes a library that compiles its own kernels when it runs, on the GPUs
+// that all its bundles leave out on purpose. MIOpen can have no bundle but Composable Kernel's.
+func (l *partLoader) excuseWholeLibrary(part *Part, finding findingOf) {
+	if part.Partial == nil || part.Library == nil || !part.Library.CompilesAtRunTime {
+		return
+	}
+	sets := part.Partial.Sets
+	at := slices.IndexFunc(sets, func(set []target.Processor) bool {
+		return !slices.ContainsFunc(part.Classes, func(c BundleClass) bool { return !isSubset(processorsOf(c.Bundle), set) })
+	})
+	if at < 0 || part.Damage != "" {
+		return
+	}
+	for _, i := range l.devices.view.Order {
+		gpu := l.devices.view.GPUs[i].Target.Processor
+		launches := slices.Contains(sets[0], gpu) || slices.Contains(sets[at], gpu)
+		if launches || l.hip.gapStopsProcess() {
+			continue
+		}
+		*finding(i) = passes()
+		for _, class := range part.Classes {
+			finding(i).LeftOut += class.Count
+		}
+	}
+}
+
 // gapStopsProcess reports whether a bundle without code for a GPU is fatal even if none of its kernels is launched.
 func (h *hip) gapStopsProcess() bool { return h.loadsEagerly() || h.has(&rocm.MissingCodeStopsProcess) }
 
@@ -114,13 +140,6 @@ func mayBeSpecial(part *Part, incomplete *Cause, gpu target.Processor) bool {
 			return false
 		}
 	}
-	absent := len(incomplete.Names)
-	present := incomplete.Total - absent
-	switch setsWith(gpu) {
-	case 0:
-		return present > 0
-	case len(sets):
-		return false
-	}
-	return present > absent // the few that it has could be the special ones
+	// The first set's members have every special bundle. The others can lack far more bundles than they have.
+	return !slices.Contains(sets[0], gpu) && incomplete.Total > len(incomplete.Names)
 }

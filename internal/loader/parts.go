@@ -49,6 +49,7 @@ func (l *partLoader) load(part *Part, finding findingOf) {
 	switch {
 	case forAllGPUs:
 		l.propagateMissingCode(part.Classes, view.Order, finding)
+		l.excuseWholeLibrary(part, finding)
 		l.loadSpecial(part, finding)
 	case part.Side != nil && part.Loading == inventory.Linked && len(view.Order) > 1:
 		// A library that is picked from a set is then loaded like any other, for every visible GPU.
@@ -61,6 +62,7 @@ func (l *partLoader) load(part *Part, finding findingOf) {
 
 	for i, seen := range view.GPUs {
 		if isJudged(seen) && part.Refusal == nil {
+			checkAccepted(part, seen.Target.Processor, finding(i))
 			l.checkPath(part, finding(i))
 			l.checkHostCalls(part, i, finding(i))
 		}

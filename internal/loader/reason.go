@@ -92,10 +92,13 @@ const (
 	SideFilesMissing
 	// CacheOnly means that there is nothing but a cache of kernels to judge. Library.
 	CacheOnly
-	// NoFileForRelease means that a set has one file for each release, and none for this. Releases, Release.
+	// NoFileForRelease means that a set has one file for each release, and none for this. Releases, Release;
+	// Name, of the file, if the software looks for one that is not named after Release.
 	NoFileForRelease
 	// ReleaseNotKnown is [NoFileForRelease] where the release was only assumed. Releases.
 	ReleaseNotKnown
+	// LibraryRefusesGPU means that the processor is not on the library's own list. Library, Processor.
+	LibraryRefusesGPU
 
 	// KpackDisabled means that an environment variable turns kpack archives off. Name.
 	KpackDisabled

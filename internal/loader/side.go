@@ -23,7 +23,7 @@ func (l *sideLoader) load(part *inventory.Part, gpu target.ID) Finding {
 	case inventory.Kpack:
 		return l.loadKpack(part, gpu)
 	case inventory.PerROCm:
-		return l.loadPerRelease(side, gpu)
+		return l.loadPerRelease(part, gpu)
 	case inventory.PerGPU:
 		return l.loadPerGPU(part, gpu)
 	}
@@ -63,7 +63,7 @@ func (l *sideLoader) loadKernelDir(library *rocm.Library, part *inventory.Part, 
 		return found
 	}
 	if dir.Layout == rocm.LayoutPacks {
-		return loadPack(library, choice, gpu)
+		return loadPack(library, side, choice, gpu)
 	}
 
 	found := l.loadChoice(choice, gpu)
@@ -104,12 +104,12 @@ func kernelDirMissing(side *inventory.SideFiles, gpu target.ID) Finding {
 }
 
 // loadPack judges a subdirectory of which only the name is read.
-func loadPack(library *rocm.Library, pack *inventory.Choice, gpu target.ID) Finding {
+func loadPack(library *rocm.Library, side *inventory.SideFiles, pack *inventory.Choice, gpu target.ID) Finding {
 	found := passes()
 	if pack.Family {
 		found.Caveats.FamilyOnly = library
 	}
-	if optIn := library.KernelDir.Experimental; optIn != nil && slices.Contains(optIn.Processors, gpu.Processor) {
+	if library.KernelDir.Experimental.IsNeeded(rocm.ParseSoftwareVersion(side.Version), gpu.Processor) {
 		found.Caveats.Experimental = library
 	}
 	return found
@@ -154,13 +154,7 @@ func (l *sideLoader) pick(side *inventory.SideFiles, gpu target.ID) *inventory.C
 			return suited[0]
 		}
 	case inventory.PerROCm:
-		for i := range side.Choices {
-			// Software that asks torch for the version gets HIP's.
-			named := rocm.ReleaseOf(side.Choices[i].ROCm)
-			if named == l.hip.release || named == l.hip.release.HIP() {
-				return &side.Choices[i]
-			}
-		}
+		return rocm.PickForRelease(side, l.hip.release).Choice
 	}
 	return nil
 }
@@ -173,23 +167,4 @@ func (l *sideLoader) loadPerGPU(part *inventory.Part, gpu target.ID) Finding {
 		return found
 	}
 	return noChoice(part, gpu)
-}
-
-func (l *sideLoader) loadPerRelease(side *inventory.SideFiles, gpu target.ID) Finding {
-	if choice := l.pick(side, gpu); choice != nil {
-		found := l.loadChoice(choice, gpu)
-		if found.Verdict != OK {
-			found.SelectedFile = choice.Path
-		}
-		return found
-	}
-	var releases []inventory.Version
-	for i := range side.Choices {
-		releases = append(releases, side.Choices[i].ROCm)
-	}
-	slices.SortFunc(releases, inventory.Version.Compare)
-	if l.hip.runtime.IsAssumed() {
-		return unknown(Cause{Reason: ReleaseNotKnown, Releases: releases})
-	}
-	return fails(CategoryRuntime, nil, Cause{Reason: NoFileForRelease, Releases: releases, Release: l.hip.release})
 }

@@ -80,9 +80,30 @@ type DirMatch struct {
 
 // OptIn is an environment variable that must be 1 for a caller to use a library on some processors.
 type OptIn struct {
-	Caller     string
-	Variable   string
+	Caller   string
+	Variable string
+	// Versions has a row for each change, oldest first.
+	Versions []OptInVersion
+}
+
+// OptInVersion has the processors that need an [OptIn], from a version of the library on.
+type OptInVersion struct {
+	From       SoftwareVersion
 	Processors []target.Processor
+}
+
+// IsNeeded reports whether a version of the library is opt-in on a processor.
+// An unknown version is taken for the newest. A nil OptIn is never needed.
+func (o *OptIn) IsNeeded(version SoftwareVersion, p target.Processor) bool {
+	if o == nil {
+		return false
+	}
+	for _, row := range slices.Backward(o.Versions) {
+		if !version.IsKnown() || version.AtLeast(row.From) {
+			return slices.Contains(row.Processors, p)
+		}
+	}
+	return false
 }
 
 var withKernelDir struct {

@@ -11,8 +11,9 @@ const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
 func init() { register(&aotriton) }
 
 var aotriton = Library{
-	Name:          "AOTriton",
-	Source:        "ROCm/aotriton python/aks2.py, python/gpu_targets.py, v3src/packed_kernel_common.cc, v3src/util.cc",
+	Name: "AOTriton",
+	Source: "ROCm/aotriton python/aks2.py, python/gpu_targets.py, v3src/packed_kernel_common.cc; " +
+		"util.cc in each tag from 0.9b to 0.13b (6e00ef3e, 2026-07-07)",
 	Keys:          "aotriton*",
 	OptionalPaths: "libaotriton* aotriton*.dll aotriton.images",
 	KernelDir: &KernelDir{
@@ -21,9 +22,27 @@ var aotriton = Library{
 		SearchPaths:   []string{"aotriton.images"},
 		HoldsArchives: true,
 		Experimental: &OptIn{
-			Caller:     "PyTorch",
-			Variable:   envAOTritonExperimental,
-			Processors: []target.Processor{"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1200"},
+			Caller:   "PyTorch",
+			Variable: envAOTritonExperimental,
+			Versions: []OptInVersion{
+				{SoftwareVersion{0, 9}, []target.Processor{"gfx950", "gfx1201"}},
+				{SoftwareVersion{0, 10}, []target.Processor{"gfx1101", "gfx1150", "gfx1151", "gfx1200", "gfx1250"}},
+				{SoftwareVersion{0, 11}, []target.Processor{
+					"gfx1100", "gfx1101", "gfx1102", "gfx1150", "gfx1151", "gfx1200", "gfx1250",
+				}},
+				{SoftwareVersion{0, 11, 1}, []target.Processor{
+					"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1200", "gfx1250",
+				}},
+				{SoftwareVersion{0, 11, 2}, []target.Processor{
+					"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1250",
+				}},
+				{SoftwareVersion{0, 12}, []target.Processor{
+					"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1200", "gfx1250",
+				}},
+				{SoftwareVersion{0, 12, 1}, []target.Processor{
+					"gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1152", "gfx1153", "gfx1200",
+				}},
+			},
 		},
 	},
 	Gap: Gap{

@@ -46,6 +46,8 @@ type Library struct {
 	// UsedOnlyOn lists the processors on which software uses it at all, if that is not every one.
 	// On any other, a gap in it is no limitation while it is optional.
 	UsedOnlyOn []target.Processor
+	// Accepts lists the processors that it agrees to run on, if it has a list of its own.
+	Accepts []target.Processor
 	// Partial is set if some of its source files are compiled for only some processors, on purpose.
 	Partial *PartialBuild
 	// Application is set for a program with rules of its own.
@@ -53,15 +55,15 @@ type Library struct {
 
 	// CompilesAtRunTime is set if the library can build its kernels when it runs.
 	CompilesAtRunTime bool
-	// PicksByRelease is set if it ships one file for each release of ROCm, and loads the one that matches.
-	PicksByRelease bool
+	// Picker is set if it ships one file for each release of ROCm, and loads one of them.
+	Picker *ReleasePicker
 	// Plugins is set if it opens libraries when it runs.
 	Plugins *Plugins
 	// Python is set if it is installed as a Python package.
 	Python *PythonPackage
 	// KernelDir is set if the library keeps kernels in a directory of side files.
 	KernelDir *KernelDir
-	// Gap says what happens on a GPU that KernelDir has no kernels for.
+	// Gap says what happens on a GPU that it has no kernels for, or does not accept.
 	Gap Gap
 }
 
@@ -148,11 +150,4 @@ func PartialBuildOf(key string) *PartialBuild {
 		}
 	}
 	return nil
-}
-
-// PicksByRelease reports whether a path names a library that picks among its files by the release of ROCm.
-func PicksByRelease(name string) bool {
-	return slices.ContainsFunc(libraries, func(l *Library) bool {
-		return l.PicksByRelease && strings.Contains(name, l.Name)
-	})
 }

@@ -28,6 +28,8 @@ type Dir struct {
 	Absent bool
 	// Variable is the environment variable that named the directory, if one did.
 	Variable string
+	// Version is the library's, where its rules depend on that and its soname tells.
+	Version string
 }
 
 // Options says how much of a directory to read. Its files can number in the thousands.
@@ -46,6 +48,7 @@ func Read(fsys *scanfs.FS, dir *Dir, role inventory.Role, opts Options) inventor
 		Kind:     dir.Library.Kind(),
 		Absent:   dir.Absent,
 		Variable: dir.Variable,
+		Version:  dir.Version,
 		Package:  dir.Scope.Packages.DeviceWheelForKernelDir(dir.Name),
 	}
 	part := inventory.Part{Path: fsys.Display(dir.Name), Role: role, Loading: inventory.Module, Side: side}

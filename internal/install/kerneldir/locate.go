@@ -26,6 +26,9 @@ func Locate(binary *scope.File, env scanfs.Env) (dir *Dir, overridden string) {
 	facts := library.KernelDir
 
 	dir = &Dir{Library: library, Name: searchBeside(binary, facts.SearchPaths), Scope: binary.Scope}
+	if facts.Experimental != nil {
+		_, dir.Version, _ = strings.Cut(binary.Host().Soname, ".so.")
+	}
 	if listed := env.Paths(binary.Scope.Root, facts.PathVariable); len(listed) > 0 {
 		overridden = dir.Name
 		dir.Variable = facts.PathVariable
