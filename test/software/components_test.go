@@ -39,19 +39,19 @@ func TestPythonPackagesAreJudgedApart(t *testing.T) {
 		{
 			"an extra of vLLM",
 			[]installtest.Files{torch, vllm, flash},
-			compat.Limited, "flash_attn_2_cuda?=fails torch=ok vllm=ok",
-			"torch and vllm work; the optional flash_attn_2_cuda was not built for gfx1103",
+			compat.Limited, "flash_attn?=fails torch=ok vllm=ok",
+			"torch and vllm work; the optional flash_attn was not built for gfx1103",
 		},
 		{
 			"the same package without vLLM",
 			[]installtest.Files{torch, flash},
-			compat.Fails, "flash_attn_2_cuda=fails torch=ok", "torch works; flash_attn_2_cuda was not built for gfx1103",
+			compat.Fails, "flash_attn=fails torch=ok", "torch works; flash_attn was not built for gfx1103",
 		},
 		{
 			"torch stays required although only an extra is seen to load it",
 			[]installtest.Files{installtest.Torch(both[:1], both), flash, {"vllm/_C.abi3.so": installtest.Library("", nil, both...).Bytes()}},
-			compat.Fails, "flash_attn_2_cuda?=fails torch=fails vllm=ok",
-			"vllm works; torch was not built for gfx1103; the optional flash_attn_2_cuda was not built for gfx1103",
+			compat.Fails, "flash_attn?=fails torch=fails vllm=ok",
+			"vllm works; torch was not built for gfx1103; the optional flash_attn was not built for gfx1103",
 		},
 	} {
 		gpu := firstGPU(t, installtest.Venv(c.packages...).Write(t), "--gpu", "gfx1103")
