@@ -121,7 +121,9 @@ func TestTheRuntimeLaunchesBesideASpecialBundle(t *testing.T) {
 			launch.Env = append(launch.Environ(), deferred)
 			out, err := launch.CombinedOutput()
 			gpu := firstGPU(t, library, "--gpu", "gfx1100", "--rocm", hip, "--env", deferred)
-			if want := map[bool]compat.Verdict{true: compat.OK, false: compat.Fails}[err == nil]; gpu.Verdict != want {
+			// On 6.0 the outcome depends on the order in which bundles are registered.
+			mayBeUnknown := runtime == "rocm-6.0" && gpu.Verdict == compat.Unknown
+			if want := map[bool]compat.Verdict{true: compat.OK, false: compat.Fails}[err == nil]; gpu.Verdict != want && !mayBeUnknown {
 				t.Errorf("%s with %s: %s (%s), and the runtime says %v\n%s", runtime, deferred, gpu.Verdict, gpu.Cause, err, out)
 			}
 		}
