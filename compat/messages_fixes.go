@@ -33,7 +33,7 @@ func stepText(s *step) string {
 		names := english.List(s.Unset, 0)
 		switch {
 		case s.shipped:
-			return fmt.Sprintf("unset %s (the image sets it)", names)
+			return fmt.Sprintf("unset %s (the image or service sets it)", names)
 		case s.unchecked:
 			return fmt.Sprintf("unset %s and check again", names)
 		}

@@ -86,9 +86,7 @@ func (f *fixSearch) tryWithFurtherSteps(steps []step) []remedy {
 	if rest.judged.Verdict == loader.NotJudged {
 		return nil
 	}
-	for _, find := range [...]func(*fixSearch) []remedy{
-		changeApplicationSettings, removeRefusals, moveFiles, restoreFiles,
-	} {
+	for _, find := range [...]func(*fixSearch) []remedy{moveFiles, restoreFiles} {
 		for _, further := range find(rest) {
 			if all := slices.Concat(steps, further.steps); f.passes(f.scenario.with(all...).judge()) {
 				return remedyOf(all...)
@@ -163,7 +161,9 @@ func replaceParts(s scenario, processors []target.Processor, alone resultsAlone,
 	}
 	rebuild.setCompilerSettings(old, processors, &s.Runtime)
 
-	rebuild.apply = editSoftware(func(software *loader.Software) {
+	application := applicationAfter(s.Software.Application, rebuild.rebuild.replaced, processors)
+	replace := editSoftware(func(software *loader.Software) {
+		software.Application = application
 		software.Unreadable = 0 // the step's risk says so
 		for p, part := range software.Parts {
 			if replacement, ok := rebuilt[part.Path]; ok && part.Refusal == nil {
@@ -171,10 +171,27 @@ func replaceParts(s scenario, processors []target.Processor, alone resultsAlone,
 			}
 		}
 	})
+	rebuild.apply = func(s *loader.Scenario) {
+		replace(s)
+		s.WithoutVulkan = true // falling back to it would pass for a success of the rebuild
+	}
 	if s.Software.Unreadable > 0 {
 		rebuild.risk = LowRisk
 	}
 	return rebuild
+}
+
+// applicationAfter returns an application with the processors on its own list, if it has one and is replaced.
+func applicationAfter(
+	old *inventory.Application, replaced []replacement, processors []target.Processor,
+) *inventory.Application {
+	if old == nil || len(old.Targets) == 0 ||
+		!slices.ContainsFunc(replaced, func(r replacement) bool { return r.name == old.Name }) {
+		return old
+	}
+	application := *old
+	application.Targets = slices.Concat(old.Targets, processors)
+	return &application
 }
 
 func splitProcessors(all []target.Processor, test func(target.Processor) bool) (yes, no []target.Processor) {

@@ -10,7 +10,8 @@ import (
 // This file has the commands of the package managers. Each is a list of words, to be quoted for a shell.
 // It is nil where no command does the job: Nix and Spack are told what to install in other ways.
 //
-// Source: run with pip, uv, micromamba, apt, dnf, zypper and pacman, in December 2026.
+// Source: installing and reinstalling were run with pip, uv, micromamba, apt, dnf, zypper and pacman,
+// in December 2026.
 
 // InstallCommand installs packages with the manager of one package, and into its environment.
 func InstallCommand(like inventory.Package, packages ...string) []string {

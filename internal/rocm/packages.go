@@ -12,21 +12,27 @@ import (
 type ReleasedLibrary struct {
 	// Name is the library's name as AMD spells it.
 	Name string
-	// Package is its package in AMD's repositories, in Arch Linux and in conda-forge.
+	// Package is its package in AMD's repositories and in Arch Linux.
 	Package string
 }
+
+const hipPackage = "hip-runtime-amd"
+
+// InCondaForge reports whether conda-forge has the library, under the same name. It has the runtime, and no rocBLAS.
+//
+// Source: measured with micromamba in December 2026.
+func (l *ReleasedLibrary) InCondaForge() bool { return l.Package == hipPackage }
 
 // releasedLibraries are sorted into AMD's groups: the runtime, linear algebra, the other maths, and the rest.
 //
 // Source: ROCm/rocm-install-on-linux docs/how-to/native-install/package-manager-integration.rst (0d2af3085),
-// and the dependencies of Arch's packages of ZLUDA; read in December 2026. conda-forge's name was
-// measured only for HIP.
+// and the dependencies of Arch's packages of ZLUDA; read in December 2026.
 var releasedLibraries = [...]struct {
 	key string
 	ReleasedLibrary
 }{
-	{HIPKey, ReleasedLibrary{"HIP", "hip-runtime-amd"}},
-	{"hiprtc", ReleasedLibrary{"hipRTC", "hip-runtime-amd"}},
+	{HIPKey, ReleasedLibrary{"HIP", hipPackage}},
+	{"hiprtc", ReleasedLibrary{"hipRTC", hipPackage}},
 
 	{"rocblas", ReleasedLibrary{"rocBLAS", "rocblas"}},
 	{"hipblas", ReleasedLibrary{"hipBLAS", "hipblas"}},

@@ -33,6 +33,9 @@ func (f *Finder) Supplier(missing ldso.Missing) inventory.Package {
 	case inventory.Nix, inventory.Spack:
 		return inventory.Package{}
 	case inventory.Conda, inventory.Mamba, inventory.Micromamba:
+		if !library.InCondaForge() {
+			return inventory.Package{}
+		}
 		return inventory.Package{Manager: owner.Manager, Name: library.Package, Environment: owner.Environment}
 	default:
 		return checked(f.systemSupplier(needer, owner.Manager, missing.Name, library))

@@ -1,7 +1,7 @@
 // Package owners finds the package that installed a file, and the one that would supply a missing library.
 //
-// It reads the records of dpkg, pacman, conda, pip and uv. RPM's database is not read: its managers
-// take a library's soname in place of a name. Nix and Spack have the name in the path.
+// It reads the records of dpkg, pacman, conda, pip and uv. RPM's database is not read: dnf
+// takes a library's soname in place of a name. Nix and Spack have the name in the path.
 package owners
 
 import (

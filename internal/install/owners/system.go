@@ -2,6 +2,7 @@ package owners
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -48,9 +49,13 @@ func (f *Finder) systemOwner(root *sysroot.Root, name, soname string) inventory.
 		pkg.Name = cmp.Or(f.recordedName(root, pkg.Manager, inside), unpackedName(root, inside, soname))
 	case inventory.Pacman:
 		pkg.Name = f.recordedName(root, pkg.Manager, inside)
-	case inventory.DNF, inventory.Zypper:
-		if soname != "" && (strings.HasPrefix(inside, "usr/lib64/") || isInAMDRelease(inside)) && !rocm.InSiteDir(name) {
+	case inventory.DNF:
+		if soname != "" && (path.Dir(inside) == "usr/lib64" || isInAMDRelease(inside)) && !rocm.InSiteDir(name) {
 			pkg.Provides = rocm.RPMCapability(soname)
+		}
+	case inventory.Zypper: // it installs by capability, but reinstalls only by name
+		if library := rocm.ReleasedLibraryWithKey(rocm.LibraryKey(soname)); library != nil && isInAMDRelease(inside) {
+			pkg.Name = library.Package
 		}
 	}
 	if pkg.Name == "" && pkg.Provides == "" {
