@@ -87,7 +87,8 @@ func overrideCandidates(s scenario, gpu target.Processor) []target.Processor {
 	candidates := sliceutil.Filter(gpu.Generic().Members(), func(as target.Processor) bool {
 		serves := func(id target.ID) bool { return id.Processor == as || id.Processor == as.Generic() }
 		lacks := func(p loader.Part) bool {
-			return p.Role != inventory.Optional && len(p.Targets) > 0 && !slices.ContainsFunc(p.Targets, serves)
+			mayDoWithout := p.Role == inventory.Optional || p.Library != nil && p.Library.CompilesAtRunTime
+			return !mayDoWithout && len(p.Targets) > 0 && !slices.ContainsFunc(p.Targets, serves)
 		}
 		return as != gpu && !slices.ContainsFunc(s.Parts(), lacks)
 	})

@@ -179,9 +179,13 @@ func addSideFiles(part *inventory.Part, id target.ID, code inventory.Bundle) *in
 		return slices.ContainsFunc(choice.Targets, func(held target.ID) bool { return held.Processor == id.Processor })
 	}
 	side := *part.Side
-	side.Absent = false
-	side.Choices = slices.DeleteFunc(slices.Clone(side.Choices), isForProcessor)
-	side.Choices = append(side.Choices, inventory.Choice{Targets: []target.ID{id}, Bundles: []inventory.Bundle{code}})
+	if side.Kind == inventory.PerROCm { // its files are all there, and only the variable misleads
+		side.Variable = ""
+	} else {
+		side.Absent = false
+		side.Choices = slices.DeleteFunc(slices.Clone(side.Choices), isForProcessor)
+		side.Choices = append(side.Choices, inventory.Choice{Targets: []target.ID{id}, Bundles: []inventory.Bundle{code}})
+	}
 
 	restored := *part
 	restored.Side = &side

@@ -42,6 +42,8 @@ type SideFiles struct {
 	// Package is the pip requirement for the device wheel that holds a GPU's files,
 	// with "@GFXARCH@" for the processor. It is "" if none is known.
 	Package string
+	// Installed lists the processors whose device wheel is installed.
+	Installed []target.Processor
 	// Version is that of the software that picks among the files, if it is known and bears on the choice.
 	Version string
 	// Chosen is the release that such software asks for, if that is not the runtime's own.

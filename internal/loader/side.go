@@ -18,6 +18,15 @@ type sideLoader struct {
 }
 
 func (l *sideLoader) load(part *inventory.Part, gpu target.ID) Finding {
+	found := l.loadByKind(part, gpu)
+	if found.Lacks.Package != "" && slices.Contains(part.Side.Installed, gpu.Processor) {
+		// A device wheel leaves out the optional libraries that are not built for its GPU, and no other.
+		found.Lacks = Lack{Deleted: part.Role != inventory.Optional}
+	}
+	return found
+}
+
+func (l *sideLoader) loadByKind(part *inventory.Part, gpu target.ID) Finding {
 	side := part.Side
 	switch side.Kind {
 	case inventory.Kpack:

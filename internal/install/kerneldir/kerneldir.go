@@ -51,6 +51,7 @@ func Read(fsys *scanfs.FS, dir *Dir, role inventory.Role, opts Options) inventor
 		Version:  dir.Version,
 		Package:  dir.Scope.Packages.DeviceWheelForKernelDir(dir.Name),
 	}
+	side.Installed = dir.Scope.Packages.InstalledDeviceWheels(side.Package)
 	part := inventory.Part{Path: fsys.Display(dir.Name), Role: role, Loading: inventory.Module, Side: side}
 	if dir.Absent {
 		return part

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // Packages is the Python packages of one environment.
@@ -107,6 +108,23 @@ func (p *Packages) DeviceWheelForKernelDir(dir string) string {
 	return p.deviceWheel(dir, func(wheel rocm.DevicePackage, hostDir string) bool {
 		return hostDir == wheel.KernelDirsIn
 	})
+}
+
+// InstalledDeviceWheels returns the processors for which a device wheel's requirement is met, in any version.
+func (p *Packages) InstalledDeviceWheels(requirement string) []target.Processor {
+	name, _, _ := strings.Cut(requirement, "==")
+	prefix, isDeviceWheel := strings.CutSuffix(strings.ReplaceAll(name, "-", "_"), rocm.ArchPlaceholder)
+	if !isDeviceWheel {
+		return nil
+	}
+	var processors []target.Processor
+	for _, site := range p.sites {
+		for _, dir := range p.root.Glob(site, prefix+"*"+rocm.DistInfoSuffix) {
+			processor, _, _ := strings.Cut(strings.TrimPrefix(path.Base(dir), prefix), "-")
+			processors = append(processors, target.Processor(processor))
+		}
+	}
+	return processors
 }
 
 // deviceWheel goes by the innermost element of name that is the directory of a host wheel.

@@ -61,6 +61,7 @@ func (r *Reader) BinaryPart(binary *scope.File, role inventory.Role) inventory.P
 		Variable: search.variable,
 		Package:  binary.Scope.Packages.DeviceWheelForBinary(binary.Name),
 	}
+	side.Installed = binary.Scope.Packages.InstalledDeviceWheels(side.Package)
 	if len(search.patterns) > 0 {
 		side.Sought = r.fsys.Display(path.Clean(search.patterns[0]))
 	}
