@@ -174,7 +174,7 @@ func TestCheckSplitWheels(t *testing.T) {
 		{"no device wheel", it.Venv(host), "--gpu gfx1100", compat.Fails,
 			[]string{"pip install rocm-sdk-device-gfx1100==7.14.0 amd-torch-device-gfx1100==2.11.0+rocm7.14.0", "device kernel image is invalid"}, []string{"no AMD GPU code"}},
 		{"device wheels would not be enough", it.Venv(host, it.Files{"ext/_C.so": it.Library("", []string{"libamdhip64.so.7"}, "gfx942").Bytes()}), "--gpu gfx1100", compat.Fails,
-			[]string{"are in the package amd-torch-device-gfx1100", "Best fix: use a build"}, []string{"pip install"}},
+			[]string{"are in the package amd-torch-device-gfx1100", "Best fix: use a build of ext that has gfx1100", "and install the device packages for this GPU: pip install"}, nil},
 		{"a library is missing too", it.Venv(host.Without(t, "_rocm_sdk_libraries/lib/librocrand.so.1")), "--gpu gfx1100", compat.Fails,
 			[]string{"Best fix: install the missing library librocrand.so.1, and install the device package for this GPU: pip install amd-torch-device-gfx1100"}, nil},
 		{"the runtime has dropped the GPU", it.Venv(host), "--gpu gfx803", compat.Fails, nil, []string{"pip install"}},
