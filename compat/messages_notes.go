@@ -32,6 +32,8 @@ func noteText(n *note) string {
 		return fmt.Sprintf("%s: %s.", n.build.Reason, n.build.Advice)
 	case noteRefusal:
 		return refusalNoteText(n)
+	case noteNotNeeded:
+		return fmt.Sprintf("%s does not work on %s here, but the software does not need it.", n.library, n.gpu)
 	case noteApplication:
 		return applicationNoteText(n)
 	case noteOverrideOnWindows:

@@ -20,6 +20,7 @@ type note struct {
 	// linkedHIP and foundHIP are major versions.
 	linkedHIP, foundHIP int
 	path                string
+	library             string
 	build               *inventory.Build
 	caveats             loader.Caveats
 	override            overrideRisk
@@ -45,6 +46,7 @@ const (
 	noteOverrideInEffect    // variable, override
 	noteXNACKRefused        // no fields
 	noteCaveats             // caveats, gpu
+	noteNotNeeded           // library, gpu
 	noteApplication         // application
 
 	// The notes on a plan.
@@ -95,6 +97,11 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 		notes = append(notes, note{kind: noteXNACKRefused})
 	}
 	for p := range gpu.Parts {
+		library := s.Parts()[p].Library
+		if library != nil && gpu.Parts[p].Reason == loader.NotNeeded && gpu.Verdict.Runs() {
+			notNeeded := note{kind: noteNotNeeded, library: library.Name, gpu: gpu.Seen.Target.Processor}
+			notes = sliceutil.AppendUnique(notes, notNeeded)
+		}
 		if caveats := gpu.Parts[p].Caveats; caveats != (loader.Caveats{}) {
 			caveatNote := note{kind: noteCaveats, caveats: caveats, gpu: gpu.Seen.Target.Processor}
 			notes = sliceutil.AppendUnique(notes, caveatNote)
