@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/gfxkit/gfxkit/internal/format/aks2"
 	"github.com/gfxkit/gfxkit/internal/format/kpack"
 	"github.com/gfxkit/gfxkit/internal/format/ldcache"
@@ -34,10 +36,12 @@ func sideFormatOf(name string, head []byte) sideFormat {
 		return readTensile
 	case isCompressedCodeName(base):
 		return readCompressedCode
-	case rocm.IsVersionFile(name) || isLinkerConfig(name, base):
+	case rocm.IsVersionFile(name) || isLinkerConfig(name, base), rocm.IsApplicationManifest(base), rocm.IsServiceFile(name):
 		return readText
 	case rocm.HasPathSuffix(name, rocm.LinkerCache):
 		return readLinkerCache
+	case base == "changelog.Debian.gz":
+		return readChangelog
 	case strings.HasSuffix(name, rocm.DpkgStatusFile):
 		return readDpkgStatus
 	}
@@ -61,6 +65,16 @@ func readLinkerCache(f *File, file sideFile) error {
 	data := make([]byte, min(file.contents.Size(), ldcache.MaxSize))
 	n, _ := io.ReadFull(file.contents, data)
 	f.LinkerCache, _ = ldcache.Parse(data[:n])
+	return nil
+}
+
+// readChangelog keeps the start of a Debian package's changelog. It reports no error, as no verdict needs the file.
+func readChangelog(f *File, file sideFile) error {
+	const maxText = 4 << 10
+	if text, err := gzip.NewReader(file.contents); err == nil {
+		start, _ := io.ReadAll(io.LimitReader(text, maxText))
+		f.Text = string(start)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package rocm
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -78,10 +79,29 @@ func LibraryDirsOfPrefix() []string {
 	}
 }
 
-// The errors of a binary that cannot be loaded. Each comes after the name of a library.
-var (
-	// LibraryNotFound is glibc's, for a program that starts and for dlopen alike.
-	LibraryNotFound = &Error{Text: "cannot open shared object file: No such file or directory"}
-	// ExecStackRefused is dlopen's.
-	ExecStackRefused = &Error{Text: "cannot enable executable stack as shared object requires: Invalid argument"}
-)
+// LibraryNotFound returns glibc's error for a library that it does not find, at start-up and in dlopen alike.
+func LibraryNotFound(name string) *Error {
+	return &Error{Text: name + ": cannot open shared object file: No such file or directory"}
+}
+
+// ExecStackRefused is dlopen's error for a library that asks for an executable stack. It follows the library's name.
+var ExecStackRefused = &Error{Text: "cannot enable executable stack as shared object requires: Invalid argument"}
+
+// IsROCmLibrary reports whether a [LibraryKey] is that of one of ROCm's own libraries.
+func IsROCmLibrary(key string) bool {
+	const keys Patterns = "amd_* hip* hsa* miopen migraphx* rccl roc*"
+	return key == HIPKey || keys.Match(key) && (IsGPULibrary(key) || IsHostLibrary(key))
+}
+
+// IsSystemLibrary reports whether a [LibraryKey] is that of a common library that systems have as a package.
+// Those of NVIDIA and of Python come with the software that needs them.
+func IsSystemLibrary(key string) bool {
+	const others Patterns = "python* cuda* cublas* cudnn* cufft* curand* cusolver* cusparse* cupti* cufile* nccl nv*"
+	return IsBasicLibrary(key) || hostKeys.Match(key) && !others.Match(key) && !IsROCmLibrary(key)
+}
+
+// IsPythonExtension reports whether a file has a suffix that only an extension module of Python has.
+func IsPythonExtension(name string) bool {
+	const names Patterns = "*.cpython-*.so *.abi3.so"
+	return names.Match(path.Base(name))
+}

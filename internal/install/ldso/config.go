@@ -14,6 +14,14 @@ var defaultDirs = [...]string{
 	"lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib/powerpc64le-linux-gnu", "lib64", "lib",
 }
 
+func defaultDirsOf(root *sysroot.Root) []string {
+	var dirs []string
+	for _, dir := range defaultDirs {
+		dirs = append(dirs, root.Abs(dir), root.Abs("usr/"+dir))
+	}
+	return dirs
+}
+
 // readSystemDirs returns the real names of the library directories that a root has, in the linker's order.
 func readSystemDirs(root *sysroot.Root) []string {
 	conf := config{root: root, seen: map[*filescan.File]bool{}}
@@ -21,13 +29,9 @@ func readSystemDirs(root *sysroot.Root) []string {
 	if len(conf.dirs) == 0 { // an unpacked tree can lack the file that includes the others
 		conf.include(root.Dir, "etc/ld.so.conf.d/*.conf")
 	}
-	dirs := conf.dirs
-	for _, dir := range defaultDirs {
-		dirs = append(dirs, root.Abs(dir), root.Abs("usr/"+dir))
-	}
 
 	var realDirs []string
-	for _, dir := range dirs {
+	for _, dir := range slices.Concat(conf.dirs, defaultDirsOf(root)) {
 		realDir, err := root.ResolveDir(dir)
 		if err == nil && !slices.Contains(realDirs, realDir) {
 			realDirs = append(realDirs, realDir)

@@ -6,9 +6,10 @@
 //  1. RPATH, LD_LIBRARY_PATH and RUNPATH. In a Python environment, a copy that a package has
 //     already loaded comes before any from outside.
 //  2. The other files of the scope that the user named, since a launcher usually points the linker to them.
-//  3. The directories of ld.so.conf, and the default ones.
+//  3. The directories of ld.so.conf, the default ones, and ld.so.cache.
 //
-// The plugins that package rocm knows are loaded too. LD_PRELOAD, ld.so.cache and glibc-hwcaps are not read.
+// The plugins that package rocm knows are loaded too. [Linker.Load] finds what may hold GPU code, and errs on
+// the side of finding a library. [Linker.Trace] finds out whether a binary loads at all, and follows ld.so exactly.
 package ldso
 
 import (
@@ -16,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/ldcache"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
@@ -44,6 +46,15 @@ type Linker struct {
 	opened map[lookupKey]*scope.File
 	// systemDirs caches the result of readSystemDirs.
 	systemDirs map[*sysroot.Root][]string
+	// caches has each root's ld.so.cache, or nil.
+	caches map[*sysroot.Root]*ldcache.Cache
+	// foundOnOwnPath has the libraries that some binary gets from elsewhere than the system's directories.
+	foundOnOwnPath map[scopedName]bool
+}
+
+type scopedName struct {
+	scope *scope.Scope
+	name  string
 }
 
 type fileKey struct {
@@ -60,13 +71,15 @@ type lookupKey struct {
 // names, and the first then stands for all.
 func New(fsys *scanfs.FS, env scanfs.Env, files []*scope.File, opts Options) *Linker {
 	l := &Linker{
-		fsys:       fsys,
-		env:        env,
-		opts:       opts,
-		files:      map[fileKey]*scope.File{},
-		known:      map[*scope.Scope]map[string][]*scope.File{},
-		opened:     map[lookupKey]*scope.File{},
-		systemDirs: map[*sysroot.Root][]string{},
+		fsys:           fsys,
+		env:            env,
+		opts:           opts,
+		files:          map[fileKey]*scope.File{},
+		known:          map[*scope.Scope]map[string][]*scope.File{},
+		opened:         map[lookupKey]*scope.File{},
+		systemDirs:     map[*sysroot.Root][]string{},
+		caches:         map[*sysroot.Root]*ldcache.Cache{},
+		foundOnOwnPath: map[scopedName]bool{},
 	}
 	for _, file := range files {
 		l.addKnown(file)

@@ -16,6 +16,8 @@ type Process struct {
 	HIP     HIP
 	// Missing lists the libraries that were not found and that could hold GPU code.
 	Missing []Missing
+
+	linker *Linker
 }
 
 // Object is a file as loaded into one process.
@@ -25,6 +27,8 @@ type Object struct {
 	Loads []*Object
 	// Role says how much the process depends on it. It is left for package roles to set.
 	Role inventory.Role
+	// IsPlugin is set if dlopen is what brings it into the process.
+	IsPlugin bool
 
 	// inherited are the search directories that it got from the objects that led to it.
 	inherited []string
@@ -36,6 +40,8 @@ type Missing struct {
 	NeededBy *Object
 	// OtherMajor is the name of the same library in another major version, if there is one.
 	OtherMajor string
+	// Framework is set if only that framework's CUDA build has the library, and its ROCm build is installed.
+	Framework *rocm.Framework
 }
 
 // HIP is what some binaries ask of HIP's runtime, and the one that they get.
@@ -67,7 +73,7 @@ func (h *HIP) require(version inventory.Version) {
 // Load follows a binary's dependencies breadth first, as the dynamic linker does.
 func (l *Linker) Load(main *scope.File) *Process {
 	first := &Object{File: main}
-	process := &Process{Objects: []*Object{first}}
+	process := &Process{Objects: []*Object{first}, linker: l}
 	state := loading{
 		linker:  l,
 		main:    main,
@@ -111,7 +117,10 @@ func (s *loading) link(object *Object) {
 	}
 	plugins, dirs := s.linker.pluginsOf(object.File, s.main)
 	for _, plugin := range plugins {
-		s.add(object, plugin, slices.Concat(dirs, search.inherited))
+		isNew := s.byFile[plugin] == nil
+		if added := s.add(object, plugin, slices.Concat(dirs, search.inherited)); isNew {
+			added.IsPlugin = true
+		}
 	}
 }
 
@@ -133,6 +142,8 @@ func (s *loading) linkNeeded(by *Object, name string, search searchPath) {
 	case !rocm.IsBasicLibrary(key):
 		if file := s.linker.find(by.File, name, search); file != nil {
 			s.byName[name] = s.add(by, file, search.inherited)
+		} else if framework := s.linker.otherBuildOf(by.File, key); framework != nil {
+			s.process.Missing = append(s.process.Missing, Missing{Name: name, NeededBy: by, Framework: framework})
 		} else if s.couldHoldCode(key, by.File) {
 			other, _ := s.linker.findOtherMajor(by.File, name, search)
 			s.process.Missing = append(s.process.Missing, Missing{Name: name, NeededBy: by, OtherMajor: other})

@@ -18,6 +18,23 @@ func (l *Linker) find(by *scope.File, name string, search searchPath) *scope.Fil
 		dirs := expand(by.Scope.Root, []string{path.Dir(name)}, path.Dir(by.Name))
 		return l.findIn(by, dirs, path.Base(name))
 	}
+	if found := l.findOwn(by, name, search); found != nil {
+		return found
+	}
+	return l.SystemLibrary(by, name)
+}
+
+// SystemLibrary returns the library of a name that the system has for a binary's CPU, or nil.
+// It reads the cache last, because ld.so.conf nearly always leads to the same file.
+func (l *Linker) SystemLibrary(by *scope.File, name string) *scope.File {
+	if found := l.findIn(by, l.systemPath(by), name); found != nil {
+		return found
+	}
+	return l.findInCache(by, name)
+}
+
+// findOwn is find without the system's directories.
+func (l *Linker) findOwn(by *scope.File, name string, search searchPath) *scope.File {
 	found := l.findIn(by, search.dirs, name)
 	if by.Scope.Kind == scope.Python {
 		found = l.preferPreloaded(by, name, found)
@@ -25,8 +42,8 @@ func (l *Linker) find(by *scope.File, name string, search searchPath) *scope.Fil
 	if found == nil && mayHaveLauncher(by.Scope) {
 		found = l.nearestKnown(by, name)
 	}
-	if found == nil {
-		found = l.findIn(by, l.systemPath(by), name)
+	if found != nil {
+		l.foundOnOwnPath[scopedName{scope: by.Scope, name: name}] = true
 	}
 	return found
 }
