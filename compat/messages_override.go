@@ -2,35 +2,68 @@ package compat
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 
 func overrideRiskText(r *overrideRisk) string {
+	experience := rocm.OverrideExperience(r.gpu, r.as)
 	reports := [...]string{
-		rocm.WidelyWorks:  "It is unofficial, but widely reported to work.",
-		rocm.MixedReports: "It is unofficial, and reported to work for some and to crash for others.",
-		rocm.Unconfirmed:  "It is unofficial, and no report confirms that it works.",
-	}[r.experience]
-	switch {
-	case r.missingInstructions != "":
-		return fmt.Sprintf("Risky: %s has %s instructions that %s lacks, and a kernel that uses one crashes. %s",
-			r.as, r.missingInstructions, r.gpu, reports)
-	case r.fewerRegisters:
-		const percent = 100
-		has, assumed := r.gpu.Limits().VGPRs32.Total, r.as.Limits().VGPRs32.Total
-		return fmt.Sprintf("Risky: %s has %d%% more vector registers than %s. %s %s",
-			r.as, (assumed-has)*percent/has, r.gpu, kernelsText(r), reports)
-	case r.experience == rocm.WidelyWorks:
-		return "Both have the same instruction set. " + reports
+		rocm.WidelyWorks:       "It is unofficial, but widely reported to work.",
+		rocm.SometimesReported: "It is unofficial, but a few report that it works.",
+		rocm.MixedReports:      "It is unofficial, and reported to work for some and to crash for others.",
+		rocm.Unconfirmed:       "It is unofficial, and no report confirms that it works.",
+	}[experience]
+	d := rocm.Compare(r.gpu, r.as)
+	if harms := differenceTexts(r, &d); len(harms) > 0 {
+		return "Risky: " + strings.Join(harms, " ") + " " + reports
 	}
-	return "Risky, although both have the same instruction set. " + reports
+	likeness := "both have the same instruction set"
+	if d.HasMore {
+		likeness = fmt.Sprintf("%s has all the instructions of %s", r.gpu, r.as)
+	}
+	if experience == rocm.WidelyWorks {
+		return english.Capitalize(likeness) + ". " + reports
+	}
+	return "Risky, although " + likeness + ". " + reports
 }
 
-func kernelsText(r *overrideRisk) string {
+// differenceTexts returns a sentence for each difference that can do harm. Each starts with a processor's name.
+func differenceTexts(r *overrideRisk, d *rocm.Differences) []string {
+	const percent, kib = 100, 1024
+	var texts []string
+	add := func(format string, args ...any) { texts = append(texts, fmt.Sprintf(format, args...)) }
+	if len(d.Lacks) > 0 {
+		add("%s has %s instructions that %s lacks, and a kernel that uses one crashes.",
+			r.as, english.List(d.Lacks, 0), r.gpu)
+	}
+	if d.OtherFP8 {
+		add("%s has other FP8 formats than %s, so kernels that use FP8 give wrong results.", r.gpu, r.as)
+	}
+	if len(d.Hazards) > 0 {
+		add("%s needs the compiler's workarounds for %s, which code for %s lacks, so results can be wrong.",
+			r.gpu, english.List(d.Hazards, 0), r.as)
+	}
+	if d.OtherRounding {
+		add("%s rounds mixed-precision multiply-adds differently from %s, so results can differ slightly.", r.gpu, r.as)
+	}
+	has, assumed := r.gpu.Limits(), r.as.Limits()
+	if d.FewerRegisters {
+		more := (assumed.VGPRs32.Total - has.VGPRs32.Total) * percent / has.VGPRs32.Total
+		add("%s has %d%% more vector registers than %s. %s", r.as, more, r.gpu, kernelsText(r, "registers"))
+	}
+	if d.LessLDS {
+		add("%s has %d KiB of LDS, and %s only %d. %s",
+			r.as, assumed.LDSBytes/kib, r.gpu, has.LDSBytes/kib, kernelsText(r, "LDS"))
+	}
+	return texts
+}
+
+func kernelsText(r *overrideRisk, resource string) string {
 	if r.kernels == 0 {
-		return "A kernel that needs the extra registers cannot start."
+		return "A kernel that needs the extra " + resource + " cannot start."
 	}
 	counted := fmt.Sprintf("%s of %s", english.Number(r.tooLarge), english.Count(r.kernels, "kernel"))
 	if r.someUnreadable {

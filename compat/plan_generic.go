@@ -13,7 +13,7 @@ type genericCosts struct {
 	generic target.Processor
 	served  []target.Processor
 	// extra lists the instructions that some of served have, and absent those that all have.
-	extra  []rocm.Instructions
+	extra  []rocm.Trait
 	absent []string
 	// moreRegisters and moreLDS are those of served that have more than the compiler plans for.
 	moreRegisters, moreLDS []target.Processor
@@ -26,7 +26,7 @@ func genericCostsOf(generic target.Processor, served []target.Processor) *generi
 	for _, row := range rocm.ExtraInstructions {
 		have := sliceutil.Filter(served, func(p target.Processor) bool { return slices.Contains(row.Processors, p) })
 		if len(have) > 0 {
-			costs.extra = append(costs.extra, rocm.Instructions{Kind: row.Kind, Processors: have})
+			costs.extra = append(costs.extra, rocm.Trait{Kind: row.Kind, Processors: have})
 		}
 	}
 	for _, row := range rocm.GenericLosses {

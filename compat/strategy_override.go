@@ -2,9 +2,11 @@ package compat
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
@@ -23,22 +25,18 @@ type overrideStep struct {
 
 // overrideRisk is what is known about running code for one processor on another.
 type overrideRisk struct {
-	gpu, as    target.Processor
-	experience rocm.Experience
-	// missingInstructions is a kind of instruction that the code may use and the GPU lacks.
-	missingInstructions string
-	// fewerRegisters is set if the GPU has fewer vector registers. Only then are kernels counted.
-	fewerRegisters bool
+	gpu, as target.Processor
 	// Of the kernels that were read, tooLarge cannot fit on the GPU. someUnreadable is set if there are more.
+	// Kernels are counted only if the GPU is the smaller of the two.
 	kernels, tooLarge int
 	someUnreadable    bool
 }
 
 func (r *overrideRisk) level() RiskLevel {
-	switch {
-	case r.missingInstructions != "" || r.fewerRegisters:
+	switch d := rocm.Compare(r.gpu, r.as); {
+	case d.BreaksCode() || d.IsSmaller():
 		return HighRisk
-	case r.experience == rocm.WidelyWorks:
+	case rocm.OverrideExperience(r.gpu, r.as) == rocm.WidelyWorks:
 		return LowRisk
 	}
 	return MediumRisk
@@ -64,7 +62,7 @@ func tryOverride(f *fixSearch, as target.Processor) []remedy {
 		found := f.try(form)
 		if found == nil {
 			// If the next scan makes this pass, the risk will need the kernels. Asking now saves a third scan.
-			if slices.Contains(wanted.Targets, as) && rocm.HasMoreRegisters(as, hardware) {
+			if slices.Contains(wanted.Targets, as) && isSmaller(hardware, as) {
 				wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, as)
 			}
 			continue
@@ -74,6 +72,7 @@ func tryOverride(f *fixSearch, as target.Processor) []remedy {
 		override := &steps[slices.IndexFunc(steps, func(s step) bool { return s.Kind == FixOverride })]
 		override.override.risk = assessOverride(f.scenario, hardware, as)
 		override.risk = override.override.risk.level()
+		override.Kernels = tooLargeKernels(f.scenario, &override.override.risk)
 		return found
 	}
 	return nil
@@ -92,15 +91,16 @@ func overrideCandidates(s scenario, gpu target.Processor) []target.Processor {
 		}
 		return as != gpu && !slices.ContainsFunc(s.Parts(), lacks)
 	})
-	// Missing instructions are worse than fewer registers, which are worse than any reports.
-	const perMissingInstructions, perFewerRegisters = 100, 10
+	// Any kernel may use a missing instruction or meet a hazard, while few are too large. Reports break ties.
+	const perLack, perHazard, perSize, perRounding = 1000, 100, 20, 10
 	danger := func(as target.Processor) int {
-		danger := int(rocm.OverrideExperience(gpu, as))
-		if rocm.HasMoreRegisters(as, gpu) {
-			danger += perFewerRegisters
+		d := rocm.Compare(gpu, as)
+		danger := perLack*len(d.Lacks) + perHazard*len(d.Hazards) + int(rocm.OverrideExperience(gpu, as))
+		if d.IsSmaller() {
+			danger += perSize
 		}
-		if rocm.MissingInstructions(gpu, as) != "" {
-			danger += perMissingInstructions
+		if d.OtherRounding {
+			danger += perRounding
 		}
 		return danger
 	}
@@ -135,40 +135,60 @@ func overrideForms(f *fixSearch, as target.Processor) []step {
 
 // assessOverride gathers what is known about running the software's code for as on gpu.
 func assessOverride(s scenario, gpu, as target.Processor) overrideRisk {
-	risk := overrideRisk{
-		gpu:                 gpu,
-		as:                  as,
-		experience:          rocm.OverrideExperience(gpu, as),
-		missingInstructions: rocm.MissingInstructions(gpu, as),
-		fewerRegisters:      rocm.HasMoreRegisters(as, gpu),
-	}
-	if risk.missingInstructions != "" || !risk.fewerRegisters {
+	risk := overrideRisk{gpu: gpu, as: as}
+	if !isSmaller(gpu, as) {
 		return risk
 	}
-	for _, part := range s.Parts() {
-		for b := range part.Bundles {
-			risk.countKernels(&part.Bundles[b])
+	for entry := range entriesFor(s, as) {
+		if entry.Kernels == nil && entry.KernelDamage == "" {
+			wanted := s.install.wanted
+			wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, as)
 		}
-	}
-	if risk.kernels == 0 && s.Software != nil {
-		wanted := s.install.wanted
-		wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, as)
+		risk.someUnreadable = risk.someUnreadable || entry.Kernels == nil
+		risk.kernels += len(entry.Kernels)
+		for k := range entry.Kernels {
+			if !entry.Kernels[k].Fits(as, gpu) {
+				risk.tooLarge++
+			}
+		}
 	}
 	return risk
 }
 
-func (r *overrideRisk) countKernels(bundle *inventory.Bundle) {
-	for e := range bundle.Entries {
-		entry := &bundle.Entries[e]
-		if entry.Target.Processor != r.as {
-			continue
-		}
-		r.someUnreadable = r.someUnreadable || entry.KernelDamage != ""
-		r.kernels += len(entry.Kernels)
+// tooLargeKernels returns the demangled names of the first kernels that a risk counts as too large.
+func tooLargeKernels(s scenario, risk *overrideRisk) []string {
+	const most = 50
+	if risk.tooLarge == 0 {
+		return nil
+	}
+	var names []string
+	for entry := range entriesFor(s, risk.as) {
 		for k := range entry.Kernels {
-			if !entry.Kernels[k].Fits(r.as, r.gpu) {
-				r.tooLarge++
+			if kernel := &entry.Kernels[k]; len(names) < most && !kernel.Fits(risk.as, risk.gpu) {
+				names = sliceutil.AppendUnique(names, kernelname.Short(kernel.Name))
 			}
 		}
 	}
+	return names
+}
+
+// entriesFor yields the software's code for a processor, that of side files included.
+func entriesFor(s scenario, p target.Processor) iter.Seq[*inventory.Entry] {
+	return func(yield func(*inventory.Entry) bool) {
+		for _, part := range s.Parts() {
+			for _, bundle := range part.Bundles {
+				for e := range bundle.Entries {
+					if bundle.Entries[e].Target.Processor == p && !yield(&bundle.Entries[e]) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// isSmaller reports whether a kernel that was built for as can be too large for gpu.
+func isSmaller(gpu, as target.Processor) bool {
+	differences := rocm.Compare(gpu, as)
+	return differences.IsSmaller()
 }
