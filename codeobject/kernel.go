@@ -31,12 +31,15 @@ type Kernel struct {
 	// UniformBlock is set if all work-groups of a launch must have the same size. Before code
 	// object v5 it is not recorded.
 	UniformBlock bool
+	// HostCall is set if the kernel declares a buffer for calls to the host, which printf, assert and
+	// malloc make. On Linux such a kernel starts only on a GPU that has PCIe atomics.
+	HostCall bool
 }
 
 // ReadKernels lists the kernels of the code object that is the first size bytes of r,
 // in the order of its metadata. It reads the tables, notes and kernel descriptors, and
-// none of the machine code. For a SPIR-V module it lists the entry points. It is safe
-// to call from several goroutines.
+// none of the machine code. For a SPIR-V module it lists the entry points. For a code object
+// without kernels the list is empty, and not nil. It is safe to call from several goroutines.
 func ReadKernels(r io.ReaderAt, size int64) ([]Kernel, error) {
 	if _, isSPIRV := spirvByteOrder(r); isSPIRV {
 		return readSPIRVKernels(r, size)

@@ -124,7 +124,7 @@ func (e *elfReader) readNoteSegments() error {
 
 // readMetadata reads every metadata note: linking several objects leaves one for each.
 func (e *elfReader) readMetadata() (*kernelList, error) {
-	list := &kernelList{symbols: e.symbols[:0]}
+	list := &kernelList{kernels: []Kernel{}, symbols: e.symbols[:0]}
 	defer func() { e.symbols = list.symbols }()
 	var totalSize uint64
 	for _, section := range e.sections {

@@ -17,6 +17,9 @@ const (
 	noteMsgpackMetadata = 32
 )
 
+// hostCallArgument is the key and value that mark the argument for host calls, each after its length byte.
+const hostCallArgument = "\xab.value_kind\xb6hidden_hostcall_buffer"
+
 // addMsgpack adds the kernels in the metadata of code object v3 and later.
 func (l *kernelList) addMsgpack(note []byte) error {
 	m := msgpack.NewReader(note)
@@ -33,7 +36,7 @@ func (l *kernelList) addMsgpack(note []byte) error {
 		l.kernels = slices.Grow(l.kernels, capacity)
 		l.symbols = slices.Grow(l.symbols, capacity)
 		for range m.Times(count) {
-			kernel, symbol := readMsgpackKernel(m)
+			kernel, symbol := readMsgpackKernel(m, note)
 			if m.Err() == nil {
 				l.add(kernel, symbol)
 			}
@@ -45,8 +48,9 @@ func (l *kernelList) addMsgpack(note []byte) error {
 	return nil
 }
 
-// readMsgpackKernel reads the map of one kernel, and returns it with the symbol of its descriptor.
-func readMsgpackKernel(m *msgpack.Reader) (k Kernel, symbol string) {
+// readMsgpackKernel reads the map of one kernel from m, which reads note.
+// It returns the kernel with the symbol of its descriptor.
+func readMsgpackKernel(m *msgpack.Reader, note []byte) (k Kernel, symbol string) {
 	readCount := func() int { return int(min(m.Uint32(), math.MaxInt32)) }
 	// The required keys are counted, so that a missing one is not taken for 0.
 	const requiredKeys = 6
@@ -92,6 +96,11 @@ func readMsgpackKernel(m *msgpack.Reader) (k Kernel, symbol string) {
 			k.MaxGrid[1] = m.Uint32()
 		case ".max_num_workgroups_z":
 			k.MaxGrid[2] = m.Uint32()
+		case ".args":
+			// A search of the list's bytes costs far less than decoding each argument.
+			start := m.Offset()
+			m.Skip()
+			k.HostCall = m.Err() == nil && bytes.Contains(note[start:m.Offset()], []byte(hostCallArgument))
 		case ".uses_dynamic_stack":
 			k.DynamicStack = m.Flag()
 		case ".uniform_work_group_size":

@@ -26,6 +26,9 @@ type yamlKernel struct {
 	Attrs struct {
 		ReqdWorkGroupSize [3]yamlCount `yaml:"ReqdWorkGroupSize"`
 	} `yaml:"Attrs"`
+	Args []struct {
+		ValueKind string `yaml:"ValueKind"`
+	} `yaml:"Args"`
 	CodeProps struct {
 		GroupSegmentFixedSize   yamlCount `yaml:"GroupSegmentFixedSize"`
 		PrivateSegmentFixedSize yamlCount `yaml:"PrivateSegmentFixedSize"`
@@ -66,6 +69,9 @@ func (y *yamlKernel) kernel() Kernel {
 			LDSBytes: int(props.GroupSegmentFixedSize),
 			MaxBlock: int(props.MaxFlatWorkGroupSize),
 		},
+	}
+	for _, arg := range y.Args {
+		k.HostCall = k.HostCall || arg.ValueKind == "HiddenHostcallBuffer"
 	}
 	for axis, n := range y.Attrs.ReqdWorkGroupSize {
 		k.RequiredBlock[axis] = int(n)

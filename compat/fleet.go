@@ -69,6 +69,9 @@ func (k *machineKey) addDevice(d *device.Device) {
 	k.addText(string(d.Access))
 	*k = append(*k, byte(d.Target.SRAMECC), byte(d.Target.XNACK))
 	*k = strconv.AppendBool(*k, d.AMD && !d.Software)
+	*k = strconv.AppendBool(*k, d.Integrated)
+	*k = strconv.AppendBool(*k, d.PCIeAtomics != nil && !*d.PCIeAtomics)
+	*k = strconv.AppendBool(*k, d.ASICRevision != nil && *d.ASICRevision == 0)
 	if d.Node != nil {
 		k.addNumber(*d.Node)
 	}

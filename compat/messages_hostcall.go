@@ -1,11 +1,21 @@
 package compat
 
-import "github.com/gfxkit/gfxkit/internal/loader"
+import (
+	"fmt"
+
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/loader"
+)
 
 // hostCallText words the finding on a part whose kernels make host calls, and returns "" for other reasons.
 func hostCallText(c *loader.Cause) string {
 	if c.Reason != loader.HostCallNeedsAtomics {
 		return ""
 	}
-	return "has kernels that need PCIe atomics" // HOOK(llvm)
+	const advice = "put the card in a slot that is wired to the CPU, or pass it to a virtual machine as " +
+		"a single function (without its audio device, on QEMU 8.1 or later)"
+	count := len(c.Kernels)
+	return fmt.Sprintf("%s of its %s (%s) cannot start, as host calls (printf, assert) need PCIe atomics "+
+		"and this GPU's link has none; %s",
+		english.Number(count), english.Count(c.Total, "kernel"), kernelNamesText(c.Kernels), advice)
 }

@@ -47,6 +47,12 @@ type Device struct {
 	MaxAllocationBytes int64 `json:"max_allocation_bytes,omitempty"`
 	// CooperativeLaunch says whether the device supports cooperative kernel launches. It is nil if unknown.
 	CooperativeLaunch *bool `json:"cooperative_launch,omitempty"`
+	// PCIeAtomics says whether the link to the CPU carries atomic operations, without which kernels that
+	// call printf or assert do not start. It is nil if unknown: only KFD's topology tells.
+	PCIeAtomics *bool `json:"pcie_atomics,omitempty"`
+	// ASICRevision is the revision of the silicon, from 0. It is given only where it can change the
+	// processor that the runtime reports, as on gfx1250.
+	ASICRevision *int `json:"asic_revision,omitempty"`
 
 	// PCIID identifies the model of the chip.
 	PCIID target.PCIID `json:"pci_id,omitzero"`

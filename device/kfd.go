@@ -88,6 +88,7 @@ func devicesOf(gpus []kfdGPU) []Device {
 func (t topology) gpus() ([]kfdGPU, error) {
 	gpus := make([]kfdGPU, 0, len(t.nodes))
 	hasDRM := exists(t.files, "sys/class/drm")
+	var cpus []int // they come before the GPUs
 	for _, node := range t.nodes {
 		name := t.path(node, "properties")
 		p, err := readProperties(t.files, name)
@@ -101,11 +102,17 @@ func (t topology) gpus() ([]kfdGPU, error) {
 		case !p.hasSIMDCount:
 			return nil, fmt.Errorf("%s has no simd_count: it is empty or truncated", name)
 		case p.simdCount == 0: // a CPU
+			cpus = append(cpus, node)
 			continue
 		}
 		d := p.device()
 		d.Node = &node
 		d.MemoryBytes = t.videoMemory(node, p)
+		d.PCIeAtomics = t.hostAtomics(node, p, cpus)
+		if p.cpuCores > 0 { // an older APU is one node with its CPU, and needs no link
+			cpus = append(cpus, node)
+			d.PCIeAtomics = new(true)
+		}
 		if hasDRM {
 			revision, ok := readPCIRevision(t.files, fmt.Sprintf("sys/class/drm/renderD%d/device", p.renderMinor))
 			d.PCIID.Revision = revision

@@ -7,21 +7,27 @@ import (
 	"strconv"
 
 	"github.com/gfxkit/gfxkit/device/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 // kfdProperties holds the values that this package uses from a "properties" file, which has one
-// "name number" on each line. Nodes and their memory banks each have such a file.
+// "name number" on each line. Nodes, their memory banks and their links each have such a file.
 type kfdProperties struct {
 	// Of a node.
 	simdCount, simdPerCU, waveSize, ldsKiB, clockMHz uint64
 	targetVersion, capability, uniqueID              uint64
 	deviceID, domain, location                       uint64
 	renderMinor, cpuCores, bankCount, localMemory    uint64
+	linkCount                                        uint64
 	hasSIMDCount, hasCapability                      bool
 
 	// Of a memory bank.
 	heapType, sizeInBytes uint64
+
+	// Of a link.
+	linkType, nodeTo, flags uint64
+	hasFlags                bool
 }
 
 func readProperties(files fs.FS, name string) (kfdProperties, error) {
@@ -93,12 +99,26 @@ func (p *kfdProperties) field(name []byte) *uint64 {
 		return &p.heapType
 	case "size_in_bytes":
 		return &p.sizeInBytes
+	case "io_links_count":
+		return &p.linkCount
+	case "type":
+		return &p.linkType
+	case "node_to":
+		return &p.nodeTo
+	case "flags":
+		p.hasFlags = true
+		return &p.flags
 	}
 	return nil
 }
 
-// capabilitySRAMECC is the bit of "capability" that is set while sramecc is on.
-const capabilitySRAMECC = 1 << 26
+// The fields of "capability".
+const (
+	capabilityRevisionShift = 22
+	capabilityRevisionMask  = 0xf
+	// capabilitySRAMECC is set while sramecc is on.
+	capabilitySRAMECC = 1 << 26
+)
 
 // device describes the GPU that has these properties.
 func (p kfdProperties) device() Device {
@@ -128,6 +148,9 @@ func (p kfdProperties) device() Device {
 	d.Target.Processor = isa.Processor()
 	if processor, ok := processorFromROCmTable(d.PCIID, isa); ok {
 		d.Target.Processor = processor
+	}
+	if p.hasCapability && rocm.StrictVariant(d.Target.Processor) != "" {
+		d.ASICRevision = new(int(p.capability >> capabilityRevisionShift & capabilityRevisionMask))
 	}
 	if p.hasCapability && d.Target.Processor.Has(target.SRAMECC) {
 		d.Target.SRAMECC = target.Off

@@ -27,6 +27,7 @@ const (
 	AttrMemoryBytes             Attribute[int64]  = "memory_bytes"
 	AttrMaxAllocationBytes      Attribute[int64]  = "max_allocation_bytes"
 	AttrCooperativeLaunch       Attribute[bool]   = "cooperative_launch"
+	AttrPCIeAtomics             Attribute[bool]   = "pcie_atomics"
 	// AttrGCNArch is the target ID, which only AMD's devices have. It is not the compute version.
 	AttrGCNArch Attribute[target.ID] = "target"
 )
@@ -77,6 +78,10 @@ func (d Device) attribute(name string) any {
 	case string(AttrCooperativeLaunch):
 		if d.CooperativeLaunch != nil {
 			return *d.CooperativeLaunch
+		}
+	case string(AttrPCIeAtomics):
+		if d.PCIeAtomics != nil {
+			return *d.PCIeAtomics
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -78,6 +79,9 @@ func (m Machine) View() View {
 		denied = denied || gpu.Access == Denied
 		v.Order = append(v.Order, i)
 		v.applyOverride(seen, env)
+		if gpu.ASICRevision != nil && *gpu.ASICRevision == 0 && env[rocm.EnvDisableStrict] == "0" {
+			seen.Target.Processor = cmp.Or(rocm.StrictVariant(seen.Target.Processor), seen.Target.Processor)
+		}
 		seen.Target = effectiveTarget(seen.Target.Processor, gpu.Target, xnack, sramecc)
 	}
 

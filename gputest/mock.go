@@ -83,6 +83,7 @@ func mock(d device.Device) device.Device {
 	d.MaxSharedMemoryPerBlock = int64(p.Limits().LDSBytes)
 	d.MaxAllocationBytes = device.NoLimit
 	d.CooperativeLaunch = new(false)
+	d.PCIeAtomics = new(true)
 	return d.Identify()
 }
 

@@ -147,7 +147,7 @@ func (d *Detect) ProgramViews() []string {
 			continue
 		}
 		var changes []string
-		changedByEnv := seen.OverriddenBy != "" || setsFeatures
+		changedByEnv := seen.Target.Processor != gpu.Target.Processor || seen.OverriddenBy != "" || setsFeatures
 		if changedByEnv && seen.Target != gpu.Target {
 			changes = append(changes, seen.Target.String())
 		}

@@ -1,7 +1,9 @@
 package software_test
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
@@ -37,4 +39,23 @@ define amdgpu_kernel void @add() #0 { ret void }
 attributes #0 = { "amdgpu-flat-work-group-size"="1,256" "uniform-work-group-size" }
 `))
 	clitest.Run(t, "attrs", "--json", path).Expect(t, 0, `"gfx1170"`, `"1,256"`, `"uniform-work-group-size": "true"`)
+}
+
+func TestFirstSiliconOfGFX1250IsStrictOnRequest(t *testing.T) {
+	path := hiptest.Write(t, filepath.Join(t.TempDir(), "k.hipfb"), hiptest.BundleFor("gfx1250"))
+	for _, c := range []struct {
+		revision int
+		value    string
+		status   int
+	}{{0, "0", 1}, {0, "1", 0}, {1, "0", 0}} {
+		root := t.TempDir()
+		properties := fmt.Sprintf("simd_count 4\ngfx_target_version 120500\ncapability %d\n", c.revision<<22)
+		hiptest.Write(t, filepath.Join(root, "nodes/1/properties"), []byte(properties))
+		args := []string{"--machine", root, "--env", "HSA_DISABLE_GFX12_STRICT=" + c.value}
+		seen := clitest.Run(t, append([]string{"detect"}, args...)...).Stdout
+		if strings.Contains(seen, "gfx1250-strict") != (c.status == 1) {
+			t.Errorf("%+v:\n%s", c, seen)
+		}
+		clitest.Run(t, append([]string{"check", path, "--rocm", "7.14"}, args...)...).Expect(t, c.status)
+	}
 }

@@ -179,6 +179,17 @@ func machineRemarks(d *report.Detect, verbose bool) []span {
 	for _, note := range d.Machine.Notes {
 		remarks = append(remarks, caution("Note: "+note+"."))
 	}
+	var withoutAtomics []string
+	for i, gpu := range d.Machine.GPUs() {
+		if gpu.PCIeAtomics != nil && !*gpu.PCIeAtomics {
+			withoutAtomics = append(withoutAtomics, strconv.Itoa(i))
+		}
+	}
+	if count := len(withoutAtomics); count > 0 {
+		const format = "Note: %s %s %s no PCIe atomics, so kernels that call printf or assert cannot start there."
+		gpus, have := english.Plural(count, "GPU", "GPUs"), english.Plural(count, "has", "have")
+		remarks = append(remarks, caution(fmt.Sprintf(format, gpus, english.List(withoutAtomics, 0), have)))
+	}
 	var answered, absent []device.Backend
 	for _, b := range d.Machine.Backends {
 		switch {

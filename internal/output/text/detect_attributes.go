@@ -30,6 +30,7 @@ func attributeTable(d device.Device) *table {
 	t.row(plain("Memory"), attributeCell(d, device.AttrMemoryBytes, memorySize))
 	t.row(plain("Largest allocation"), attributeCell(d, device.AttrMaxAllocationBytes, allocation))
 	t.row(plain("Cooperative launch"), attributeCell(d, device.AttrCooperativeLaunch, nil))
+	t.row(plain("PCIe atomics"), attributeCell(d, device.AttrPCIeAtomics, nil))
 	if d.PCIID.Vendor != 0 {
 		t.plainRow("PCI ID", d.PCIID.String())
 	}
