@@ -92,7 +92,8 @@ func partCause(c *loader.Cause) string {
 
 // causeText words the finding on a GPU or a machine.
 func causeText(f *loader.Finding) string {
-	text := cmp.Or(softwareCause(&f.Cause), machineCause(&f.Cause), applicationCause(&f.Cause))
+	c := &f.Cause
+	text := cmp.Or(refusalSummary(c), softwareCause(c), machineCause(c), applicationCause(c))
 	if len(f.Questions) > 0 && f.Reason != loader.Uncertain {
 		return text + "; " + questionsText(f.Questions)
 	}
