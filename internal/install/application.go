@@ -62,7 +62,7 @@ func (d describer) addApplication(install *inventory.Install, g *group) {
 				if app.Service != "" {
 					install.Env = app.serviceEnv()
 				}
-				if len(app.HomeOfProgram) > 0 {
+				if len(app.ProgramDirs) > 0 {
 					install.Components = nil // the program does not link its kernels, and still needs them
 				}
 				return

@@ -23,7 +23,7 @@ func walkApplications(
 	found := walk.Walk(fsys, root, scopes, args)
 	current, old := splitByVersion(fsys, versionedApplications(found.Files))
 
-	wanted := homesOfPrograms(found.Files)
+	wanted := dirsOfPrograms(found.Files)
 	for _, app := range current {
 		for _, dir := range app.readManifest().libraryDirs {
 			if realDir, err := app.root.ResolveDir(dir); err == nil {
@@ -51,9 +51,9 @@ func walkApplications(
 	return found
 }
 
-// homesOfPrograms returns the real names of the home directories of the programs that the user named.
-func homesOfPrograms(files []*scope.File) []string {
-	var homes []string
+// dirsOfPrograms returns the real names of the directories that belong to the programs that the user named.
+func dirsOfPrograms(files []*scope.File) []string {
+	var dirs []string
 	for _, file := range files {
 		if !file.IsArg() {
 			continue
@@ -64,15 +64,15 @@ func homesOfPrograms(files []*scope.File) []string {
 		}
 		dir := path.Dir(file.RealName)
 		root := file.Scope.Root.For(dir)
-		for _, pattern := range library.Application.HomeOfProgram {
+		for _, pattern := range library.Application.ProgramDirs {
 			for _, name := range root.Glob(dir, pattern) {
-				if home, err := root.ResolveDir(name); err == nil {
-					homes = sliceutil.AppendUnique(homes, home)
+				if realDir, err := root.ResolveDir(name); err == nil {
+					dirs = sliceutil.AppendUnique(dirs, realDir)
 				}
 			}
 		}
 	}
-	return homes
+	return dirs
 }
 
 // versionedApplications returns the installations that a walk met of the applications that keep old versions.

@@ -35,9 +35,9 @@ type Application struct {
 	// Home matches the last elements of its home directory, in lower case. That is the directory
 	// of a marker, or the one above. If Home is empty, the markers are programs that can lie anywhere.
 	Home Patterns
-	// HomeOfProgram has glob patterns for Home, relative to the program's directory.
-	// It is for files that [Plugins] cannot describe.
-	HomeOfProgram []string
+	// ProgramDirs are glob patterns, relative to the program's directory, for the directories that
+	// are scanned with it. They are for files that [Plugins] cannot describe.
+	ProgramDirs []string
 	// Manifest is set if a file in the home directory describes the install.
 	Manifest *Manifest
 	// KeepsOldVersions is set if an update adds a home directory, whose name ends in its version.

@@ -13,14 +13,18 @@ var blender = Library{
 	Source: "blender/cycles 97dbe6f57 (2026-07-13): src/device/hip/util.h, device.cpp and device_impl.cpp; " +
 		"dc1303119 (2024-10-31) dropped Vega",
 	Keys: "blender blender.exe blender-launcher blender-launcher.exe",
+	// The first two lines are what Debian's build links. The last is this project's judgement of Blender's own.
+	HostKeys: `iex* imath* openexr* opencolorio* openimageio* openvdb* osd[cg]pu embree* ceres
+		jack openal spnav epoxy potrace pugixml gmp shaderc* openjp2 openxr*
+		sm ice xt xxf86vm ze_loader sycl* ur_* osl* usd_* materialx* avrt hid mswsock shcore pathcch dsound`,
 	Plugins: &Plugins{
 		Files: []string{"lib/libOpenImageDenoise_device_hip.so*", "blender.shared/OpenImageDenoise_device_hip.dll"},
 	},
 	Application: &Application{
 		Markers: "kernel_gfx*",
 		Home:    "cycles/lib",
-		HomeOfProgram: []string{
-			"[0-9]*/scripts/addons*/cycles/lib",
+		ProgramDirs: []string{
+			"[0-9]*/scripts/addons*/cycles/lib", "blender.shared", "blender.crt",
 			"../share/blender/[0-9]*/scripts/addons*/cycles/lib", "../share/blender/scripts/addons*/cycles/lib",
 		},
 		KernelSource:  "../source/kernel/device/hip/kernel.cpp",
