@@ -24,8 +24,9 @@ type build struct {
 	name string
 	// subject is what people call it, such as "libggml-cuda.so" or "torch 2.5.1+cpu".
 	subject string
-	// framework is set if it is the wrong build of a framework.
+	// framework is set if it is the wrong build of a framework, and in is then its environment.
 	framework *rocm.Framework
+	in        *scope.Scope
 }
 
 // buildCause says why software holds no AMD GPU code.
@@ -69,7 +70,7 @@ func buildOfFile(file *scope.File, cause buildCause) build {
 func (b build) describe(fsys *scanfs.FS) inventory.Build {
 	described := inventory.Build{Path: fsys.Display(b.name), Kind: b.cause.kind(), Reason: buildMessage(b)}
 	if b.framework != nil {
-		described.Advice = replaceFrameworkMessage(b.framework)
+		described.Advice = replaceFrameworkMessage(uninstallCommand(fsys, b.in))
 	}
 	return described
 }
@@ -138,7 +139,7 @@ func packageBuild(in *scope.Scope, found *walk.Result) build {
 			cause = builtForNVIDIA
 		}
 		subject := strings.TrimSpace(installed.Framework.Name + " " + installed.Version)
-		return build{cause: cause, name: installed.Dir, subject: subject, framework: installed.Framework}
+		return build{cause: cause, name: installed.Dir, subject: subject, framework: installed.Framework, in: in}
 	}
 	if library, dir := in.Packages.Compiler(found.Visited); library != nil {
 		return build{cause: compilesAtRunTime, name: dir, subject: library.Name}

@@ -8,6 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -60,9 +61,11 @@ func buildMessage(b build) string {
 }
 
 // replaceFrameworkMessage returns the text of inventory.Build.Advice for the wrong build of a framework.
-func replaceFrameworkMessage(framework *rocm.Framework) string {
-	return fmt.Sprintf("uninstall it first (pip uninstall %s), or pip will keep it; then install the ROCm build",
-		strings.Join(framework.Uninstall, " "))
+func replaceFrameworkMessage(command string, manager inventory.Manager) string {
+	if command == "" {
+		return "replace it with the ROCm build"
+	}
+	return fmt.Sprintf("uninstall it first (%s), or %s will keep it; then install the ROCm build", command, manager)
 }
 
 // settingsMessage returns the text of inventory.Application.Settings for an application that runs as a service.

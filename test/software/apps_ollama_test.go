@@ -73,7 +73,7 @@ func TestOllamaOnLinux(t *testing.T) {
 		{gpus: "gfx1151", flags: "--env OLLAMA_IGPU_ENABLE=false", want: "fails", says: []string{ollamaCPU}, recommends: iGPUs},
 		{gpus: "Radeon 890M", flags: "--env " + iGPUs, want: "ok"},
 		{gpus: "Radeon 890M", flags: "--env OLLAMA_IGPU_ENABLE=yes", want: "ok"},
-		{gpus: "Radeon 680M", want: "fails", never: appCrashes, recommends: override + " " + iGPUs},
+		{gpus: "Radeon 680M", want: "fails", says: []string{override}, never: appCrashes, recommends: iGPUs},
 		{gpus: "Radeon 780M", flags: "--env " + iGPUs, want: "limited", says: []string{ollamaVulkan}},
 		{gpus: "gfx90c", want: "fails", says: []string{"through Vulkan"}, recommends: iGPUs},
 
