@@ -49,10 +49,10 @@ func whyLeftOut(c *loader.Cause) string {
 		return fmt.Sprintf("it accepts only %s, and not %s", english.List(c.Targets, 0), c.Processor)
 	case c.Reason == loader.ApplicationRefusesGPU:
 		return fmt.Sprintf("it does not accept %s", c.Processor)
-	case len(c.Parts) > 0 && c.Underlying == loader.NotBuilt:
-		return fmt.Sprintf("%s was not built for %s", partsText(c), c.Processor)
-	case len(c.Parts) > 0:
-		return fmt.Sprintf("%s will not load on %s", partsText(c), c.Processor)
+	case c.Name != "" && c.Underlying == loader.NotBuilt:
+		return fmt.Sprintf("%s's kernel directory was not built for %s", c.Name, c.Processor)
+	case c.Name != "":
+		return fmt.Sprintf("%s's kernel directory will not load on %s", c.Name, c.Processor)
 	}
 	underlying := *c
 	underlying.Reason = c.Underlying

@@ -167,9 +167,8 @@ func (a *application) drops(i int, gpu *GPUResult) (Finding, bool) {
 	if int(seenAs.ISA().Major) < a.rules.OldestMajor {
 		return leaveOut(CategoryOther, Cause{Reason: ApplicationRefusesGPU, Processor: seenAs})
 	}
-	if part, found := a.failsCheck(gpu); found != nil {
-		cause := Cause{Reason: ApplicationSkipsGPU, Processor: seenAs, Parts: []*inventory.Part{part}}
-		cause.Underlying = found.Reason
+	if found := a.failsCheck(gpu); found != nil {
+		cause := Cause{Reason: ApplicationSkipsGPU, Processor: seenAs, Name: string(a.rules.Checks), Underlying: found.Reason}
 		skipped, _ := leaveOut(found.Category, cause)
 		skipped.Worst = found.Reason
 		return skipped, true
@@ -189,8 +188,8 @@ func (a *application) findsNoDevice(gpu *GPUResult) bool {
 	return false
 }
 
-// failsCheck returns the kernel directory that makes the application leave a GPU out, and the finding on it.
-func (a *application) failsCheck(gpu *GPUResult) (*inventory.Part, *Finding) {
+// failsCheck returns the finding on the kernel directory that makes the application leave a GPU out, or nil.
+func (a *application) failsCheck(gpu *GPUResult) *Finding {
 	for p, part := range a.sim.scenario.Parts() {
 		found := &gpu.Parts[p]
 		if part.Side == nil || part.Path != a.installed.Checks || found.Verdict != Fails {
@@ -199,10 +198,10 @@ func (a *application) failsCheck(gpu *GPUResult) (*inventory.Part, *Finding) {
 		// An empty directory is taken to mean that there is nothing to check.
 		lacksName := found.IsNotBuilt() && len(part.Side.Choices) > 0
 		if lacksName || !a.rules.ChecksNamesOnly {
-			return part.Part, found
+			return found
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // withoutKernels corrects the finding on a GPU that an application accepts, and has no file of kernels for.
