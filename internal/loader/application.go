@@ -164,7 +164,7 @@ func (a *application) drops(i int, gpu *GPUResult) (Finding, bool) {
 		}
 		return leaveOut(CategoryBuild, cause)
 	}
-	if int(seenAs.ISA().Major) < a.rules.OldestMajor {
+	if seenAs.ISA().Major < a.rules.OldestMajor {
 		return leaveOut(CategoryOther, Cause{Reason: ApplicationRefusesGPU, Processor: seenAs})
 	}
 	if found := a.failsCheck(gpu); found != nil {
