@@ -9,7 +9,7 @@ var lmStudio = Library{
 	Source: "lmstudio-ai/lmstudio-bug-tracker#883, #1004, #1269, #1906 and #2277, and lmstudio-ai/lms#625 " +
 		"(2025-08 to 2026-08)",
 	Application: &Application{
-		Markers: "ggml-hip *_rocm.node",
+		Markers: "ggml-hip *_rocm.node llama-server llama-server.exe",
 		Home:    "llama.cpp-*-amd-rocm-*",
 		Manifest: &Manifest{
 			Name:         "backend-manifest.json",

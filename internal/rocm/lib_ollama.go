@@ -31,8 +31,8 @@ var ollama = Library{
 		Service: "ollama",
 		Vulkan: &Vulkan{
 			Files:      []string{"vulkan/*ggml-vulkan.*", "*ggml-vulkan.*"},
-			Get:        "install Ollama's main download, which has the Vulkan back end; its rocm image does not",
-			Select:     "hide the GPUs from ROCm with HIP_VISIBLE_DEVICES=-1",
+			Get:        "install the main download (the rocm download and image lack it)",
+			Select:     "set OLLAMA_VULKAN=1 and, if it still picks ROCm, HIP_VISIBLE_DEVICES=-1",
 			Backend:    "vulkan",
 			DeviceList: ggmlVulkanDevices,
 		},
