@@ -147,7 +147,9 @@ func (p *preparedInstall) describe(machines []device.Machine) Install {
 	}
 	if len(machines) == 0 {
 		install.OS, install.Covers = p.osOn(device.Machine{}), p.covers()
-		install.Warnings = append(install.Warnings, noteTexts(refusedNotes(p))...)
+		if p.software != nil {
+			install.Warnings = append(install.Warnings, noteTexts(refusedNotes(p))...)
+		}
 	} else {
 		install.OS = p.osOn(machines[0])
 	}

@@ -97,8 +97,9 @@ func describeGPU(s scenario, result loader.Result, i int, components []judgedCom
 	if judged.Error != nil {
 		gpu.Error = rocm.ForProcessor(judged.Error.Text, judged.Seen.Target.Processor)
 	}
-	if gpu.Target.SRAMECC == target.Any && s.Env[rocm.EnvSRAMECC] == "" {
-		gpu.SeenAs.SRAMECC = target.Any // the state in the simulation was an assumption
+	isAssumed := gpu.Target.SRAMECC == target.Any && gpu.Target.Processor.Has(target.SRAMECC)
+	if isAssumed && s.Env[rocm.EnvSRAMECC] == "" {
+		gpu.SeenAs.SRAMECC = target.Any
 	}
 	for p := range s.Parts() {
 		gpu.Parts[p] = describePart(s, &s.Parts()[p], judged.Parts[p], judged.Seen.Target)
