@@ -34,7 +34,7 @@ func rebuildOrChangeROCm(f *fixSearch) []remedy {
 		found = append(changeROCm(), found...)
 	}
 	for _, release := range releases {
-		if len(found) > 0 {
+		if len(found)+len(f.found) > 0 { // then this release is not at fault
 			break
 		}
 		found = f.tryRebuild(release)
@@ -48,8 +48,11 @@ func (f *fixSearch) tryRebuild(before ...step) []remedy {
 	processor := []target.Processor{s.GPUs[f.gpu].Target.Processor}
 	alone := judgeEachAlone(s)
 	all := partsToRebuild(s, processor, alone)
-	if len(all) == 0 {
+	switch {
+	case len(all)+len(before) == 0:
 		return nil
+	case len(all) == 0:
+		return f.try(before...)
 	}
 	try := func(indexes []int) []remedy {
 		return f.tryAndComplete(append(slices.Clip(before), replaceParts(s, processor, alone, indexes)))

@@ -16,16 +16,20 @@ import (
 // restoreFiles returns one remedy that gives the software the side files and libraries that it lacks,
 // if that is enough.
 func restoreFiles(f *fixSearch) []remedy {
+	if f.scenario.Software == nil {
+		return nil
+	}
 	steps := restoreSteps(f)
+	if missing := requiredMissing(f.scenario.Software); len(missing) > 0 {
+		// By itself and without a command, the step would only repeat the cause.
+		if install := installLibrariesStep(f.scenario, missing); len(steps)+len(install.Commands) > 0 {
+			steps = slices.Insert(steps, 0, install)
+		}
+	}
 	if len(steps) == 0 {
 		return nil
 	}
-	found := f.try(steps...)
-	missing := requiredMissing(f.scenario.Software)
-	if found != nil || len(missing) == 0 {
-		return found
-	}
-	return f.try(slices.Insert(steps, 0, installLibrariesStep(f.scenario, missing))...)
+	return f.try(steps...)
 }
 
 func requiredMissing(software *loader.Software) []inventory.MissingLibrary {

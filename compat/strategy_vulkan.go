@@ -57,9 +57,12 @@ func useVulkan(f *fixSearch) []remedy {
 			{Manager: inventory.APT, Name: rocm.DebianVulkanDriver},
 		})
 	}
-	// Vulkan opens the same device files.
-	access := sliceutil.Filter(f.prerequisites, func(s step) bool { return s.Kind == FixJoinGroups })
-	return remedyOf(append(access, vulkan)...)
+	vulkan.apply = func(*loader.Scenario) {} // it is more than a setting
+	// Vulkan opens the same device files, and an application's rules for GPUs hold for it too.
+	first := sliceutil.Filter(f.prerequisites, func(s step) bool {
+		return s.Kind == FixJoinGroups || s.Kind == FixApplicationSetting
+	})
+	return remedyOf(append(first, vulkan)...)
 }
 
 func needsMoreThanSettings(f *fixSearch) bool {

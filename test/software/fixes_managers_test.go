@@ -191,7 +191,30 @@ func TestThePackageOfAMissingLibrary(t *testing.T) {
 			if got := strings.Join(commands, "\n"); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
+			// On a GPU that the binary has, the library is all that is in question.
+			if c.want != "" {
+				clitest.Run(t, "check", c.files.Tar(t), "--gpu", "gfx1030").Expect(t, 2, "UNKNOWN", c.want)
+			}
 		})
+	}
+}
+
+func TestADevicePackageIsInstalledAsItsHostWas(t *testing.T) {
+	split := it.Library("libtorch_hip.so", []string{"libamdhip64.so.7"})
+	split.Kpack = &hiptest.Kpack{KernelName: "libtorch_hip.so", SearchPaths: []string{"../.kpack/torch_@GFXARCH@.kpack"}, Bundles: 1}
+	for version, want := range map[string]string{
+		"2.11.0+rocm7.14.0": "uv pip install amd-torch-device-gfx1100==2.11.0+rocm7.14.0",
+		"2;reboot":          "uv pip install 'amd-torch-device-gfx1100==2;reboot'",
+	} {
+		env := it.Venv(it.Runtime("7.14.0").In("_rocm_sdk_core/lib"), it.Files{
+			"torch/lib/libtorch_hip.so":                 split.Bytes(),
+			"torch-" + version + ".dist-info/RECORD":    []byte("torch/lib/libtorch_hip.so,,\n"),
+			"torch-" + version + ".dist-info/INSTALLER": []byte("uv"),
+		}).Write(t)
+		got := fixesOfKind(t, compat.FixInstallPackages, env, "--gpu", "gfx1100").Steps[0].Commands
+		if len(got) != 1 || got[0] != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 
