@@ -142,7 +142,12 @@ func judgeEachAlone(s scenario) resultsAlone {
 	results := resultsAlone{}
 	alone := s
 	alone.Env = s.Env.With(nil)
-	maps.DeleteFunc(alone.Env, func(name, _ string) bool { return rocm.IsRuntimeVariable(name) && name != rocm.EnvXNACK })
+	// Whether the driver grants xnack depends on the other GPUs.
+	hasXNACK := func(gpu loader.GPUResult) bool { return gpu.Seen.Target.XNACK == target.On }
+	keepsXNACK := s.Env[rocm.EnvXNACK] != "1" || slices.ContainsFunc(s.judge().GPUs, hasXNACK)
+	maps.DeleteFunc(alone.Env, func(name, _ string) bool {
+		return rocm.IsRuntimeVariable(name) && (name != rocm.EnvXNACK || !keepsXNACK)
+	})
 	for _, gpu := range s.GPUs {
 		if gpu.Access == device.NotPassed || results[gpu.Target.Processor] != nil {
 			continue
@@ -167,8 +172,10 @@ func needsRebuild(part *loader.Part, p int, alone *loader.GPUResult) bool {
 	case found.Lacks.Variable != "", found.Reason == loader.KpackDisabled, found.Reason == loader.CacheOnly:
 		return false
 	case part.Role == inventory.Optional:
-		return alone.Reason == loader.OptionalPartFatal && alone.Name == part.Path ||
-			slices.Contains(alone.Questions, loader.Question{Topic: loader.LoadsLibrary, Path: part.Path})
+		// The judgement names only the first such library.
+		mayBeFatal := func(q loader.Question) bool { return q.Topic == loader.LoadsLibrary }
+		stopsProcess := alone.Reason == loader.OptionalPartFatal || slices.ContainsFunc(alone.Questions, mayBeFatal)
+		return stopsProcess && part.Loading == inventory.Linked && part.Side == nil
 	case found.Reason == loader.SpaceInPath, found.Reason == loader.HostCallNeedsAtomics:
 		return partLacks(part, alone.Seen.Target.Processor)
 	}

@@ -46,6 +46,9 @@ func rebuildOrChangeROCm(f *fixSearch) []remedy {
 func (f *fixSearch) tryRebuild(before ...step) []remedy {
 	s := f.scenario.with(before...)
 	processor := []target.Processor{s.GPUs[f.gpu].Target.Processor}
+	if f.judged.Verdict == loader.NoCode {
+		return f.try(append(slices.Clip(before), firstBuildStep(s, processor))...)
+	}
 	alone := judgeEachAlone(s)
 	all := partsToRebuild(s, processor, alone)
 	switch {
@@ -184,6 +187,20 @@ func replaceParts(s scenario, processors []target.Processor, alone resultsAlone,
 	return rebuild
 }
 
+// firstBuildStep replaces software that has no AMD GPU code with a build for the processors.
+func firstBuildStep(s scenario, processors []target.Processor) step {
+	build := step{Step: Step{Kind: FixRebuild}, system: s.OS}
+	build.rebuild = rebuildOperands{replaced: []replacement{{isFileName: true}}, isAll: true}
+	build.setCompilerSettings(nil, processors, &s.Runtime)
+	var targets []target.ID
+	for _, p := range processors {
+		targets = append(targets, target.ID{Processor: p})
+	}
+	version := newestSafeCodeObject(&s.Runtime)
+	build.apply = func(s *loader.Scenario) { s.Software = compiledLibrary(targets, version) }
+	return build
+}
+
 // applicationAfter returns an application with the processors on its own list, if it has one and is replaced.
 func applicationAfter(
 	old *inventory.Application, replaced []replacement, processors []target.Processor,
@@ -212,7 +229,7 @@ func (s *step) setCompilerSettings(old []loader.Part, processors []target.Proces
 		})
 	}
 	for _, replaced := range s.rebuild.replaced {
-		s.Components = append(s.Components, replaced.name)
+		s.Components = sliceutil.AppendUnique(s.Components, replaced.name)
 		s.Packages = sliceutil.AppendUnique(s.Packages, replaced.owner.Name)
 	}
 	if !slices.ContainsFunc(s.rebuild.replaced, func(r replacement) bool { return r.build != inventory.Prebuilt }) {

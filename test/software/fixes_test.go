@@ -10,6 +10,7 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
@@ -86,6 +87,10 @@ func TestARebuildNamesEachThingToReplace(t *testing.T) {
 				"and reinstall the package that the missing files belong to",
 			it.Merge(hip, fixesGGML(old...), fixesRocBLAS(both...).Without(t, "rocblas/library/"+it.MixedStem+"_gfx1201.hsaco")),
 			[]string{"libggml-hip.so"},
+		},
+		{
+			"no AMD GPU code at all", "use a build that has gfx1201 (compile with --offload-arch=gfx1201)",
+			it.Files{"libmine.so": hiptest.Library{NVIDIA: true}.Bytes()}, nil,
 		},
 		{
 			"all that torch bundles", "use a build of torch that has gfx1201",
