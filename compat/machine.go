@@ -90,6 +90,7 @@ func describeGPU(s scenario, result loader.Result, i int, components []judgedCom
 		Verdict:    verdictOf(judged.Verdict),
 		Reason:     reasonOf(&judged.Finding),
 		Cause:      gpuCauseText(&judged.Finding, components),
+		Fallback:   fallbacks[judged.Fallback],
 		Components: describeComponents(components),
 		Parts:      make([]Part, len(judged.Parts)),
 		Warnings:   noteTexts(gpuNotes(s, result, i)),

@@ -29,7 +29,7 @@ func gpuCauseText(f *loader.Finding, components []judgedComponent) string {
 		}
 	}
 	partsDecide := len(f.Parts) > 0 || f.Reason == loader.LibrariesMissing
-	if !partsDecide || len(working) == 0 || len(f.Questions) > 0 {
+	if !partsDecide || len(working) == 0 || len(f.Questions) > 0 || f.Fallback != 0 {
 		return causeText(f)
 	}
 	clauses := []string{english.List(working, listed) + english.Plural(len(working), " works", " work")}

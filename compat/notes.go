@@ -96,9 +96,10 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 	if s.Env[rocm.EnvXNACK] == "1" && gpu.Seen.Target.XNACK == target.Off && s.OS != target.Windows {
 		notes = append(notes, note{kind: noteXNACKRefused})
 	}
+	runsOnROCm := gpu.Verdict.Runs() && gpu.Fallback == 0
 	for p := range gpu.Parts {
 		library := s.Parts()[p].Library
-		if library != nil && gpu.Parts[p].Reason == loader.NotNeeded && gpu.Verdict.Runs() {
+		if library != nil && gpu.Parts[p].Reason == loader.NotNeeded && runsOnROCm {
 			notNeeded := note{kind: noteNotNeeded, library: library.Name, gpu: gpu.Seen.Target.Processor}
 			notes = sliceutil.AppendUnique(notes, notNeeded)
 		}

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -86,6 +87,8 @@ type GPU struct {
 	// Reason identifies the cause for programs, and Cause words it for people.
 	Reason Reason `json:"reason"`
 	Cause  string `json:"cause"`
+	// Fallback is set if the application uses something else in place of ROCm on this GPU.
+	Fallback Fallback `json:"fallback,omitzero"`
 	// Error is the message that the user would see, if it is known.
 	Error string `json:"error"`
 	Parts []Part `json:"parts"`
@@ -94,6 +97,20 @@ type GPU struct {
 	// Fixes are in order, the best first. Each is enough by itself.
 	Fixes    []Fix    `json:"fixes"`
 	Warnings []string `json:"warnings"`
+}
+
+// Fallback is what an application uses in place of ROCm on a GPU. Later releases can add values.
+type Fallback string
+
+// With FallbackVulkan the GPU's verdict is [Limited], although Vulkan is not checked. With the others it is [Fails].
+const (
+	FallbackVulkan    Fallback = "vulkan"
+	FallbackCPU       Fallback = "cpu"
+	FallbackOtherGPUs Fallback = "other_gpus"
+)
+
+var fallbacks = [...]Fallback{
+	rocm.FallbackVulkan: FallbackVulkan, rocm.FallbackCPU: FallbackCPU, rocm.FallbackOtherGPUs: FallbackOtherGPUs,
 }
 
 // Part is the judgement of one part on one GPU. An optional part that [Fails] makes the GPU [Limited].

@@ -99,11 +99,11 @@ func (c *Check) Outcome() Outcome {
 	return Yes
 }
 
-// RunningGPUs counts the GPUs on which the software runs, once for each install.
+// RunningGPUs counts the GPUs on which the software runs through ROCm, once for each install.
 func (c *Check) RunningGPUs() int {
 	count := 0
 	for i := range c.GPUs {
-		if c.GPUs[i].Verdict.Runs() {
+		if c.GPUs[i].Verdict.Runs() && c.GPUs[i].Fallback == "" {
 			count++
 		}
 	}

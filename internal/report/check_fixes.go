@@ -13,7 +13,7 @@ import (
 
 // Advice is a fix as it is shown to a person.
 type Advice struct {
-	// Lead introduces the fix: "Best fix:", "Or:" or "To use it:".
+	// Lead introduces the fix: "Best fix:", "Other fix:", "To use it:" or "Or:".
 	Lead    string
 	Summary string
 	// Commands apply the fix's environment variables in a shell.
@@ -81,7 +81,7 @@ func (c *Check) Alternatives(m *compat.Machine, gpu *compat.GPU, all bool) []Adv
 	fixes = sliceutil.Filter(fixes, func(fix compat.Fix) bool { return !includes(m.Recommendation.Fix, fix) })
 	switch {
 	case gpu == nil || slices.Contains(m.Recommendation.GPUs, gpu.Index):
-		return advise(fixes, "Or:", system)
+		return advise(fixes, "Other fix:", system)
 	case gpu.Target.Processor.Integrated() && !all:
 		return nil
 	}
