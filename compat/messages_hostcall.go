@@ -14,8 +14,10 @@ func hostCallText(c *loader.Cause) string {
 	}
 	const advice = "put the card in a slot that is wired to the CPU, or pass it to a virtual machine as " +
 		"a single function (without its audio device, on QEMU 8.1 or later)"
-	count := len(c.Kernels)
-	return fmt.Sprintf("%s of its %s (%s) cannot start, as host calls (printf, assert) need PCIe atomics "+
-		"and this GPU's link has none; %s",
-		english.Number(count), english.Count(c.Total, "kernel"), kernelNamesText(c.Kernels), advice)
+	which := fmt.Sprintf("%s of its %s", english.Number(len(c.Kernels)), english.Count(c.Total, "kernel"))
+	if len(c.Kernels) == c.Total {
+		which = english.Plural(c.Total, "its only kernel", "its kernels")
+	}
+	return fmt.Sprintf("%s (%s) cannot start, as host calls (printf, assert) need PCIe atomics "+
+		"and this GPU's link has none; %s", which, kernelNamesText(c.Kernels), advice)
 }

@@ -2,7 +2,7 @@ package rocm
 
 import "github.com/gfxkit/gfxkit/target"
 
-// EnvDisableStrict, if it is "0", makes the runtime report a chip of revision 0 as its [StrictVariant].
+// EnvDisableStrict set to "0" makes the runtime report a chip of revision 0 as its [StrictVariant].
 //
 // Source: ROCr's list of environment variables, and LLVM's tests of offload-arch (2026-11).
 const EnvDisableStrict = "HSA_DISABLE_GFX12_STRICT"
