@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -12,7 +13,7 @@ import (
 
 // This file holds the ways in which Debian's builds differ from AMD's.
 //
-// Source: measured with Debian 13's libamdhip64-5; that package's changelog.
+// Source: measured with Debian's libamdhip64-5, -6 and -7; the changelog of rocm-hipamd 6.4.3-5.
 
 // DebianROCr returns the release whose ROCr Debian pairs with a release's HIP.
 // Debian 13 has HIP 5.7 and the ROCr of 6.1.
@@ -74,4 +75,57 @@ func DebianIsPatched(hip inventory.Version, dpkgRecord func() string) bool {
 	digits := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 	revision, _ := strconv.Atoi(digits)
 	return revision >= firstPatchedRevision
+}
+
+// The marks of a Debian package, as glob patterns relative to its root.
+const (
+	DebianLibDirs = "usr/lib/*-linux-gnu"
+	DebianDocDirs = "usr/share/doc/*"
+	// DebianChangelog lies in one of DebianDocDirs. Its newest entry comes first.
+	DebianChangelog = "changelog.Debian.gz"
+)
+
+// DebianSuite is a release of Debian, with its runtime.
+type DebianSuite struct {
+	Name string
+	HIP  Release
+	// Patched is set if that has the patch of [DebianFallsBack].
+	Patched bool
+	// codename, number and released are set where a later suite has the same major version of HIP.
+	codename, number, released string
+}
+
+// debianSuites is as of December 2026. Ubuntu's builds are Debian's.
+var debianSuites = [...]DebianSuite{
+	{Name: "Debian 12", HIP: 5_02, codename: "bookworm", number: "12", released: "2023-06-10"},
+	{Name: "Debian 13", HIP: 5_07, Patched: true},
+	{Name: "Debian unstable", HIP: 6_04},
+	{Name: "Debian experimental", HIP: 7_02},
+}
+
+// DebianSuiteOf returns the suite of a package that links a major version of HIP, or nil.
+// changelog is the start of its [DebianChangelog], or "".
+func DebianSuiteOf(hipMajor int, changelog string) *DebianSuite {
+	for i := range debianSuites {
+		suite := &debianSuites[i]
+		if suite.HIP.Version().Major == hipMajor && (suite.released == "" || suite.has(changelog)) {
+			return suite
+		}
+	}
+	return nil
+}
+
+// has reports whether a changelog's newest entry is older than the suite, or is an update to it.
+func (s *DebianSuite) has(changelog string) bool {
+	heading, body, _ := strings.Cut(changelog, "\n") // rocrand (5.3.3-4) unstable; urgency=medium
+	for _, mark := range []string{") " + s.codename, "deb" + s.number + "u", "~bpo" + s.number} {
+		if strings.Contains(heading, mark) {
+			return true
+		}
+	}
+	_, trailer, _ := strings.Cut(body, "\n -- ") // Name <address>  Sat, 04 Feb 2023 10:00:00 +0100
+	trailer, _, _ = strings.Cut(trailer, "\n")
+	_, dateText, _ := strings.Cut(trailer, ">")
+	date, err := time.Parse("Mon, 2 Jan 2006 15:04:05 -0700", strings.Join(strings.Fields(dateText), " "))
+	return err == nil && date.Format(time.DateOnly) < s.released
 }

@@ -106,6 +106,9 @@ func Infer(in *scope.Scope, major int) Info {
 	if in.Kind == scope.Release {
 		return detectVersion(in, in.Dir+"/"+rocm.HIPLibraryInRelease, major)
 	}
+	if info, ok := inferDebian(in.Root, major); ok {
+		return info
+	}
 	build := in.Packages.Framework()
 	claim := versionClaim{rocm: build.ROCm, hip: build.HIP}
 	if claim.isEmpty() || !claim.fits(major) {

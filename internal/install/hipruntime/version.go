@@ -16,7 +16,7 @@ import (
 // Source is where a version was read. Package install turns it into words.
 type Source struct {
 	Kind SourceKind
-	// Name is the framework, distribution or file, for the kinds that have one.
+	// Name is the framework, distribution, file or suite, for the kinds that have one.
 	Name string
 }
 
@@ -41,6 +41,8 @@ const (
 	SymbolVersions
 	// FrameworkTarget is the version that a framework was built for, where there is no library at all.
 	FrameworkTarget
+	// DebianPackage is the suite of Debian that a package is from, where there is no library at all.
+	DebianPackage
 )
 
 // versionClaim is what one source says about a runtime. Either version can be zero.
