@@ -94,8 +94,10 @@ func TestRules(t *testing.T) {
 		want, says            string
 	}{
 		{"v5 before 5.3", "5.2", "gfx1030", "", bundleOf("gfx1030"), "fails", "needs ROCm 5.3"},
-		{"v2 is not known", "6.3", "gfx900", "", bundleOf("gfx900", codeVersion(2)), "unknown", "code object v2"},
-		{"a version from the future", "7.2", "gfx900", "", bundleOf("gfx900", codeVersion(8)), "unknown", "newer than v6"},
+		{"v2 loads", "6.3", "gfx900", "", bundleOf("gfx900", codeVersion(2)), "ok", ""},
+		{"v2 is not known", "7.0", "gfx900", "", bundleOf("gfx900", codeVersion(2)), "unknown", "code object v2"},
+		{"v3 is refused", "7.2", "gfx900", "", bundleOf("gfx900", codeVersion(3)), "fails", "code object v3"},
+		{"a version from the future", "10.3", "gfx900", "", bundleOf("gfx900", codeVersion(8)), "unknown", "newer than v6"},
 		{"CCOB v1 never works", "7.2", "gfx1030", "", bundleOf("gfx1030", compressed(1)), "fails", "CCOB v1"},
 		{"CCOB v3 on AMD's 6.4", "6.4", "gfx1030", "", bundleOf("gfx1030", compressed(3)), "unknown", "version 3"},
 		{"an unknown that does not decide", "6.4", "gfx1100", "", bundleOf("gfx1030", compressed(3)), "fails", ""},
@@ -111,8 +113,7 @@ func TestRules(t *testing.T) {
 		{"sramecc decides", "6.3", "gfx906", "", bundleOf("gfx906:sramecc+"), "unknown", "sramecc"},
 		{"sramecc does not decide", "6.3", "gfx906", "", bundleOf("gfx906:sramecc+ gfx906:sramecc-"), "ok", ""},
 		{"one entry for two states", "6.3", "gfx90a:sramecc- gfx90a:sramecc+", "", bundleOf("gfx90a"), "fails fails", "sramecc differs"},
-		{"one compressed entry, off first", "6.3", "gfx90a:sramecc- gfx90a:sramecc+", "", bundleOf("gfx90a", compressed(2)), "ok fails", ""},
-		{"one compressed entry, on first", "6.3", "gfx90a:sramecc+ gfx90a:sramecc-", "", bundleOf("gfx90a", compressed(2)), "fails ok", ""},
+		{"one compressed entry", "6.3", "gfx90a:sramecc- gfx90a:sramecc+", "", bundleOf("gfx90a", compressed(2)), "unknown unknown", "sramecc differs"},
 		{"xnack beside RDNA", "6.3", "gfx90a gfx1100", "HSA_XNACK=1 HIP_VISIBLE_DEVICES=0", bundleOf("gfx90a:xnack+"), "fails", "RDNA"},
 		{"an empty first match", "6.3", "gfx90a", "", bundleOf("gfx90a gfx90a:xnack-", firstEntry(func(e *inventory.Entry) { e.Size = 0 })), "fails", "empty"},
 		{"mislabelled", "6.3", "gfx1031", "", bundleOf("gfx1031", firstEntry(func(e *inventory.Entry) { e.Header.Target = mustID("gfx1030") })), "fails", "built for gfx1030"},

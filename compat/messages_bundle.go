@@ -77,7 +77,11 @@ func bundleCause(c *loader.Cause) string {
 	case loader.LinkInputNotBuilt:
 		return fmt.Sprintf("is an object file or static library without code for %s", c.GPU.Processor)
 	case loader.OpenMPImage:
-		return "has OpenMP offload code for this GPU; gfxkit does not know the rules of OpenMP's runtime"
+		if c.Version == 0 {
+			return "has OpenMP offload code that is compiled for this GPU when it runs"
+		}
+		return fmt.Sprintf("has OpenMP offload code of code object v%d, "+
+			"which only some versions of libomptarget load on ROCm %s", c.Version, c.Release)
 	case loader.SpaceInPath:
 		return fmt.Sprintf("has a space in its path, so ROCm %s cannot load its code", c.Release)
 	case loader.OtherGPUNotBuilt:
@@ -118,6 +122,9 @@ func sideFileCause(c *loader.Cause) string {
 	case loader.KpackNotBuilt:
 		return fmt.Sprintf("has no kpack archive for %s", c.GPU.Processor)
 	case loader.KpackIncomplete:
+		if c.ReadError != "" {
+			return "keeps its code in a kpack archive that ROCm cannot open: " + c.ReadError
+		}
 		const listed = 3
 		return fmt.Sprintf("%s lacks %d of its %s (%s)", pathutil.BaseName(c.Name),
 			len(c.Names), english.Count(c.Total, "offload bundle"), english.List(c.Names, listed))

@@ -2,7 +2,6 @@ package loader
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
@@ -59,17 +58,13 @@ func (l *bundleLoader) load(b *inventory.Bundle, gpus []target.ID) (findings []F
 		}
 		return findings, hasEntry
 	}
-	var taken []*inventory.Entry
-	for _, i := range selectionOrder(b, gpus) {
-		entry := selectEntry(l.hip, b, gpus[i], taken)
+	for i, gpu := range gpus {
+		entry := selectEntry(l.hip, b, gpu, gpus)
 		if entry == nil {
-			findings[i] = explainNoEntry(l.hip, b, gpus[i])
+			findings[i] = explainNoEntry(l.hip, b, gpu)
 			continue
 		}
-		findings[i], hasEntry[i] = l.checkCodeObject(entry, gpus[i]), true
-		if entry.Target.Processor == gpus[i].Processor && entryServesOneTarget(l.hip, b) {
-			taken = append(taken, entry)
-		}
+		findings[i], hasEntry[i] = l.checkCodeObject(entry, gpu), entry.Size > 0
 	}
 	return findings, hasEntry
 }
@@ -83,45 +78,17 @@ func (l *bundleLoader) notRead(p target.Processor) Finding {
 	return unknown(Cause{Reason: NotRead, Processor: p})
 }
 
-// entryServesOneTarget reports whether GPUs that differ only in a feature compete for one entry, as in comgr.
-func entryServesOneTarget(h *hip, b *inventory.Bundle) bool {
-	return unpackedByComgr(h, b) && !takesGenericPath(h, b)
-}
-
-func unpackedByComgr(h *hip, b *inventory.Bundle) bool {
-	return b.Container != inventory.Plain || h.usesComgr()
-}
-
-// takesGenericPath reports whether the runtime unpacks a bundle with its separate code for generic targets.
-func takesGenericPath(h *hip, b *inventory.Bundle) bool {
-	return b.Container == inventory.Plain && h.has(&rocm.GenericIsPerGPU) &&
-		slices.ContainsFunc(b.Entries, func(e inventory.Entry) bool { return e.Target.Processor.IsGeneric() })
-}
-
-// selectionOrder says which GPU gets an entry that several compete for:
-// the last one or, in a compressed bundle, the one with sramecc off.
-func selectionOrder(b *inventory.Bundle, gpus []target.ID) []int {
-	order := make([]int, len(gpus))
-	for i := range order {
-		order[i] = len(gpus) - 1 - i
-	}
-	if b.Container == inventory.Compressed {
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(gpus[i].SRAMECC, gpus[j].SRAMECC) })
-	}
-	return order
-}
-
 // checkContainer finds what keeps the runtime from opening a bundle at all.
 func checkContainer(h *hip, b *inventory.Bundle) (Finding, bool) {
 	switch b.Container {
 	case inventory.Compressed:
 		return checkCompression(h, b.CompressionVersion)
 	case inventory.Plain:
-		if h.flag(rocm.EnvRuntimeUnbundler, false) && h.has(&rocm.OwnUnbundlerIsBroken) {
+		if !h.usesComgr() && h.has(&rocm.OwnUnbundlerIsBroken) {
 			return fails(CategoryOther, h.noEntryError(), Cause{Reason: UnbundlerBroken}), true
 		}
 		isLong := len(b.Entries) > 0 && b.Entries[len(b.Entries)-1].TableEnd > rocm.TableLimit
-		if isLong && h.has(&rocm.RejectsLongTable) {
+		if isLong && unbundlerOf(h, b) == comgrLookup && h.has(&rocm.RejectsLongTable) {
 			return fails(CategoryOther, h.noEntryError(), Cause{Reason: TableTooLong}), true
 		}
 	}

@@ -15,7 +15,7 @@ func (l *bundleLoader) checkCodeObject(e *inventory.Entry, gpu target.ID) Findin
 	}
 	switch header := e.Header; {
 	case e.Size == 0:
-		return rejected(EmptyEntry)
+		return emptyEntry(l.hip, e)
 	case e.Target.Processor == target.SPIRV:
 		return Finding{Verdict: Unknown, Category: CategoryBuild, Cause: Cause{Reason: SPIRVOnly}}
 	case e.Unread:
@@ -34,6 +34,10 @@ func (l *bundleLoader) checkCodeObject(e *inventory.Entry, gpu target.ID) Findin
 	return checkVersionAndTarget(l.hip, e, gpu)
 }
 
+func emptyEntry(h *hip, e *inventory.Entry) Finding {
+	return fails(CategoryOther, h.noEntryError(), Cause{Reason: EmptyEntry, Code: e.Target})
+}
+
 func checkVersionAndTarget(h *hip, e *inventory.Entry, gpu target.ID) Finding {
 	header, built := &e.Header, e.Header.Target
 	if loads := rocm.LoadsCodeObject(header.Version); !h.has(loads) {
@@ -48,7 +52,7 @@ func checkVersionAndTarget(h *hip, e *inventory.Entry, gpu target.ID) Finding {
 	switch {
 	case isGeneric && !hasGenericVersion:
 		return fails(CategoryOther, h.rejectedError(), Cause{Reason: NoGenericVersion, Built: built})
-	case built.Matches(gpu) && (!isGeneric || h.has(rocm.LoadsGenericOn(gpu.Processor))):
+	case built.Matches(gpu) && (!isGeneric || h.has(rocm.LoadsGenericOn(gpu.Processor, false))):
 		found.Caveats = xnackCaveats(built, gpu, h.env)
 	case !gpu.Processor.Known():
 		return unknown(Cause{Reason: Unverifiable, Code: e.Target})

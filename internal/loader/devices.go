@@ -58,7 +58,11 @@ func (d *devices) checkVariables(i int) (Finding, bool) {
 	seenAs := seen.Target.Processor
 	switch name := d.view.BadVariable; {
 	case name == rocm.EnvROCrVisible:
-		return bad(BadDeviceList, name), true
+		found := bad(BadDeviceList, name)
+		if d.hip.has(&rocm.AbortsOnBadROCrList) {
+			found.Error = rocm.Abort
+		}
+		return found, true
 	case name != "":
 		return bad(OverrideMalformed, name), true
 	case seen.OverriddenBy == "" || seenAs == hardware:
@@ -120,10 +124,7 @@ func (d *devices) stopsROCr(i int) bool {
 	if d.onWindows() || d.scenario.GPUs[i].Access == device.NotPassed || !rocm.IsPreVega(d.hardware(i)) {
 		return false
 	}
-	if !d.hip.has(&rocm.FailsBesidePreVega) {
-		return false
-	}
-	return d.view.GPUs[i].HiddenBy != rocm.EnvROCrVisible || d.hip.has(&rocm.FailsBesideHiddenPreVega)
+	return d.hip.has(&rocm.FailsBesidePreVega)
 }
 
 // abortsHIP reports whether ROCr offers a GPU that HIP does not know, in a release that then aborts.

@@ -58,13 +58,11 @@ func (h *hip) flag(name string, byDefault bool) bool {
 // loadsEagerly reports whether every kernel is loaded at start-up, which makes any failure fatal.
 func (h *hip) loadsEagerly() bool { return !h.flag(rocm.EnvDeferredLoading, true) }
 
-// forcesSPIRV reports whether the runtime has been told to ignore everything but SPIR-V.
-func (h *hip) forcesSPIRV() bool {
-	return h.flag(rocm.EnvForceSPIRV, false) && rocm.LoadsSPIRV.History.At(h.release) != rocm.No
-}
-
 // usesComgr reports whether HIP has comgr unpack plain bundles, and not its own unbundler.
 func (h *hip) usesComgr() bool {
+	if !h.has(&rocm.HasOwnUnbundler) {
+		return true
+	}
 	return h.has(&rocm.HasComgrUnbundler) && !h.flag(rocm.EnvRuntimeUnbundler, !h.has(&rocm.PrefersComgrUnbundler))
 }
 
@@ -77,17 +75,32 @@ func (h *hip) fallsBack(code, gpu target.ID) bool {
 	return code.Matches(gpu)
 }
 
+func (h *hip) errors() *rocm.LaunchErrors { return rocm.LaunchErrorsOf(h.release) }
+
+// seen returns what the user sees of a launch's error. With eager loading, the process ends before any launch.
+func (h *hip) seen(err *rocm.Error) *rocm.Error {
+	if h.loadsEagerly() && err != rocm.NoBinaryForGPU {
+		return rocm.StaticFunction
+	}
+	return err
+}
+
 // noEntryError returns what the user sees when a bundle has no entry for the GPU.
 func (h *hip) noEntryError() *rocm.Error {
-	noEntry, _ := rocm.LaunchErrors(h.release)
-	if noEntry == rocm.SharedObjectInit && !h.usesComgr() {
-		return rocm.InvalidDeviceFunction
+	err := h.errors().NoEntry
+	if err == rocm.SharedObjectInit && !h.usesComgr() {
+		err = rocm.InvalidDeviceFunction
 	}
-	return noEntry
+	return h.seen(err)
+}
+
+// noEntryErrorAt is noEntryError for the first GPU without an entry, at a position in HIP's order.
+func (h *hip) noEntryErrorAt(position int) *rocm.Error {
+	if later := h.errors().LaterGPU; later != nil && position > 0 {
+		return h.seen(later)
+	}
+	return h.noEntryError()
 }
 
 // rejectedError returns what the user sees when the selected code object is rejected.
-func (h *hip) rejectedError() *rocm.Error {
-	_, rejected := rocm.LaunchErrors(h.release)
-	return rejected
-}
+func (h *hip) rejectedError() *rocm.Error { return h.seen(h.errors().Rejected) }

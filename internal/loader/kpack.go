@@ -13,36 +13,66 @@ import (
 func (l *sideLoader) loadKpack(part *inventory.Part, gpu target.ID) Finding {
 	side := part.Side
 	if side.Absent {
-		found := fails(CategoryOther, rocm.NoKpackArchive, Cause{Reason: KpackDisabled, Name: side.Variable})
+		found := fails(CategoryOther, l.kpackErrors().NoEntry, Cause{Reason: KpackDisabled, Name: side.Variable})
 		found.Lacks.Variable = side.Variable
 		return found
 	}
 	archives := choicesFor(side, gpu)
 	if len(archives) == 0 {
-		return noArchive(part, gpu)
+		return l.noArchive(part, gpu)
 	}
 	// A runtime of unknown version that came with split binaries reads them.
 	if len(l.hip.runtime.Candidates) == 1 && !l.hip.has(&rocm.LoadsKpack) {
-		return fails(CategoryRuntime, nil, l.hip.unsupported(KpackUnsupported, &rocm.LoadsKpack))
+		return fails(CategoryRuntime, l.hip.errors().NoArchive, l.hip.unsupported(KpackUnsupported, &rocm.LoadsKpack))
 	}
 
 	found := l.loadArchives(side, archives, gpu)
-	visible := l.devices.targets
-	differsFromFirst := len(visible) > 1 && visible[0].Processor != gpu.Processor
-	if found.Verdict == OK && differsFromFirst && !l.hip.has(&rocm.KpackIsPerGPU) {
-		first := l.devices.scenario.Ref(l.devices.view.Order[0])
-		return fails(CategoryOtherGPU, rocm.NoKernelImage, Cause{Reason: KpackOtherGPU, OtherGPU: first})
+	if found.Verdict != OK {
+		return found
+	}
+	if first, ok := l.firstWithOtherCode(side, gpu); ok && !l.hip.has(&rocm.KpackIsPerGPU) {
+		return fails(CategoryOtherGPU, l.kpackErrors().Rejected, Cause{Reason: KpackOtherGPU, OtherGPU: first})
 	}
 	return found
 }
 
-func noArchive(part *inventory.Part, gpu target.ID) Finding {
+// kpackErrors returns the errors of the runtime or, if that may be any release, of one that reads kpack.
+func (l *sideLoader) kpackErrors() *rocm.LaunchErrors {
+	if len(l.hip.runtime.Candidates) > 1 {
+		return rocm.LaunchErrorsOf(l.hip.runtime.Newest())
+	}
+	return l.hip.errors()
+}
+
+// firstWithOtherCode returns the first visible GPU that has an archive, if that archive does not suit gpu.
+func (l *sideLoader) firstWithOtherCode(side *inventory.SideFiles, gpu target.ID) (GPURef, bool) {
+	view := &l.devices.view
+	for _, i := range view.Order {
+		first := view.GPUs[i].Target
+		archives := slices.DeleteFunc(choicesFor(side, first), isSkipped)
+		if len(archives) == 0 {
+			continue
+		}
+		code := slices.MaxFunc(archives[0].Targets, func(a, b target.ID) int {
+			return specificity(a, first) - specificity(b, first)
+		})
+		return l.devices.scenario.Ref(i), !code.Matches(gpu)
+	}
+	return GPURef{}, false
+}
+
+// isSkipped reports whether an archive is so damaged that the runtime cannot open it, and goes on to the next.
+func isSkipped(archive *inventory.Choice) bool {
+	return archive.Damage != "" && len(archive.Missing) > 0
+}
+
+func (l *sideLoader) noArchive(part *inventory.Part, gpu target.ID) Finding {
 	side := part.Side
 	if found, ok := unreadableChoice(side); ok {
 		return found
 	}
 	found := noChoice(part, gpu)
-	found.Error = rocm.NoKpackArchive
+	found.Error = l.kpackErrors().NoArchive
 	switch {
 	case side.Sought == "": // the part is the archives themselves, without their binary
 	case len(side.Choices) == 0:
@@ -61,6 +91,15 @@ func noArchive(part *inventory.Part, gpu target.ID) Finding {
 // loadArchives judges each bundle in the first archive that has it.
 func (l *sideLoader) loadArchives(side *inventory.SideFiles, archives []*inventory.Choice, gpu target.ID) Finding {
 	first := archives[0]
+	archives = sliceutil.Filter(archives, func(archive *inventory.Choice) bool { return !isSkipped(archive) })
+	if len(archives) == 0 {
+		cause := Cause{Reason: KpackIncomplete, Name: first.Path, ReadError: first.Damage}
+		found := fails(CategoryBuild, l.kpackErrors().NoArchive, cause)
+		found.Lacks = lacksExpectedFiles(side, gpu)
+		return found
+	}
+
+	first = archives[0]
 	missing := first.Missing
 	var bundles []inventory.Bundle
 	for i, archive := range archives {
@@ -85,7 +124,7 @@ func (l *sideLoader) loadArchives(side *inventory.SideFiles, archives []*invento
 	}
 	total := len(first.Missing) + len(first.Bundles)
 	cause := Cause{Reason: KpackIncomplete, Name: first.Path, Names: missing, Total: total}
-	found := fails(CategoryBuild, rocm.NoKpackArchive, cause)
+	found := fails(CategoryBuild, l.kpackErrors().NoEntry, cause)
 	found.Lacks = lacksExpectedFiles(side, gpu)
 	return found
 }

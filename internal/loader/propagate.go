@@ -23,6 +23,12 @@ func (l *partLoader) propagateMissingCode(classes []BundleClass, users []int, fi
 			continue
 		}
 		affected, err := l.affectedGPUs(class.Bundle, first)
+		for position, i := range view.Order {
+			lacksEntry := !hasEntry[slices.Index(targets, view.GPUs[i].Target)]
+			if found := finding(i); lacksEntry && found.Verdict == Fails && found.Error == l.hip.noEntryError() {
+				found.Error = l.hip.noEntryErrorAt(position)
+			}
+		}
 		for _, i := range affected {
 			switch found := finding(i); {
 			case !slices.Contains(users, i):
@@ -51,10 +57,10 @@ func (l *partLoader) affectedGPUs(b *inventory.Bundle, position int) ([]int, *ro
 	case h.has(&rocm.MissingCodeFailsAllGPUs):
 		return order, h.noEntryError()
 	case b.Container == inventory.Compressed && h.has(&rocm.CompressedIsPerGPU),
-		takesGenericPath(h, b),
+		hasGenericEntry(b) && h.has(&rocm.GenericIsPerGPU),
 		h.flag(rocm.EnvNewUnbundler, false) && h.has(&rocm.ReadsNewUnbundlerVariable),
 		!h.has(&rocm.MissingCodeFailsLaterGPUs):
 		return nil, nil
 	}
-	return order[position:], h.noEntryError()
+	return order[position:], h.noEntryErrorAt(position)
 }

@@ -2,7 +2,6 @@ package loader
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
@@ -10,27 +9,24 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// selectEntry returns the entry that the runtime takes for a GPU, or nil. Entries that
-// other GPUs have taken are passed over. There is no second try if the entry is then rejected.
-func selectEntry(h *hip, b *inventory.Bundle, gpu target.ID, taken []*inventory.Entry) *inventory.Entry {
+// selectEntry returns the entry that the runtime takes for a GPU, or nil. visible are the GPUs that it
+// loads the bundle for at the same time, in HIP's order. There is no second try if the entry is then rejected.
+func selectEntry(h *hip, b *inventory.Bundle, gpu target.ID, visible []target.ID) *inventory.Entry {
 	exact := func(code target.ID) bool { return code.Processor == gpu.Processor && code.Matches(gpu) }
 	// Debian's patch is in HIP's own unbundler.
-	related := func(code target.ID) bool {
-		return h.fallsBack(code, gpu) && (b.Container != inventory.Plain || !h.usesComgr())
-	}
+	related := func(code target.ID) bool { return h.fallsBack(code, gpu) && unbundlerOf(h, b) != comgrLookup }
 	generic := func(code target.ID) bool {
-		return code.Processor.IsGeneric() && code.Matches(gpu) && h.has(rocm.LoadsGenericOn(gpu.Processor))
+		return code.Processor.IsGeneric() && code.Matches(gpu) && h.has(loadsGeneric(b, gpu))
 	}
 	spirv := func(code target.ID) bool { return code.Processor == target.SPIRV && h.has(&rocm.LoadsSPIRV) }
 
 	preferences := []func(target.ID) bool{exact, related, generic, spirv}
-	if h.forcesSPIRV() {
+	if forcesSPIRV(h, b) {
 		preferences = []func(target.ID) bool{spirv}
 	}
 	for _, suits := range preferences {
 		for i := range b.Entries {
-			entry := &b.Entries[i]
-			if suits(entry.Target) && !slices.Contains(taken, entry) && isReachable(h, b, entry) {
+			if entry := &b.Entries[i]; suits(entry.Target) && isOffered(h, b, i) && !goesToRival(h, b, i, gpu, visible) {
 				return entry
 			}
 		}
@@ -38,30 +34,46 @@ func selectEntry(h *hip, b *inventory.Bundle, gpu target.ID, taken []*inventory.
 	return nil
 }
 
-// isReachable reports whether the runtime reads an entry's row of the table, and accepts its entry ID.
-func isReachable(h *hip, b *inventory.Bundle, e *inventory.Entry) bool {
-	if b.Container == inventory.Plain && e.TableEnd > rocm.TableLimit && h.has(&rocm.TruncatesTable) {
+func loadsGeneric(b *inventory.Bundle, gpu target.ID) *rocm.Behavior {
+	return rocm.LoadsGenericOn(gpu.Processor, b.Container == inventory.Plain || b.Container == inventory.Compressed)
+}
+
+// goesToRival reports whether the entry at an index, which suits a GPU, is given to one whose sramecc differs.
+// HIP asks for each GPU's generic target too, so a rival takes generic code even if it has its own.
+func goesToRival(h *hip, b *inventory.Bundle, index int, gpu target.ID, visible []target.ID) bool {
+	code := b.Entries[index].Target
+	if gpu.SRAMECC == target.Any || !code.Processor.Has(target.SRAMECC) {
 		return false
 	}
-	if e.Label == "" {
-		return true
-	}
-	kind, triple, _ := strings.Cut(e.Label, "-")
-	if !rocm.IsHIPOffloadKind(kind) {
+	rival := slices.IndexFunc(visible, func(other target.ID) bool {
+		return other.SRAMECC != gpu.SRAMECC && code.Matches(other) && isFirstFor(h, b, index, other)
+	})
+	if rival < 0 {
 		return false
 	}
-	environment, isAMDHSA := strings.CutPrefix(triple, "amdgcn-amd-amdhsa-")
-	switch {
-	case !isAMDHSA:
-		return e.Target.Processor == target.SPIRV
-	case strings.HasPrefix(environment, "-"):
-		return true
-	case !strings.HasPrefix(environment, "unknown-"):
-		return h.has(&rocm.AcceptsOneHyphenID)
-	case b.Container == inventory.Compressed:
-		return h.has(&rocm.AcceptsUnknownIDCompressed)
+	switch unbundlerOf(h, b) {
+	case comgrLookup:
+		if h.has(&rocm.SortsRequests) {
+			return gpu.SRAMECC == target.Off
+		}
+		return rival > slices.Index(visible, gpu)
+	case comgrAction:
+		behavior := &rocm.CompressedPrefersSRAMECC
+		question := Question{Topic: HasBehavior, Release: h.release, Behavior: behavior, Processor: code.Processor}
+		return h.assumed.assume(question) == (gpu.SRAMECC == target.Off)
 	}
-	return h.has(&rocm.AcceptsUnknownIDPlain)
+	return false
+}
+
+// isFirstFor reports whether no entry before the one at an index gives a GPU code for the same processor.
+func isFirstFor(h *hip, b *inventory.Bundle, index int, gpu target.ID) bool {
+	for i := range index {
+		code := b.Entries[i].Target
+		if code.Processor == b.Entries[index].Target.Processor && code.Matches(gpu) && isOffered(h, b, i) {
+			return false
+		}
+	}
+	return true
 }
 
 // nearMisses sorts the entries of a bundle by how close they came to being selected.
@@ -97,17 +109,24 @@ func explainNoEntry(h *hip, b *inventory.Bundle, gpu target.ID) Finding {
 	if b.Container == inventory.Bare {
 		err = rocm.NoKernelImage
 	}
-	switch near := findNearMisses(b, gpu); {
-	case h.forcesSPIRV():
+	near := findNearMisses(b, gpu)
+	suited := near.exact
+	if suited == nil && near.generic != nil && h.has(loadsGeneric(b, gpu)) {
+		suited = near.generic
+	}
+	switch {
+	case forcesSPIRV(h, b):
 		return fails(CategoryOther, err, Cause{Reason: SPIRVForced})
-	case near.exact != nil && isReachable(h, b, near.exact):
-		return fails(CategoryOther, err, Cause{Reason: EntryTaken, Code: near.exact.Target})
-	case near.exact != nil && near.exact.TableEnd > rocm.TableLimit:
-		return fails(CategoryOther, err, Cause{Reason: EntryPastLimit, Code: near.exact.Target, Total: len(b.Entries)})
-	case near.exact != nil:
-		return fails(CategoryOther, err, Cause{Reason: EntryIDRejected, Name: near.exact.Label, Release: h.release})
+	case suited != nil && suited.Size == 0:
+		return emptyEntry(h, suited)
+	case suited != nil && isPastLimit(h, b, suited):
+		return fails(CategoryOther, err, Cause{Reason: EntryPastLimit, Code: suited.Target, Total: len(b.Entries)})
+	case suited != nil && !acceptsEntryID(h, b, suited):
+		return fails(CategoryOther, err, Cause{Reason: EntryIDRejected, Name: suited.Label, Release: h.release})
+	case suited != nil:
+		return fails(CategoryOther, err, Cause{Reason: EntryTaken, Code: suited.Target})
 	case near.generic != nil:
-		cause := h.unsupported(GenericUnsupported, rocm.LoadsGenericOn(gpu.Processor))
+		cause := h.unsupported(GenericUnsupported, loadsGeneric(b, gpu))
 		cause.Code = near.generic.Target
 		return fails(CategoryRuntime, err, cause)
 	case len(near.otherFeatures) > 0:

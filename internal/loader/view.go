@@ -20,6 +20,8 @@ type quirks struct {
 	noNodeOverride, noSRAMECCVariable, noHIPUUID bool
 	// emptyHIPListIsUnset is set where an empty HIP_VISIBLE_DEVICES hides nothing.
 	emptyHIPListIsUnset bool
+	// disableStrict, unless it is "", is the value of HSA_DISABLE_GFX12_STRICT that the release acts on.
+	disableStrict string
 }
 
 // quirksOf asks about a behavior only if its variable is set, so as to raise no needless question.
@@ -43,7 +45,19 @@ func quirksOf(h *hip, gpus []device.Device) quirks {
 			q.emptyHIPListIsUnset = !h.has(&rocm.EmptyHIPListHidesAll)
 		}
 	}
+	if slices.ContainsFunc(gpus, hasStrictVariant) {
+		switch {
+		case !h.has(&rocm.ReadsStrictVariable):
+			q.disableStrict = "1"
+		case h.env[rocm.EnvDisableStrict] == "" && h.has(&rocm.DefaultsToStrict):
+			q.disableStrict = "0"
+		}
+	}
 	return q
+}
+
+func hasStrictVariant(gpu device.Device) bool {
+	return gpu.ASICRevision != nil && *gpu.ASICRevision == 0 && rocm.StrictVariant(gpu.Target.Processor) != ""
 }
 
 // knowsProcessor reports whether HIP and ROCr know the processor that a GPU is seen as.
@@ -109,6 +123,9 @@ func (q quirks) rocrEnv(env device.Env) device.Env {
 		}
 		return rocm.IsHIPDeviceList(name)
 	})
+	if q.disableStrict != "" {
+		return read.With(device.Env{rocm.EnvDisableStrict: q.disableStrict})
+	}
 	return read
 }
 

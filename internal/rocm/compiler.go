@@ -20,7 +20,14 @@ func FlagCodeObjectVersion(version int) string {
 	return "-mcode-object-version=" + strconv.Itoa(version)
 }
 
-// IsHIPOffloadKind reports whether HIP loads an entry whose ID starts with this offload kind.
+// The offload kinds, with which an entry ID starts.
 //
-// Source: ROCm/clr hipamd/src/hip_code_object.cpp.
-func IsHIPOffloadKind(kind string) bool { return kind == "hip" || kind == "hipv4" || kind == "hcc" }
+// Source: measured; ROCm/clr hipamd/src/hip_code_object.cpp.
+const (
+	KindHIPv4 = "hipv4"
+	// HIP's own unbundler takes the target of these two from the code object, and not from the entry ID.
+	KindHIP = "hip"
+	KindHCC = "hcc"
+	// KindOpenMP takes the place of KindHCC in a compressed bundle, which clang's unbundler reads.
+	KindOpenMP = "openmp"
+)

@@ -31,12 +31,13 @@ const (
 
 var runtimeVariables = [...]string{
 	EnvOverride, EnvXNACK, EnvSRAMECC, EnvROCrVisible, EnvHIPVisible, EnvCUDAVisible,
-	EnvDeferredLoading, EnvForceSPIRV, EnvRuntimeUnbundler, EnvNewUnbundler, EnvWGPMode,
+	EnvDeferredLoading, EnvForceSPIRV, EnvRuntimeUnbundler, EnvNewUnbundler, EnvWGPMode, EnvDisableStrict,
 }
 
-// IsRuntimeVariable reports whether the runtime reads an environment variable in a way that gfxkit models.
+// IsRuntimeVariable reports whether the runtime or a known application reads an environment variable
+// in a way that gfxkit models.
 func IsRuntimeVariable(name string) bool {
-	return slices.Contains(runtimeVariables[:], name) || IsNodeOverride(name)
+	return slices.Contains(runtimeVariables[:], name) || IsNodeOverride(name) || IsApplicationVariable(name)
 }
 
 // IsMaskVariable reports whether an environment variable hides devices or compute units

@@ -6,7 +6,7 @@ type Error struct {
 	Text string
 }
 
-// The errors of the HIP runtime. Which release prints which is in releases.go.
+// The errors of the HIP runtime.
 //
 // Source: measured; ROCm/clr hipamd/src/hip_error.cpp.
 var (
@@ -24,7 +24,44 @@ var (
 	Abort    = &Error{Text: "Aborted"}
 )
 
-// NoKpackArchive is the error for a split binary whose code is in none of the kpack archives.
+// LaunchErrors are what a release prints when it cannot launch a kernel.
+type LaunchErrors struct {
+	// NoEntry is for a bundle that has no entry for the first GPU, and LaterGPU for one that fails only after it.
+	NoEntry, LaterGPU *Error
+	// Rejected is for an entry whose code object is not accepted.
+	Rejected *Error
+	// SpaceInPath is for [FailsOnSpaceInPath].
+	SpaceInPath *Error
+	// NoArchive is for a split binary that has no kpack archive for the GPU. It is nil where that is not known.
+	NoArchive *Error
+}
+
+// launchErrors gives the errors from each release on.
 //
-// Source: ROCm/rocm-systems shared/kpack/runtime/src/loader.cpp.
-var NoKpackArchive = InvalidKernelImage
+// Source: measured; ROCm/clr hipamd/src/hip_fatbin.cpp, hip_platform.cpp and hip_global.cpp; for 7.0, a log.
+var launchErrors = [...]struct {
+	from Release
+	LaunchErrors
+}{
+	{0, LaunchErrors{NoEntry: NoBinaryForGPU, Rejected: InvalidDeviceFunction}},
+	{5_06, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: SharedObjectInit}},
+	{6_00, LaunchErrors{NoEntry: SharedObjectInit, Rejected: SharedObjectInit}},
+	{6_01, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: NoKernelImage, SpaceInPath: NoKernelImage}},
+	{6_03, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: NoKernelImage}},
+	{7_01, LaunchErrors{NoEntry: Segfault, Rejected: Segfault, NoArchive: Segfault}},
+	{7_11, LaunchErrors{
+		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, Rejected: NoKernelImage, NoArchive: InvalidKernelImage,
+	}},
+	{10_00, LaunchErrors{
+		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, Rejected: NoKernelImage, NoArchive: InvalidKernelFile,
+	}},
+}
+
+// LaunchErrorsOf returns the errors of a release. LaterGPU and SpaceInPath are nil where they are the same as NoEntry.
+func LaunchErrorsOf(r Release) *LaunchErrors {
+	i := len(launchErrors) - 1
+	for i > 0 && launchErrors[i].from > r {
+		i--
+	}
+	return &launchErrors[i].LaunchErrors
+}

@@ -92,14 +92,16 @@ type Behavior struct {
 	// Question completes "whether ROCm 6.4 ...". It is needed if History has an [Unsure] change.
 	Question string
 	History  History
-	// Debian replaces History in the one release where Debian's build is known to differ.
-	Debian Change
+	// Debian replaces History in just those releases where Debian's build is known to differ.
+	Debian []Change
 }
 
 // At reports whether a release has the behavior, in Debian's build or in AMD's.
 func (b *Behavior) At(r Release, debian bool) Certainty {
-	if debian && b.Debian.From == r {
-		return b.Debian.Holds
+	for _, change := range b.Debian {
+		if debian && change.From == r {
+			return change.Holds
+		}
 	}
 	return b.History.At(r)
 }
@@ -120,39 +122,16 @@ func CompressedFormat(version int) *Compression {
 	return &compressedFormats[version]
 }
 
-// LoadsGenericOn returns the behavior of loading a generic target's code on one of its members.
-func LoadsGenericOn(p target.Processor) *Behavior {
+// LoadsGenericOn returns the behavior of loading a generic target's code on one of its members,
+// from an offload bundle or from elsewhere.
+func LoadsGenericOn(p target.Processor, inBundle bool) *Behavior {
 	for i := range genericExceptions {
-		if genericExceptions[i].processor == p {
-			return &genericExceptions[i].loads
+		exception := &genericExceptions[i]
+		if slices.Contains(exception.processors, p) && (inBundle || !exception.bundlesOnly) {
+			return &exception.loads
 		}
 	}
 	return &LoadsGeneric
-}
-
-// ProcessorHistory returns the releases in which HIP and ROCr know a processor.
-func ProcessorHistory(p target.Processor) (hip, rocr History) {
-	for _, row := range knownProcessors {
-		if !slices.Contains(row.processors, p) {
-			continue
-		}
-		if row.rocr == nil {
-			return row.hip, row.hip
-		}
-		return row.hip, row.rocr
-	}
-	return nil, nil
-}
-
-// LaunchErrors returns what a release prints when a bundle has no entry for the GPU,
-// and when it has one whose code object is then rejected.
-func LaunchErrors(r Release) (noEntry, rejected *Error) {
-	for _, row := range launchErrors {
-		if row.from <= r {
-			noEntry, rejected = row.noEntry, row.rejected
-		}
-	}
-	return noEntry, rejected
 }
 
 // HIPWithHSA returns the version of HIP that came with libhsa-runtime64.so.1.N,

@@ -1,13 +1,15 @@
 package rocm
 
-import "github.com/gfxkit/gfxkit/target"
-
-// This file holds everything that differs between releases of ROCm. To add a release, add its row
-// to Releases, and a Change to each History that it changes. Mark a change Unsure until it has
-// been measured or read.
+// This file holds the behaviors that differ between releases of ROCm. To add a release, add its row
+// to Releases, and a Change to each History that it changes, also in processors.go and errors.go.
+// Mark a change Unsure until it has been measured or read.
 //
-// Releases 5.2, 5.7, 6.0, 6.1, 6.3 and 6.4 were measured. The others were read in the source that
-// each table names.
+// Releases 5.2, 5.7, 6.0, 6.1, 6.3, 6.4 and 7.2 were measured, and 5.2, 5.7, 6.4 and 7.2 in Debian's build only.
+// The others were read in the source that each table names. What 7.2 does is taken to hold from 7.1 on, as
+// HIP's choice of code is the same in rocm-systems c69a272a (2025) and 0065b2aa (2026). The line numbers in
+// a log of ROCm 7.0 fit the code before that, which is closer to 6.4's.
+//
+// 7.9 to 7.11 are from TheRock. They have HIP 7.1 or 7.2, but are not those releases.
 
 // Releases lists the releases of ROCm in order.
 //
@@ -61,12 +63,19 @@ type Compression struct {
 // ROCm/ROCm-CompilerSupport lib/comgr/src/comgr-metadata.cpp.
 var (
 	loadsCodeObject = [...]Behavior{
-		2: {Question: "still loads code object v2", History: History{{0, Yes}, {5_00, Unsure}}},
-		3: {History: History{{0, Yes}}},
+		2: {
+			Question: "still loads code object v2",
+			History:  History{{0, Yes}, {5_00, Unsure}, {6_00, Yes}, {7_00, Unsure}, {7_02, No}, {7_09, Unsure}, {7_11, No}},
+			Debian:   []Change{{5_07, No}},
+		},
+		3: {
+			Question: "still loads code object v3",
+			History:  History{{0, Yes}, {7_01, Unsure}, {7_02, No}, {7_09, Unsure}, {7_11, No}},
+		},
 		4: {History: History{{4_01, Yes}}},
 		5: {History: History{{5_03, Yes}}},
 		6: {History: History{{6_02, Yes}}},
-		7: {Question: "loads code objects newer than v6", History: History{{7_00, Unsure}}},
+		7: {Question: "loads code objects newer than v6", History: History{{7_11, Unsure}}},
 	}
 	compressedFormats = [...]Compression{
 		1: {}, // HIP looks for a size field that this version lacks
@@ -75,32 +84,55 @@ var (
 			Loads: Behavior{
 				Question: "reads compressed bundles of version 3",
 				History:  History{{6_04, Unsure}, {7_00, Yes}},
-				Debian:   Change{6_04, Yes},
+				Debian:   []Change{{6_04, Yes}},
 			},
 			Error: InvalidDeviceFunction,
 		},
 	}
 	LoadsGeneric = Behavior{History: History{{6_04, Yes}}}
-	LoadsSPIRV   = Behavior{History: History{{6_04, Yes}}, Debian: Change{6_04, No}}
+	LoadsSPIRV   = Behavior{History: History{{6_04, Yes}}, Debian: []Change{{6_04, No}, {7_02, No}}}
 
-	// Old compilers wrote one hyphen before the processor in an entry ID, and not two.
-	AcceptsOneHyphenID = Behavior{
+	// TruncatesTable means that comgr is given only the first [TableLimit] bytes of a plain bundle's table.
+	TruncatesTable = Behavior{History: History{{6_00, Yes}}}
+	// RejectsLongTable follows from that once HIP also asks for SPIR-V, which makes comgr read on to the end.
+	RejectsLongTable = Behavior{History: History{{6_04, Yes}}}
+	// SkipsEmptyEntry applies where comgr reads a plain bundle.
+	SkipsEmptyEntry = Behavior{
+		Question: "passes over an empty entry of an offload bundle",
+		History:  History{{6_04, Unsure}, {7_00, Yes}},
+		Debian:   []Change{{6_04, Yes}},
+	}
+	// FailsOnSpaceInPath applies where HIP opens a binary again for comgr, by a path that it cuts at the first space.
+	// The source of 6.4.3 no longer does (ROCm/clr#110, ROCm/ROCm#4478).
+	FailsOnSpaceInPath = Behavior{
+		Question: "loads code from a path with a space, as 6.4.3 does",
+		History:  History{{5_06, Yes}, {6_04, Unsure}, {7_00, No}},
+		Debian:   []Change{{6_04, No}},
+	}
+)
+
+// The spellings of an entry ID that are accepted besides "hipv4-amdgcn-amd-amdhsa--gfx1100".
+//
+// Source: measured; ROCm/llvm-project amd/comgr/src/comgr-metadata.cpp (044d0875); llvm/llvm-project#217640.
+var (
+	// Old compilers wrote one hyphen before the processor. That passes for an environment in the triple.
+	AcceptsOddIDCompressed = Behavior{
 		Question: "accepts the entry IDs that old compilers wrote",
-		History:  History{{0, Yes}, {5_03, Unsure}, {6_00, No}},
+		History:  History{{6_02, Unsure}, {6_03, Yes}, {6_04, Unsure}, {7_00, No}},
+		Debian:   []Change{{6_04, No}},
 	}
 	AcceptsUnknownIDPlain = Behavior{
 		Question: `accepts "-unknown-" in the entry IDs of a plain bundle`,
-		History:  History{{6_04, Unsure}},
+		History:  History{{7_11, Unsure}},
 	}
 	AcceptsUnknownIDCompressed = Behavior{
 		Question: `accepts "-unknown-" in the entry IDs of a compressed bundle`,
-		History:  History{{6_02, Unsure}, {6_03, Yes}, {6_04, Unsure}},
+		History:  History{{6_02, Unsure}, {6_03, Yes}},
 	}
-	// TruncatesTable means that only the first [TableLimit] bytes of a plain bundle's table are read.
-	TruncatesTable   = Behavior{History: History{{6_00, Yes}}}
-	RejectsLongTable = Behavior{
-		Question: "reads an offload bundle whose table is over 4096 bytes",
-		History:  History{{7_00, Unsure}},
+	// AcceptsAMDGPUTriple is for triples such as amdgpu12.00-amd-amdhsa, which LLVM has had since July 2026.
+	AcceptsAMDGPUTriple = Behavior{
+		Question: `accepts "amdgpu" in place of "amdgcn" in entry IDs`,
+		History:  History{{10_00, Unsure}},
 	}
 )
 
@@ -115,12 +147,39 @@ const (
 //
 // Source: ROCm/clr hipamd/src/hip_fatbin.cpp.
 var genericExceptions = [...]struct {
-	processor target.Processor
-	loads     Behavior
+	processors processors
+	// bundlesOnly is set if the exception lies in HIP's choice of an entry, and ROCr takes the code.
+	bundlesOnly bool
+	loads       Behavior
 }{
-	{"gfx906", Behavior{Question: "finds gfx9-generic code for gfx906", History: History{{6_04, Yes}, {7_00, Unsure}}}},
-	{"gfx1152", Behavior{Question: "counts gfx1152 as a member of gfx11-generic", History: History{{7_00, Unsure}}}},
-	{"gfx1153", Behavior{Question: "counts gfx1153 as a member of gfx11-generic", History: History{{7_00, Unsure}}}},
+	{
+		// HIP asks for the generic target with the GPU's sramecc, which gfx9-generic does not have.
+		processors:  processors{"gfx906"},
+		bundlesOnly: true,
+		loads: Behavior{
+			Question: "finds gfx9-generic code for gfx906",
+			History:  History{{6_04, Yes}, {7_00, Unsure}, {7_01, No}},
+		},
+	},
+	{
+		processors:  processors{"gfx1152", "gfx1153"},
+		bundlesOnly: true,
+		loads: Behavior{
+			Question: "counts gfx1152 and gfx1153 as members of gfx11-generic",
+			History:  History{{7_00, Unsure}, {7_01, Yes}},
+		},
+	},
+	{
+		processors: processors{"gfx1250"},
+		loads: Behavior{
+			Question: "counts gfx1250 as a member of gfx12-5-generic",
+			History:  History{{7_14, Unsure}, {10_01, Yes}},
+		},
+	},
+	{
+		processors: processors{"gfx1154", "gfx1170", "gfx1171", "gfx1172", "gfx1251", "gfx1310"},
+		loads:      Behavior{Question: "loads generic code on so new a GPU", History: History{{7_12, Unsure}}},
+	},
 }
 
 // What happens to the other GPUs when one visible GPU has no code in a bundle.
@@ -138,8 +197,28 @@ var (
 		History:  History{{0, Yes}, {5_03, Unsure}, {5_07, No}, {6_00, Unsure}, {6_01, No}},
 	}
 	// In these releases, such bundles are loaded for each GPU independently.
-	CompressedIsPerGPU = Behavior{History: History{{6_02, Yes}, {7_00, No}}}
-	GenericIsPerGPU    = Behavior{History: History{{6_04, Yes}, {7_00, No}}}
+	CompressedIsPerGPU = Behavior{
+		Question: "loads a compressed bundle for each GPU independently",
+		History:  History{{6_02, Yes}, {7_00, Unsure}, {7_01, No}},
+	}
+	GenericIsPerGPU = Behavior{
+		Question: "loads a bundle with generic code for each GPU independently",
+		History:  History{{6_04, Yes}, {7_00, Unsure}, {7_01, No}},
+	}
+)
+
+// comgr gives each entry to one of the target IDs that HIP asks for. So GPUs that differ
+// only in sramecc compete for an entry that suits both.
+//
+// Source: measured; ROCm/llvm-project amd/comgr/src/comgr-metadata.cpp.
+var (
+	// SortsRequests means that sramecc+ wins in a plain bundle, and not the later GPU.
+	SortsRequests = Behavior{History: History{{7_01, Yes}}}
+	// In a compressed bundle, the order of a hash table decides.
+	CompressedPrefersSRAMECC = Behavior{
+		Question: "gives a compressed code object to this GPU, or to the one whose sramecc differs",
+		History:  History{{0, Unsure}},
+	}
 )
 
 // HIP has two unbundlers for plain bundles: its own, and that of comgr, the code object manager.
@@ -147,21 +226,17 @@ var (
 //
 // Source: ROCm/clr hipamd/src/hip_fatbin.cpp.
 var (
-	HasComgrUnbundler     = Behavior{History: History{{5_06, Yes}}}
-	PrefersComgrUnbundler = Behavior{History: History{{6_00, Yes}}}
-	OwnUnbundlerIsBroken  = Behavior{
-		Question: "works with " + EnvRuntimeUnbundler,
-		History:  History{{6_01, Yes}, {6_04, No}, {7_00, Unsure}},
-	}
-	OwnUnbundlerRejectsCompressed = Behavior{
-		Question: "reads compressed bundles with " + EnvRuntimeUnbundler,
-		History:  History{{6_02, Yes}, {7_00, Unsure}},
-	}
-	OwnUnbundlerIsPerGPU = Behavior{
-		Question: "loads code for each GPU independently with " + EnvRuntimeUnbundler,
-		History:  History{{6_04, Yes}, {7_00, Unsure}},
-	}
-	ComgrIsPerGPU = Behavior{History: History{{5_06, Yes}, {6_00, No}}}
+	HasComgrUnbundler             = Behavior{History: History{{5_06, Yes}}}
+	PrefersComgrUnbundler         = Behavior{History: History{{6_00, Yes}}}
+	HasOwnUnbundler               = Behavior{History: History{{0, Yes}, {7_00, No}}}
+	OwnUnbundlerIsBroken          = Behavior{History: History{{6_01, Yes}, {6_04, No}}}
+	OwnUnbundlerRejectsCompressed = Behavior{History: History{{6_02, Yes}}}
+	OwnUnbundlerIsPerGPU          = Behavior{History: History{{6_04, Yes}}}
+	// GenericUsesOwnUnbundler applies to a plain bundle with any generic entry.
+	GenericUsesOwnUnbundler = Behavior{History: History{{6_04, Yes}, {7_00, No}}}
+	// OwnUnbundlerMisreadsHeaders applies to the processors of [IsMisnumbered].
+	OwnUnbundlerMisreadsHeaders = Behavior{History: History{{5_07, Yes}, {6_01, No}}}
+	ComgrIsPerGPU               = Behavior{History: History{{5_06, Yes}, {6_00, No}}}
 	// ComgrCrashesOnThreeTargets applies when the visible GPUs have more than two distinct target IDs.
 	ComgrCrashesOnThreeTargets = Behavior{History: History{{5_06, Yes}, {6_01, No}}}
 )
@@ -176,13 +251,10 @@ var (
 		Question: "starts beside a GPU that HIP does not support",
 		History:  History{{0, Yes}, {6_02, Unsure}, {6_03, No}},
 	}
+	// FailsBesidePreVega holds even if a variable hides that GPU.
 	FailsBesidePreVega = Behavior{
 		Question: "starts on a machine with a GPU older than Vega",
 		History:  History{{7_00, Yes}, {10_00, Unsure}},
-	}
-	FailsBesideHiddenPreVega = Behavior{
-		Question: "fails beside a hidden GPU that is older than Vega",
-		History:  History{{0, Unsure}},
 	}
 	// HIP needs one visible GPU with atomics on shared memory, which gfx7 lacks.
 	// Without one it drops all GPUs or, in older releases, the last.
@@ -200,6 +272,15 @@ var (
 	EmptyHIPListHidesAll = Behavior{
 		Question: "hides every GPU when the list of visible devices is empty",
 		History:  History{{5_03, Unsure}, {5_07, Yes}},
+	}
+	// AbortsOnBadROCrList means that an empty item in ROCr's list ends the process, and does not just leave no GPU.
+	AbortsOnBadROCrList = Behavior{Debian: []Change{{5_07, Yes}, {6_04, Yes}, {7_02, Yes}}}
+	// ReadsStrictVariable is for [EnvDisableStrict] (ROCm/rocm-systems#10978 and #11442).
+	ReadsStrictVariable = Behavior{History: History{{10_01, Yes}}}
+	// DefaultsToStrict was proposed in ROCm/rocm-systems#11575. A user reports it of a nightly build of 10.3.
+	DefaultsToStrict = Behavior{
+		Question: "treats this revision of the GPU as its strict variant unless " + EnvDisableStrict + " is 1",
+		History:  History{{10_03, Unsure}},
 	}
 	ReadsNewUnbundlerVariable = Behavior{
 		Question: "reads " + EnvNewUnbundler,
@@ -221,59 +302,3 @@ var (
 		History:  History{{7_14, Unsure}, {10_00, Yes}},
 	}
 )
-
-// knownProcessors says which releases of HIP and ROCr know a processor. Both must.
-// rocr is given only where it differs. Knowing a processor is not official support for it.
-//
-// Source: each tag of ROCm/ROCR-Runtime core/runtime/isa.cpp and ROCm/clr rocclr/device/device.cpp.
-var knownProcessors = [...]struct {
-	processors processors
-	hip, rocr  History
-}{
-	{
-		processors: processors{"gfx700", "gfx701", "gfx702"},
-		hip:        History{{0, Yes}, {6_03, No}},
-		rocr:       History{{0, Yes}, {7_00, No}},
-	},
-	{processors: processors{"gfx801", "gfx802", "gfx803", "gfx805", "gfx810"}, hip: History{{0, Yes}, {7_00, No}}},
-	{processors: processors{"gfx900", "gfx902", "gfx904", "gfx906", "gfx908"}, hip: History{{0, Yes}}},
-	{processors: processors{"gfx1010", "gfx1011", "gfx1012", "gfx1030", "gfx1031", "gfx1032"}, hip: History{{0, Yes}}},
-	{processors: processors{"gfx1033"}, hip: History{{4_02, Yes}}},
-	{processors: processors{"gfx90a", "gfx90c"}, hip: History{{4_03, Yes}}},
-	{processors: processors{"gfx909"}, rocr: History{{4_03, Yes}}},
-	{processors: processors{"gfx1034", "gfx1035"}, hip: History{{4_05, Yes}}},
-	{processors: processors{"gfx1013"}, hip: History{{5_00, Yes}}},
-	{processors: processors{"gfx1036", "gfx1100", "gfx1102", "gfx1103"}, hip: History{{5_03, Yes}}},
-	{processors: processors{"gfx1101"}, hip: History{{5_05, Yes}}},
-	{processors: processors{"gfx940", "gfx941"}, hip: History{{5_07, Yes}, {6_04, No}}},
-	{processors: processors{"gfx942"}, hip: History{{5_07, Yes}}},
-	{processors: processors{"gfx1150", "gfx1151"}, hip: History{{6_01, Yes}}},
-	{processors: processors{"gfx1200", "gfx1201"}, hip: History{{6_02, Yes}}},
-	{processors: processors{"gfx1152"}, hip: History{{6_04, Yes}}, rocr: History{{6_03, Yes}}},
-	{processors: processors{"gfx1153"}, hip: History{{6_04, Yes}}},
-	{processors: processors{"gfx950"}, hip: History{{7_00, Yes}}, rocr: History{{6_04, Yes}}},
-	{processors: processors{"gfx1250"}, hip: History{{7_02, Unsure}, {7_14, Yes}}},
-	{processors: processors{"gfx1251"}, hip: History{{7_14, Unsure}}},
-}
-
-type processors = []target.Processor
-
-// UnlistedProcessor is the history of a processor that is newer than package target.
-var UnlistedProcessor = History{{7_00, Unsure}}
-
-// launchErrors gives, from each release on, the result of [LaunchErrors].
-//
-// Source: ROCm/clr hipamd/src/hip_fatbin.cpp, hip_platform.cpp and hip_global.cpp.
-var launchErrors = [...]struct {
-	from              Release
-	noEntry, rejected *Error
-}{
-	{0, NoBinaryForGPU, InvalidDeviceFunction},
-	{5_06, InvalidDeviceFunction, SharedObjectInit},
-	{6_00, SharedObjectInit, SharedObjectInit},
-	{6_01, InvalidDeviceFunction, NoKernelImage},
-	{7_00, InvalidKernelImage, NoKernelImage},
-	{7_01, Segfault, NoKernelImage},
-	{7_03, InvalidKernelImage, NoKernelImage},
-	{10_03, InvalidKernelFile, NoKernelImage},
-}

@@ -8,12 +8,14 @@ package splitbinary
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strconv"
 
 	"github.com/gfxkit/gfxkit/internal/format/kpack"
+	"github.com/gfxkit/gfxkit/internal/format/msgpack"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
@@ -105,6 +107,10 @@ func (r *Reader) choiceOf(archive archive, keys []string) inventory.Choice {
 		err := cmp.Or(content.Err, scanfs.ErrNoCode)
 		choice.Damage = path.Base(archive.realName) + ": " + err.Error()
 		r.fsys.AddPartProblem(archive.realName, err)
+		// The runtime cannot open a truncated archive either. Any other error may be gfxkit's alone.
+		if errors.Is(err, msgpack.ErrTruncated) {
+			choice.Missing = keys
+		}
 		return choice
 	}
 	if choice.Targets == nil {
