@@ -12,10 +12,13 @@ import (
 )
 
 type testCase struct {
-	runtime string
-	gpus    []string
-	env     device.Env
-	build   hiptest.Build
+	gpus  []string
+	env   device.Env
+	build hiptest.Build
+	// directory is the name of the one that the library is copied to, or "".
+	directory string
+	// mockTopology shows gfxkit the simulated driver's own files, and not a shorter copy that is quicker to write.
+	mockTopology bool
 }
 
 // Every runtime under test knows the common processors. The rare ones are known to only some.
@@ -24,7 +27,7 @@ var (
 		"gfx803", "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx90a", "gfx90a", "gfx90c", "gfx942", "gfx1010", "gfx1011", "gfx1012",
 		"gfx1030", "gfx1031", "gfx1032", "gfx1035", "gfx1036", "gfx1100", "gfx1101", "gfx1102", "gfx1103",
 	}
-	rare = []target.Processor{"gfx701", "gfx909", "gfx950", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201"}
+	rare = []target.Processor{"gfx701", "gfx909", "gfx950", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx1200", "gfx1201", "gfx1250"}
 )
 
 type dice struct{ *rand.Rand }
@@ -41,12 +44,13 @@ func (d dice) processor() target.Processor {
 }
 
 func (d dice) relative(p target.Processor) target.Processor {
-	return pick(d, append(p.Generic().Members(), p)...)
+	isNewerThanClang := func(member target.Processor) bool { return member == "gfx1154" }
+	return pick(d, append(slices.DeleteFunc(slices.Clone(p.Generic().Members()), isNewerThanClang), p)...)
 }
 
-func randomCase(r *rand.Rand, runtime string) testCase {
+func randomCase(r *rand.Rand) testCase {
 	d := dice{r}
-	c := testCase{runtime: runtime}
+	c := testCase{mockTopology: true}
 	processors := []target.Processor{d.processor()}
 	for len(processors) < 4 && d.percent(45-5*len(processors)) {
 		processors = append(processors, pick(d, d.processor(), d.processor(), d.relative(processors[0]), processors[0]))
@@ -59,6 +63,9 @@ func randomCase(r *rand.Rand, runtime string) testCase {
 	}
 	c.build = d.build(processors)
 	c.env = d.variables(processors)
+	if d.percent(8) {
+		c.directory = pick(d, "My Models", "a b/c", "tab\there", "no_space")
+	}
 	return c
 }
 
@@ -70,7 +77,7 @@ func (d dice) build(gpus []target.Processor) hiptest.Build {
 			processors = append(processors, p)
 		case n < 90:
 			processors = append(processors, d.relative(p))
-		case n < 96 && p.Generic() != "":
+		case n < 96 && p.Generic() != "" && p != "gfx1250": // clang 22 lacks its generic target
 			processors = append(processors, p.Generic())
 		}
 	}
@@ -89,6 +96,8 @@ func (d dice) build(gpus []target.Processor) hiptest.Build {
 	if d.percent(4) {
 		b.Targets = append(b.Targets, string(target.SPIRV))
 		b.Flags = append(b.Flags, "-use-spirv-backend", "--no-offload-new-driver")
+	} else if d.percent(8) {
+		b.Flags = append(b.Flags, "--offload-new-driver") // its entry IDs have another offload kind
 	}
 	b.Flags = append(b.Flags, fmt.Sprint("-mcode-object-version=", version))
 	if d.percent(14) {
@@ -100,6 +109,9 @@ func (d dice) build(gpus []target.Processor) hiptest.Build {
 
 func (d dice) withFeatures(p target.Processor) []string {
 	id := string(p)
+	if p.ISA().Major >= 12 {
+		return []string{id}
+	}
 	if p.Has(target.SRAMECC) && d.percent(25) {
 		id += pick(d, ":sramecc+", ":sramecc-")
 	}
@@ -128,11 +140,12 @@ func (d dice) variables(gpus []target.Processor) device.Env {
 	}
 	for _, name := range []string{device.EnvROCrVisible, device.EnvHIPVisible, device.EnvCUDAVisible} {
 		if d.percent(6 * len(gpus)) {
-			env[name] = pick(d, "0", "0", "1", "0,1", "1,0", "1,0", "", "-1", "0,0,1", "0, 1", "0,2,1")
+			env[name] = pick(d, "0", "0", "1", "0,1", "1,0", "1,0", "", "-1", "0,0,1", "0, 1", "0,2,1", "1,,0")
 		}
 	}
-	if d.percent(4) {
-		name := pick(d, device.EnvSRAMECC, "HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION", "HIP_USE_RUNTIME_UNBUNDLER")
+	if d.percent(12) {
+		name := pick(d, device.EnvSRAMECC, "HIP_ALWAYS_USE_NEW_COMGR_UNBUNDLING_ACTION", "HIP_USE_RUNTIME_UNBUNDLER",
+			"HIP_ENABLE_DEFERRED_LOADING", "HIP_FORCE_SPIRV_CODEOBJECT")
 		env[name] = pick(d, "0", "1", "1")
 	}
 	return env

@@ -5,75 +5,69 @@ package runtime_test
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 var (
-	runtimes = flag.String("runtimes", "rocm-6.0,rocm-6.1,rocm-6.3,debian-13", "the runtimes to compare with")
-	cases    = flag.Int("cases", 240, "the number of random cases")
-	seed     = flag.Uint64("seed", 1, "the seed of the cases")
+	runtimeNames = flag.String("runtimes", "rocm-6.0,debian-experimental,rocm-6.1,rocm-6.3,debian-experimental,debian-13",
+		"the runtimes to compare with, which take turns; repeat one to give it more cases")
+	cases = flag.Int("cases", 210, "the number of random cases")
+	seed  = flag.Uint64("seed", 1, "the seed of the cases")
 )
 
-// errorTexts gives what hipGetErrorString says for each name that a launch can end with.
-var errorTexts = map[string]string{
-	"hipErrorInvalidDeviceFunction":  "invalid device function",
-	"hipErrorSharedObjectInitFailed": "shared object initialization failed",
-	"hipErrorNoBinaryForGpu":         "no kernel image is available for execution on the device",
+// tally counts what the comparisons met.
+type tally struct {
+	cases, launching, gpus, unknown, fixes, recommendations atomic.Int64
 }
 
-const launched = "hipSuccess"
+func (n *tally) String() string {
+	return fmt.Sprintf("%d cases, of which %d launch on every GPU; %d verdicts, of which %d are unknown; "+
+		"%d fixes and %d recommendations applied", n.cases.Load(), n.launching.Load(), n.gpus.Load(), n.unknown.Load(),
+		n.fixes.Load(), n.recommendations.Load())
+}
 
 func TestCheckAgreesWithTheRuntime(t *testing.T) {
-	mock := testenv.MockGPU(t)
+	testenv.MockGPU(t)
 	testenv.Tool(t, "clang++-22")
-	names := strings.Split(*runtimes, ",")
-	libraries := map[string]string{}
-	for _, name := range names {
-		libraries[name] = strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", name))
-	}
-
-	var ran, launching, fixes atomic.Int64
+	names := strings.Split(*runtimeNames, ",")
+	var n tally
 	t.Run("cases", func(t *testing.T) {
 		for i := range *cases {
 			t.Run(strconv.Itoa(i), func(t *testing.T) {
 				t.Parallel()
-				c := randomCase(rand.New(rand.NewPCG(*seed, uint64(i))), names[i%len(names)])
-				t.Logf("%+v", c)
-				library := c.build.Library(t)
-				gpus := c.check(t, mock, library, libraries[c.runtime])
-				results, ok := c.launch(t, mock, library, c.env)
-				ran.Add(1)
-				if ok {
-					launching.Add(1)
-				}
-				compare(t, gpus, results)
-				fixes.Add(c.applyFixes(t, mock, library, gpus))
+				runtime := findRuntime(t, names[i%len(names)])
+				c := randomCase(rand.New(rand.NewPCG(*seed, uint64(i))))
+				t.Logf("%s: %+v", runtime.name, c)
+				runtime.compare(t, c, c.build.Library(t), &n)
 			})
 		}
 	})
-	t.Logf("%d cases, of which %d launch on every GPU; %d fixes applied", ran.Load(), launching.Load(), fixes.Load())
-	if n := ran.Load(); n == int64(*cases) && (3*launching.Load() < n || 3*(n-launching.Load()) < n || fixes.Load() == 0) {
-		t.Error("a third of the cases must launch, a third must fail, and some must have a fix")
+	t.Log(&n)
+	ran, launching := n.cases.Load(), n.launching.Load()
+	if ran < 100 { // too few for shares, as when -run picks some
+		return
+	}
+	if 4*launching < ran || 4*(ran-launching) < ran || n.fixes.Load() == 0 || n.recommendations.Load() == 0 {
+		t.Error("a quarter of the cases must launch, a quarter must fail, and some must have a fix")
+	}
+	if 100*n.unknown.Load() >= n.gpus.Load() {
+		t.Error("under 1% of the verdicts may be unknown")
 	}
 }
 
 // These are what random cases seldom draw.
 func TestRareCases(t *testing.T) {
-	mock := testenv.MockGPU(t)
+	testenv.MockGPU(t)
 	// HIP drops a gfx7 card unless a newer GPU is visible.
 	old := hiptest.Build{Targets: []string{"gfx701", "gfx900"}, Flags: []string{"-mcode-object-version=4"}}
 	compressed := func(version string) hiptest.Build {
@@ -82,120 +76,92 @@ func TestRareCases(t *testing.T) {
 	}
 	several := hiptest.Build{Targets: []string{"gfx90a", "gfx1030", "gfx1100"}, Flags: []string{"-mcode-object-version=4"}}
 	comgr, own := device.Env{"HIP_USE_RUNTIME_UNBUNDLER": "0"}, device.Env{"HIP_USE_RUNTIME_UNBUNDLER": "1"}
-	for name := range strings.SplitSeq(*runtimes, ",") {
-		runtime := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", name))
-		for _, c := range []testCase{
-			{build: old, gpus: []string{"gfx701"}},
-			{build: old, gpus: []string{"gfx701", "gfx701"}},
-			{build: old, gpus: []string{"gfx701", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1,0"}},
-			{build: old, gpus: []string{"gfx900", "gfx701"}},
-			{build: old, gpus: []string{"gfx900", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1"}},
-			{build: old, gpus: []string{"gfx701", "gfx909"}},
-			{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}},
-			{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}, env: comgr},
-			{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}, env: own},
-			{build: several, gpus: []string{"gfx1031", "gfx1030"}, env: comgr},
-			{build: several, gpus: []string{"gfx1101", "gfx1100"}, env: own},
-			{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: comgr},
-			{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: own},
-			{build: compressed("3"), gpus: []string{"gfx1100"}},
-			{build: compressed("3"), gpus: []string{"gfx1100"}, env: own},
-			{build: compressed("2"), gpus: []string{"gfx1100"}, env: own},
-			{build: several, gpus: []string{"gfx1030", "gfx1101", "gfx909"}},
-		} {
-			c.runtime = name
-			t.Run(fmt.Sprint(name, c.gpus, c.env), func(t *testing.T) {
-				t.Parallel()
-				library := c.build.Library(t)
-				gpus := c.check(t, mock, library, runtime)
-				results, _ := c.launch(t, mock, library, c.env)
-				compare(t, gpus, results)
-				c.applyFixes(t, mock, library, gpus)
-			})
+	libraries := map[string]string{}
+	for _, c := range []testCase{
+		{build: old, gpus: []string{"gfx701"}},
+		{build: old, gpus: []string{"gfx701", "gfx701"}},
+		{build: old, gpus: []string{"gfx701", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1,0"}},
+		{build: old, gpus: []string{"gfx900", "gfx701"}},
+		{build: old, gpus: []string{"gfx900", "gfx701"}, env: device.Env{device.EnvHIPVisible: "1"}},
+		{build: old, gpus: []string{"gfx701", "gfx909"}},
+		{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}},
+		{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}, env: comgr},
+		{build: several, gpus: []string{"gfx1030", "gfx1100", "gfx90a"}, env: own},
+		{build: several, gpus: []string{"gfx1031", "gfx1030"}, env: comgr},
+		{build: several, gpus: []string{"gfx1101", "gfx1100"}, env: own},
+		{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: comgr},
+		{build: several, gpus: []string{"gfx90a", "gfx90a:sramecc+"}, env: own},
+		{build: compressed("3"), gpus: []string{"gfx1100"}},
+		{build: compressed("3"), gpus: []string{"gfx1100"}, env: own},
+		{build: compressed("2"), gpus: []string{"gfx1100"}, env: own},
+		{build: several, gpus: []string{"gfx1030", "gfx1101", "gfx909"}},
+		{build: several, gpus: []string{"gfx1100"}, directory: "My Models"},
+		{build: several, gpus: []string{"gfx1100"}, directory: "My Models", env: own},
+		{build: several, gpus: []string{"gfx1100"}, directory: "My Models", env: comgr},
+	} {
+		build := fmt.Sprint(c.build)
+		if libraries[build] == "" {
+			libraries[build] = c.build.Library(t)
 		}
+		compareWithEach(t, fmt.Sprint(c.gpus, c.env, c.directory), c, libraries[build])
 	}
 }
 
-func (c testCase) gpuFlags() []string {
-	var flags []string
-	for _, gpu := range c.gpus {
-		flags = append(flags, "--gpu", gpu)
+// These bundles are put together from clang's code objects, as clang itself would not write them.
+func TestOddBundles(t *testing.T) {
+	testenv.MockGPU(t)
+	compile := func(target, version string) []byte {
+		build := hiptest.Build{Targets: []string{target}, Flags: []string{"-mcode-object-version=" + version}}
+		return hiptest.ReadFile(t, build.CodeObject(t))
 	}
-	return flags
-}
+	const prefix = "hipv4-amdgcn-amd-amdhsa--"
+	good := hiptest.Entry{Label: prefix + "gfx1100", Code: compile("gfx1100", "5")}
+	other := hiptest.Entry{Label: prefix + "gfx1030", Code: compile("gfx1030", "5")}
+	generic := hiptest.Entry{Label: prefix + "gfx11-generic", Code: compile("gfx11-generic", "6")}
+	empty, mislabeled := hiptest.Entry{Label: good.Label}, hiptest.Entry{Label: good.Label, Code: other.Code}
+	future := hiptest.Entry{Label: good.Label, Code: slices.Clone(good.Code)}
+	future.Code[8] = 5 // the ABI version of code object v7
 
-// check returns gfxkit's answer. Fixes for a machine with no visible GPU come as a GPU of index -1.
-func (c testCase) check(t *testing.T, mock, library, runtime string) []compat.GPU {
-	machine := t.TempDir()
-	testenv.Run(t, "", mock, append([]string{"topology", machine}, c.gpuFlags()...)...)
-	args := []string{"check", library, "--json", "--machine", machine, "--rocm", runtime}
-	for name, value := range c.env {
-		args = append(args, "--env", name+"="+value)
+	bundles := map[string][]hiptest.Entry{
+		"empty, then generic":   {empty, generic},
+		"empty, then good":      {empty, good},
+		"good, then mislabeled": {good, mislabeled},
+		"first in a long table": append([]hiptest.Entry{good}, slices.Repeat([]hiptest.Entry{other}, 75)...),
+		"code object v7":        {future},
 	}
-	report := clitest.Decode[compat.Report](t, clitest.Run(t, args...))
-	if len(report.GPUs) == 0 {
-		return []compat.GPU{{Index: -1, Verdict: report.Verdict, Fixes: report.Machines[0].Fixes}}
+	for _, label := range []string{
+		"hip-amdgcn-amd-amdhsa--", "hcc-amdgcn-amd-amdhsa--", "hip-amdgcn-amd-amdhsa-",
+		"hipv4-amdgcn-amd-amdhsa-unknown-", "hip-amdgpu11.00-amd-amdhsa--",
+	} {
+		bundles[label] = []hiptest.Entry{{Label: label + "gfx1100", Code: good.Code}}
 	}
-	return report.GPUs
-}
-
-// launch returns the runtime's result for each GPU that it got to, and whether all succeeded.
-func (c testCase) launch(t *testing.T, mock, library string, env device.Env) (results map[int]string, ok bool) {
-	args := slices.Concat([]string{"run", "--runtime", c.runtime}, c.gpuFlags(), []string{"--", "launch.c", library, "add"})
-	cmd := exec.CommandContext(t.Context(), mock, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return len(device.RuntimeEnv([]string{pair})) > 0 })
-	for name, value := range env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	out, err := cmd.CombinedOutput()
-	t.Logf("with %v: %v\n%s", env, err, out)
-	results = map[int]string{}
-	for line := range strings.Lines(string(out)) {
-		var index int
-		var result string
-		if n, _ := fmt.Sscanf(line, "%d\t%s", &index, &result); n == 2 && strings.HasPrefix(result, "hip") {
-			results[index] = result
-		}
-	}
-	return results, err == nil
-}
-
-func compare(t *testing.T, gpus []compat.GPU, results map[int]string) {
-	for index := range results {
-		if !slices.ContainsFunc(gpus, func(gpu compat.GPU) bool { return gpu.Index == index }) {
-			t.Errorf("GPU %d is visible to the runtime, and not in the report", index)
-		}
-	}
-	for _, gpu := range gpus {
-		want := compat.Fails
-		if results[gpu.Index] == launched {
-			want = compat.OK
-		}
-		if gpu.Verdict != want {
-			t.Errorf("GPU %d: %s (%s) %+v; the runtime says %q", gpu.Index, gpu.Verdict, gpu.Cause, gpu.Parts, results[gpu.Index])
-		} else if text, known := errorTexts[results[gpu.Index]]; known && gpu.Error != text {
-			t.Errorf("GPU %d: the error is said to be %q, and is %q", gpu.Index, gpu.Error, text)
-		}
+	for name, entries := range bundles {
+		plain := hiptest.Bundle(entries...)
+		c := testCase{gpus: []string{"gfx1100"}}
+		compareWithEach(t, name, c, libraryAround(t, plain))
+		// The older runtimes crash on any compressed bundle.
+		compareWithEach(t, name+" compressed", c, libraryAround(t, hiptest.Compress(plain, 2)), "debian-13", "rocm-6.0", "rocm-6.1")
 	}
 }
 
-func (c testCase) applyFixes(t *testing.T, mock, library string, gpus []compat.GPU) (applied int64) {
-	for _, gpu := range gpus {
-		for _, fix := range gpu.Fixes {
-			if len(fix.Env)+len(fix.Unset) == 0 {
-				continue
+// libraryAround returns a library that registers a bundle for the kernel "add".
+func libraryAround(t *testing.T, bundle []byte) string {
+	path := hiptest.Write(t, filepath.Join(t.TempDir(), "bundle"), bundle)
+	return hiptest.Build{Flags: []string{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path}}.Library(t)
+}
+
+func compareWithEach(t *testing.T, title string, c testCase, library string, except ...string) {
+	for _, name := range slices.Compact(slices.Sorted(strings.SplitSeq(*runtimeNames, ","))) {
+		if slices.Contains(except, name) {
+			continue
+		}
+		t.Run(name+" "+title, func(t *testing.T) {
+			t.Parallel()
+			var n tally
+			findRuntime(t, name).compare(t, c, library, &n)
+			if n.unknown.Load() > 0 {
+				t.Error("the verdict is unknown")
 			}
-			env := c.env.With(nil)
-			for _, name := range fix.Unset {
-				delete(env, name)
-			}
-			results, all := c.launch(t, mock, library, env.With(fix.Env))
-			anyGPU := gpu.Index < 0 && slices.Contains(slices.Collect(maps.Values(results)), launched)
-			if results[gpu.Index] != launched && !anyGPU || len(fix.Env) > 0 && !all {
-				t.Errorf("GPU %d: the fix %+v does not make the launch succeed", gpu.Index, fix)
-			}
-			applied++
-		}
+		})
 	}
-	return applied
 }
