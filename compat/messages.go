@@ -93,6 +93,9 @@ func partCause(c *loader.Cause) string {
 // causeText words the finding on a GPU or a machine.
 func causeText(f *loader.Finding) string {
 	c := &f.Cause
+	if f.Reason == loader.PartsFail && f.Worst == loader.HostCallNeedsAtomics {
+		return "the kernels of " + partsText(c) + " need PCIe atomics, which this GPU's link lacks"
+	}
 	text := cmp.Or(refusalSummary(c), softwareCause(c), machineCause(c), applicationCause(c))
 	if len(f.Questions) > 0 && f.Reason != loader.Uncertain {
 		return text + "; " + questionsText(f.Questions)

@@ -22,7 +22,7 @@ func gpuCauseText(f *loader.Finding, components []judgedComponent) string {
 	var working []string
 	var others []*judgedComponent
 	for i := range components {
-		if c := &components[i]; c.found.Verdict.Runs() {
+		if c := &components[i]; c.found.Verdict.Runs() && c.found.Reason != loader.PartsLimited {
 			working = append(working, c.Name)
 		} else {
 			others = append(others, c)
@@ -63,6 +63,8 @@ func componentPredicate(c *judgedComponent, count int) string {
 	switch f := &c.found; {
 	case f.Verdict == loader.Unknown:
 		return "could not be judged"
+	case f.Worst == loader.HostCallNeedsAtomics:
+		return english.Plural(count, "has", "have") + " kernels that need PCIe atomics"
 	case f.Worst == loader.WrongFrameworkBuild:
 		return english.Plural(count, "is", "are") + " built for NVIDIA GPUs (CUDA)"
 	case f.Category == loader.CategoryOtherGPU:

@@ -34,6 +34,8 @@ func noteText(n *note) string {
 		return refusalNoteText(n)
 	case noteNotNeeded:
 		return fmt.Sprintf("%s does not work on %s here, but the software does not need it.", n.library, n.gpu)
+	case noteSpoilsOtherGPUs:
+		return "While this GPU is visible, a program that uses every GPU fails too."
 	case noteApplication:
 		return applicationNoteText(n)
 	case noteOverrideOnWindows:

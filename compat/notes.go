@@ -47,6 +47,7 @@ const (
 	noteXNACKRefused        // no fields
 	noteCaveats             // caveats, gpu
 	noteNotNeeded           // library, gpu
+	noteSpoilsOtherGPUs     // no fields
 	noteApplication         // application
 
 	// The notes on a plan.
@@ -107,6 +108,9 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 			caveatNote := note{kind: noteCaveats, caveats: caveats, gpu: gpu.Seen.Target.Processor}
 			notes = sliceutil.AppendUnique(notes, caveatNote)
 		}
+	}
+	if gpu.Verdict == loader.Fails && gpu.IsVisible() && gpu.Fallback == 0 && len(runningGPUs(result)) > 0 {
+		notes = append(notes, note{kind: noteSpoilsOtherGPUs})
 	}
 	return append(notes, applicationNotes(s, result, i)...)
 }
