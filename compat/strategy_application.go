@@ -156,7 +156,7 @@ func applicationNotes(s scenario, result loader.Result, i int) []note {
 func firstOwnVariable(s scenario) string {
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		_, shipped := s.install.shippedEnv[name]
-		if !shipped && (rocm.IsRuntimeVariable(name) || rocm.IsApplicationVariable(name)) {
+		if !shipped && rocm.IsRuntimeVariable(name) {
 			return name
 		}
 	}

@@ -160,6 +160,9 @@ func sourceMessage(source hipruntime.Source) string {
 		return "the name of libhsa-runtime64 beside it"
 	case hipruntime.SymbolVersions:
 		return "its symbol versions, which give only a lower bound"
+	case hipruntime.DebianPackage:
+		const format = "assumed: no runtime was found, and this is %s's, as the software is a Debian package"
+		return fmt.Sprintf(format, source.Name)
 	case hipruntime.FrameworkTarget:
 		return fmt.Sprintf("the version that %s was built for", source.Name)
 	}

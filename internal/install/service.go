@@ -28,9 +28,7 @@ func (a application) serviceEnv() map[string]string {
 	if program == "" || (path.Dir(program) != prefix && path.Dir(path.Dir(program)) != prefix) {
 		return nil
 	}
-	env := environ.MapFunc(service.Environ, func(name string) bool {
-		return rocm.IsRuntimeVariable(name) || rocm.IsApplicationVariable(name)
-	})
+	env := environ.MapFunc(service.Environ, rocm.IsRuntimeVariable)
 	if len(env) == 0 {
 		return nil
 	}

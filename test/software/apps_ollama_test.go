@@ -1,9 +1,11 @@
 package software_test
 
 import (
+	"maps"
 	"path/filepath"
 	"testing"
 
+	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/testutil/archivetest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
@@ -119,6 +121,13 @@ func TestOllamasServiceSetsVariables(t *testing.T) {
 		{gpus: "RX 7900 XTX", want: "fails", says: []string{"systemctl edit ollama"}, recommends: "-HSA_OVERRIDE_GFX_VERSION"},
 	})
 	appRun(t, system("/opt/old/bin/ollama"), []appCase{{gpus: "RX 6700 XT", want: "limited"}})
+}
+
+func TestOllamasVariablesAreTakenFromTheShell(t *testing.T) {
+	got := device.RuntimeEnv([]string{"OLLAMA_IGPU_ENABLE=1", "OLLAMA_VULKAN=0", "OLLAMA_API_KEY=secret"})
+	if want := (device.Env{"OLLAMA_IGPU_ENABLE": "1", "OLLAMA_VULKAN": "0"}); !maps.Equal(got, want) {
+		t.Errorf("the machine's variables are %v, want %v", got, want)
+	}
 }
 
 func TestOllamaBeforeVersion030(t *testing.T) {
