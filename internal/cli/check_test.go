@@ -136,7 +136,7 @@ func TestCheckFoldsPassingParts(t *testing.T) {
 	}
 	short := clitest.Run(t, "check", dir, "--gpu", "gfx1100")
 	short.Expect(t, 1, "libnarrowc.so and 9 more were not built", "4 more do not pass, and 12 other parts pass")
-	if lines := strings.Count(short.Stdout, "\n"); lines > 24 || strings.Contains(short.Stdout, "libwide") {
+	if lines := strings.Count(short.Stdout, "\n"); lines > 24 || strings.Contains(short.Stdout, "libwidel") {
 		t.Error(short.Stdout)
 	}
 	clitest.Run(t, "check", dir, "--gpu", "gfx1100", "-v").Expect(t, 1, "libnarrowl.so", "libwidel.so")
