@@ -13,6 +13,7 @@
 //	memfs      the in-memory file system
 //	oci        puts images together from their layers
 //	coinstall  lays packages out as their package manager would
+//	pkgdb      reads package managers' records of what they installed
 //	datafile   tells archives that are data, and stay closed
 //	budget     the limits on one container, and progress
 //	parallel   the workers that read members

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,9 +56,13 @@ func shell(t *testing.T, dir, script string) {
 	testenv.Run(t, dir, "bash", "-euo", "pipefail", "-c", script)
 }
 
-// answer runs a command on a path, and takes that path out of the output.
+// packageNames matches the fields of a fix that name packages, which only the packed form of a tree can know.
+var packageNames = regexp.MustCompile(`(?m)^ *"(summary": .*|(components|packages|commands)": \[[^]]*\],)\n`)
+
+// answer runs a command on a path, and takes that path and the names of packages out of the output.
 func answer(t *testing.T, path string, command ...string) string {
 	result := clitest.Run(t, append(command, "--json", path)...)
+	result.Stdout = packageNames.ReplaceAllString(result.Stdout, "")
 	return strings.NewReplacer(path+"!", "", path+"/", "", path, "").Replace(result.Stdout+result.Stderr) + strconv.Itoa(result.Status)
 }
 

@@ -247,3 +247,24 @@ func TestOwnersThatAPathOrADatabaseTells(t *testing.T) {
 		})
 	}
 }
+
+func TestPackagesThatAreGivenDirectly(t *testing.T) {
+	testenv.Tool(t, "rpmbuild")
+	const spec = "Name: odd-name\nVersion: 1\nRelease: 1\nSummary: a\nLicense: MIT\nAutoReqProv: no\n%description\n" +
+		"%install\ncp -a %{tree}/usr %{buildroot}/\n%files\n/usr/lib64/*\n"
+	payload := it.Merge(it.Runtime("6.4.43482"), fixesRocBLAS("gfx1030")).In("usr/lib64")
+	dir := it.Merge(payload, it.Files{
+		"a.spec": []byte(spec), "renamed.whl": fixesWheel(),
+		"odd-name-6.4.1-2-x86_64.pkg.tar": it.Merge(payload, it.Files{".PKGINFO": nil}).TarBytes(),
+	}).Write(t)
+	fixesShell(t, dir, `rpmbuild --quiet -bb -D "_topdir $PWD" -D "tree $PWD" -D '__os_install_post %nil' `+
+		`-D '_build_id_links none' a.spec && mv RPMS/*/*.rpm renamed.rpm`)
+	for file, want := range map[string]string{
+		"renamed.whl": "my-kernels", "renamed.rpm": "odd-name", "odd-name-6.4.1-2-x86_64.pkg.tar": "odd-name",
+	} {
+		got := fixesOfKind(t, compat.FixRebuild, filepath.Join(dir, file), "--gpu", "gfx1100").Steps[0].Packages
+		if len(got) != 1 || got[0] != want {
+			t.Errorf("%s: got %q, want %q", file, got, want)
+		}
+	}
+}

@@ -54,13 +54,9 @@ func (f *Finder) distributionOf(root *sysroot.Root, site, name string) string {
 }
 
 func (f *Finder) wheel(root *sysroot.Root, site, distribution string, manager inventory.Manager) inventory.Package {
-	name, version, _ := strings.Cut(distribution, "-")
-	return inventory.Package{
-		Manager:     manager,
-		Name:        strings.ReplaceAll(name, "_", "-"),
-		Version:     version,
-		Environment: f.interpreter(root, site),
-	}
+	pkg := inventory.Package{Manager: manager, Environment: f.interpreter(root, site)}
+	pkg.Name, pkg.Version = pkgdb.SplitDistribution(distribution)
+	return pkg
 }
 
 // interpreter returns the Python of a site directory's environment, or "". The pip that is first

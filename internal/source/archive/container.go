@@ -2,6 +2,7 @@ package archive
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,11 +44,18 @@ func readContainer(s scope, in input) ([]*memfs.FS, error) {
 	return []*memfs.FS{fsys}, assembleLayouts(s, fsys)
 }
 
-// packageByName knows the packages of conda and pacman, whose managers fix the names of their files.
+// packageByName knows the packages whose managers fix the name of their file, or of a wheel's metadata.
 func packageByName(fsys *memfs.FS, base string) inventory.Package {
 	const afterCondaName, afterPacmanName = 2, 3 // version and build; version, release and architecture
 	var pkg inventory.Package
 	switch {
+	case fsys.Kind == memfs.Wheel:
+		for _, entry := range slices.Sorted(maps.Keys(fsys.Root().Children())) {
+			if distribution, ok := strings.CutSuffix(entry, rocm.DistInfoSuffix); ok {
+				pkg.Manager = inventory.Pip
+				pkg.Name, pkg.Version = pkgdb.SplitDistribution(distribution)
+			}
+		}
 	case fsys.Kind == memfs.Conda:
 		pkg.Manager = inventory.Conda
 		pkg.Name, pkg.Version = pkgdb.SplitName(base, afterCondaName)

@@ -55,7 +55,7 @@ func examine(s scope, file *memfs.Node, in input) error {
 	var payload memfs.Payload
 	hasContainerMagic := isContainer(in.head)
 	switch {
-	case pkgdb.IsRecord(in.name) && !hasContainerMagic && !filescan.IsRelevant(in.name, in.factsHead()):
+	case !s.inWheel && pkgdb.IsRecord(in.name) && !hasContainerMagic && !filescan.IsRelevant(in.name, in.factsHead()):
 		payload.Record = pkgdb.Read(in.name, in.sequential())
 		payload.Err = s.budget.Retain(payload.Record.Size())
 	case !s.inWheel && isDocument(in):

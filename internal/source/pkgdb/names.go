@@ -25,6 +25,12 @@ func SplitName(text string, fields int) (name, version string) {
 	return strings.Join(parts[:at], "-"), parts[at]
 }
 
+// SplitDistribution splits the NAME-VERSION of a wheel's metadata directory, where a name's dashes are underscores.
+func SplitDistribution(text string) (name, version string) {
+	name, version, _ = strings.Cut(text, "-")
+	return strings.ReplaceAll(name, "_", "-"), version
+}
+
 // DebName returns the name of the package that a .deb's control file describes, or "".
 func DebName(control io.Reader) string {
 	for line := range lines(io.LimitReader(control, maxSize)) {
