@@ -268,3 +268,22 @@ func TestPackagesThatAreGivenDirectly(t *testing.T) {
 		}
 	}
 }
+
+func TestACUDATorchIsUninstalledByItsManager(t *testing.T) {
+	const metadata = "torch-2.5.1+cu124.dist-info/"
+	torch := func(installer string) it.Files {
+		return it.Venv(it.Files{
+			"torch/version.py":     []byte("__version__ = '2.5.1+cu124'\ncuda = '12.4'\nhip = None\n"),
+			metadata + "RECORD":    []byte("torch/version.py,,\n"),
+			metadata + "INSTALLER": []byte(installer),
+		})
+	}
+	conda := it.Files{"conda-meta/pytorch-2.5.1-cuda_0.json": []byte(`{"files": ["` + it.Site + `/torch/version.py"]}`)}
+	for want, files := range map[string]it.Files{
+		"(pip uninstall torch ":           torch("pip\n"),
+		"(uv pip uninstall torch ":        torch("uv"),
+		"(conda remove pytorch --prefix ": it.Merge(torch("conda"), conda),
+	} {
+		clitest.Run(t, "check", files.Write(t), "--gpu", "gfx1100").Expect(t, 1, want)
+	}
+}
