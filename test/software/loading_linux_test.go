@@ -193,6 +193,25 @@ func TestLibraryBesideTheProgram(t *testing.T) {
 	}
 }
 
+func TestOriginOfALinkedLibrary(t *testing.T) {
+	tree := newLoadingTree(t)
+	hip := tree.library("store/a/"+loadingHIP, "")
+	mine := tree.library("store/b/libmine.so", tree.gpuCode(), hip, "-Wl,-rpath,$ORIGIN")
+	it.Files{"view/" + loadingHIP: it.Link(hip), "view/libmine.so": it.Link(mine)}.WriteIn(t, tree.dir)
+	program := tree.program("view/app", "", mine, "-Wl,-rpath,$ORIGIN")
+	loadingExpect(t, loadingAgrees(t, nil, tree.dir, program), compat.OK, "")
+}
+
+func TestExecutableStackOnThisMachine(t *testing.T) {
+	tree := newLoadingTree(t)
+	hip := tree.library(loadingSite+"torch/lib/"+loadingHIP, "", "-Wl,-z,execstack")
+	torch := tree.library(loadingSite+"torch/lib/libtorch_hip.so", tree.gpuCode(), hip, "-Wl,-rpath,$ORIGIN")
+	loadingAgrees(t, nil, tree.path("lib"), tree.program("python", loadingOpener(torch)))
+	if _, install := loadingCheckHere(t, nil, tree.path("lib")); len(install.Warnings) > 0 {
+		t.Errorf("this machine's glibc is taken for unknown: %q", install.Warnings)
+	}
+}
+
 func TestMissingLibrariesThatAreNoFailure(t *testing.T) {
 	stubs := newLoadingTree(t)
 	hip, torch := stubs.library(loadingHIP, ""), stubs.library("libtorch_hip.so", "")

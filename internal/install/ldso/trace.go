@@ -30,6 +30,9 @@ type Node struct {
 	Lacks []string
 
 	inherited []string
+	// asOpened is File under the name that it was found by, which can be a link in another directory.
+	// That name decides $ORIGIN.
+	asOpened *scope.File
 }
 
 // TraceOptions says how a binary comes to be loaded.
@@ -47,7 +50,8 @@ func (p *Process) Linker() *Linker { return p.linker }
 
 // Trace follows the dependencies of an object, which must be a binary.
 func (l *Linker) Trace(object *Object, opts TraceOptions) *Trace {
-	trace := &Trace{Nodes: []*Node{{File: object.File, inherited: object.inherited}}, loaded: map[string]bool{}}
+	first := &Node{File: object.File, inherited: object.inherited, asOpened: object.File}
+	trace := &Trace{Nodes: []*Node{first}, loaded: map[string]bool{}}
 	if opts.After != nil {
 		maps.Copy(trace.loaded, opts.After.loaded)
 	}
@@ -57,7 +61,7 @@ func (l *Linker) Trace(object *Object, opts TraceOptions) *Trace {
 		if node.File.Host() == nil {
 			continue
 		}
-		search := l.searchPathOf(node.File, node.inherited)
+		search := l.searchPathOf(node.asOpened, node.inherited)
 		if i == 0 && opts.After == nil {
 			trace.preload(l, search)
 		}
@@ -70,7 +74,8 @@ func (l *Linker) Trace(object *Object, opts TraceOptions) *Trace {
 				file = l.findIn(node.File, opts.LibraryDirs, name)
 			}
 			if file != nil {
-				trace.add(&Node{File: file, Parent: node, inherited: search.inherited}, name)
+				asOpened := l.asFoundIn(slices.Concat(search.dirs, opts.LibraryDirs), file, name)
+				trace.add(&Node{File: file, Parent: node, inherited: search.inherited, asOpened: asOpened}, name)
 			} else {
 				node.Lacks = append(node.Lacks, name)
 			}
@@ -85,6 +90,18 @@ func (l *Linker) Trace(object *Object, opts TraceOptions) *Trace {
 		}
 	}
 	return trace
+}
+
+// asFoundIn returns a copy of a file with the name that a search of dirs found it by, or else the file itself.
+func (l *Linker) asFoundIn(dirs []string, file *scope.File, name string) *scope.File {
+	for _, dir := range dirs {
+		if l.opened[lookupKey{scope: file.Scope, dir: dir, name: name}] == file {
+			renamed := *file
+			renamed.Name = dir + "/" + name
+			return &renamed
+		}
+	}
+	return file
 }
 
 func (t *Trace) add(node *Node, name string) {
