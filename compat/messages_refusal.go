@@ -124,11 +124,7 @@ func refusalStepText(s *step) string {
 	case FixAllowExecStack:
 		return "have glibc give the program an executable stack"
 	}
-	text := "add " + english.List(s.refusal.dirs, 0) + " to the library path"
-	if s.unchecked {
-		return text + " and check again"
-	}
-	return text
+	return "add " + english.List(s.refusal.dirs, 0) + " to the library path"
 }
 
 func patchelfCommand(files []string) string {
@@ -150,6 +146,14 @@ func refusalStepRisks(s *step) []string {
 			"A library that does run code on the stack would crash, which is rare."}
 	case FixAllowExecStack:
 		return []string{"An executable stack makes a bug in the program easier to exploit."}
+	case FixLibraryPath:
+		if s.refusal.unread {
+			return []string{"The libraries there were not judged: check again with the variable set."}
+		}
+	case FixReplaceBuild:
+		if s.refusal.unread {
+			return []string{"Not every package has a ROCm build, and one may lack this GPU: check again."}
+		}
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ import (
 type refusalStep struct {
 	// dirs are added to the library path.
 	dirs []string
+	// unread is set if the step brings in files that bear on the verdict, and that the scan did not read.
+	unread bool
 }
 
 // refusalNote holds the operands of a note on binaries that may not load.
@@ -207,7 +209,7 @@ func replaceSteps(s scenario, refusals []*inventory.Refusal) []step {
 	if len(refusals) == 0 {
 		return nil
 	}
-	replace := step{Step: Step{Kind: FixReplaceBuild}, unchecked: true, risk: LowRisk}
+	replace := step{Step: Step{Kind: FixReplaceBuild}, refusal: refusalStep{unread: true}, risk: LowRisk}
 	var packages []inventory.Package
 	for _, refusal := range refusals {
 		replace.Paths = append(replace.Paths, refusal.Path)
@@ -247,7 +249,7 @@ func librarySteps(s scenario, refusals []*inventory.Refusal) []step {
 	}
 	if len(dirs) > 0 {
 		path := addToVariable(s, FixLibraryPath, rocm.EnvLibraryPath, refusals[0].Setting, dirs...)
-		path.refusal.dirs, path.unchecked = dirs, unread
+		path.refusal = refusalStep{dirs: dirs, unread: unread}
 		if unread {
 			path.risk = LowRisk
 		}

@@ -121,7 +121,9 @@ func linksGPU(object *ldso.Object, seen map[*ldso.Object]bool) bool {
 	})
 }
 
-func usesGPU(file *scope.File) bool { return file.HasCode() || file.Needs(rocm.HIPKey) }
+func usesGPU(file *scope.File) bool {
+	return file.HasCode() || file.Needs(rocm.HIPKey+" "+rocm.HIPRTCKeys)
+}
 
 func (l *load) file() *scope.File { return l.object.File }
 

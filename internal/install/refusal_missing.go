@@ -17,28 +17,39 @@ import (
 // this machine, or an image. A package or an archive gets its libraries where it is installed.
 func (d describer) librariesNotFound(loads []*load) []inventory.Refusal {
 	found := make([][]inventory.Refusal, len(loads))
-	othersWork := false
+	var programWorks, libraryWorks bool
 	for i, l := range loads {
 		if d.isOnCompleteSystem(l) {
 			found[i] = d.lackingLibraries(l)
 		}
-		isUsable := l.isProgram() || l.file().Scope.Kind != scope.Default
-		othersWork = othersWork || len(found[i]) == 0 && isUsable
+		if len(found[i]) == 0 {
+			programWorks = programWorks || l.isProgram() || l.opener != nil
+			libraryWorks = libraryWorks || l.file().Scope.Kind != scope.Default
+		}
 	}
 	for i, l := range loads {
-		// Among many programs, one that lacks a library of its own is a tool that the rest does without.
-		isOneOfMany := othersWork && l.isProgram() && !l.file().IsArg() && d.assigner.ByRule(l.file().Name) == ""
+		if len(found[i]) == 0 || l.isAskedFor() || d.assigner.ByRule(l.file().Name) != "" {
+			continue
+		}
+		isLeftOver := !l.isProgram() && (programWorks || l.file().Scope.Kind == scope.Python && libraryWorks)
 		for r := range found[i] {
-			if refusal := &found[i][r]; isOneOfMany && !slices.ContainsFunc(refusal.Libraries, isOfROCm) {
-				refusal.Role = inventory.Optional
+			switch refusal := &found[i][r]; {
+			case isLeftOver: // nothing loads it, as when an image keeps only a part of ROCm
+				refusal.Unsure = true
+			case (programWorks || libraryWorks) && !slices.ContainsFunc(refusal.Libraries, leadsToGPU):
+				refusal.Role = inventory.Optional // it is a tool that the rest does without
 			}
 		}
 	}
 	return slices.Concat(found...)
 }
 
-func isOfROCm(library inventory.MissingLibrary) bool {
-	return rocm.IsROCmLibrary(rocm.LibraryKey(library.Name))
+// isAskedFor reports whether a load is more than a binary that a walk happened to meet.
+func (l *load) isAskedFor() bool { return l.file().IsArg() || l.opener != nil || l.isImported() }
+
+func leadsToGPU(library inventory.MissingLibrary) bool {
+	key := rocm.LibraryKey(library.Name)
+	return key == rocm.HIPKey || rocm.IsGPULibrary(key)
 }
 
 func (d describer) isOnCompleteSystem(l *load) bool {
@@ -54,9 +65,11 @@ func (d describer) lackingLibraries(l *load) []inventory.Refusal {
 	onHost := l.file().Scope.Root.Host
 	opts := l.traceOptions()
 	opts.Alone = l.isProgram()
-	trace := l.traced
-	if opts.Alone || trace == nil {
+	var trace *ldso.Trace
+	if opts.Alone {
 		trace = l.linker().Trace(l.object, opts)
+	} else {
+		trace = l.trace()
 	}
 	if !slices.ContainsFunc(trace.Nodes, func(node *ldso.Node) bool { return len(node.Lacks) > 0 }) {
 		return nil
@@ -209,7 +222,10 @@ func findLibraryDirs(l *load, trace *ldso.Trace, opts ldso.TraceOptions, places 
 func nextLibraryDir(l *load, trace *ldso.Trace, places []string) string {
 	for _, node := range trace.Nodes {
 		for _, name := range node.Lacks {
-			if dir := l.linker().Locate(node.File, name, places); dir != "" && l.failsWithout(node, rocm.LibraryKey(name)) {
+			if !l.failsWithout(node, rocm.LibraryKey(name)) {
+				continue
+			}
+			if dir := l.linker().Locate(node.File, name, places); dir != "" {
 				return dir
 			}
 		}

@@ -19,7 +19,7 @@ import (
 func (d describer) executableStacks(loads []*load) []inventory.Refusal {
 	var refusals []inventory.Refusal
 	for _, l := range loads {
-		isOpened := l.opener != nil || l.isImported() || rocm.IsPythonExtension(l.file().Name) || rocm.IsPlugin(l.file().Key())
+		isOpened := l.isOpened()
 		// Any other library may as well be linked, which is worth a note only where glibc's version is known.
 		if l.isProgram() || !isOpened && !d.opts.SameHost && l.file().Scope.Root.Host {
 			continue
@@ -46,6 +46,11 @@ func (d describer) executableStacks(loads []*load) []inventory.Refusal {
 	return refusals
 }
 
+// isOpened reports whether a load is sure to come through dlopen.
+func (l *load) isOpened() bool {
+	return l.opener != nil || l.isImported() || rocm.IsPythonExtension(l.file().Name) || rocm.IsPlugin(l.file().Key())
+}
+
 // pathForCommands returns a file's path as a command would take it: on disk, or inside its image.
 func (d describer) pathForCommands(file *scope.File) string {
 	if d.env.Root.Host {
@@ -70,8 +75,8 @@ func askingForExecStack(trace *ldso.Trace) []*ldso.Node {
 // startsWithExecStack reports whether the program that opens a library is known to have an executable stack.
 // It has one if it asks for it, or if a library that it links does.
 func startsWithExecStack(l *load) bool {
-	if l.opener != nil {
-		return l.opener.isProgram() && len(askingForExecStack(l.opener.trace())) > 0
+	if l.opener != nil { // an opener that is a library may be linked or opened; opened, it would be refused itself
+		return len(askingForExecStack(l.opener.trace())) > 0
 	}
 	in := l.file().Scope
 	if in.Kind != scope.Python {
@@ -106,7 +111,8 @@ func (d describer) glibcOf(l *load) glibc {
 	disk := vfs.NewDisk(filescan.Options{})
 	host := &sysroot.Root{FS: disk, Dir: "/", Host: true}
 	binary.Scope = new(scope.Table).Default(host)
-	found := readGlibc(ldso.New(scanfs.New(context.Background(), disk, nil), scanfs.Env{Root: host}, nil, ldso.Options{}), &binary)
+	linker := ldso.New(scanfs.New(context.Background(), disk, nil), scanfs.Env{Root: host}, nil, ldso.Options{})
+	found := readGlibc(linker, &binary)
 	found.local = true
 	return found
 }

@@ -236,6 +236,12 @@ func TestMissingLibrariesThatAreNoFailure(t *testing.T) {
 			tree.library(loadingSite+"torio/lib/libtorio_ffmpeg9.so", "", torch, ffmpeg)
 			return tree.dir
 		},
+		"a library that no program needs": func(tree loadingTree) string {
+			own := tree.library(loadingHIP, "")
+			tree.program("server", code, own, "-Wl,-rpath,$ORIGIN")
+			tree.library("libhipsparse.so.99", "", own, stubs.library("librocsparse.so.99", ""), "-Wl,-rpath,$ORIGIN")
+			return tree.dir
+		},
 		"one tool among several": func(tree loadingTree) string {
 			own := tree.library(loadingHIP, "")
 			tree.program("server", code, own, "-Wl,-rpath,$ORIGIN")
