@@ -63,8 +63,7 @@ type binaryReader struct {
 	code offload.Reader
 	// hasCUDA is set once the binary has shown a sign of code for NVIDIA's GPUs, outside the containers in code.
 	hasCUDA bool
-	// strings are where a linked binary keeps its constant strings.
-	strings []span
+	strings stringPlaces
 }
 
 func readBinary(name string, contents saferead.Extent, format binaryFormat, opts Options) *File {

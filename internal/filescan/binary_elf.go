@@ -128,7 +128,8 @@ func (b *binaryReader) readLinkedELF(file *elf.File) error {
 	dynamic, dynamicErr := file.ReadDynamic(segments, memory)
 	b.host.setDynamic(dynamic)
 	b.host.ExecStack = file.AsksForExecStack(segments)
-	b.strings = stringSpans(sections, memory)
+	b.strings.constants = stringSpans(sections, memory)
+	b.strings.symbols = span{offset: dynamic.Strings().Start, size: dynamic.Strings().Size}
 
 	linked := &fatbin.Binary{
 		Memory:    memory,

@@ -59,7 +59,7 @@ func (b *binaryReader) readPE(contents saferead.Extent) error {
 	if err != nil {
 		return err
 	}
-	b.strings = stringSpans(sections, memory)
+	b.strings.constants = stringSpans(sections, memory)
 	var importsErr error
 	b.host.Needed, importsErr = pe.ReadImports(header, memory)
 	linked := &fatbin.Binary{Memory: memory, ByteOrder: binary.LittleEndian, WordSize: header.WordSize}

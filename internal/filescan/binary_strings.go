@@ -19,7 +19,13 @@ import (
 // span is a range of a file.
 type span struct{ offset, size int64 }
 
-// stringSpans returns where a binary keeps its constant strings.
+// stringPlaces is where a linked binary keeps its constant strings and, for ELF, the names of its symbols.
+type stringPlaces struct {
+	constants []span
+	symbols   span
+}
+
+// stringSpans returns the ranges that hold constant strings.
 func stringSpans(sections sectionList, memory saferead.Memory) []span {
 	var spans []span
 	for _, s := range sections {
@@ -70,7 +76,7 @@ func (h *Host) OpensHIP() bool {
 		}
 		if file, err := search.reopen(search.name); err == nil {
 			defer file.Close()
-			search.found = namesHIP(file, search.spans, h.OS)
+			search.found = search.run(file, h.OS)
 		}
 	})
 	return search.found
@@ -82,27 +88,46 @@ type hipSearch struct {
 	found  bool
 	reopen func(name string) (ReadAtCloser, error)
 	name   string
-	spans  []span
+	places stringPlaces
 }
 
 // readStrings sets the facts that come from a linked binary's strings, or prepares to.
 func (b *binaryReader) readStrings(f *File, file saferead.Extent, opts Options) {
 	host := f.Host
 	switch {
-	case len(b.strings) == 0:
+	case len(b.strings.constants) == 0:
 	case host.Soname == rocm.GlibcSoname:
-		searchSpans(file, b.strings, rocm.GlibcVersionText, func(rest []byte) bool {
+		searchSpans(file, b.strings.constants, rocm.GlibcVersionText, func(rest []byte) bool {
 			host.Glibc, _ = inventory.ParseVersion(string(rest))
 			return !host.Glibc.IsZero()
 		})
 	case strings.HasPrefix(host.Soname, rocm.GlibcLinkerPrefix):
-		host.HasExecStackTunable = searchSpans(file, b.strings, rocm.GlibcTunableText, func([]byte) bool { return true })
-	case len(f.Bundles) > 0, host.KpackRef != nil:
-	case opts.Reopen != nil && mayOpenHIP(b.name, host):
-		host.hipSearch = &hipSearch{reopen: opts.Reopen, name: b.name, spans: b.strings}
-	case opts.Reopen == nil && mayOpenHIP(b.name, host) && namesHIP(file, b.strings, host.OS):
-		host.hipSearch = &hipSearch{found: true}
+		host.HasExecStackTunable = hasText(file, b.strings.constants, rocm.GlibcTunableText)
+	case len(f.Bundles) == 0 && host.KpackRef == nil && mayOpenHIP(b.name, host):
+		search := &hipSearch{reopen: opts.Reopen, name: b.name, places: b.strings}
+		if opts.Reopen != nil {
+			host.hipSearch = search
+		} else if search.run(file, host.OS) {
+			host.hipSearch = &hipSearch{found: true}
+		}
 	}
+}
+
+func (s *hipSearch) run(r io.ReaderAt, system target.OS) bool {
+	// A binary can also open a library through another that it links, so few strings are searched in any case.
+	const few = 64 << 10
+	var size int64
+	for _, constants := range s.places.constants {
+		size += constants.size
+	}
+	if system == target.Linux && size > few && !hasText(r, []span{s.places.symbols}, "dlopen\x00") {
+		return false
+	}
+	return namesHIP(r, s.places.constants, system)
+}
+
+func hasText(r io.ReaderAt, spans []span, text string) bool {
+	return searchSpans(r, spans, text, func([]byte) bool { return true })
 }
 
 // mayOpenHIP rules out the binaries that link HIP, and the known libraries that name it for another

@@ -135,6 +135,9 @@ func (h *Header) parseDynamicTags(table []byte) dynamicTags {
 	return tags
 }
 
+// Strings returns the table that has the names of the symbols.
+func (d *Dynamic) Strings() saferead.Extent { return d.strings }
+
 // HasSymbol reports whether the binary imports or exports the name, or one that ends with it.
 func (d *Dynamic) HasSymbol(name string) bool {
 	found := false

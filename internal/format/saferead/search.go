@@ -13,7 +13,11 @@ const searchBufferSize = 64 << 10
 func Search(r io.Reader, text string, following int, found func(rest []byte) bool) error {
 	pattern := []byte(text)
 	overlap := len(pattern) + following
-	buffer := make([]byte, 0, searchBufferSize+overlap)
+	size := int64(searchBufferSize)
+	if section, ok := r.(*io.SectionReader); ok { // most are short, and clearing a buffer costs more than searching them
+		size = min(size, max(section.Size(), 0)+1)
+	}
+	buffer := make([]byte, 0, int(size)+overlap)
 	for {
 		n, err := io.ReadFull(r, buffer[len(buffer):cap(buffer)])
 		atEnd := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
