@@ -37,12 +37,13 @@ func TargetInName(name string) (id target.ID, before, after string, ok bool) {
 }
 
 // leadingProcessor returns the processor at the start of text, which starts with "gfx", or "" if there is none.
-// A generic processor must be a known one. Any other needs only the right form.
+// A generic or strict processor must be a known one. Any other needs only the right form.
 func leadingProcessor(text string) target.Processor {
-	const genericSuffix = "-generic"
-	if i := strings.Index(text, genericSuffix); i > 0 {
-		if p := target.Processor(text[:i+len(genericSuffix)]); p.Known() {
-			return p
+	for _, suffix := range [...]string{"-generic", "-strict"} {
+		if i := strings.Index(text, suffix); i > 0 {
+			if p := target.Processor(text[:i+len(suffix)]); p.Known() {
+				return p
+			}
 		}
 	}
 	length := len("gfx900")

@@ -40,7 +40,7 @@ func sideFormatOf(name string, head []byte) sideFormat {
 		return readText
 	case rocm.HasPathSuffix(name, rocm.LinkerCache):
 		return readLinkerCache
-	case base == "changelog.Debian.gz":
+	case base == rocm.DebianChangelog:
 		return readChangelog
 	case strings.HasSuffix(name, rocm.DpkgStatusFile):
 		return readDpkgStatus
