@@ -8,6 +8,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/shell"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // remedyText words all the steps of a remedy as one instruction.
@@ -20,7 +22,7 @@ func remedyText(r *remedy) string {
 			continue // the variables are printed as commands
 		}
 		for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-			texts[i] += fmt.Sprintf(" (%s=%s)", name, s.Env[name])
+			texts[i] += fmt.Sprintf(" (%s=%s)", name, shell.Quote(target.Linux, s.Env[name]))
 		}
 	}
 	return strings.Join(texts, ", and ") + applicationRemedyText(r)
@@ -142,7 +144,7 @@ func stepRisks(s *step) []string {
 		return packageRisks(s)
 	case FixInstallPackages:
 		return []string{"Install it from the same package index as the rest. Not every GPU has a device package."}
-	case FixClearExecStack, FixAllowExecStack, FixLibraryPath:
+	case FixClearExecStack, FixAllowExecStack, FixLibraryPath, FixReplaceBuild:
 		return refusalStepRisks(s)
 	case FixApplicationSetting:
 		return applicationStepRisks(s)

@@ -31,7 +31,11 @@ func Quote(system target.OS, word string) string {
 
 func isPlain(system target.OS, r rune) bool {
 	isAlphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-	return isAlphanumeric || strings.ContainsRune("_-+=./:", r) || r == '\\' && system == target.Windows
+	punctuation := "_-+=./:,"
+	if system == target.Windows {
+		punctuation = `_-+=./:\`
+	}
+	return isAlphanumeric || strings.ContainsRune(punctuation, r)
 }
 
 func inertOnWindows(r rune) rune {
