@@ -13,8 +13,9 @@ import (
 // Source: glibc's NEWS for 2.41 and 2.42; measured with Debian's glibc 2.36, 2.41, 2.43 and 2.44 (2026-12).
 
 const (
-	// GlibcSoname is the name of the C library, and GlibcLinkerPrefix starts that of the dynamic linker.
-	GlibcSoname       = "libc.so.6"
+	// GlibcSoname is the name of the C library.
+	GlibcSoname = "libc.so.6"
+	// GlibcLinkerPrefix starts that of the dynamic linker.
 	GlibcLinkerPrefix = "ld-linux"
 	// GlibcVersionText comes before the version in the C library's read-only data.
 	GlibcVersionText = "release version "

@@ -1,7 +1,7 @@
 package rocm
 
-// A program that opens HIP or hipRTC when it runs holds the name of the library, or a format for it such as
-// "hiprtc%02d%02d.dll". Every such name has HIPNameStem, followed by one of [HIPNameEndings].
+// HIPNameStem, followed by one of [HIPNameEndings], is in every name by which a program opens HIP or hipRTC
+// when it runs. The name can be a format, such as "hiprtc%02d%02d.dll".
 //
 // Source: the strings of Debian's hashcat and Blender (unstable, 2026-12).
 const HIPNameStem = "hip"
