@@ -280,7 +280,7 @@ func execStackSteps(s scenario, refusals []*inventory.Refusal) []step {
 	return []step{patch, allow}
 }
 
-// addToVariable returns the step that appends to a list, whose value is the scenario's or else the one that was scanned.
+// addToVariable returns the step that appends to a list: the scenario's, or else the one that the scan saw.
 func addToVariable(s scenario, kind FixKind, name, scanned string, items ...string) step {
 	if value := cmp.Or(s.Env[name], scanned); value != "" {
 		items = slices.Insert(slices.Clone(items), 0, value)

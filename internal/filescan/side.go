@@ -36,7 +36,8 @@ func sideFormatOf(name string, head []byte) sideFormat {
 		return readTensile
 	case isCompressedCodeName(base):
 		return readCompressedCode
-	case rocm.IsVersionFile(name) || isLinkerConfig(name, base), rocm.IsApplicationManifest(base), rocm.IsServiceFile(name):
+	case rocm.IsVersionFile(name), isLinkerConfig(name, base),
+		rocm.IsApplicationManifest(base), rocm.IsServiceFile(name):
 		return readText
 	case rocm.HasPathSuffix(name, rocm.LinkerCache):
 		return readLinkerCache

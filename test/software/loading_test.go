@@ -39,7 +39,9 @@ func loadingCheck(t *testing.T, args ...string) (compat.GPU, compat.Install) {
 	return report.GPUs[0], report.Installs[0]
 }
 
-func loadingExpect(t *testing.T, gpu compat.GPU, verdict compat.Verdict, reason compat.Reason, fixes ...compat.FixKind) {
+func loadingExpect(
+	t *testing.T, gpu compat.GPU, verdict compat.Verdict, reason compat.Reason, fixes ...compat.FixKind,
+) {
 	t.Helper()
 	var kinds []compat.FixKind
 	for _, fix := range gpu.Fixes {
@@ -143,7 +145,7 @@ func loadingImage(t *testing.T, glibc string, files it.Files) it.Files {
 }
 
 func TestExecutableStackInAnImage(t *testing.T) {
-	torch := loadingTorch(hiptest.Library{ExecStack: true, Machine: elf.EM_X86_64}).In("my env")
+	torch := loadingTorch(hiptest.Library{ExecStack: true, Machine: elf.EM_X86_64}).In("r&d")
 	check := func(glibc string, more it.Files, args ...string) (compat.GPU, compat.Install) {
 		image := loadingImage(t, glibc, it.Merge(torch, more)).Tar(t)
 		return loadingCheck(t, append([]string{image, "--gpu", "gfx1100"}, args...)...)
@@ -158,7 +160,7 @@ func TestExecutableStackInAnImage(t *testing.T) {
 	gpu, _ = check("2.41", nil)
 	loadingExpect(t, gpu, compat.Fails, compat.ReasonExecStack, compat.FixClearExecStack)
 	loadingContains(t, gpu.Fixes[0].Summary,
-		"patchelf --clear-execstack '/my env/"+loadingSite+"torch/lib/libamdhip64.so'")
+		"patchelf --clear-execstack '/r&d/"+loadingSite+"torch/lib/libamdhip64.so'")
 
 	gpu, _ = check("2.42", nil)
 	loadingExpect(t, gpu, compat.Fails, compat.ReasonExecStack, compat.FixClearExecStack, compat.FixAllowExecStack)
@@ -166,7 +168,7 @@ func TestExecutableStackInAnImage(t *testing.T) {
 	loadingExpect(t, gpu, compat.OK, "")
 
 	python := hiptest.Library{Program: true, ExecStack: true, Machine: elf.EM_X86_64}
-	gpu, _ = check("2.42", it.Files{"my env/bin/python3": python.Bytes()})
+	gpu, _ = check("2.42", it.Files{"r&d/bin/python3": python.Bytes()})
 	loadingExpect(t, gpu, compat.OK, "")
 }
 
