@@ -54,6 +54,9 @@ func recommend(outcomes []*outcome) *Recommendation {
 	if len(combined.steps) == 0 {
 		return nil
 	}
+	if !slices.ContainsFunc(combined.steps, func(s step) bool { return s.Kind == combined.kind }) {
+		combined.kind = combined.steps[0].Kind
+	}
 	if len(outcomes) > 1 {
 		combined.running = runningInAll(outcomes, ownSteps, settings, combined.running)
 	}
@@ -79,6 +82,10 @@ func (p *proposal) add(s step) {
 		s.GPUs, s.hidden = slices.Concat(p.steps[i].GPUs, s.GPUs), slices.Concat(p.steps[i].hidden, s.hidden)
 		p.steps = slices.Delete(p.steps, i, i+1)
 	}
+	// To set a variable, it need not be unset first.
+	p.steps = slices.DeleteFunc(p.steps, func(earlier step) bool {
+		return len(earlier.Unset) == 1 && earlier.apply == nil && s.Env[earlier.Unset[0]] != ""
+	})
 	if !slices.ContainsFunc(p.steps, func(earlier step) bool { return reflect.DeepEqual(earlier.Step, s.Step) }) {
 		p.steps = append(p.steps, s)
 	}
@@ -120,6 +127,9 @@ func runningGPUs(result loader.Result) []int {
 // propose returns the best proposal for one install. It tries the discrete GPUs first, then one that
 // a variable hides, and only then the iGPUs.
 func (o *outcome) propose() (proposal, bool) {
+	if name := o.result.View.BadVariable; name != "" {
+		return o.proposeWithout(name)
+	}
 	var cards, iGPUs []int
 	for i := range o.result.GPUs {
 		switch {
@@ -138,12 +148,25 @@ func (o *outcome) propose() (proposal, bool) {
 			return best, ok
 		}
 	}
-	if len(cards) == 0 && len(runningGPUs(o.result)) == 0 {
-		if hidden, ok := o.gpuToShow(); ok && (len(iGPUs) == 0 || o.isUsableCard(hidden)) {
+	isVisible := func(i int) bool { return o.result.GPUs[i].IsVisible() }
+	if !slices.ContainsFunc(cards, isVisible) && len(runningGPUs(o.result)) == 0 {
+		if hidden, ok := o.gpuToShow(); ok && (!slices.ContainsFunc(iGPUs, isVisible) || o.isUsableCard(hidden)) {
 			return o.bestFor([]int{hidden})
 		}
 	}
 	return o.bestFor(iGPUs)
+}
+
+// proposeWithout first unsets a variable that keeps ROCm from starting. Only then is it known which GPUs are visible.
+func (o *outcome) proposeWithout(name string) (proposal, bool) {
+	unset := o.unsetStep(name)
+	started := newOutcome(o.with(unset))
+	p, ok := started.propose()
+	if !ok {
+		p = proposal{remedy: remedy{kind: FixUnsetVariable, software: o.Software}, running: runningGPUs(started.result)}
+	}
+	p.steps = slices.Insert(p.steps, 0, unset)
+	return p, len(p.running) > 0
 }
 
 // isIGPU does not count the MI300A, which is an APU and the main GPU of its machine.

@@ -47,7 +47,11 @@ func TestRecommendation(t *testing.T) {
 		{"a stale override breaks one card", "gfx1030 gfx1100", "HSA_OVERRIDE_GFX_VERSION=10.3.0", "gfx1030 gfx1100",
 			"unset_variable | -HSA_OVERRIDE_GFX_VERSION | [0 1]"},
 		{"a stale list shows only the iGPU", "gfx1036 gfx1100", "HIP_VISIBLE_DEVICES=0", "gfx1100",
-			"unset_variable hide_gpus | -HIP_VISIBLE_DEVICES HIP_VISIBLE_DEVICES=1 | [1]"},
+			"hide_gpus | HIP_VISIBLE_DEVICES=1 | [1]"},
+		{"that, and a malformed override", "gfx1036 gfx1100", "HIP_VISIBLE_DEVICES=0 HSA_OVERRIDE_GFX_VERSION=10.3", "gfx1100",
+			"unset_variable hide_gpus | -HSA_OVERRIDE_GFX_VERSION HIP_VISIBLE_DEVICES=1 | [1]"},
+		{"a malformed override in a pinned job", "gfx1100 gfx1100", "HIP_VISIBLE_DEVICES=1 HSA_OVERRIDE_GFX_VERSION=", "gfx1100",
+			"unset_variable | -HSA_OVERRIDE_GFX_VERSION | [1]"},
 		{"two lists index each other", "gfx90a gfx90a gfx90a gfx90a", "ROCR_VISIBLE_DEVICES=2 CUDA_VISIBLE_DEVICES=2", "gfx90a",
 			"unset_variable | -CUDA_VISIBLE_DEVICES | [2]"},
 		{"the assigned GPU is not left for a better one", "gfx90a gfx908", "ROCR_VISIBLE_DEVICES=1", "gfx90a", "rebuild |  | [1]"},
@@ -112,7 +116,7 @@ func TestRecommendedSettingsHold(t *testing.T) {
 		r := before.Machines[0].Recommendation
 		about := fmt.Sprintf("%v on %s with %s, ROCm %s: %s", built, gpus, env, release, brief(r))
 		if (r == nil && before.Verdict == compat.Fails && hasFix(before) && !hasUnknown(before)) || (r != nil && before.Verdict == compat.OK) {
-			t.Fatalf("%s, for the verdict %s", about, before.Verdict)
+			t.Errorf("%s, for the verdict %s", about, before.Verdict)
 		}
 		if r == nil || len(r.Env)+len(r.Unset) == 0 {
 			continue

@@ -48,6 +48,17 @@ func fixesOf(remedies []remedy) []Fix {
 }
 
 func prerequisites(s scenario, result loader.Result, gpu int) []step {
+	var denied, preVega []int
+	for i := range s.GPUs {
+		if s.GPUs[i].Access == device.Denied {
+			denied = append(denied, i)
+		}
+		if rocm.IsPreVega(s.GPUs[i].Target.Processor) {
+			preVega = append(preVega, i)
+		}
+	}
+	mayIsolate := len(preVega) > 0 && !slices.Contains(preVega, gpu)
+
 	seen := result.GPUs[gpu].Seen
 	suspects := []string{
 		result.View.BadVariable, seen.OverriddenBy, rocm.EnvOverride, rocm.EnvXNACK, rocm.EnvSRAMECC,
@@ -58,30 +69,29 @@ func prerequisites(s scenario, result loader.Result, gpu int) []step {
 			rocm.EnvHIPVisible, rocm.EnvCUDAVisible, rocm.EnvROCrVisible, result.View.BadVariable, rocm.EnvOverride,
 		}
 	}
+	if mayIsolate && result.GPUs[gpu].Reason == loader.OtherGPUPreVega {
+		// Without that GPU, the others have new numbers.
+		suspects = append(suspects, rocm.EnvROCrVisible)
+	}
 	var steps []step
 	for _, name := range sliceutil.AppendUnique(nil, suspects...) {
 		if _, isSet := s.Env[name]; isSet {
-			_, shipped := s.install.shippedEnv[name]
-			steps = append(steps, step{Step: Step{Kind: FixUnsetVariable, Unset: []string{name}}, shipped: shipped})
+			steps = append(steps, s.unsetStep(name))
 		}
 	}
 
-	var denied, preVega []int
-	for i := range s.GPUs {
-		if s.GPUs[i].Access == device.Denied {
-			denied = append(denied, i)
-		}
-		if rocm.IsPreVega(s.GPUs[i].Target.Processor) {
-			preVega = append(preVega, i)
-		}
-	}
 	if len(denied) > 0 {
 		steps = append(steps, setAccess(FixJoinGroups, denied, device.Usable))
 	}
-	if len(preVega) > 0 && !slices.Contains(preVega, gpu) {
+	if mayIsolate {
 		steps = append(steps, setAccess(FixIsolateGPUs, preVega, device.NotPassed))
 	}
 	return steps
+}
+
+func (s scenario) unsetStep(name string) step {
+	_, shipped := s.install.shippedEnv[name]
+	return step{Step: Step{Kind: FixUnsetVariable, Unset: []string{name}}, shipped: shipped}
 }
 
 func setAccess(kind FixKind, gpus []int, access device.Access) step {
