@@ -101,6 +101,9 @@ func checkCompression(h *hip, version int) (Finding, bool) {
 		return unknown(Cause{Reason: CompressionUnknown, Version: version}), true
 	}
 	err := cmp.Or(format.Error, h.noEntryError())
+	if err != rocm.Segfault { // that comes sooner still
+		err = h.seen(err)
+	}
 	switch {
 	case !h.has(&format.Loads):
 		cause := h.unsupported(CompressionUnsupported, &format.Loads)

@@ -95,7 +95,7 @@ func (l *sideLoader) loadArchives(side *inventory.SideFiles, archives []*invento
 	if len(archives) == 0 {
 		cause := Cause{Reason: KpackIncomplete, Name: first.Path, ReadError: first.Damage}
 		found := fails(CategoryBuild, l.kpackErrors().NoArchive, cause)
-		found.Lacks = lacksExpectedFiles(side, gpu)
+		found.Lacks.Deleted = true // the package is there, so it has to be installed again
 		return found
 	}
 

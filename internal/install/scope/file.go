@@ -57,6 +57,11 @@ func (f *File) IsDebugFile() bool { return f.Host() != nil && f.Host().DebugOnly
 // IsSplit reports whether the file is a binary whose GPU code was moved to kpack archives.
 func (f *File) IsSplit() bool { return f.Host() != nil && f.Host().KpackRef != nil }
 
+// IsKpack reports whether the file is a kpack archive, or is named as one and could not be read.
+func (f *File) IsKpack() bool {
+	return f.Content.Kpack != nil || f.Content.Err != nil && path.Ext(f.RealName) == rocm.KpackExt
+}
+
 // HasCode reports whether the file holds AMD GPU code, or names kpack archives that do.
 func (f *File) HasCode() bool {
 	if len(f.Content.Bundles) > 0 || f.Content.Kpack != nil {

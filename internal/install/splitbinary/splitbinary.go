@@ -140,6 +140,10 @@ func (r *Reader) UnreferencedParts(archives []*ldso.Object) []inventory.Part {
 			r.fsys.Skip(file.Name, scanfs.SkipReason{Cause: scanfs.UnreferencedKpack})
 			continue
 		}
+		if file.Content.Kpack == nil {
+			r.fsys.AddProblem(file.RealName, file.Content.Err)
+			continue
+		}
 		partPath := r.fsys.Display(path.Dir(file.Name))
 		if file.IsArg() {
 			partPath = r.fsys.Display(file.ReportName())
