@@ -36,6 +36,9 @@ func noteText(n *note) string {
 		return fmt.Sprintf("%s does not work on %s here, but the software does not need it.", n.library, n.gpu)
 	case noteSpoilsOtherGPUs:
 		return "While this GPU is visible, a program that uses every GPU fails too."
+	case noteRegisterMiscount:
+		return fmt.Sprintf("ROCm %s miscounts the registers of %s, which crashes some programs. "+
+			"The cure is ROCm %s, with a Linux kernel that has the matching fix.", n.release, n.gpu, n.needs)
 	case noteApplication:
 		return applicationNoteText(n)
 	case noteOverrideOnWindows:

@@ -48,6 +48,7 @@ const (
 	noteCaveats             // caveats, gpu
 	noteNotNeeded           // library, gpu
 	noteSpoilsOtherGPUs     // no fields
+	noteRegisterMiscount    // gpu, release, needs
 	noteApplication         // application
 
 	// The notes on a plan.
@@ -108,6 +109,10 @@ func gpuNotes(s scenario, result loader.Result, i int) []note {
 			caveatNote := note{kind: noteCaveats, caveats: caveats, gpu: gpu.Seen.Target.Processor}
 			notes = sliceutil.AppendUnique(notes, caveatNote)
 		}
+	}
+	hardware, release := s.GPUs[i].Target.Processor, s.Runtime.Newest()
+	if fixed := rocm.RegisterMiscountFix(release, hardware); fixed != 0 && runsOnROCm && s.OS != target.Windows {
+		notes = append(notes, note{kind: noteRegisterMiscount, gpu: hardware, release: release, needs: fixed})
 	}
 	if gpu.Verdict == loader.Fails && gpu.IsVisible() && gpu.Fallback == 0 && len(runningGPUs(result)) > 0 {
 		notes = append(notes, note{kind: noteSpoilsOtherGPUs})

@@ -187,7 +187,7 @@ func TestCheckSplitWheels(t *testing.T) {
 			[]string{"1 of its 2 offload bundles", "rand#1"}, nil},
 		{"a specific archive hides the whole one", it.Venv(host, rand("gfx90a"), torch("gfx90a"), archive("torch/.kpack/torch", "gfx90a:xnack-", "rocshmem#0")),
 			"--gpu gfx90a", compat.Fails, []string{"torch_gfx90a:xnack-.kpack"}, nil},
-		{"a truncated archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Unknown, []string{"corrupt kpack archive"}, nil},
+		{"a truncated archive", it.Venv(host, rand("gfx1100"), cut), "--gpu gfx1100", compat.Fails, []string{"corrupt kpack archive"}, nil},
 		{"a runtime without kpack", it.Venv(host, rand("gfx1100"), torch("gfx1100")), "--gpu gfx1100 --rocm 7.2", compat.Fails, []string{"needs ROCm 7.12"}, nil},
 		{"the device wheel alone", torch("gfx1100"), "--gpu gfx1030", compat.Fails, []string{"built for gfx1100"}, nil},
 	} {

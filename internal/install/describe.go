@@ -114,7 +114,7 @@ func (d describer) objectParts(objects []*ldso.Object) []inventory.Part {
 			if file.HasCode() {
 				d.fsys.Skip(file.Name, scanfs.SkipReason{Cause: scanfs.IgnoredByRule})
 			}
-		case file.Content.Kpack != nil:
+		case file.IsKpack():
 			archives = append(archives, object)
 		case file.IsDebugFile():
 			if file.IsArg() {

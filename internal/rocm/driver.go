@@ -26,3 +26,25 @@ func IsPreVega(p target.Processor) bool {
 //
 // Source: measured.
 func LacksSharedAtomics(p target.Processor) bool { return p.ISA().Major == 7 }
+
+// registerMiscounts says in which releases ROCr, on Linux, reserves too little memory for a processor's registers.
+// Programs then crash when the driver interrupts a kernel.
+//
+// Source: ROCm/TheRock#2991 (2026-01-19).
+var registerMiscounts = [...]struct {
+	processor target.Processor
+	history   History
+}{
+	{"gfx1151", History{{6_01, Yes}, {7_02, No}, {7_09, Yes}, {7_11, No}}},
+}
+
+// RegisterMiscountFix returns the release that corrects a release's count of a processor's registers,
+// or 0 if the count is right.
+func RegisterMiscountFix(r Release, p target.Processor) Release {
+	for _, row := range registerMiscounts {
+		if row.processor == p && row.history.At(r) == Yes {
+			return row.history[slices.IndexFunc(row.history, func(c Change) bool { return c.From > r })].From
+		}
+	}
+	return 0
+}

@@ -89,7 +89,7 @@ func Find(files []*scope.File, unused roles.Unused, assigner *roles.Assigner) []
 
 // mayBeMember reports whether a file holds code of its own, or might if it could be read.
 func mayBeMember(file *scope.File) bool {
-	if file.Content.Kpack != nil || file.IsSplit() {
+	if file.IsKpack() || file.IsSplit() {
 		return false
 	}
 	return file.HasCode() || file.Content.Err != nil

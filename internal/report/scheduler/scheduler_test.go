@@ -69,6 +69,23 @@ func TestANodeNeverLacksWhatItMayHave(t *testing.T) {
 	}
 }
 
+// The first release wrote gfxkit-v49 into slurm.conf, with a feature for each kind that a node lacks.
+func TestFeaturesOfTheFirstReleaseStayValid(t *testing.T) {
+	constraint := func(p target.Processor) []string {
+		return strings.Split(Rule{signatures: []string{string(p)}, cluster: &clusterRule{kinds: []gpuKind{{processor: p}}}}.Constraint(), "&")
+	}
+	features := func(targets string) []string { return strings.Split(NodeOf(machine(t, targets)).Features(), ",") }
+	if old := constraint("gfx1100"); old[0] != "gfxkit-v49" || slices.Contains(old, "no-gfx1310") {
+		t.Errorf("a rule for gfx1100 needs features that such a node lacks: %v", old)
+	}
+	if slices.Contains(constraint("gfx1310"), "gfxkit-v49") {
+		t.Error("a rule for gfx1310 admits only the nodes that cannot have it")
+	}
+	if !slices.Contains(features("gfx1100"), "gfxkit-v49") || slices.Contains(features("gfx1100 gfx1310"), "gfxkit-v49") {
+		t.Error("gfxkit-v49 must be on the nodes whose processors that release knew, and on no other")
+	}
+}
+
 func TestAFailingMachineKeepsItsLookalikesOut(t *testing.T) {
 	machines := []device.Machine{machine(t, "gfx1030"), machine(t, "gfx1030"), machine(t, "gfx1100")}
 	report := &compat.Report{Machines: []compat.Machine{

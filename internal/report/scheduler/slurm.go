@@ -20,9 +20,27 @@ const (
 	noXNACK         = lacksPrefix + "gfx-xnack"
 )
 
-// versionFeature is a feature of the nodes whose processors are all known. It changes with the
-// table of processors, so that a rule never admits a processor that it could not name.
-func versionFeature() string { return fmt.Sprintf("gfxkit-v%d", len(gpuProcessors())) }
+// processorTable is the processors that some release of gfxkit knew. Features are stored in slurm.conf and outlive
+// a release. So a node names every table that has all its processors, and a rule uses the oldest that it can.
+type processorTable []target.Processor
+
+// processorTables returns the tables, the oldest first. When a released table gains processors, add a row here.
+func processorTables() []processorTable {
+	without := func(added ...target.Processor) processorTable {
+		return slices.DeleteFunc(gpuProcessors(), func(p target.Processor) bool { return slices.Contains(added, p) })
+	}
+	return []processorTable{
+		without("gfx1154", "gfx1170", "gfx1171", "gfx1172", "gfx1250-strict", "gfx1310"),
+		without(),
+	}
+}
+
+// feature keeps a rule from admitting a processor that it could not name.
+func (t processorTable) feature() string { return fmt.Sprintf("gfxkit-v%d", len(t)) }
+
+func (t processorTable) hasAll(kinds []gpuKind) bool {
+	return !slices.ContainsFunc(kinds, func(k gpuKind) bool { return !slices.Contains(t, k.processor) })
+}
 
 // excludableKinds returns the kinds that a node can say it lacks.
 func excludableKinds() []gpuKind {
@@ -52,7 +70,11 @@ func (n Node) Features() string {
 	if slices.ContainsFunc(n.kinds, func(k gpuKind) bool { return !k.processor.Known() }) {
 		return strings.Join(features, ",")
 	}
-	features = append(features, versionFeature())
+	for _, table := range processorTables() {
+		if table.hasAll(n.kinds) {
+			features = append(features, table.feature())
+		}
+	}
 	if len(n.kinds) == 1 {
 		features = append(features, notMixed)
 	}
@@ -94,7 +116,9 @@ func (r Rule) Constraint() string {
 	if c == nil {
 		return signaturePrefix + strings.Join(r.signatures, "|"+signaturePrefix)
 	}
-	features := []string{versionFeature()}
+	tables := processorTables()
+	table := tables[slices.IndexFunc(tables, func(t processorTable) bool { return t.hasAll(c.kinds) })]
+	features := []string{table.feature()}
 	if c.conflict != nil || c.pairsOnly || len(c.mixes) == 0 {
 		features = append(features, notMixed)
 	}
@@ -102,7 +126,7 @@ func (r Rule) Constraint() string {
 		features = append(features, noXNACK)
 	}
 	for _, kind := range excludableKinds() {
-		if !slices.Contains(c.kinds, kind) {
+		if slices.Contains(table, kind.processor) && !slices.Contains(c.kinds, kind) {
 			features = append(features, lacksPrefix+kind.String())
 		}
 	}
