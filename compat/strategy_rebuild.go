@@ -76,7 +76,7 @@ func (f *fixSearch) tryAndComplete(steps []step) []remedy {
 	}
 	found := f.try(steps...)
 	if found == nil {
-		found = f.tryWithFurtherSteps(steps)
+		found = f.tryWithFurtherSteps(steps, moveFiles, restoreFiles)
 	}
 	for i := range found {
 		found[i].kind = FixRebuild
@@ -85,14 +85,14 @@ func (f *fixSearch) tryAndComplete(steps []step) []remedy {
 }
 
 // tryWithFurtherSteps returns a remedy of the steps and of one more fix, for what still fails after them.
-func (f *fixSearch) tryWithFurtherSteps(steps []step) []remedy {
+func (f *fixSearch) tryWithFurtherSteps(steps []step, finders ...func(*fixSearch) []remedy) []remedy {
 	changed := f.scenario.with(steps...)
 	result := changed.judge()
 	rest := &fixSearch{scenario: changed, gpu: f.gpu, judged: &result.GPUs[f.gpu], prerequisites: f.prerequisites}
 	if rest.judged.Verdict == loader.NotJudged {
 		return nil
 	}
-	for _, find := range [...]func(*fixSearch) []remedy{moveFiles, restoreFiles} {
+	for _, find := range finders {
 		for _, further := range find(rest) {
 			if all := slices.Concat(steps, further.steps); f.passes(f.scenario.with(all...).judge()) {
 				return remedyOf(all...)

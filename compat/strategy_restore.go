@@ -29,11 +29,15 @@ func restoreFiles(f *fixSearch) []remedy {
 	if len(steps) == 0 {
 		return nil
 	}
-	return f.try(steps...)
+	if found := f.try(steps...); found != nil {
+		return found
+	}
+	return f.tryWithFurtherSteps(steps, moveFiles)
 }
 
 func requiredMissing(software *loader.Software) []inventory.MissingLibrary {
-	return sliceutil.Filter(software.Missing, func(l inventory.MissingLibrary) bool { return l.Role != inventory.Optional })
+	isRequired := func(l inventory.MissingLibrary) bool { return l.Role != inventory.Optional }
+	return sliceutil.Filter(software.Missing, isRequired)
 }
 
 // installLibrariesStep installs missing libraries, with the commands of their packages where those are known.
@@ -188,7 +192,8 @@ func addSideFiles(part *inventory.Part, id target.ID, code inventory.Bundle) *in
 	} else {
 		side.Absent = false
 		side.Choices = slices.DeleteFunc(slices.Clone(side.Choices), isForProcessor)
-		side.Choices = append(side.Choices, inventory.Choice{Targets: []target.ID{id}, Bundles: []inventory.Bundle{code}})
+		complete := inventory.Choice{Targets: []target.ID{id}, Bundles: []inventory.Bundle{code}}
+		side.Choices = append(side.Choices, complete)
 	}
 
 	restored := *part

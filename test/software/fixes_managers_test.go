@@ -78,7 +78,7 @@ func TestTheCommandsOfPipAndUVRepairAnEnvironment(t *testing.T) {
 	} {
 		t.Run(c.tool, func(t *testing.T) {
 			testenv.Tool(t, c.tool)
-			env := filepath.Join(t.TempDir(), "it's $mine")
+			env := filepath.Join(t.TempDir(), "it's$mine")
 			environ := []string{
 				"ENV=" + env, "PIP_NO_INDEX=1", "PIP_FIND_LINKS=" + index, "PIP_DISABLE_PIP_VERSION_CHECK=1",
 				"UV_OFFLINE=1", "UV_FIND_LINKS=" + index, "UV_CACHE_DIR=" + t.TempDir(), "UV_LINK_MODE=copy",

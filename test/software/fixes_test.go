@@ -162,3 +162,11 @@ func TestVulkanIsOfferedForSoftwareThatHasIt(t *testing.T) {
 		t.Errorf("where a variable is the only fault, the fixes are %+v", fixes)
 	}
 }
+
+func TestAReinstallAlsoMovesFilesOutOfAPathWithASpace(t *testing.T) {
+	broken := fixesRocBLAS("gfx1030").Without(t, "rocblas/library/"+it.MixedStem+"_gfx1030.hsaco")
+	steps := fixesFor(t, it.Merge(it.Runtime("6.3.42134"), broken).In("My Models").Write(t), "--gpu", "gfx1030")[0].Steps
+	if len(steps) != 2 || steps[0].Kind != compat.FixReinstall || steps[1].Kind != compat.FixMoveFiles {
+		t.Errorf("the steps are %+v", steps)
+	}
+}
