@@ -22,9 +22,10 @@ type judgedComponent struct {
 	found loader.Finding
 }
 
-// isOwnFault reports whether any of the parts that decide the verdict is the component's own, and not one that it loads.
+// isOwnFault reports whether a part that decides the verdict is the component's own, and not one that it loads.
 func (c *judgedComponent) isOwnFault() bool {
-	return slices.ContainsFunc(c.found.Parts, func(part *inventory.Part) bool { return slices.Contains(c.Own, part.Path) })
+	isOwn := func(part *inventory.Part) bool { return slices.Contains(c.Own, part.Path) }
+	return slices.ContainsFunc(c.found.Parts, isOwn)
 }
 
 func prepareComponents(install *preparedInstall) []component {
@@ -105,7 +106,9 @@ func describeComponents(judged []judgedComponent) []Component {
 	described := make([]Component, len(judged))
 	for i := range judged {
 		c := &judged[i]
-		described[i] = Component{Name: c.Name, Role: c.Role, Verdict: verdictOf(c.found.Verdict), Reason: reasonOf(&c.found)}
+		described[i] = Component{
+			Name: c.Name, Role: c.Role, Verdict: verdictOf(c.found.Verdict), Reason: reasonOf(&c.found),
+		}
 		if c.found.Verdict != loader.OK {
 			described[i].Cause = causeText(&c.found)
 		}

@@ -93,8 +93,12 @@ func partCause(c *loader.Cause) string {
 // causeText words the finding on a GPU or a machine.
 func causeText(f *loader.Finding) string {
 	c := &f.Cause
-	if f.Reason == loader.PartsFail && f.Worst == loader.HostCallNeedsAtomics {
+	switch {
+	case f.Reason != loader.PartsFail || len(f.Questions) > 0:
+	case f.Worst == loader.HostCallNeedsAtomics:
 		return "the kernels of " + partsText(c) + " need PCIe atomics, which this GPU's link lacks"
+	case f.Worst == loader.SpaceInPath:
+		return partsText(c) + " will not load from a path with a space"
 	}
 	text := cmp.Or(refusalSummary(c), softwareCause(c), machineCause(c), applicationCause(c))
 	if len(f.Questions) > 0 && f.Reason != loader.Uncertain {

@@ -101,7 +101,8 @@ func applicationNoteText(n *note) string {
 	case topicIGPUCaveat:
 		return rules.IGPUCaveat
 	case topicNoROCm:
-		return fmt.Sprintf("%s's ROCm back end is not here. It is in %s.", library.Name, library.Application.ROCmDownload)
+		return fmt.Sprintf("%s's ROCm back end is not here. It is in %s.",
+			library.Name, library.Application.ROCmDownload)
 	}
 	return "The application has rules of its own."
 }

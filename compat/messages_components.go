@@ -69,6 +69,8 @@ func componentPredicate(c *judgedComponent, count int) string {
 		return english.Plural(count, "is", "are") + " built for NVIDIA GPUs (CUDA)"
 	case f.Category == loader.CategoryOtherGPU:
 		return "will not load because of another GPU"
+	case f.Reason == loader.PartsFail && f.Worst == loader.NotBuilt && c.isOwnFault():
+		return fmt.Sprintf("%s not fully built for %s", english.Plural(count, "was", "were"), f.GPU)
 	case f.Reason != loader.PartsNotBuilt:
 		return "will not load"
 	case c.isOwnFault():

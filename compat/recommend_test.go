@@ -58,7 +58,7 @@ func TestRecommendation(t *testing.T) {
 		{"hiding keeps the assignment and its order", "gfx90a gfx908 gfx90a gfx90a", "CUDA_VISIBLE_DEVICES=3,1,2", "gfx90a",
 			"hide_gpus | HIP_VISIBLE_DEVICES=3,2 | [2 3]"},
 	} {
-		machine := machineOf(strings.ReplaceAll(strings.ReplaceAll(c.gpus, "gfx90a", "gfx90a:sramecc+"), "gfx908", "gfx908:sramecc+"), c.env)
+		machine := machineOf(strings.NewReplacer("gfx90a", "gfx90a:sramecc+", "gfx908", "gfx908:sramecc+").Replace(c.gpus), c.env)
 		report := checkParts("6.3", machine, libraryOf(inventory.Required, bundleOf(c.built)))
 		if got := brief(report.Machines[0].Recommendation); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
@@ -115,7 +115,8 @@ func TestRecommendedSettingsHold(t *testing.T) {
 		before := checkParts(release, machine, part)
 		r := before.Machines[0].Recommendation
 		about := fmt.Sprintf("%v on %s with %s, ROCm %s: %s", built, gpus, env, release, brief(r))
-		if (r == nil && before.Verdict == compat.Fails && hasFix(before) && !hasUnknown(before)) || (r != nil && before.Verdict == compat.OK) {
+		isFixable := before.Verdict == compat.Fails && hasFix(before) && !hasUnknown(before)
+		if (r == nil && isFixable) || (r != nil && before.Verdict == compat.OK) {
 			t.Errorf("%s, for the verdict %s", about, before.Verdict)
 		}
 		if r == nil || len(r.Env)+len(r.Unset) == 0 {

@@ -47,7 +47,8 @@ func (p *preparedInstall) addRefusals(opts Options) {
 		switch p.standingOf(refusal, opts) {
 		case applies:
 			part := &inventory.Part{Path: refusal.Path, Role: refusal.Role, Loading: inventory.Linked}
-			p.software.Parts = append(p.software.Parts, loader.Part{Part: part, Targets: part.Targets(), Refusal: refusal})
+			refused := loader.Part{Part: part, Targets: part.Targets(), Refusal: refusal}
+			p.software.Parts = append(p.software.Parts, refused)
 			p.software.Missing = sliceutil.Filter(p.software.Missing, func(library inventory.MissingLibrary) bool {
 				return !accountsFor(refusal, library)
 			})

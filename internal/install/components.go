@@ -166,7 +166,8 @@ func componentName(file *scope.File, isEntryPoint bool) string {
 
 // isLibraryOfRelease reports whether a file is a library with GPU code in a ROCm release that the user named.
 func isLibraryOfRelease(file *scope.File) bool {
-	return file.Scope.Kind == scope.Release && file.Origin == scope.Walked && (file.HasCode() || file.Content.UsesTensile)
+	hasKernels := file.HasCode() || file.Content.UsesTensile
+	return hasKernels && file.Scope.Kind == scope.Release && file.Origin == scope.Walked
 }
 
 // packageOf returns the Python package that a file belongs to, or "".

@@ -150,7 +150,8 @@ func (d describer) librariesOf(l *load, nodes []*ldso.Node, places []string) []i
 			if role == inventory.Ignored || !l.failsWithout(node, rocm.LibraryKey(name)) {
 				continue
 			}
-			library := inventory.MissingLibrary{Name: name, NeededBy: d.fsys.Display(node.File.ReportName()), Role: role}
+			neededBy := d.fsys.Display(node.File.ReportName())
+			library := inventory.MissingLibrary{Name: name, NeededBy: neededBy, Role: role}
 			other := l.linker().OtherMajor(node, name, places)
 			if other != "" {
 				library.Found = d.fsys.Display(other)

@@ -33,7 +33,8 @@ func (d describer) executableStacks(loads []*load) []inventory.Refusal {
 		first := len(refusals)
 		for _, node := range nodes {
 			refusal := d.refuse(inventory.ExecutableStack, l, node)
-			i := slices.IndexFunc(refusals[first:], func(other inventory.Refusal) bool { return other.Path == refusal.Path })
+			samePath := func(other inventory.Refusal) bool { return other.Path == refusal.Path }
+			i := slices.IndexFunc(refusals[first:], samePath)
 			if i < 0 {
 				refusal.Unsure, refusal.Setting = !isOpened, tunables
 				refusal.Glibc, refusal.HasTunable, refusal.Local = libc.version, libc.hasTunable, libc.local
@@ -86,7 +87,8 @@ func startsWithExecStack(l *load) bool {
 	if interpreter == nil || !interpreter.IsBinary() {
 		return false
 	}
-	return len(askingForExecStack(l.linker().Trace(&ldso.Object{File: interpreter}, ldso.TraceOptions{Alone: true}))) > 0
+	startUp := l.linker().Trace(&ldso.Object{File: interpreter}, ldso.TraceOptions{Alone: true})
+	return len(askingForExecStack(startUp)) > 0
 }
 
 // glibc is what matters of the C library that software would run with. The zero value is for one that is not known.

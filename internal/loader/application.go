@@ -119,7 +119,9 @@ func (a *application) applyToHidden(allHidden Finding, result *Result) {
 func (a *application) runWithoutLists() Result {
 	s := *a.sim.scenario
 	s.Env = s.Env.With(nil)
-	maps.DeleteFunc(s.Env, func(name, _ string) bool { return name == rocm.EnvROCrVisible || rocm.IsHIPDeviceList(name) })
+	maps.DeleteFunc(s.Env, func(name, _ string) bool {
+		return name == rocm.EnvROCrVisible || rocm.IsHIPDeviceList(name)
+	})
 	unlisted := *a.sim
 	unlisted.devices = newDevices(a.sim.hip, &s)
 	return unlisted.run()
@@ -168,7 +170,8 @@ func (a *application) drops(i int, gpu *GPUResult) (Finding, bool) {
 		return leaveOut(CategoryOther, Cause{Reason: ApplicationRefusesGPU, Processor: seenAs})
 	}
 	if found := a.failsCheck(gpu); found != nil {
-		cause := Cause{Reason: ApplicationSkipsGPU, Processor: seenAs, Name: string(a.rules.Checks), Underlying: found.Reason}
+		cause := Cause{Reason: ApplicationSkipsGPU, Processor: seenAs, Name: string(a.rules.Checks)}
+		cause.Underlying = found.Reason
 		skipped, _ := leaveOut(found.Category, cause)
 		skipped.Worst = found.Reason
 		return skipped, true

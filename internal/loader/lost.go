@@ -16,7 +16,8 @@ func (s *Scenario) LostKernels(part *Part, gpu target.ID) (kernels []string, unr
 	for i := range part.Bundles {
 		bundle := &part.Bundles[i]
 		isAlike := func(c BundleClass) bool { return loadsAlike(c.Bundle, bundle) }
-		if len(bundle.Entries) == 0 || selectEntry(h, bundle, gpu, nil) != nil || slices.ContainsFunc(part.Special, isAlike) {
+		isSpecial := slices.ContainsFunc(part.Special, isAlike)
+		if isSpecial || len(bundle.Entries) == 0 || selectEntry(h, bundle, gpu, nil) != nil {
 			continue
 		}
 		read := slices.IndexFunc(bundle.Entries, func(e inventory.Entry) bool { return len(e.Kernels) > 0 })

@@ -18,9 +18,8 @@ func splitSpecial(classes []BundleClass, partial *rocm.PartialBuild) (ordinary, 
 	ordinary = classes
 	for _, set := range partial.Sets {
 		remaining := ordinary
-		fits := func(c BundleClass) bool { return isSubset(processorsOf(c.Bundle), set) }
-		isSpecial := fits
-		if !slices.ContainsFunc(remaining, func(c BundleClass) bool { return !fits(c) }) {
+		isSpecial := func(c BundleClass) bool { return isSubset(processorsOf(c.Bundle), set) }
+		if allFit(remaining, set) {
 			// The whole library is built for members of the set, so only its narrower bundles are special.
 			isSpecial = func(c BundleClass) bool {
 				return slices.ContainsFunc(remaining, func(wider BundleClass) bool { return isNarrower(c, wider) })
@@ -47,6 +46,10 @@ func processorsOf(b *inventory.Bundle) []target.Processor {
 
 func isSubset(processors, of []target.Processor) bool {
 	return !slices.ContainsFunc(processors, func(p target.Processor) bool { return !slices.Contains(of, p) })
+}
+
+func allFit(classes []BundleClass, set []target.Processor) bool {
+	return !slices.ContainsFunc(classes, func(c BundleClass) bool { return !isSubset(processorsOf(c.Bundle), set) })
 }
 
 func isNarrower(c, than BundleClass) bool {
@@ -83,9 +86,7 @@ func (l *partLoader) excuseWholeLibrary(part *Part, finding findingOf) {
 		return
 	}
 	sets := part.Partial.Sets
-	at := slices.IndexFunc(sets, func(set []target.Processor) bool {
-		return !slices.ContainsFunc(part.Classes, func(c BundleClass) bool { return !isSubset(processorsOf(c.Bundle), set) })
-	})
+	at := slices.IndexFunc(sets, func(set []target.Processor) bool { return allFit(part.Classes, set) })
 	if at < 0 || part.Damage != "" {
 		return
 	}
@@ -128,15 +129,16 @@ func (l *partLoader) loadSideFiles(part *Part, gpu target.ID) Finding {
 // mayBeSpecial reports whether the bundles that a GPU's kpack archive lacks can be those that leave it out on purpose.
 func mayBeSpecial(part *Part, incomplete *Cause, gpu target.Processor) bool {
 	sets := part.Partial.Sets
-	setsWith := func(p target.Processor) int {
-		return len(sliceutil.Filter(sets, func(set []target.Processor) bool { return slices.Contains(set, p) }))
+	isInASet := func(id target.ID) bool {
+		return slices.Contains(slices.Concat(sets...), id.Processor)
 	}
 	for _, other := range part.Side.Choices {
-		if other.Unread || len(other.Bundles) == 0 || len(other.Targets) == 0 || setsWith(other.Targets[0].Processor) > 0 {
+		if other.Unread || len(other.Bundles) == 0 || slices.ContainsFunc(other.Targets, isInASet) {
 			continue
 		}
 		// What an ordinary GPU's archive has is an ordinary bundle.
-		if slices.ContainsFunc(incomplete.Names, func(key string) bool { return !slices.Contains(other.Missing, key) }) {
+		isThere := func(key string) bool { return !slices.Contains(other.Missing, key) }
+		if slices.ContainsFunc(incomplete.Names, isThere) {
 			return false
 		}
 	}

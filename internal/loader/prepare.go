@@ -17,7 +17,8 @@ type Part struct {
 	Targets []target.ID
 	// Classes groups the part's bundles. A library has hundreds, and most are alike.
 	Classes []BundleClass
-	// Partial is set for a library that leaves out GPUs on purpose. Special has the bundles that do, and Classes the rest.
+	// Partial is set for a library that leaves out GPUs on purpose.
+	// Special has the bundles that do, and Classes the rest.
 	Partial *rocm.PartialBuild
 	Special []BundleClass
 	// Library is the known library that the part is, or holds the kernels of.

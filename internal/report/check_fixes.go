@@ -62,7 +62,8 @@ func (c *Check) Recommended(m *compat.Machine) (Advice, bool) {
 	advice := Advise([]compat.Fix{m.Recommendation.Fix}, c.Installs[0].OS)[0]
 	if gpus := m.Recommendation.GPUs; severalGPUs {
 		const listed = 8
-		advice.Effect = "The software then uses " + english.Plural(len(gpus), "GPU ", "GPUs ") + english.List(gpus, listed) + "."
+		noun := english.Plural(len(gpus), "GPU", "GPUs")
+		advice.Effect = fmt.Sprintf("The software then uses %s %s.", noun, english.List(gpus, listed))
 	}
 	return advice, true
 }

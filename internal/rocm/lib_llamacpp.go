@@ -12,7 +12,7 @@ var llamaCpp = Library{
 		Markers: "llama-* llama llama.exe",
 		Vulkan: &Vulkan{
 			Keys:          "ggml-vulkan",
-			Get:           "use llama.cpp's Vulkan release, or build it with -DGGML_VULKAN=ON",
+			Get:           "get its Vulkan release, or build it with -DGGML_VULKAN=ON",
 			Select:        "run it with --device Vulkan0",
 			DebianPackage: "libggml0-backend-vulkan",
 			DeviceList:    ggmlVulkanDevices,

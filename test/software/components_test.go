@@ -49,7 +49,8 @@ func TestPythonPackagesAreJudgedApart(t *testing.T) {
 		},
 		{
 			"torch stays required although only an extra is seen to load it",
-			[]installtest.Files{installtest.Torch(both[:1], both), flash, {"vllm/_C.abi3.so": installtest.Library("", nil, both...).Bytes()}},
+			[]installtest.Files{installtest.Torch(both[:1], both), flash,
+				{"vllm/_C.abi3.so": installtest.Library("", nil, both...).Bytes()}},
 			compat.Fails, "flash_attn?=fails torch=fails vllm=ok",
 			"vllm works; torch was not built for gfx1103; the optional flash_attn was not built for gfx1103",
 		},

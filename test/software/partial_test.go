@@ -117,7 +117,8 @@ func TestTheRuntimeLaunchesBesideASpecialBundle(t *testing.T) {
 	for _, runtime := range []string{"debian-13", "rocm-6.0", "rocm-6.1", "rocm-6.3"} {
 		hip := strings.TrimSpace(testenv.Run(t, "", mock, "lib", "--runtime", runtime))
 		for _, deferred := range []string{"HIP_ENABLE_DEFERRED_LOADING=1", "HIP_ENABLE_DEFERRED_LOADING=0"} {
-			launch := exec.CommandContext(t.Context(), mock, "run", "--runtime", runtime, "--gpu", "gfx1100", "--", "launch.c", library, "add")
+			launch := exec.CommandContext(t.Context(), mock, "run", "--runtime", runtime, "--gpu", "gfx1100",
+				"--", "launch.c", library, "add")
 			launch.Env = append(launch.Environ(), deferred)
 			out, err := launch.CombinedOutput()
 			gpu := firstGPU(t, library, "--gpu", "gfx1100", "--rocm", hip, "--env", deferred)

@@ -14,7 +14,8 @@ func Search(r io.Reader, text string, following int, found func(rest []byte) boo
 	pattern := []byte(text)
 	overlap := len(pattern) + following
 	size := int64(searchBufferSize)
-	if section, ok := r.(*io.SectionReader); ok { // most are short, and clearing a buffer costs more than searching them
+	// Most sections are short, and clearing a buffer costs more than searching them.
+	if section, ok := r.(*io.SectionReader); ok {
 		size = min(size, max(section.Size(), 0)+1)
 	}
 	buffer := make([]byte, 0, int(size)+overlap)

@@ -72,7 +72,8 @@ func TestANodeNeverLacksWhatItMayHave(t *testing.T) {
 // The first release wrote gfxkit-v49 into slurm.conf, with a feature for each kind that a node lacks.
 func TestFeaturesOfTheFirstReleaseStayValid(t *testing.T) {
 	constraint := func(p target.Processor) []string {
-		return strings.Split(Rule{signatures: []string{string(p)}, cluster: &clusterRule{kinds: []gpuKind{{processor: p}}}}.Constraint(), "&")
+		rule := Rule{signatures: []string{string(p)}, cluster: &clusterRule{kinds: []gpuKind{{processor: p}}}}
+		return strings.Split(rule.Constraint(), "&")
 	}
 	features := func(targets string) []string { return strings.Split(NodeOf(machine(t, targets)).Features(), ",") }
 	if old := constraint("gfx1100"); old[0] != "gfxkit-v49" || slices.Contains(old, "no-gfx1310") {
