@@ -1,6 +1,6 @@
 package rocm
 
-// HIPNameStem, followed by one of [HIPNameEndings], is in every name by which a program opens HIP or hipRTC
+// HIPNameStem and one of [HIPNameEndings] are together in every name by which a program opens HIP or hipRTC
 // when it runs. The name can be a format, such as "hiprtc%02d%02d.dll".
 //
 // Source: the strings of Debian's hashcat and Blender (unstable, 2026-12).

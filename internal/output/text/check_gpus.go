@@ -87,7 +87,7 @@ func groupTitle(group report.GPUGroup, numbered bool) string {
 // explainGPUs prints the details of the GPUs that have any, the worst verdict first.
 func (s installSection) explainGPUs(entries []gpuEntry) {
 	withTitles := len(entries) > 1
-	entries = sliceutil.Filter(entries, func(e gpuEntry) bool { return s.hasDetails(e) })
+	entries = sliceutil.Filter(entries, s.hasDetails)
 	slices.SortStableFunc(entries, func(a, b gpuEntry) int { return b.Verdict.Compare(a.Verdict) })
 	shown := len(entries)
 	if !s.verbose && shown > maxExplained+1 {
