@@ -22,10 +22,11 @@ func gpuCauseText(f *loader.Finding, components []judgedComponent) string {
 	var working []string
 	var others []*judgedComponent
 	for i := range components {
-		if c := &components[i]; c.found.Verdict.Runs() && c.found.Reason != loader.PartsLimited {
-			working = append(working, c.Name)
-		} else {
+		switch c := &components[i]; {
+		case !c.found.Verdict.Runs() || c.found.Reason == loader.PartsLimited:
 			others = append(others, c)
+		case !strings.Contains(c.Name, "*"): // a bare set of files is nothing that works by itself
+			working = append(working, c.Name)
 		}
 	}
 	partsDecide := len(f.Parts) > 0 || f.Reason == loader.LibrariesMissing
@@ -61,6 +62,8 @@ func gpuCauseText(f *loader.Finding, components []judgedComponent) string {
 // componentPredicate says what is wrong with some number of components that fail like this one.
 func componentPredicate(c *judgedComponent, count int) string {
 	switch f := &c.found; {
+	case f.Reason == loader.LibrariesMissing:
+		return english.Plural(count, "lacks ", "lack ") + english.List(f.Names, 0)
 	case f.Verdict == loader.Unknown:
 		return "could not be judged"
 	case f.Worst == loader.HostCallNeedsAtomics:

@@ -18,6 +18,9 @@ func remedyText(r *remedy) string {
 	for i := range r.steps {
 		s := &r.steps[i]
 		texts[i] = stepText(s)
+		if s.root != "" {
+			texts[i] = "for " + s.root + ", " + texts[i]
+		}
 		if r.onlySettings() {
 			continue // the variables are printed as commands
 		}

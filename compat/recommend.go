@@ -38,6 +38,9 @@ func recommend(outcomes []*outcome) *Recommendation {
 		}
 		ownSteps[i] = best.steps
 		for _, s := range best.steps {
+			if len(outcomes) > 1 && (len(s.Paths) > 0 || s.Kind == FixChangeROCm) {
+				s.root = o.install.Root
+			}
 			combined.add(s)
 			if s.Kind != FixUseVulkan {
 				settings = append(settings, step{Step: Step{Env: s.Env, Unset: s.Unset}})
@@ -79,7 +82,8 @@ func (p *proposal) add(s step) {
 	p.steps = slices.DeleteFunc(p.steps, func(earlier step) bool {
 		return len(earlier.Unset) == 1 && earlier.apply == nil && s.Env[earlier.Unset[0]] != ""
 	})
-	if !slices.ContainsFunc(p.steps, func(earlier step) bool { return reflect.DeepEqual(earlier.Step, s.Step) }) {
+	isRepeat := func(earlier step) bool { return earlier.root == s.root && reflect.DeepEqual(earlier.Step, s.Step) }
+	if !slices.ContainsFunc(p.steps, isRepeat) {
 		p.steps = append(p.steps, s)
 	}
 }

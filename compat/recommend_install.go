@@ -157,7 +157,7 @@ func cannotBeJudged(s step) bool {
 	return s.Kind == FixUseVulkan || (s.Kind == FixReplaceBuild && s.apply == nil)
 }
 
-// complete turns the remedy for one GPU into a proposal. It hides the GPUs that would still fail and,
+// complete turns the remedy for one GPU into a proposal. It hides the GPUs that may still fail and,
 // beside a card, an iGPU that has any fault.
 func (o *outcome) complete(r remedy, gpu int, wanted []int) proposal {
 	if slices.ContainsFunc(r.steps, cannotBeJudged) {
@@ -174,7 +174,7 @@ func (o *outcome) complete(r remedy, gpu int, wanted []int) proposal {
 		if cardRuns && o.isIGPU(i) {
 			return verdict == loader.OK
 		}
-		return verdict != loader.Fails
+		return verdict.Runs()
 	}
 	tryToHide := func(hide step) {
 		if len(hide.GPUs) == 0 {

@@ -19,6 +19,8 @@ type step struct {
 
 	// The rest are operands for messages.go.
 
+	// root is the install that the step changes, if a recommendation is for several.
+	root string
 	// hidden describes Step.GPUs.
 	hidden []loader.GPURef
 	// shipped is set if the variable to unset comes with the software.

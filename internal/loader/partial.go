@@ -129,14 +129,14 @@ func (l *partLoader) loadSideFiles(part *Part, gpu target.ID) Finding {
 // mayBeSpecial reports whether the bundles that a GPU's kpack archive lacks can be those that leave it out on purpose.
 func mayBeSpecial(part *Part, incomplete *Cause, gpu target.Processor) bool {
 	sets := part.Partial.Sets
-	isInASet := func(id target.ID) bool {
-		return slices.Contains(slices.Concat(sets...), id.Processor)
+	// What the archive of an ordinary GPU has, or another archive for this one, does not leave it out.
+	mayHaveSpecial := func(id target.ID) bool {
+		return id.Processor != gpu && slices.Contains(slices.Concat(sets...), id.Processor)
 	}
 	for _, other := range part.Side.Choices {
-		if other.Unread || len(other.Bundles) == 0 || slices.ContainsFunc(other.Targets, isInASet) {
+		if other.Unread || len(other.Bundles) == 0 || slices.ContainsFunc(other.Targets, mayHaveSpecial) {
 			continue
 		}
-		// What an ordinary GPU's archive has is an ordinary bundle.
 		isThere := func(key string) bool { return !slices.Contains(other.Missing, key) }
 		if slices.ContainsFunc(incomplete.Names, isThere) {
 			return false

@@ -76,6 +76,8 @@ func TestSplitTorchLacksItsSpecialBundles(t *testing.T) {
 		{"a GPU that has only the special one", "libtorch_hip.so", archive("gfx942", "2"), "gfx942", compat.Fails},
 		{"another Radeon has the bundle", "libtorch_hip.so",
 			installtest.Merge(archive("gfx1100", "0", "1"), archive("gfx1030", "0", "1", "2")), "gfx1100,gfx1030", compat.Fails},
+		{"a small archive hides the whole one", "libtorch_hip.so",
+			installtest.Merge(archive("gfx90a:xnack-", "0"), archive("gfx90a", "0", "1", "2")), "gfx90a", compat.Fails},
 		{"another library", "libmine.so", archive("gfx1100", "0", "1"), "gfx1100", compat.Fails},
 	} {
 		split := hiptest.Library{Kpack: &hiptest.Kpack{
