@@ -300,7 +300,9 @@ func compiledBundle(targets []target.ID, version int) inventory.Bundle {
 		if id.Processor.IsGeneric() {
 			header.GenericVersion = 1
 		}
-		bundle.Entries = append(bundle.Entries, inventory.Entry{Target: id, Size: 1, Header: header})
+		// The kernels are not nil, which would stand for code that was not read.
+		entry := inventory.Entry{Target: id, Size: 1, Header: header, Kernels: []codeobject.Kernel{}}
+		bundle.Entries = append(bundle.Entries, entry)
 	}
 	return bundle
 }
