@@ -26,7 +26,8 @@ func selectEntry(h *hip, b *inventory.Bundle, gpu target.ID, visible []target.ID
 	}
 	for _, suits := range preferences {
 		for i := range b.Entries {
-			if entry := &b.Entries[i]; suits(entry.Target) && isOffered(h, b, i) && !goesToRival(h, b, i, gpu, visible) {
+			entry := &b.Entries[i]
+			if suits(entry.Target) && isOffered(h, b, i) && !goesToRival(h, b, i, gpu, visible) {
 				return entry
 			}
 		}

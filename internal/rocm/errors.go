@@ -50,10 +50,12 @@ var launchErrors = [...]struct {
 	{6_03, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: NoKernelImage}},
 	{7_01, LaunchErrors{NoEntry: Segfault, Rejected: Segfault, NoArchive: Segfault}},
 	{7_11, LaunchErrors{
-		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, Rejected: NoKernelImage, NoArchive: InvalidKernelImage,
+		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, NoArchive: InvalidKernelImage,
+		Rejected: NoKernelImage,
 	}},
 	{10_00, LaunchErrors{
-		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, Rejected: NoKernelImage, NoArchive: InvalidKernelFile,
+		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, NoArchive: InvalidKernelFile,
+		Rejected: NoKernelImage,
 	}},
 }
 

@@ -65,8 +65,10 @@ var (
 	loadsCodeObject = [...]Behavior{
 		2: {
 			Question: "still loads code object v2",
-			History:  History{{0, Yes}, {5_00, Unsure}, {6_00, Yes}, {7_00, Unsure}, {7_02, No}, {7_09, Unsure}, {7_11, No}},
-			Debian:   []Change{{5_07, No}},
+			History: History{
+				{0, Yes}, {5_00, Unsure}, {6_00, Yes}, {7_00, Unsure}, {7_02, No}, {7_09, Unsure}, {7_11, No},
+			},
+			Debian: []Change{{5_07, No}},
 		},
 		3: {
 			Question: "still loads code object v3",

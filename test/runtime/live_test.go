@@ -75,7 +75,8 @@ func findRuntime(t *testing.T, name string) liveRuntime {
 // compare checks a library with gfxkit, launches it, and does so again with each setting that gfxkit advises.
 func (r liveRuntime) compare(t *testing.T, c testCase, library string, n *tally) {
 	if c.directory != "" {
-		library = hiptest.Write(t, filepath.Join(t.TempDir(), c.directory, "libkernel.so"), hiptest.ReadFile(t, library))
+		copied := filepath.Join(t.TempDir(), c.directory, "libkernel.so")
+		library = hiptest.Write(t, copied, hiptest.ReadFile(t, library))
 	}
 	files := fixtures{t: t, dir: t.TempDir()}
 	machine := files.machine(strings.Join(c.gpus, " "))
@@ -139,9 +140,11 @@ type outcome struct {
 }
 
 func (r liveRuntime) launch(t *testing.T, gpus []string, library string, env device.Env) outcome {
-	args := slices.Concat([]string{"run", "--runtime", r.name}, gpuFlags(gpus), []string{"--", "launch.c", library, "add"})
+	args := append([]string{"run", "--runtime", r.name}, gpuFlags(gpus)...)
+	args = append(args, "--", "launch.c", library, "add")
 	cmd := exec.CommandContext(t.Context(), r.mock, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return len(device.RuntimeEnv([]string{pair})) > 0 })
+	affectsRuntime := func(pair string) bool { return len(device.RuntimeEnv([]string{pair})) > 0 }
+	cmd.Env = slices.DeleteFunc(os.Environ(), affectsRuntime)
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

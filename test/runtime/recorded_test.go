@@ -26,7 +26,8 @@ func TestRecordedLaunches(t *testing.T) {
 
 	var verdicts, unknown int
 	for _, row := range rows {
-		report := check(t, files.library(row["flags"], row["ccob"]), files.machine(row["gpus"]), runtime, envOf(t, row["env"]))
+		library := files.library(row["flags"], row["ccob"])
+		report := check(t, library, files.machine(row["gpus"]), runtime, envOf(t, row["env"]))
 		results, seenAs := strings.Fields(row["results"]), strings.Fields(row["seen_as"])
 		fail := func(format string, args ...any) {
 			t.Errorf("%s: %s\n%v", row["case"], fmt.Sprintf(format, args...), row)
@@ -80,7 +81,8 @@ var recordedErrors = map[string][]string{
 
 // isInDoubt reports whether GPUs with different sramecc may compete for an entry of a compressed bundle.
 func isInDoubt(row map[string]string) bool {
-	return row["ccob"] != "-" && strings.Contains(row["seen_as"], "sramecc+") && strings.Contains(row["seen_as"], "sramecc-")
+	seenAs := row["seen_as"]
+	return row["ccob"] != "-" && strings.Contains(seenAs, "sramecc+") && strings.Contains(seenAs, "sramecc-")
 }
 
 // hipOrder returns the order that the variables give to the GPUs which HIP showed.
@@ -152,7 +154,8 @@ func splitLibrary(t *testing.T, tree string, row map[string]string) string {
 	if slices.Sort(archives); strings.Join(archives, " ") != row["archives"] {
 		t.Fatalf("%s: wrote %v, and the splitter wrote %s", row["case"], archives, row["archives"])
 	}
-	split := &hiptest.Kpack{KernelName: name, SearchPaths: []string{"../.kpack/add_lib_@GFXARCH@.kpack"}, Bundles: len(units)}
+	paths := []string{"../.kpack/add_lib_@GFXARCH@.kpack"}
+	split := &hiptest.Kpack{KernelName: name, SearchPaths: paths, Bundles: len(units)}
 	return hiptest.Library{Kpack: split}.Write(t, filepath.Join(tree, name))
 }
 
@@ -256,7 +259,8 @@ func (f *fixtures) machine(gpus string) string {
 			write(i+1, "gpu_id", strconv.Itoa(1001+i)+"\n")
 			write(i+1, "properties", fmt.Sprintf(
 				"simd_count 80\nsimd_per_cu 2\nvendor_id 4098\ndevice_id 1\nlocation_id %d\ndrm_render_minor %d\n"+
-					"gfx_target_version %d\ncapability %d\n", 768*(i+1), 128+i, major*10000+rest/16*100+rest%16, capability))
+					"gfx_target_version %d\ncapability %d\n",
+				768*(i+1), 128+i, major*10000+rest/16*100+rest%16, capability))
 		}
 		return dir
 	})

@@ -19,7 +19,8 @@ import (
 )
 
 var (
-	runtimeNames = flag.String("runtimes", "rocm-6.0,debian-experimental,rocm-6.1,rocm-6.3,debian-experimental,debian-13",
+	runtimeNames = flag.String("runtimes",
+		"rocm-6.0,debian-experimental,rocm-6.1,rocm-6.3,debian-experimental,debian-13",
 		"the runtimes to compare with, which take turns; repeat one to give it more cases")
 	cases = flag.Int("cases", 210, "the number of random cases")
 	seed  = flag.Uint64("seed", 1, "the seed of the cases")
@@ -140,14 +141,16 @@ func TestOddBundles(t *testing.T) {
 		c := testCase{gpus: []string{"gfx1100"}}
 		compareWithEach(t, name, c, libraryAround(t, plain))
 		// The older runtimes crash on any compressed bundle.
-		compareWithEach(t, name+" compressed", c, libraryAround(t, hiptest.Compress(plain, 2)), "debian-13", "rocm-6.0", "rocm-6.1")
+		compressed := libraryAround(t, hiptest.Compress(plain, 2))
+		compareWithEach(t, name+" compressed", c, compressed, "debian-13", "rocm-6.0", "rocm-6.1")
 	}
 }
 
 // libraryAround returns a library that registers a bundle for the kernel "add".
 func libraryAround(t *testing.T, bundle []byte) string {
 	path := hiptest.Write(t, filepath.Join(t.TempDir(), "bundle"), bundle)
-	return hiptest.Build{Flags: []string{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path}}.Library(t)
+	flags := []string{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", path}
+	return hiptest.Build{Flags: flags}.Library(t)
 }
 
 func compareWithEach(t *testing.T, title string, c testCase, library string, except ...string) {
