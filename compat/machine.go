@@ -42,13 +42,28 @@ func newOutcome(s scenario) *outcome {
 }
 
 func (o *outcome) remediesFor(gpu int) []remedy {
-	if o.result.GPUs[gpu].Verdict != loader.NotJudged && sharesFixesWithPrevious(o.scenario, o.result, gpu) {
-		return o.remediesFor(gpu - 1)
+	remedies, isKnown := o.remedies[gpu]
+	switch {
+	case isKnown:
+		return remedies
+	case o.sharesRemedies(gpu):
+		remedies = o.remediesFor(gpu - 1)
+	default:
+		remedies = findRemedies(o.scenario, o.result, gpu)
 	}
-	if _, searched := o.remedies[gpu]; !searched {
-		o.remedies[gpu] = findRemedies(o.scenario, o.result, gpu)
+	o.remedies[gpu] = remedies
+	return remedies
+}
+
+// sharesRemedies reports whether the remedies of the GPU before this one serve it too.
+// The search is costly, and a partitioned machine has 64 such GPUs.
+func (o *outcome) sharesRemedies(gpu int) bool {
+	if o.result.GPUs[gpu].Verdict == loader.NotJudged || !isLikePrevious(o.scenario, o.result, gpu) {
+		return false
 	}
-	return o.remedies[gpu]
+	hidesIt := func(s step) bool { return s.Kind == FixHideGPUs && slices.Contains(s.GPUs, gpu) }
+	previous := o.remediesFor(gpu - 1)
+	return !slices.ContainsFunc(previous, func(r remedy) bool { return slices.ContainsFunc(r.steps, hidesIt) })
 }
 
 func (m *Machine) addInstall(o *outcome) {
@@ -61,7 +76,7 @@ func (m *Machine) addInstall(o *outcome) {
 			m.Hidden = sliceutil.AppendUnique(m.Hidden, hidden)
 			continue
 		}
-		if !sharesFixesWithPrevious(s, result, i) {
+		if !o.sharesRemedies(i) {
 			fixes = fixesOf(o.remediesFor(i))
 		}
 		gpu := describeGPU(s, result, i, components[i])
@@ -136,9 +151,8 @@ func describePart(s scenario, part *loader.Part, found loader.Finding, gpu targe
 	return described
 }
 
-// sharesFixesWithPrevious reports whether no fix could treat a GPU and the one before it differently.
-// The search is costly, and a partitioned machine has 64 such GPUs.
-func sharesFixesWithPrevious(s scenario, result loader.Result, i int) bool {
+// isLikePrevious reports whether a GPU and the one before it are the same, and fail in the same way.
+func isLikePrevious(s scenario, result loader.Result, i int) bool {
 	if i == 0 || s.GPUs[i-1].Target != s.GPUs[i].Target {
 		return false
 	}

@@ -105,7 +105,8 @@ func sideFileCause(c *loader.Cause) string {
 	case loader.CacheOnly:
 		return fmt.Sprintf("is only a cache: %s compiles its kernels when it runs", c.Library.Name)
 	case loader.LibraryRefusesGPU:
-		return fmt.Sprintf("has code for %s, but %s refuses a GPU that is not on its own list", c.Processor, c.Library.Name)
+		return fmt.Sprintf("has code for %s, but %s refuses a GPU that is not on its own list",
+			c.Processor, c.Library.Name)
 	case loader.NoFileForRelease:
 		if c.Name != "" {
 			return fmt.Sprintf("has files for ROCm %s, but looks for %q", english.List(c.Releases, 0), c.Name)

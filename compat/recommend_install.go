@@ -121,7 +121,7 @@ func (o *outcome) proposals(wanted []int) []proposal {
 	anyRuns := false
 	for n, gpu := range wanted {
 		processors = sliceutil.AppendUnique(processors, o.GPUs[gpu].Target.Processor)
-		if n > 0 && wanted[n-1] == gpu-1 && sharesFixesWithPrevious(o.scenario, o.result, gpu) {
+		if n > 0 && wanted[n-1] == gpu-1 && o.sharesRemedies(gpu) {
 			continue
 		}
 		remedies := o.remediesFor(gpu)

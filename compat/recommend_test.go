@@ -78,6 +78,20 @@ func TestAnIGPUThatLimitsTheCardIsHidden(t *testing.T) {
 	}
 }
 
+func TestNoFixHidesItsOwnGPU(t *testing.T) {
+	machine := machineOf("gfx90a:sramecc+ gfx90a:sramecc- gfx90a:sramecc- gfx90a:sramecc+", "")
+	for _, gpu := range checkParts("6.4", machine, libraryOf(inventory.Required, bundleOf("gfx90a", compressed(2)))).GPUs {
+		if len(gpu.Fixes) == 0 {
+			t.Fatalf("GPU %d has no fix", gpu.Index)
+		}
+		for _, step := range gpu.Fixes[0].Steps {
+			if step.Kind == compat.FixHideGPUs && slices.Contains(step.GPUs, gpu.Index) {
+				t.Errorf("the fix for GPU %d is to %s", gpu.Index, step.Summary)
+			}
+		}
+	}
+}
+
 func TestOneRecommendationServesEveryInstall(t *testing.T) {
 	installOf := func(root, targets string) inventory.Install {
 		return inventory.Install{

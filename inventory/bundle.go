@@ -48,7 +48,7 @@ type Entry struct {
 	Header codeobject.Header
 	// Damage is the error from reading a corrupt or truncated header, or "".
 	Damage string
-	// Kernels is empty unless the scan was asked for them.
+	// Kernels is nil unless the scan was asked for them.
 	Kernels []codeobject.Kernel
 	// KernelDamage is the error from reading the kernels' metadata, or "".
 	KernelDamage string

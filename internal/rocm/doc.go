@@ -2,12 +2,13 @@
 // It has facts only, each with its source. It reads no files and judges nothing.
 //
 //   - releases.go has the releases, and everything that differs between them.
-//     history.go has the types and look-ups for those tables.
+//     history.go and processors.go have the types and look-ups for those tables.
 //   - errors.go has the runtime's error messages, env.go its environment variables, and hipfiles.go its files.
-//   - overrides.go has what is known about running one processor's code on another.
-//   - debian.go, driver.go, kpack.go, compiler.go and buildsystems.go have what is known about each of those.
+//   - overrides.go and differences.go have what is known about running one processor's code on another.
+//   - debian.go, driver.go, glibc.go, hostcall.go, kpack.go, openmp.go, compiler.go and buildsystems.go
+//     have what is known about each of those. packages.go and packagemanagers.go are about distributions.
 //   - Each lib_*.go file has one library or application, as a [Library].
-//     library.go, kerneldir.go and python.go declare its fields.
+//     library.go, application.go, kerneldir.go, picking.go and python.go declare its fields.
 //   - keys.go and paths.go have the names of libraries and directories that belong to no one [Library].
 //
 // A source is either "measured", which means observed with AMD's real runtime on a simulated

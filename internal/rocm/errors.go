@@ -36,29 +36,6 @@ type LaunchErrors struct {
 	NoArchive *Error
 }
 
-// launchErrors gives the errors from each release on.
-//
-// Source: measured; ROCm/clr hipamd/src/hip_fatbin.cpp, hip_platform.cpp and hip_global.cpp; for 7.0, a log.
-var launchErrors = [...]struct {
-	from Release
-	LaunchErrors
-}{
-	{0, LaunchErrors{NoEntry: NoBinaryForGPU, Rejected: InvalidDeviceFunction}},
-	{5_06, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: SharedObjectInit}},
-	{6_00, LaunchErrors{NoEntry: SharedObjectInit, Rejected: SharedObjectInit}},
-	{6_01, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: NoKernelImage, SpaceInPath: NoKernelImage}},
-	{6_03, LaunchErrors{NoEntry: InvalidDeviceFunction, Rejected: NoKernelImage}},
-	{7_01, LaunchErrors{NoEntry: Segfault, Rejected: Segfault, NoArchive: Segfault}},
-	{7_11, LaunchErrors{
-		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, NoArchive: InvalidKernelImage,
-		Rejected: NoKernelImage,
-	}},
-	{10_00, LaunchErrors{
-		NoEntry: InvalidKernelImage, LaterGPU: InvalidKernelFile, NoArchive: InvalidKernelFile,
-		Rejected: NoKernelImage,
-	}},
-}
-
 // LaunchErrorsOf returns the errors of a release. LaterGPU and SpaceInPath are nil where they are the same as NoEntry.
 func LaunchErrorsOf(r Release) *LaunchErrors {
 	i := len(launchErrors) - 1
