@@ -83,8 +83,8 @@ func (o *outcome) gpuToShow() (gpu int, ok bool) {
 	isUnassigned := func(i int) bool { return o.result.GPUs[i].Seen.HiddenBy == rocm.EnvROCrVisible }
 	return slices.MinFunc(hidden, func(a, b int) int {
 		return cmp.Or(
-			falseFirst(o.isIGPU(a), o.isIGPU(b)),
-			falseFirst(isUnassigned(a), isUnassigned(b)),
+			sliceutil.FalseFirst(o.isIGPU(a), o.isIGPU(b)),
+			sliceutil.FalseFirst(isUnassigned(a), isUnassigned(b)),
 			cmp.Compare(len(o.remediesFor(a)[0].steps), len(o.remediesFor(b)[0].steps)),
 		)
 	}), true
@@ -103,7 +103,7 @@ func (o *outcome) bestFor(wanted []int) (proposal, bool) {
 	}
 	return slices.MinFunc(proposals, func(a, b proposal) int {
 		return cmp.Or(
-			falseFirst(!a.isSafeSetting(), !b.isSafeSetting()),
+			sliceutil.FalseFirst(!a.isSafeSetting(), !b.isSafeSetting()),
 			cmp.Compare(served(b), served(a)),
 			cmp.Compare(len(a.steps), len(b.steps)),
 		)
@@ -192,14 +192,4 @@ func (o *outcome) complete(r remedy, gpu int, wanted []int) proposal {
 	tryToHide(hideAllBut(changed, after, isWorthKeeping))
 	tryToHide(hideDropped(changed, after))
 	return p
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -74,7 +75,7 @@ func changeApplicationSettings(f *fixSearch) []remedy {
 	}
 	found := slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm), vulkan)
 	isRisky := func(r remedy) bool { return higherRisk(r.risk(), LowRisk) != LowRisk }
-	slices.SortStableFunc(found, func(a, b remedy) int { return falseFirst(isRisky(a), isRisky(b)) })
+	slices.SortStableFunc(found, func(a, b remedy) int { return sliceutil.FalseFirst(isRisky(a), isRisky(b)) })
 	return found
 }
 

@@ -126,7 +126,7 @@ func WithKernelDir() []*Library {
 func compareMatchOrder(a, b *KernelDir) int {
 	return cmp.Or(
 		cmp.Compare(a.Layout, b.Layout),
-		falseFirst(a.Match.Default, b.Match.Default),
+		sliceutil.FalseFirst(a.Match.Default, b.Match.Default),
 		cmp.Compare(b.Match.Priority, a.Match.Priority),
 	)
 }
@@ -136,16 +136,6 @@ func selectLibraries(keep func(*Library) bool, compare func(a, b *Library) int) 
 	kept := sliceutil.Filter(libraries, keep)
 	slices.SortFunc(kept, func(a, b *Library) int { return cmp.Or(compare(a, b), cmp.Compare(a.Name, b.Name)) })
 	return kept
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
 }
 
 // NamesTensileLibrary reports whether text in lower case, such as a file name or a soname,

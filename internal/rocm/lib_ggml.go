@@ -4,8 +4,9 @@ func init() { register(&ggml) }
 
 // ggml is the library under llama.cpp. Each of its back ends is a plugin.
 var ggml = Library{
-	Name:     "ggml",
-	Source:   "measured with Debian's llama.cpp and libggml0-backend-hip; the other paths are this project's judgement",
+	Name: "ggml",
+	Source: "measured with Debian's llama.cpp and libggml0-backend-hip (2026-12); " +
+		"the other paths are this project's judgement",
 	Keys:     "ggml",
 	HostKeys: "ggml-base ggml-cpu* ggml-rpc ggml-blas",
 	Plugins: &Plugins{

@@ -5,7 +5,8 @@ func init() { register(&llamaCpp) }
 // llama.cpp uses every GPU that HIP offers, and aborts if one has no code, even with Vulkan at hand.
 var llamaCpp = Library{
 	Name: "llama.cpp",
-	Source: "measured with Debian's llama.cpp; ggml-org/llama.cpp 002efcd4e (2026) .github/workflows/release.yml; " +
+	Source: "measured with Debian's llama.cpp (2026-12); " +
+		"ggml-org/llama.cpp 002efcd4e (2026) .github/workflows/release.yml; " +
 		"lemonade-sdk/llamacpp-rocm 28def64 (2026-06-23) .github/workflows/build-llamacpp-rocm.yml",
 	HostKeys: "llama llama-common llama-*-impl mtmd",
 	Application: &Application{

@@ -7,7 +7,8 @@ func init() { register(&onnxRuntime) }
 var onnxRuntime = Library{
 	Name: "ONNX Runtime",
 	Source: "microsoft/onnxruntime cmake/onnxruntime_providers_migraphx.cmake (17308b9bb), " +
-		"onnxruntime_providers_rocm.cmake (090a79c91) and external/composable_kernel.cmake (14bdf6d0c)",
+		"onnxruntime_providers_rocm.cmake (090a79c91) and external/composable_kernel.cmake (14bdf6d0c); " +
+		"read in 2026-12",
 	Keys: "onnxruntime",
 	Plugins: &Plugins{
 		Keys:  "onnxruntime_providers_migraphx onnxruntime_providers_rocm",

@@ -2,7 +2,7 @@ package rocm
 
 import "github.com/gfxkit/gfxkit/target"
 
-// torchSource is where torch's build files were read. The repository itself was too large to get.
+// torchSource is where torch's build files were read.
 const torchSource = "pytorch/pytorch as imported by bouclem/pytorch-but-rocm (c94e161, 2026-06-27)"
 
 var torch = &Framework{

@@ -3,6 +3,8 @@ package rocm
 import (
 	"strings"
 	"sync"
+
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 )
 
 // The names by which Python's installations are recognised.
@@ -112,7 +114,9 @@ func WithBundledRuntime() []*Library {
 	withBundledRuntime.once.Do(func() {
 		withBundledRuntime.libraries = selectLibraries(
 			func(l *Library) bool { return l.Python != nil && l.Python.Runtime != nil },
-			func(a, b *Library) int { return falseFirst(a.Python.Framework == nil, b.Python.Framework == nil) },
+			func(a, b *Library) int {
+				return sliceutil.FalseFirst(a.Python.Framework == nil, b.Python.Framework == nil)
+			},
 		)
 	})
 	return withBundledRuntime.libraries

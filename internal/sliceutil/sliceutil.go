@@ -32,3 +32,14 @@ func Filter[T any](items []T, keep func(T) bool) []T {
 	}
 	return kept
 }
+
+// FalseFirst compares two conditions for sorting.
+func FalseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}

@@ -74,7 +74,7 @@ func jobs(t *testing.T, format, fleet string, nodes map[string]string) (all []jo
 		{"old-rocm", "gfx90a gfx900 gfx1100", "--rocm 5.2", "ecc-both", "w7900"},
 		{"sramecc", "gfx90a:sramecc+:xnack- gfx942:sramecc+", "--rocm 6.3", "mi210-x8", "ecc-off"},
 		{"twins", "gfx90a:sramecc+ gfx90a:sramecc- gfx1100", "--rocm 6.3", "ecc-both", "future-too"},
-		{"generic", "gfx906 gfx9-4-generic gfx10-3-generic gfx11-generic gfx12-generic", "--rocm 7.0", "composite-six-gpus", "thinkpad-p16s"},
+		{"generic", "gfx906 gfx942 gfx950 gfx10-3-generic gfx11-generic gfx12-generic", "--rocm 7.0", "composite-six-gpus", "thinkpad-p16s"},
 		{"override", "gfx1030", "--rocm 6.3 --env HSA_OVERRIDE_GFX_VERSION=10.3.0", "vangogh-steam-deck", "two-covered"},
 		{"nowhere", "gfx600", "--rocm 6.3", "", "no-gpu"},
 		{"xnack-job", "gfx90a:xnack+ gfx1030 gfx1100", "--rocm 6.3 --env HSA_XNACK=1", "two-covered", "cdna-rdna"},

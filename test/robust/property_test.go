@@ -45,7 +45,10 @@ func check(t *testing.T, path string) compat.Report {
 func outcome(report compat.Report) string {
 	var text strings.Builder
 	for _, gpu := range report.GPUs {
-		fmt.Fprintln(&text, gpu.Target, gpu.Verdict, len(gpu.Parts), gpu.Fixes)
+		fmt.Fprintln(&text, gpu.Target, gpu.Verdict, len(gpu.Parts), gpu.Components)
+		for _, fix := range gpu.Fixes {
+			fmt.Fprintln(&text, fix.Kind, fix.Summary, fix.Risk, fix.Env, fix.Unset)
+		}
 	}
 	return text.String()
 }

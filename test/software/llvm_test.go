@@ -56,6 +56,6 @@ func TestFirstSiliconOfGFX1250IsStrictOnRequest(t *testing.T) {
 		if strings.Contains(seen, "gfx1250-strict") != (c.status == 1) {
 			t.Errorf("%+v:\n%s", c, seen)
 		}
-		clitest.Run(t, append([]string{"check", path, "--rocm", "7.14"}, args...)...).Expect(t, c.status)
+		clitest.Run(t, append([]string{"check", path, "--rocm", "10.1"}, args...)...).Expect(t, c.status)
 	}
 }
