@@ -12,6 +12,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/source"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/target"
@@ -36,6 +37,7 @@ func Check(ctx context.Context, paths []string, machines []device.Machine, opts 
 	read.Targets = slices.Concat(read.Targets, compat.TargetsToScan(machines))
 	read.Cache = cmp.Or(read.Cache, &scan.Cache{})
 	read.SameHost = read.SameHost || opts.Compat.SameHost
+	ctx = source.WithSharedDisk(ctx) // the scan for owners needs no more of the files
 	for {
 		inv, err := scan.Scan(ctx, paths, read)
 		if err != nil {

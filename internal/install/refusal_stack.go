@@ -21,7 +21,7 @@ func (d describer) executableStacks(loads []*load) []inventory.Refusal {
 	for _, l := range loads {
 		isOpened := l.isOpened()
 		// Any other library may as well be linked, which is worth a note only where glibc's version is known.
-		if l.isProgram() || !isOpened && !d.opts.SameHost && l.file().Scope.Root.Host {
+		if l.isProgram() || (!isOpened && !d.opts.SameHost && !l.hasOwnGlibc()) {
 			continue
 		}
 		nodes := askingForExecStack(l.trace())
@@ -99,12 +99,17 @@ type glibc struct {
 	local bool
 }
 
+// hasOwnGlibc reports whether a load lies in an image or an unpacked system.
+func (l *load) hasOwnGlibc() bool {
+	root := l.file().Scope.Root
+	return !root.Host && root.IsWholeSystem()
+}
+
 // glibcOf returns the C library of the system that holds a binary. A package or an archive has none,
 // and would run with this machine's.
 func (d describer) glibcOf(l *load) glibc {
 	binary := *l.file()
-	root := binary.Scope.Root
-	if !root.Host && root.IsWholeSystem() {
+	if l.hasOwnGlibc() {
 		return readGlibc(l.linker(), &binary)
 	}
 	if !d.opts.SameHost {

@@ -55,7 +55,7 @@ type Visitor func(Source) (containers []string, hasCode bool)
 func Each(ctx context.Context, args []string, opts Options, visit Visitor) []inventory.Problem {
 	t := &traversal{
 		ctx:    ctx,
-		opener: &opener{opts: opts, disk: newDisk(opts.diskFacts()), cache: cmp.Or(opts.Cache, &Cache{})},
+		opener: &opener{opts: opts, disk: diskFor(ctx, opts), cache: cmp.Or(opts.Cache, &Cache{})},
 		visit:  visit,
 	}
 	containers, names := t.openArguments(args)
