@@ -17,7 +17,7 @@ type step struct {
 	// apply is set if the step does more than set or unset environment variables.
 	apply func(*loader.Scenario)
 
-	// The rest are operands for messages.go.
+	// The rest are operands for the sentences.
 
 	// root is the install that the step changes, if a recommendation is for several.
 	root string
