@@ -37,6 +37,8 @@ func Check(ctx context.Context, paths []string, machines []device.Machine, opts 
 	read.Targets = slices.Concat(read.Targets, compat.TargetsToScan(machines))
 	read.Cache = cmp.Or(read.Cache, &scan.Cache{})
 	read.SameHost = read.SameHost || opts.Compat.SameHost
+	const largeFleet = 100 // to judge so many machines twice costs more than to find the owners at once
+	read.Owners = read.Owners || len(machines) >= largeFleet
 	ctx = source.WithSharedDisk(ctx) // the scan for owners needs no more of the files
 	for {
 		inv, err := scan.Scan(ctx, paths, read)
