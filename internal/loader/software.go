@@ -92,14 +92,19 @@ func (t *tally) add(part *inventory.Part, found *Finding) {
 		t.worst, t.bad = *found, []*inventory.Part{part}
 		t.onlyNotBuilt, t.onlyRefused = found.IsNotBuilt(), found.Refusal != nil
 	case found.Verdict == t.worst.Verdict:
-		t.bad = append(t.bad, part)
+		// A binary that is refused has a second part, beside that of its code.
+		isListed := func(other *inventory.Part) bool { return other.Path == part.Path }
+		if found.Refusal == nil || !slices.ContainsFunc(t.bad, isListed) {
+			t.bad = append(t.bad, part)
+		}
 		t.onlyNotBuilt = t.onlyNotBuilt && found.IsNotBuilt()
 		t.onlyRefused = t.onlyRefused && found.Refusal != nil
 		if found.Refusal != nil && t.worst.Refusal == nil {
 			t.worst.Error = found.Error // the dynamic linker's error comes before any of HIP's
 		}
-		if t.worst.Category == CategoryOtherGPU {
-			t.worst = *found // a failure of the GPU's own matters more
+		// A failure of the GPU's own matters more than another's, and HIP never sees the path of a refused binary.
+		if t.worst.Category == CategoryOtherGPU || (t.worst.Reason == SpaceInPath && found.Refusal != nil) {
+			t.worst = *found
 		}
 		t.worst.Error = cmp.Or(t.worst.Error, found.Error)
 	}

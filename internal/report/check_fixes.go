@@ -7,6 +7,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/shell"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -109,6 +110,9 @@ func shellCommands(fix compat.Fix, system target.OS) []string {
 		unsets = append(unsets, fmt.Sprintf(unsetFormat, name))
 	}
 	for name, value := range fix.Env {
+		if system != target.Windows { // cmd would keep the quotes, and no fix gives it a path
+			value = shell.Quote(system, value)
+		}
 		sets = append(sets, fmt.Sprintf(setFormat, name, value))
 	}
 	slices.Sort(sets)

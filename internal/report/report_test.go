@@ -9,10 +9,12 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // The tests of package cli and test/golden run every command. These cover the rules that a model adds.
@@ -39,6 +41,15 @@ func TestOutcome(t *testing.T) {
 		if got := c.model.Outcome(); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
 		}
+	}
+}
+
+func TestADirectoryInAVariableStaysText(t *testing.T) {
+	const dir = "/opt/a b&`echo c`'d/lib"
+	fix := compat.Fix{Env: device.Env{"LD_LIBRARY_PATH": dir}}
+	script := report.Advise([]compat.Fix{fix}, target.Linux)[0].Commands[0] + `; printf %s "$LD_LIBRARY_PATH"`
+	if got := testenv.Run(t, "", testenv.Tool(t, "sh"), "-c", script); got != dir {
+		t.Errorf("%s gives %q", script, got)
 	}
 }
 
