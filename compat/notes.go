@@ -64,7 +64,7 @@ const (
 
 // notes returns the warnings that hold for an install on any machine.
 func (p *preparedInstall) notes() []note {
-	notes := append(runtimeNotes(&p.runtime), refusalNotes(p)...)
+	notes := append(runtimeNotes(&p.runtime), p.refusalNotes...)
 	for i := range p.Builds {
 		// Without parts, the advice is a fix instead.
 		if p.Builds[i].Advice != "" && len(p.Parts) > 0 {

@@ -111,7 +111,7 @@ func (o *outcome) bestFor(wanted []int) (proposal, bool) {
 }
 
 func (r *remedy) isSafeSetting() bool {
-	return r.onlySettings() && higherRisk(r.risk(), LowRisk) == LowRisk && !slices.ContainsFunc(r.steps, cannotBeJudged)
+	return r.onlySettings() && !r.isRisky() && !slices.ContainsFunc(r.steps, cannotBeJudged)
 }
 
 // proposals returns each wanted GPU's best remedy, made complete, and the remedies that can serve several at once.

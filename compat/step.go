@@ -77,6 +77,9 @@ func (r *remedy) risk() RiskLevel {
 	return level
 }
 
+// isRisky reports whether the risk is more than low.
+func (r *remedy) isRisky() bool { return higherRisk(r.risk(), LowRisk) != LowRisk }
+
 // onlySettings reports whether environment variables are the whole remedy.
 func (r *remedy) onlySettings() bool {
 	return !slices.ContainsFunc(r.steps, func(s step) bool { return s.apply != nil })

@@ -74,8 +74,7 @@ func changeApplicationSettings(f *fixSearch) []remedy {
 		return nil
 	}
 	found := slices.Concat(restoreFiles(&onROCm), overrideProcessor(&onROCm), vulkan)
-	isRisky := func(r remedy) bool { return higherRisk(r.risk(), LowRisk) != LowRisk }
-	slices.SortStableFunc(found, func(a, b remedy) int { return sliceutil.FalseFirst(isRisky(a), isRisky(b)) })
+	slices.SortStableFunc(found, func(a, b remedy) int { return sliceutil.FalseFirst(a.isRisky(), b.isRisky()) })
 	return found
 }
 
@@ -103,11 +102,9 @@ func turnOnVulkan(f *fixSearch, library *rocm.Library, rules *rocm.Rules, needed
 func neededSettings(f *fixSearch, library *rocm.Library, rules *rocm.Rules) []step {
 	var steps []step
 	if name := rules.BackendVariable; f.scenario.Env[name] != "" {
-		_, shipped := f.scenario.install.shippedEnv[name]
-		steps = append(steps, step{Step: Step{Kind: FixUnsetVariable, Unset: []string{name}}, shipped: shipped})
+		steps = append(steps, f.scenario.unsetStep(name))
 	}
-	gpu := &f.scenario.GPUs[f.gpu]
-	if rules.IGPUs != nil && (gpu.Integrated || gpu.Target.Processor.Integrated()) {
+	if rules.IGPUs != nil && f.scenario.IsIntegrated(f.gpu) {
 		if on, _ := rules.IGPUs.Read(f.scenario.Env); !on {
 			steps = append(steps, turnOn(library, rules.IGPUs))
 		}

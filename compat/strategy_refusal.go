@@ -126,9 +126,6 @@ func refusedNotes(p *preparedInstall) []note {
 	return notes
 }
 
-// refusalNotes returns the warnings on binaries that may not load.
-func refusalNotes(p *preparedInstall) []note { return p.refusalNotes }
-
 // removeRefusals returns the remedies that let the refused binaries be loaded.
 // If that is not enough, its steps become prerequisites of the other strategies.
 func removeRefusals(f *fixSearch) []remedy {

@@ -4,11 +4,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/install/fileset"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -98,22 +98,8 @@ func (a application) owns(g *group, listed manifest) bool {
 		holdsFile := func(dir string) bool { return sysroot.Within(path.Clean(file.Name), dir) }
 		return holdsFile(a.home) || slices.ContainsFunc(listed.libraryDirs, holdsFile)
 	}
-	loaded := map[*filescan.File]bool{}
-	var load func(*ldso.Object)
-	load = func(object *ldso.Object) {
-		if !loaded[object.File.Content] {
-			loaded[object.File.Content] = true
-			for _, dependency := range object.Loads {
-				load(dependency)
-			}
-		}
-	}
-	for _, object := range g.objects {
-		if isOwn(object.File) {
-			load(object)
-		}
-	}
-
+	own := sliceutil.Filter(g.objects, func(object *ldso.Object) bool { return isOwn(object.File) })
+	loaded := loadedBy(own, func(_, _ *scope.File) bool { return true })
 	isForeign := func(object *ldso.Object) bool {
 		return object.Role == inventory.Required && object.File.HasCode() && !loaded[object.File.Content]
 	}

@@ -90,6 +90,27 @@ func (g *group) addKernelDir(dir *kerneldir.Dir, role inventory.Role) {
 	}
 }
 
+// loadedBy returns the files of some objects and of all that they load, as far as follow accepts each step.
+func loadedBy(objects []*ldso.Object, follow func(loader, loaded *scope.File) bool) map[*filescan.File]bool {
+	reached := map[*filescan.File]bool{}
+	var visit func(*ldso.Object)
+	visit = func(object *ldso.Object) {
+		if reached[object.File.Content] {
+			return
+		}
+		reached[object.File.Content] = true
+		for _, loaded := range object.Loads {
+			if follow(object.File, loaded.File) {
+				visit(loaded)
+			}
+		}
+	}
+	for _, object := range objects {
+		visit(object)
+	}
+	return reached
+}
+
 // runtime returns what is known about the runtime that the group loads, or would load if it were there.
 func (g *group) runtime(scopes *scope.Table) hipruntime.Info {
 	if g.hip.Library != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -64,22 +63,11 @@ func spareNames(g *group) []string {
 	if !slices.ContainsFunc(g.objects, isOptional) {
 		return nil
 	}
-	isUsed := map[*filescan.File]bool{}
-	var use func(object *ldso.Object)
-	use = func(object *ldso.Object) {
-		if isUsed[object.File.Content] {
-			return
-		}
-		isUsed[object.File.Content] = true
-		for _, loaded := range object.Loads {
-			if !doesWithout(object.File, loaded.File) {
-				use(loaded)
-			}
-		}
+	mains := make([]*ldso.Object, len(g.processes))
+	for i, process := range g.processes {
+		mains[i] = process.Objects[0]
 	}
-	for _, process := range g.processes {
-		use(process.Objects[0])
-	}
+	isUsed := loadedBy(mains, func(loader, loaded *scope.File) bool { return !doesWithout(loader, loaded) })
 
 	var names []string
 	for _, object := range g.objects {

@@ -88,7 +88,7 @@ func (a *application) apply(result *Result) {
 			continue
 		}
 		gpu.Fallback = rocm.FallbackOtherGPUs
-		if a.isIntegrated(i) { // nobody expects it to be used beside a card
+		if a.sim.scenario.IsIntegrated(i) { // nobody expects it to be used beside a card
 			gpu.Verdict, gpu.Parts = NotJudged, nil
 			gpu.Seen.State, gpu.Seen.HiddenBy = device.Hidden, a.library.Name
 		}
@@ -145,7 +145,7 @@ func (a *application) drops(i int, gpu *GPUResult) (Finding, bool) {
 	if variable, isOff := a.turnsOff(a.installed.Backend); isOff {
 		return leaveOut(CategoryOther, Cause{Reason: ApplicationRefusesGPU, Variables: []Variable{variable}})
 	}
-	if a.isIntegrated(i) && !a.admitsIGPU(seenAs) {
+	if a.sim.scenario.IsIntegrated(i) && !a.admitsIGPU(seenAs) {
 		variables := []Variable{a.sim.scenario.Variable(a.rules.IGPUs.Variable)}
 		return leaveOut(CategoryOther, Cause{Reason: ApplicationSkipsIGPU, Variables: variables})
 	}
@@ -251,11 +251,6 @@ func (a *application) judgeWithout(hidden []int, result *Result) {
 	result.UnreadKernels = append(result.UnreadKernels, again.UnreadKernels...)
 }
 
-func (a *application) isIntegrated(i int) bool {
-	gpu := &a.sim.scenario.GPUs[i]
-	return gpu.Integrated || gpu.Target.Processor.Integrated()
-}
-
 // admitsIGPU reports whether the application uses an iGPU that ROCm sees as a processor. For Vulkan that is "".
 func (a *application) admitsIGPU(seenAs target.Processor) bool {
 	if a.rules.IGPUs == nil {
@@ -288,5 +283,5 @@ func (a *application) usesVulkanOn(i int) bool {
 			return false
 		}
 	}
-	return !a.isIntegrated(i) || a.admitsIGPU("")
+	return !a.sim.scenario.IsIntegrated(i) || a.admitsIGPU("")
 }

@@ -65,6 +65,11 @@ func (s *Scenario) Ref(i int) GPURef {
 	return ref
 }
 
+// IsIntegrated reports whether the GPU at an index of s.GPUs is part of a CPU's package.
+func (s *Scenario) IsIntegrated(i int) bool {
+	return s.GPUs[i].Integrated || s.GPUs[i].Target.Processor.Integrated()
+}
+
 // Variable returns an environment variable with its value in s.
 func (s *Scenario) Variable(name string) Variable { return Variable{Name: name, Value: s.Env[name]} }
 

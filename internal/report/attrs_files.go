@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/format/llvmir"
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -95,7 +96,7 @@ func (c *attrsCollector) addProblem(path string, err error) {
 }
 
 func (c *attrsCollector) selects(name string) bool {
-	return c.req.Name == nil || c.req.Name.MatchString(name) || c.req.Name.MatchString(kernels.ShortName(name))
+	return c.req.Name == nil || c.req.Name.MatchString(name) || c.req.Name.MatchString(kernelname.Short(name))
 }
 
 // add completes k with the attributes of ir and their budgets on the GPUs.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 )
 
@@ -31,7 +32,7 @@ func (l *Linker) searchPathOf(binary *scope.File, inherited []string) searchPath
 		inherited = append(slices.Clip(inherited), origin)
 		return searchPath{dirs: slices.Concat(inherited, l.env.Paths(root, scanfs.EnvPath)), inherited: inherited}
 	}
-	libraryPath := l.env.Paths(root, scanfs.EnvLibraryPath)
+	libraryPath := l.env.Paths(root, rocm.EnvLibraryPath)
 	if len(host.RunPath) > 0 { // RUNPATH turns off every RPATH, for this binary alone
 		return searchPath{dirs: slices.Concat(libraryPath, expand(root, host.RunPath, origin)), inherited: inherited}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
@@ -225,5 +224,5 @@ func (l *Linker) Locate(by *scope.File, name string, dirs []string) string {
 
 // LibraryPath returns the directories of LD_LIBRARY_PATH for a binary.
 func (l *Linker) LibraryPath(binary *scope.File) []string {
-	return l.env.Paths(binary.Scope.Root, scanfs.EnvLibraryPath)
+	return l.env.Paths(binary.Scope.Root, rocm.EnvLibraryPath)
 }

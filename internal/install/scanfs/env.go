@@ -8,15 +8,13 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 )
 
-// The environment variables in which Linux and Windows look for libraries.
-const (
-	EnvLibraryPath = "LD_LIBRARY_PATH"
-	EnvPath        = "PATH"
-)
+// EnvPath is the environment variable in which Windows looks for libraries, as Linux does in [rocm.EnvLibraryPath].
+const EnvPath = "PATH"
 
 // Env is the environment that the scanned software would run in.
 type Env struct {
@@ -52,7 +50,7 @@ func (e Env) Paths(root *sysroot.Root, variable string) []string {
 	}
 	// The user's libraries are not those of another system. But they can name a file
 	// of that system, and point it to kernels outside.
-	mayLeadOut := root.Parent != nil && variable != EnvLibraryPath && variable != EnvPath
+	mayLeadOut := root.Parent != nil && variable != rocm.EnvLibraryPath && variable != EnvPath
 	if mayLeadOut {
 		return names
 	}

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/output/escape"
 	"github.com/gfxkit/gfxkit/internal/report"
-	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
 // SourceAttrs prints the IR, one item a line, and then what it means.
@@ -73,7 +73,7 @@ func (p *Printer) FileAttrs(a *report.FileAttrs, top int) {
 
 func (p *Printer) kernelAttrs(k report.KernelGroup) {
 	const indent = "    "
-	title := []span{plain("  " + kernels.ShortName(k.Name))}
+	title := []span{plain("  " + kernelname.Short(k.Name))}
 	if len(k.Targets) > 0 {
 		title = append(title, faint("  ("+strings.Join(k.Targets, ", ")+")"))
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/output/escape"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/report"
-	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
 // separators end a directory in a displayed path. "!" follows the name of an archive.
@@ -84,7 +84,7 @@ func (s *nameShortener) shorten(name string) string {
 	if short, ok := s.cache[name]; ok {
 		return short
 	}
-	short := kernels.ShortName(name)
+	short := kernelname.Short(name)
 	if chars := []rune(escape.Text(short)); len(chars) > head+len(ellipsis)+tail {
 		short = string(chars[:head]) + ellipsis + string(chars[len(chars)-tail:])
 		s.truncated = true

@@ -52,16 +52,13 @@ func convertNames(all iter.Seq[string], convert func(string) string) func(string
 	return func(name string) string { return names[index[name]] }
 }
 
-// ShortName is the demangled name without the parameters and the return type.
-func ShortName(name string) string { return kernelname.Short(name) }
-
 // versionedNamespace matches the inline namespaces that rocPRIM, hipCUB and rocThrust
 // rename with every release, such as ROCPRIM_400001_NS.
 var versionedNamespace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]+_[0-9]+\w*_NS::`) })
 
 // stableName is the part of a name that stays the same when a kernel gains a parameter, or its library a version.
 func stableName(name string) string {
-	name = ShortName(kernelname.WithoutUnitHash(name))
+	name = kernelname.Short(kernelname.WithoutUnitHash(name))
 	if strings.Contains(name, "_NS::") {
 		return versionedNamespace().ReplaceAllString(name, "")
 	}
