@@ -190,8 +190,8 @@ func machineCause(c *loader.Cause) string {
 	case loader.OtherGPUPreVega:
 		return fmt.Sprintf("ROCm %s does not start on a machine with a GPU older than Vega, such as %s",
 			c.Release, gpuText(c.OtherGPU))
-	case loader.OtherGPUAbortsHIP:
-		return fmt.Sprintf("ROCm %s does not support %s, and aborts when it sees that GPU",
+	case loader.OtherGPUCrashesHIP:
+		return fmt.Sprintf("ROCm %s does not support %s, and aborts or segfaults when it sees that GPU",
 			c.Release, gpuText(c.OtherGPU))
 	case loader.TooManyTargets:
 		return fmt.Sprintf("ROCm %s crashes when it sees more than two kinds of GPU, and here it sees %d",

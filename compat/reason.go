@@ -152,7 +152,7 @@ var reasons = [loader.EndOfReasons]Reason{
 	loader.OtherGPUNotBuilt:           ReasonOtherGPU,
 	loader.KpackOtherGPU:              ReasonOtherGPU,
 	loader.OtherGPUPreVega:            ReasonOtherGPU,
-	loader.OtherGPUAbortsHIP:          ReasonOtherGPU,
+	loader.OtherGPUCrashesHIP:         ReasonOtherGPU,
 	loader.TooManyTargets:             ReasonOtherGPU,
 	loader.OverrideMalformed:          ReasonBadOverride,
 	loader.OverrideUnknown:            ReasonBadOverride,

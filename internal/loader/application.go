@@ -185,7 +185,7 @@ func (a *application) findsNoDevice(gpu *GPUResult) bool {
 	switch gpu.Reason {
 	case ProcessorUnsupported, ProcessorNeverSupported, NoSharedAtomics, OtherGPUPreVega:
 		return true
-	case OtherGPUAbortsHIP:
+	case OtherGPUCrashesHIP:
 		return a.rules.Isolates
 	}
 	return false

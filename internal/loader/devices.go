@@ -99,8 +99,8 @@ func (d *devices) checkGPU(i int) (Finding, bool) {
 		switch {
 		case d.stopsROCr(other):
 			return d.failsBeside(other, OtherGPUPreVega, rocm.NoDevice), true
-		case d.abortsHIP(other):
-			return d.failsBeside(other, OtherGPUAbortsHIP, rocm.Abort), true
+		case d.crashesHIP(other):
+			return d.failsBeside(other, OtherGPUCrashesHIP, rocm.Abort), true
 		}
 	}
 	return Finding{}, false
@@ -127,11 +127,11 @@ func (d *devices) stopsROCr(i int) bool {
 	return d.hip.has(&rocm.FailsBesidePreVega)
 }
 
-// abortsHIP reports whether ROCr offers a GPU that HIP does not know, in a release that then aborts.
-func (d *devices) abortsHIP(i int) bool {
+// crashesHIP reports whether ROCr offers a GPU that HIP does not know, in a release that then crashes.
+func (d *devices) crashesHIP(i int) bool {
 	seen := d.view.GPUs[i]
 	onlyROCrKnows := seen.State == device.Unrecognized && seen.HIPIndex >= 0
-	return onlyROCrKnows && !d.onWindows() && d.hip.has(&rocm.AbortsOnGPUUnknownToHIP)
+	return onlyROCrKnows && !d.onWindows() && d.hip.has(&rocm.CrashesOnGPUUnknownToHIP)
 }
 
 // lacksAtomics reports whether HIP drops a GPU because it cannot allocate the buffer that synchronizes

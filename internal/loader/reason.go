@@ -178,8 +178,8 @@ const (
 	NoSharedAtomics
 	// OtherGPUPreVega means that the release does not start beside a GPU older than Vega. OtherGPU, Release.
 	OtherGPUPreVega
-	// OtherGPUAbortsHIP means that HIP aborts on a GPU that only ROCr knows. OtherGPU, Release.
-	OtherGPUAbortsHIP
+	// OtherGPUCrashesHIP means that HIP crashes on a GPU that only ROCr knows. OtherGPU, Release.
+	OtherGPUCrashesHIP
 	// TooManyTargets means that the release crashes with more than two kinds of GPU. Count, Release.
 	TooManyTargets
 	// Uncertain means that the verdict depends on the answers to Questions.

@@ -248,8 +248,10 @@ var (
 // Source: ROCm/clr rocclr/device/rocm/rocdevice.cpp; ROCm/rocm-systems projects/rocr-runtime,
 // core/runtime/amd_gpu_agent.cpp, amd_filter_device.cpp and libhsakmt/src/topology.c.
 var (
-	// AbortsOnGPUUnknownToHIP applies to a processor that ROCr knows and HIP does not.
-	AbortsOnGPUUnknownToHIP = Behavior{
+	// CrashesOnGPUUnknownToHIP applies to a processor that ROCr knows and HIP does not.
+	// The destructor of such a device frees p2p_agents_list_, which is uninitialized. That usually aborts,
+	// and with other contents of the heap it is a segmentation fault. Only a heap forced to zero was seen to survive.
+	CrashesOnGPUUnknownToHIP = Behavior{
 		Question: "starts beside a GPU that HIP does not support",
 		History:  History{{0, Yes}, {6_02, Unsure}, {6_03, No}},
 	}

@@ -32,6 +32,10 @@ const (
 	aborted  = "Aborted"
 )
 
+// perturbHeap makes glibc fill new allocations with a pattern. A runtime that reads uninitialized memory
+// then ends the same way on every host, whatever the heap held before.
+const perturbHeap = "MALLOC_PERTURB_=165"
+
 // movingSuites gives the version of HIP that was measured in each of Debian's suites that still change.
 var movingSuites = map[string]string{"debian-sid": "6.4", "debian-experimental": "7.2"}
 
@@ -144,7 +148,7 @@ func (r liveRuntime) launch(t *testing.T, gpus []string, library string, env dev
 	args = append(args, "--", "launch.c", library, "add")
 	cmd := exec.CommandContext(t.Context(), r.mock, args...)
 	affectsRuntime := func(pair string) bool { return len(device.RuntimeEnv([]string{pair})) > 0 }
-	cmd.Env = slices.DeleteFunc(os.Environ(), affectsRuntime)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), affectsRuntime), perturbHeap)
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -162,15 +166,18 @@ func (r liveRuntime) launch(t *testing.T, gpus []string, library string, env dev
 }
 
 // shows reports whether the user of a GPU that failed would see an error.
-func (o outcome) shows(gpu int, text string) bool {
-	if want, known := errorTexts[o.results[gpu]]; known {
+func (o outcome) shows(gpu compat.GPU) bool {
+	text := gpu.Error
+	if want, known := errorTexts[o.results[gpu.Index]]; known {
 		return text == want
 	}
 	switch {
 	case text == "", text == noDevice: // the launch does not name the GPUs that HIP dropped
 		return true
 	case strings.Contains(o.output, "killed by signal 11"):
-		return text == segfault
+		// Beside a GPU that it does not know, HIP frees an uninitialized pointer.
+		// That usually aborts, but perturbHeap makes it a segmentation fault.
+		return text == segfault || text == aborted && gpu.Reason == compat.ReasonOtherGPU
 	case strings.Contains(o.output, "killed by signal 6"):
 		return text == aborted || strings.Contains(o.output, text)
 	}
@@ -196,7 +203,7 @@ func compareVerdicts(t *testing.T, report compat.Report, o outcome, n *tally) {
 		case gpu.Verdict != want:
 			t.Errorf("GPU %d: %s (%s) %+v; the runtime says %q",
 				gpu.Index, gpu.Verdict, gpu.Cause, gpu.Parts, o.results[gpu.Index])
-		case want == compat.Fails && !o.shows(gpu.Index, gpu.Error):
+		case want == compat.Fails && !o.shows(gpu):
 			t.Errorf("GPU %d: the error is said to be %q, and is not", gpu.Index, gpu.Error)
 		}
 	}
