@@ -70,7 +70,7 @@ func applicationStepText(s *step) string {
 // applicationStepRisks returns what can go wrong with such a step.
 func applicationStepRisks(s *step) []string {
 	if s.application.enablesVulkan {
-		return []string{"Vulkan does not use ROCm, and was not checked."}
+		return []string{vulkanSentence}
 	}
 	return nil
 }

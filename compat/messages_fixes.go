@@ -106,7 +106,10 @@ func remedyRiskText(r *remedy) string {
 	return strings.Join(sentences, " ")
 }
 
-const retrySentence = "On this GPU the driver allows xnack only if it was loaded with amdgpu.noretry=0."
+const (
+	retrySentence  = "On this GPU the driver allows xnack only if it was loaded with amdgpu.noretry=0."
+	vulkanSentence = "Vulkan does not use ROCm, and was not checked."
+)
 
 // stepRisks returns the sentences that say what can go wrong with a step.
 func stepRisks(s *step) []string {
@@ -152,7 +155,7 @@ func stepRisks(s *step) []string {
 	case FixApplicationSetting:
 		return applicationStepRisks(s)
 	case FixUseVulkan:
-		return []string{"Vulkan does not use ROCm, and was not checked."}
+		return []string{vulkanSentence}
 	}
 	return nil
 }

@@ -18,5 +18,9 @@ var ggml = Library{
 	},
 }
 
-// ggmlVulkanDevices lists the GPUs that ggml's Vulkan back end may use.
-const ggmlVulkanDevices = "GGML_VK_VISIBLE_DEVICES"
+const (
+	// ggmlVulkanDevices lists the GPUs that ggml's Vulkan back end may use.
+	ggmlVulkanDevices = "GGML_VK_VISIBLE_DEVICES"
+	// ggmlVulkanPackage is Debian's package of that back end.
+	ggmlVulkanPackage = "libggml0-backend-vulkan"
+)

@@ -15,7 +15,7 @@ var llamaCpp = Library{
 			Keys:          "ggml-vulkan",
 			Get:           "get its Vulkan release, or build it with -DGGML_VULKAN=ON",
 			Select:        "run it with --device Vulkan0",
-			DebianPackage: "libggml0-backend-vulkan",
+			DebianPackage: ggmlVulkanPackage,
 			DeviceList:    ggmlVulkanDevices,
 		},
 		Rules: []Rules{{}},

@@ -128,7 +128,7 @@ var ggmlBackends = Backends{
 	Vulkan: Vulkan{
 		Get:           "get a build with -DGGML_VULKAN=ON",
 		Select:        "hide the GPUs from ROCm with " + EnvHIPVisible + "=-1",
-		DebianPackage: "libggml0-backend-vulkan",
+		DebianPackage: ggmlVulkanPackage,
 	},
 }
 

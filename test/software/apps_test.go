@@ -58,16 +58,7 @@ func (c appCase) check(t *testing.T, args []string) {
 	if got := strings.Join(verdicts, " "); got != c.want {
 		t.Fatalf("the verdicts are %q, want %q:\n%s", got, c.want, text)
 	}
-	for _, words := range c.says {
-		if !strings.Contains(text, words) {
-			t.Errorf("the output lacks %q:\n%s", words, text)
-		}
-	}
-	for _, words := range c.never {
-		if strings.Contains(text, words) {
-			t.Errorf("the output has %q:\n%s", words, text)
-		}
-	}
+	expectWords(t, text, c.says, c.never)
 	if got := appSettings(report.Machines[0].Recommendation); c.recommends != "" && got != c.recommends {
 		t.Errorf("it recommends %q, want %q:\n%s", got, c.recommends, text)
 	}
@@ -175,4 +166,19 @@ func TestProgramThatOpensHIP(t *testing.T) {
 
 	plain := it.Files{"tool": appProgram("", "libm.so.6")}
 	appRun(t, appForms(t, plain, "tool"), []appCase{{gpus: "gfx1100", want: "no_code", says: []string{"CPU-only"}}})
+}
+
+// expectWords checks that a command's output has each of says, and none of never.
+func expectWords(t *testing.T, text string, says, never []string) {
+	t.Helper()
+	for _, words := range says {
+		if !strings.Contains(text, words) {
+			t.Errorf("the output lacks %q:\n%s", words, text)
+		}
+	}
+	for _, words := range never {
+		if strings.Contains(text, words) {
+			t.Errorf("the output has %q:\n%s", words, text)
+		}
+	}
 }

@@ -193,16 +193,7 @@ func pyCheck(t *testing.T, path string, cases []pyCase, flags ...string) {
 			if got := pyFailingParts(report.GPUs[0]); c.verdict != compat.Fails && !pySameWords(got, c.failing) {
 				t.Errorf("the parts that do not pass are %q, want %q:\n%s", got, c.failing, text)
 			}
-			for _, word := range c.says {
-				if !strings.Contains(text, word) {
-					t.Errorf("the text lacks %q:\n%s", word, text)
-				}
-			}
-			for _, word := range c.never {
-				if strings.Contains(text, word) {
-					t.Errorf("the text has %q:\n%s", word, text)
-				}
-			}
+			expectWords(t, text, c.says, c.never)
 		})
 	}
 }
