@@ -27,6 +27,8 @@ type Bundle struct {
 	CompressionVersion int
 	// Entries are in the order of the bundle's table, without the host's entry.
 	Entries []Entry
+	// Slimmed is set if gfxkit removed entries.
+	Slimmed *Slimmed
 }
 
 // Entry is the code for one target in a bundle. That is usually a code object, but can be SPIR-V or bitcode.

@@ -48,6 +48,8 @@ type SideFiles struct {
 	Version string
 	// Chosen is the release that such software asks for, if that is not the runtime's own.
 	Chosen Version
+	// Slimmed is set if gfxkit deleted the files of some GPUs.
+	Slimmed *Slimmed
 }
 
 // Choice is one variant of a part with side files:

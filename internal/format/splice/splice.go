@@ -1,0 +1,162 @@
+// Package splice describes a new file as pieces: ranges of an old file, new bytes, and zeros.
+//
+// A description takes little memory however large the file is. It can be read before anything is written,
+// and writing it leaves the copying to the kernel.
+package splice
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"slices"
+)
+
+// List is the pieces of a file, in order. The zero List is an empty file.
+// It does not hold the old file open: the methods that read are given it.
+type List struct {
+	pieces []piece
+	size   int64
+}
+
+type piece struct {
+	// start is the offset in the new file.
+	start, size int64
+	// from holds the bytes, at offset. It is nil for the old file.
+	from   io.ReaderAt
+	offset int64
+}
+
+type zeros struct{}
+
+func (zeros) ReadAt(p []byte, _ int64) (int, error) {
+	clear(p)
+	return len(p), nil
+}
+
+// Size returns the length of the new file.
+func (l *List) Size() int64 { return l.size }
+
+// Copy appends a range of the old file.
+func (l *List) Copy(offset, size int64) { l.CopyFrom(nil, offset, size) }
+
+// CopyFrom appends a range of other data, which must stay readable.
+func (l *List) CopyFrom(from io.ReaderAt, offset, size int64) {
+	if size > 0 {
+		l.pieces = append(l.pieces, piece{start: l.size, size: size, from: from, offset: offset})
+		l.size += size
+	}
+}
+
+// Append appends data, which must not change afterwards.
+func (l *List) Append(data []byte) { l.CopyFrom(bytes.NewReader(data), 0, int64(len(data))) }
+
+// PadTo appends zeros until the file has a size.
+func (l *List) PadTo(size int64) { l.CopyFrom(zeros{}, 0, size-l.size) }
+
+// AppendRange appends a range of another list that is made from the same old file.
+func (l *List) AppendRange(other *List, offset, size int64) {
+	end := offset + size
+	for _, p := range other.pieces[other.find(offset):] {
+		if p.start >= end {
+			break
+		}
+		start := max(p.start, offset)
+		l.CopyFrom(p.from, p.offset+start-p.start, min(p.start+p.size, end)-start)
+	}
+}
+
+// Patch is bytes to put at an offset, in place of as many others.
+type Patch struct {
+	Offset int64
+	Data   []byte
+}
+
+// Patched returns a list with the patches applied. It returns false if one overlaps another or lies outside the file.
+func (l *List) Patched(patches []Patch) (*List, bool) {
+	patches = slices.Clone(patches)
+	slices.SortFunc(patches, func(a, b Patch) int { return cmp.Compare(a.Offset, b.Offset) })
+	patched := &List{}
+	for _, patch := range patches {
+		if patch.Offset < patched.size || patch.Offset > l.size-int64(len(patch.Data)) {
+			return nil, false
+		}
+		patched.AppendRange(l, patched.size, patch.Offset-patched.size)
+		patched.Append(patch.Data)
+	}
+	patched.AppendRange(l, patched.size, l.size-patched.size)
+	return patched, true
+}
+
+// find returns the index of the first piece that ends after an offset.
+func (l *List) find(offset int64) int {
+	i, _ := slices.BinarySearchFunc(l.pieces, offset+1, func(p piece, end int64) int {
+		return cmp.Compare(p.start+p.size, end)
+	})
+	return i
+}
+
+// Reader returns the new file's contents. It is safe for concurrent use if old is.
+func (l *List) Reader(old io.ReaderAt) *io.SectionReader {
+	return io.NewSectionReader(reader{list: l, old: old}, 0, l.size)
+}
+
+type reader struct {
+	list *List
+	old  io.ReaderAt
+}
+
+// ReadAt is called only with ranges inside the file.
+func (r reader) ReadAt(data []byte, offset int64) (int, error) {
+	done := 0
+	for i := r.list.find(offset); done < len(data); i++ {
+		p := r.list.pieces[i]
+		within := offset + int64(done) - p.start
+		part := data[done:][:min(int64(len(data)-done), p.size-within)]
+		n, err := p.source(r.old).ReadAt(part, p.offset+within)
+		if done += n; n < len(part) {
+			return done, unexpectedEOF(err)
+		}
+	}
+	return done, nil
+}
+
+func (p piece) source(old io.ReaderAt) io.ReaderAt {
+	if p.from == nil {
+		return old
+	}
+	return p.from
+}
+
+func unexpectedEOF(err error) error {
+	if err == nil || err == io.EOF { //nolint:errorlint // readers return it unwrapped
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// Write writes the new file to w, and calls progress with the bytes of each step. It moves old's file offset.
+func (l *List) Write(ctx context.Context, w io.Writer, old *os.File, progress func(size int64)) error {
+	const step = 16 << 20 // between checks of ctx
+	for _, p := range l.pieces {
+		for done := int64(0); done < p.size; done += step {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			size := min(step, p.size-done)
+			var from io.Reader = io.NewSectionReader(p.from, p.offset+done, size)
+			if p.from == nil { // between two files, io.CopyN uses copy_file_range
+				if _, err := old.Seek(p.offset+done, io.SeekStart); err != nil {
+					return err
+				}
+				from = old
+			}
+			if _, err := io.CopyN(w, from, size); err != nil {
+				return unexpectedEOF(err)
+			}
+			progress(size)
+		}
+	}
+	return nil
+}
