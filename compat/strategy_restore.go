@@ -7,7 +7,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/shell"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -72,20 +71,9 @@ func installLibrariesStep(s scenario, libraries []inventory.MissingLibrary) step
 
 // addCommands adds packages to a step, and one command for each manager and environment that they have.
 func (s *step) addCommands(command func(inventory.Package, ...string) []string, packages []inventory.Package) {
-	var places []inventory.Package
-	requirements := map[inventory.Package][]string{}
-	for _, pkg := range packages {
-		place := inventory.Package{Manager: pkg.Manager, Environment: pkg.Environment}
-		places = sliceutil.AppendUnique(places, place)
-		requirements[place] = sliceutil.AppendUnique(requirements[place], rocm.Requirement(pkg))
-	}
-	for _, place := range places {
-		s.Packages = append(s.Packages, requirements[place]...)
-		if words := command(place, requirements[place]...); words != nil && len(requirements[place]) > 0 {
-			s.Commands = append(s.Commands, shell.Join(s.system, words...))
-			s.usesIndex = s.usesIndex || rocm.InstallsWheels(place.Manager)
-		}
-	}
+	added := rocm.CommandsFor(s.system, command, packages)
+	s.Packages, s.Commands = append(s.Packages, added.Requirements...), append(s.Commands, added.Lines...)
+	s.usesIndex = s.usesIndex || added.UsesIndex
 }
 
 // deviceWheel returns a requirement as a package for the installer of the part that it completes.

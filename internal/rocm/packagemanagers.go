@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/internal/shell"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // This file has the commands of the package managers. Each is a list of words, to be quoted for a shell.
@@ -51,6 +54,38 @@ func UninstallCommand(like inventory.Package, packages ...string) []string {
 		zypper: []string{"remove"},
 		pacman: []string{"-R"},
 	})
+}
+
+// PackageCommands is one action on some packages, which can have different managers.
+type PackageCommands struct {
+	// Requirements name the packages as their managers take them. A package with no known name is left out.
+	Requirements []string
+	// Lines has a line for the shell for each manager and environment that has a command.
+	Lines []string
+	// UsesIndex is set if a line takes packages from Python's indexes.
+	UsesIndex bool
+}
+
+// CommandsFor applies a command, such as [ReinstallCommand], to packages, for the shell of an operating system.
+func CommandsFor(
+	system target.OS, command func(inventory.Package, ...string) []string, packages []inventory.Package,
+) PackageCommands {
+	var places []inventory.Package
+	requirements := map[inventory.Package][]string{}
+	for _, pkg := range packages {
+		place := inventory.Package{Manager: pkg.Manager, Environment: pkg.Environment}
+		places = sliceutil.AppendUnique(places, place)
+		requirements[place] = sliceutil.AppendUnique(requirements[place], Requirement(pkg))
+	}
+	var c PackageCommands
+	for _, place := range places {
+		c.Requirements = append(c.Requirements, requirements[place]...)
+		if words := command(place, requirements[place]...); words != nil && len(requirements[place]) > 0 {
+			c.Lines = append(c.Lines, shell.Join(system, words...))
+			c.UsesIndex = c.UsesIndex || InstallsWheels(place.Manager)
+		}
+	}
+	return c
 }
 
 // verbs are the words that tell each manager what to do.
