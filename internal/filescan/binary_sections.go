@@ -55,6 +55,15 @@ func sectionKindOf(name []byte) sectionKind {
 	return sectionOther
 }
 
+// SectionMayLeadToCode reports whether a binary with a section of this name may have AMD GPU code.
+func SectionMayLeadToCode(name []byte) bool {
+	switch sectionKindOf(name) {
+	case sectionOther, sectionEssential, sectionStrings, sectionCUDA:
+		return false
+	}
+	return true
+}
+
 // section is a section of an ELF or Windows file.
 type section struct {
 	name                  string

@@ -96,10 +96,10 @@ func (r *Reader) isUnrelated(p target.Processor) bool {
 // addBundle records a bundle with the entries of its table. A bundle with no entries makes
 // every GPU fail, so it is recorded too, unless it was built for other makers' devices.
 func (r *Reader) addBundle(bundle inventory.Bundle, t table) {
-	if len(t.entries) == 0 && t.hasOtherDevices {
+	if len(t.entries) == 0 && t.hasOtherDevices && t.slimmed == nil {
 		return
 	}
-	bundle.Entries = t.entries
+	bundle.Entries, bundle.Slimmed = t.entries, t.slimmed
 	r.bundles = append(r.bundles, bundle)
 }
 

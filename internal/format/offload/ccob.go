@@ -24,6 +24,7 @@ const (
 	ccobVersionAt = 4
 	ccobMethodAt  = 6
 	ccobSizesAt   = 8
+	ccobHashSize  = 8
 
 	ccobHeaderSizeV1 = 20 // the plain size, in 32 bits
 	ccobHeaderSizeV2 = 24 // the total size and the plain size, in 32 bits
@@ -38,6 +39,8 @@ type ccob struct {
 	version, method int
 	stream          saferead.Extent
 	plainSize       int64
+	// hash is the start of the plain bundle's MD5.
+	hash [ccobHashSize]byte
 }
 
 // IsCompressedBundle reports whether a file that starts with head is a compressed bundle.
@@ -81,6 +84,7 @@ func parseCCOB(area saferead.Extent) (ccob, error) {
 		return c, fmt.Errorf("it claims to hold %d bytes, over the limit of 32 GiB", plainSize)
 	}
 	c.plainSize = int64(plainSize)
+	c.hash = [ccobHashSize]byte(header[headerSize-ccobHashSize:])
 	c.stream, err = area.Part("its compressed data", headerSize, totalSize-headerSize)
 	if err != nil {
 		return c, err
@@ -129,4 +133,10 @@ func streamError(err error) error {
 		return errors.New("truncated or corrupt: the compressed data ends early")
 	}
 	return fmt.Errorf("the compressed data is corrupt: %w", err)
+}
+
+// CompressedSize returns the length of the compressed bundle at the start of area.
+func CompressedSize(area saferead.Extent) (int64, error) {
+	c, err := parseCCOB(area)
+	return c.stream.Start + c.stream.Size - area.Start, err
 }

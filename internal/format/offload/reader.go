@@ -9,6 +9,8 @@
 // Read method for its container. Those methods read the tables. What is costly, such as decompressing up to an
 // entry or listing its kernels, is done only for the processors that the caller wants, and is deferred to
 // [Reader.Finish], which does it in parallel.
+//
+// [Split] finds the bundles of a range as they are stored, so that they can be rebuilt with fewer entries.
 package offload
 
 import (
@@ -59,6 +61,10 @@ type Reader struct {
 	// entryIDs and unrelated cache answers, as each bundle of a library repeats the same few targets.
 	entryIDs  map[string]entryID
 	unrelated map[target.Processor]bool
+	// notes caches the parsed notes, which repeat in the same way.
+	notes map[string]*inventory.Slimmed
+	// keepsRows asks for all that is needed to write a table again.
+	keepsRows bool
 	// current is the code whose header is being read. A local variable would be allocated for each entry.
 	current saferead.Extent
 }

@@ -37,6 +37,18 @@ type table struct {
 	end int64
 	// hasOtherDevices is set if there is code for other makers' devices.
 	hasOtherDevices bool
+	// slimmed is what the bundle's note says, if it has one.
+	slimmed *inventory.Slimmed
+	// headEnd is where the table ends, or its note if that was understood.
+	headEnd int64
+	// rows has every entry, also the host's, if the reader keeps rows.
+	rows []row
+}
+
+// row is a row of a bundle's table.
+type row struct {
+	id           string
+	offset, size int64
 }
 
 func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
@@ -48,12 +60,13 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 	capacity := min(count-1, maxPreallocated) // one entry is the host's
 	t := table{entries: make([]inventory.Entry, 0, capacity), offsets: make([]int64, 0, capacity)}
 	at := uint64(bundleHeaderSize)
+	codeStart := uint64(bundle.Size)
 	for range count {
-		row, err := bundle.Peek("its table", at, tableRowSize)
+		fields, err := bundle.Peek("its table", at, tableRowSize)
 		if err != nil {
 			return table{}, err
 		}
-		offset, size, idSize := le.Uint64(row), le.Uint64(row[8:]), le.Uint64(row[16:])
+		offset, size, idSize := le.Uint64(fields), le.Uint64(fields[8:]), le.Uint64(fields[16:])
 		if idSize == 0 || idSize > maxEntryIDSize || at > maxTableSize {
 			return table{}, fmt.Errorf("corrupt: its table has an entry ID of %d bytes at byte %d", idSize, at)
 		}
@@ -65,6 +78,8 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 
 		if size == 0 {
 			offset = 0 // that of an empty entry may lie anywhere
+		} else {
+			codeStart = min(codeStart, offset)
 		}
 		if _, err := bundle.Part("its code", offset, size); err != nil {
 			return table{}, fmt.Errorf("%s: %w", idText, err)
@@ -75,6 +90,9 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 		if err != nil {
 			return table{}, err
 		}
+		if r.keepsRows {
+			t.rows = append(t.rows, row{id: id.text, offset: int64(offset), size: int64(size)})
+		}
 		switch id.platform {
 		case platformAMD:
 			entry := inventory.Entry{Label: id.text, Target: id.target, Size: int64(size), TableEnd: int64(at)}
@@ -83,6 +101,10 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 		case platformNVIDIA, platformOther:
 			t.hasOtherDevices = true
 		}
+	}
+	t.headEnd = int64(at)
+	if codeStart > at {
+		r.readNote(bundle, codeStart-at, &t)
 	}
 	return t, nil
 }

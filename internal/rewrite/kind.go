@@ -1,0 +1,90 @@
+package rewrite
+
+import (
+	"bytes"
+
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/ar"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
+	"github.com/gfxkit/gfxkit/internal/format/offload"
+	"github.com/gfxkit/gfxkit/internal/format/pe"
+	"github.com/gfxkit/gfxkit/internal/format/saferead"
+	"github.com/gfxkit/gfxkit/inventory"
+)
+
+// fileKind is what a file's first bytes, and an ELF file's section names, say about it.
+type fileKind uint8
+
+const (
+	kindOther          fileKind = iota // has no offload bundles
+	kindELF                            // may have GPU code
+	kindELFWithBundles                 // has contents in the section for bundles
+	kindPE
+	kindBundles
+	kindStaticLibrary
+	kindLinkInput // a COFF object or an OffloadBinary
+)
+
+// mustHaveBundles reports whether a file of this kind is corrupt if no bundle can be read from it.
+func (k fileKind) mustHaveBundles() bool { return k == kindELFWithBundles || k == kindBundles }
+
+// kindOf takes one read for most files, and three for an ELF file.
+func kindOf(file saferead.Extent) fileKind {
+	head, _ := file.Head(filescan.HeadSize)
+	startsWith := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case startsWith(elf.Magic):
+		if elf.IsAMDGPU(head) || startsWith(offload.HSAMagic) {
+			return kindOther
+		}
+		return kindOfELF(file)
+	case startsWith(offload.BundleMagic), offload.IsCompressedBundle(head):
+		return kindBundles
+	case startsWith(pe.DOSMagic):
+		return kindPE
+	case startsWith(ar.Magic):
+		return kindStaticLibrary
+	case startsWith(offload.BinaryMagic), pe.IsObject(head):
+		return kindLinkInput
+	}
+	return kindOther
+}
+
+func kindOfELF(contents saferead.Extent) fileKind {
+	file, err := elf.Open(contents)
+	if err != nil {
+		return kindOther
+	}
+	kind := kindOther
+	err = file.VisitSections(func(name []byte, s elf.Section) {
+		switch {
+		case string(name) == ".hip_fatbin" && s.Type != elf.SectionNoBits:
+			kind = kindELFWithBundles
+		case filescan.SectionMayLeadToCode(name):
+			kind = max(kind, kindELF)
+		}
+	})
+	if err != nil || !file.HasSections() {
+		return kindELF
+	}
+	return kind
+}
+
+// whyNotRewritable returns nil for a library, a program or a bundle, if all of its code is in clang's bundles.
+func whyNotRewritable(kind fileKind, scanned *filescan.File) error {
+	switch {
+	case kind == kindStaticLibrary:
+		return unsafef("it is a static library")
+	case scanned.Loading == inventory.OpenMP:
+		return unsafef("its GPU code is in OpenMP images")
+	}
+	for i := range scanned.Bundles {
+		if scanned.Bundles[i].Container == inventory.OffloadBinary {
+			return unsafef("its GPU code is in LLVM's OffloadBinary format")
+		}
+	}
+	if scanned.Loading == inventory.LinkInput && kind != kindBundles {
+		return unsafef("it is an object file")
+	}
+	return nil
+}
