@@ -8,7 +8,7 @@ import (
 // DLL describes a 64-bit Windows binary that has every structure a reader looks at, and no machine code.
 type DLL struct {
 	Imports []string
-	// Bundles go into .hip_fat.
+	// Bundles go into .hip_fat, each with its wrapper.
 	Bundles [][]byte
 	// Strings go into .rdata.
 	Strings []string
@@ -19,6 +19,7 @@ type DLL struct {
 // Bytes returns the file's contents. In it, relative addresses equal offsets.
 func (d DLL) Bytes() []byte {
 	const signatureAt, importRowSize = 0x40, 20
+	const imageBase = 0x180000000
 	data := make([]byte, page)
 	var sections []pe.SectionHeader32
 	add := func(name string, contents []byte) {
@@ -42,18 +43,16 @@ func (d DLL) Bytes() []byte {
 	add(".idata", pack(table, make([]byte, importRowSize), names))
 	add(".rdata", []byte(strings.Join(d.Strings, "\x00")+"\x00"))
 	if len(d.Bundles) > 0 {
-		var code []byte
-		for _, bundle := range d.Bundles {
-			code = append(align(code, page), bundle...)
-		}
+		code, wrappers := bundleSections(d.Bundles, imageBase+uint64(len(data)))
 		add(".hip_fat", code)
+		add(".hipFatB", wrappers)
 	}
 	if d.NVIDIA {
 		add(".nv_fatb", pack(nil, uint32(0xba55ed50), uint16(1), uint16(16), uint64(0)))
 	}
 
 	optional := pe.OptionalHeader64{
-		Magic: 0x20b, ImageBase: 0x180000000, SectionAlignment: page, FileAlignment: page,
+		Magic: 0x20b, ImageBase: imageBase, SectionAlignment: page, FileAlignment: page,
 		SizeOfImage: uint32(len(data)), SizeOfHeaders: page, NumberOfRvaAndSizes: 16,
 	}
 	optional.DataDirectory[pe.IMAGE_DIRECTORY_ENTRY_IMPORT] = imports

@@ -133,11 +133,7 @@ func (l Library) addGPUCode(img *image) {
 	case len(l.Bundles) > 0:
 		img.data = align(img.data, page)
 		var section []byte
-		for _, bundle := range l.Bundles {
-			section = align(section, page)
-			wrappers = pack(wrappers, []byte("FPIH"), uint32(1), uint64(len(img.data)+len(section)), uint64(0))
-			section = append(section, bundle...)
-		}
+		section, wrappers = bundleSections(l.Bundles, uint64(len(img.data)))
 		img.add(".hip_fatbin", elf.SHT_PROGBITS, page, section)
 	}
 	if wrappers != nil {
@@ -146,6 +142,16 @@ func (l Library) addGPUCode(img *image) {
 	if l.NVIDIA {
 		img.add(".nv_fatbin", elf.SHT_PROGBITS, 8, pack(nil, uint32(0xba55ed50), uint16(1), uint16(16), uint64(0)))
 	}
+}
+
+// bundleSections returns the section of some bundles, which is loaded at an address, and that of their wrappers.
+func bundleSections(bundles [][]byte, address uint64) (section, wrappers []byte) {
+	for _, bundle := range bundles {
+		section = align(section, page)
+		wrappers = pack(wrappers, []byte("FPIH"), uint32(1), address+uint64(len(section)), uint64(0))
+		section = append(section, bundle...)
+	}
+	return section, wrappers
 }
 
 func (l Library) dynamicTable(img *image) []byte {
