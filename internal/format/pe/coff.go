@@ -1,7 +1,8 @@
 // Package pe reads Windows binaries: COFF objects, and the PE files (DLLs and programs) that are linked from them.
 //
 // [OpenObject] and [OpenLinked] read the COFF header, which both kinds share. The sections, the optional
-// header and the imports are each read only when they are asked for.
+// header and the imports are each read only when they are asked for. An [Image] also tells what a tool
+// must know to shorten a section: what points into it, and which fields hold offsets in the file.
 //
 // debug/pe is not used. It rejects objects built with /bigobj, and knows nothing of delay-loaded imports.
 // It also reads every symbol, string and relocation before it returns. For an object of 2.7 MB with
@@ -65,6 +66,8 @@ type File struct {
 	sectionsAt, sectionCount uint64
 	// stringsAt is the offset of the string table, which holds the long section names, or 0.
 	stringsAt uint64
+	// header is the COFF header. It is nil for an object built with /bigobj.
+	header []byte
 }
 
 // IsObject reports whether a file that starts with head is a COFF object. The format has no magic
@@ -113,6 +116,7 @@ func parseHeader(contents saferead.Extent, header []byte, offset uint64) *File {
 		Machine:      le.Uint16(header),
 		DLL:          le.Uint16(header[characteristicsAt:])&flagDLL != 0,
 		contents:     contents,
+		header:       header,
 		optionalAt:   offset + headerSize,
 		optionalSize: uint64(le.Uint16(header[optionalSizeAt:])),
 		sectionCount: uint64(le.Uint16(header[sectionCountAt:])),

@@ -23,8 +23,8 @@ type importLayout struct {
 }
 
 var importLayouts = [...]importLayout{
-	{directory: 1, rowSize: 20, nameAt: 12}, // IMAGE_IMPORT_DESCRIPTOR
-	{directory: 13, rowSize: 32, nameAt: 4}, // IMAGE_DELAYLOAD_DESCRIPTOR
+	{directory: directoryImports, rowSize: 20, nameAt: 12},     // IMAGE_IMPORT_DESCRIPTOR
+	{directory: directoryDelayImports, rowSize: 32, nameAt: 4}, // IMAGE_DELAYLOAD_DESCRIPTOR
 }
 
 // ReadImports returns the DLLs that a binary loads at start-up, and then the delay-loaded ones.
@@ -32,7 +32,7 @@ var importLayouts = [...]importLayout{
 func ReadImports(header OptionalHeader, memory saferead.Memory) ([]string, error) {
 	var names []string
 	for _, layout := range importLayouts {
-		table := header.directoryAddress(layout.directory)
+		table, _ := header.directory(layout.directory)
 		if table == 0 {
 			continue
 		}

@@ -54,8 +54,12 @@ type OptionalHeader struct {
 	WordSize int
 	// ImageBase is the address that the binary was linked to be loaded at.
 	ImageBase uint64
+	// data is the whole header.
+	data []byte
 	// directories is the table of data directories: an address and a size for each of the loader's tables.
 	directories []byte
+	// directoriesAt is the table's offset in the header.
+	directoriesAt uint64
 }
 
 // The layout of the optional header. It ends with the number of data directories, and then those.
@@ -63,8 +67,27 @@ const (
 	magic32, imageBaseAt32, directoriesAt32 = 0x10b, 28, 96
 	magic64, imageBaseAt64, directoriesAt64 = 0x20b, 24, 112
 
+	initializedSizeAt  = 8
+	entryPointAt       = 16
+	sectionAlignmentAt = 32
+	fileAlignmentAt    = 36
+	headersSizeAt      = 60
+	checksumAt         = 64
+	loaderFlagsAt      = 70 // DllCharacteristics
+
 	directorySize  = 8
 	maxDirectories = 16 // the loader ignores more
+)
+
+// Indexes of data directories.
+const (
+	directoryExports      = 0
+	directoryImports      = 1
+	directoryCertificates = 4 // the only one that holds an offset in the file, not an address
+	directoryRelocations  = 5
+	directoryDebug        = 6
+	directoryDelayImports = 13
+	directoryCLR          = 14
 )
 
 // ReadOptionalHeader reads the optional header of a linked binary.
@@ -91,23 +114,23 @@ func (f *File) ReadOptionalHeader() (OptionalHeader, error) {
 		// The section table follows, so it too would be read from the wrong offset.
 		return OptionalHeader{}, errors.New("corrupt: the PE header is too short for its data directories")
 	}
-	h.directories = rest[:size]
+	h.data, h.directories, h.directoriesAt = data, rest[:size], uint64(directoriesAt)
 	return h, nil
 }
 
-// directoryAddress returns the relative address of one of the loader's tables, or 0 if there is none.
-func (h OptionalHeader) directoryAddress(index int) uint64 {
-	if len(h.directories) < (index+1)*directorySize {
-		return 0
+// directory returns the relative address and the size of one of the loader's tables, or zeros if there is none.
+func (h OptionalHeader) directory(index int) (address, size uint64) {
+	at := index * directorySize
+	if len(h.directories) < at+directorySize || field32(h.directories, at) == 0 {
+		return 0, 0
 	}
-	return field32(h.directories, index*directorySize)
+	return field32(h.directories, at), field32(h.directories, at+4)
 }
 
 // LacksRelocations reports whether the header points to base relocations that lie in no section.
 // Linkers put them after the code and data, so they are lost when the section table is shortened.
 func (h OptionalHeader) LacksRelocations(memory saferead.Memory) bool {
-	const directory = 5 // IMAGE_DIRECTORY_ENTRY_BASERELOC
-	address := h.directoryAddress(directory)
+	address, _ := h.directory(directoryRelocations)
 	if address == 0 {
 		return false
 	}

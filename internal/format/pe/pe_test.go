@@ -54,12 +54,15 @@ func readLinked(data []byte) (l linkedFile, err error) {
 func sectionsOf(file *stdpe.File) []pe.Section {
 	var sections []pe.Section
 	for _, s := range file.Sections {
-		size := s.Size
+		size, memorySize := s.Size, s.Size
 		if file.OptionalHeader != nil {
-			size = min(size, s.VirtualSize)
+			size, memorySize = min(size, s.VirtualSize), s.VirtualSize
 		}
 		sections = append(sections, pe.Section{
 			Name: s.Name, Address: uint64(s.VirtualAddress), Offset: uint64(s.Offset), Size: uint64(size),
+			RawSize: uint64(s.Size), MemorySize: uint64(memorySize),
+			Executable: s.Characteristics&stdpe.IMAGE_SCN_MEM_EXECUTE != 0,
+			Writable:   s.Characteristics&stdpe.IMAGE_SCN_MEM_WRITE != 0,
 		})
 	}
 	return sections

@@ -16,7 +16,13 @@ const (
 	virtualAddressAt = 12
 	rawSizeAt        = 16
 	rawDataAt        = 20
+	relocationsAt    = 24
+	lineNumbersAt    = 28
+	sectionFlagsAt   = 36
 	sectionRowSize   = 40
+
+	flagExecutable = 0x20000000
+	flagWritable   = 0x80000000
 )
 
 // Section is a row of the section table.
@@ -26,6 +32,16 @@ type Section struct {
 	Address uint64
 	// Offset and Size give the section's bytes in the file. Offset is 0 if the file holds none of them.
 	Offset, Size uint64
+	// RawSize is Size with the padding that follows in the file.
+	RawSize uint64
+	// MemorySize is the size once loaded. What exceeds Size is filled with zeros.
+	MemorySize           uint64
+	Executable, Writable bool
+}
+
+// Contains reports whether a relative address lies in the section.
+func (s Section) Contains(address uint64) bool {
+	return address >= s.Address && address-s.Address < s.MemorySize
 }
 
 // ReadSections reads the section table.
@@ -43,15 +59,19 @@ func (f *File) ReadSections() ([]Section, error) {
 		if bytes.Count(row, []byte{0}) == sectionRowSize {
 			return nil, errors.New("corrupt: the section table holds zeros")
 		}
+		rawSize, flags := field32(row, rawSizeAt), field32(row, sectionFlagsAt)
 		s := Section{
 			Name:    name,
 			Address: field32(row, virtualAddressAt),
 			Offset:  field32(row, rawDataAt),
-			Size:    field32(row, rawSizeAt),
+			Size:    rawSize, RawSize: rawSize, MemorySize: rawSize,
+			Executable: flags&flagExecutable != 0,
+			Writable:   flags&flagWritable != 0,
 		}
 		virtualSize := field32(row, virtualSizeAt)
 		if f.linked && virtualSize != 0 {
 			s.Size = min(s.Size, virtualSize) // the size in the file is rounded up
+			s.MemorySize = virtualSize
 		}
 		sections = append(sections, s)
 	}
