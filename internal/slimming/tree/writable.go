@@ -1,0 +1,135 @@
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+)
+
+const (
+	ownerWrite = 0o200
+	othersRead = 0o004
+	// What is being written is private until it has the old one's owner and mode.
+	privateFile = 0o600
+	privateDir  = 0o700
+)
+
+// foresee fails for what would stop the changes halfway.
+// It returns the read-only directories that the user has to make writable for them.
+func (a *applier) foresee(changes []Change) (readOnly []string, err error) {
+	seen := map[string]bool{}
+	for _, change := range changes {
+		for _, name := range a.namesOf(change) {
+			if dir := path.Dir(name); !seen[dir] {
+				seen[dir] = true
+				if a.listed[dir] == nil {
+					return nil, a.failed("write in", dir, fs.ErrNotExist)
+				}
+				if err := checkWritable(a.path(dir)); err != nil {
+					if !errors.Is(err, fs.ErrPermission) || !isOwnReadOnly(a.listed[dir]) {
+						return nil, a.failed("write in", dir, err)
+					}
+					readOnly = append(readOnly, dir)
+				}
+			}
+			if err := a.checkReplaceable(name, change.Contents != nil); err != nil {
+				return nil, a.failed("change", name, err)
+			}
+		}
+	}
+	return readOnly, nil
+}
+
+func isOwnReadOnly(dir fs.FileInfo) bool { return isOwn(dir) && dir.Mode()&ownerWrite == 0 }
+
+// isOwn reports whether the user has an owner's rights to a file. Windows has no user IDs.
+func isOwn(info fs.FileInfo) bool { return os.Geteuid() <= 0 || inodeOf(info).user == os.Geteuid() }
+
+func (a *applier) checkReplaceable(name string, isRewrite bool) error {
+	old, dir := a.listed[name], a.listed[path.Dir(name)]
+	if err := checkListed(a.root, name, old); err != nil || old == nil {
+		return err
+	}
+	switch {
+	case dir.Mode()&fs.ModeSticky != 0 && !isOwn(old) && !isOwn(dir):
+		return errors.New("it belongs to another user, and its directory is sticky")
+	case isRewrite && !isOwn(old) && old.Mode()&othersRead == 0:
+		return errors.New("it belongs to another user, who might not be able to read a new file of yours")
+	case isRewrite && os.Geteuid() > 0 && hasCapabilities(a.path(name)):
+		return errors.New("it has file capabilities, which only root can give to the new file")
+	}
+	return checkAttributes(a.path(name))
+}
+
+// checkListed fails unless a name is as it was listed, or is still free if listed is nil.
+func checkListed(dir *os.Root, name string, listed fs.FileInfo) error {
+	now, err := dir.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && listed == nil:
+		return nil
+	case errors.Is(err, fs.ErrNotExist), err == nil && (listed == nil || !unchanged(listed, now)):
+		return ErrChanged
+	}
+	return err
+}
+
+// readOnlyDirs are the directories that are writable only for the time of a run.
+// A note in the root lists them, so that the run after a killed one makes them read-only again.
+type readOnlyDirs struct {
+	root  *os.Root
+	note  string
+	names []string
+}
+
+func (a *applier) makeWritable(names []string) (*readOnlyDirs, error) {
+	dirs := &readOnlyDirs{root: a.root}
+	if len(names) == 0 {
+		return dirs, nil
+	}
+	if checkWritable(a.Root) != nil && isOwnReadOnly(a.listed["."]) {
+		if err := dirs.setWritable(".", true); err != nil {
+			return nil, a.failed("write in", ".", err)
+		}
+		if !slices.Contains(names, ".") {
+			names = append(names, ".")
+		}
+	}
+	dirs.note, dirs.names = temporaryName(readOnlyNote), names
+	_ = a.root.WriteFile(dirs.note, formatNote(names), privateFile) // a full disk must not stop the deletions
+	for _, name := range names {
+		if err := dirs.setWritable(name, true); err != nil {
+			dirs.restore()
+			return nil, a.failed("write in", name, err)
+		}
+	}
+	return dirs, nil
+}
+
+func (d *readOnlyDirs) restore() {
+	if d.note == "" {
+		return
+	}
+	for _, name := range d.names {
+		if name != "." {
+			_ = d.setWritable(name, false) // it may have been deleted
+		}
+	}
+	_ = d.root.Remove(d.note)
+	if slices.Contains(d.names, ".") {
+		_ = d.setWritable(".", false)
+	}
+}
+
+func (d *readOnlyDirs) setWritable(name string, writable bool) error {
+	info, err := d.root.Lstat(name)
+	if err != nil || !info.IsDir() {
+		return err
+	}
+	mode := info.Mode() &^ ownerWrite
+	if writable {
+		mode |= ownerWrite
+	}
+	return d.root.Chmod(name, mode)
+}

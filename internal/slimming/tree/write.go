@@ -1,0 +1,137 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"github.com/gfxkit/gfxkit/internal/format/splice"
+)
+
+// writer fills new files.
+type writer struct {
+	*Tree
+	progress Progress
+	// inPlace makes it an error to lose an extended attribute, as the old file will be gone.
+	inPlace bool
+}
+
+// write gives an empty file the contents, owner, extended attributes and mode that a name is to have.
+// dir holds the old file. A nil change copies it.
+func (w writer) write(ctx context.Context, file *os.File, dir *os.Root, name string, change *Change) error {
+	listed := w.listed[name]
+	var old *os.File
+	if listed != nil {
+		var err error
+		if old, err = openListed(dir, path.Base(name), listed); err != nil {
+			return err
+		}
+		defer release(old)
+	}
+	if err := w.fill(ctx, file, old, name, change); err != nil {
+		return err
+	}
+	if listed == nil { // a new file is as readable as its directory, whatever the umask
+		parent := w.listed[path.Dir(name)]
+		return w.setMetadata(file, nil, parent, parent.Mode()&0o644)
+	}
+	if err := stillAsListed(old, listed); err != nil {
+		return err
+	}
+	return w.setMetadata(file, old, listed, listed.Mode())
+}
+
+func (w writer) fill(ctx context.Context, file, old *os.File, name string, change *Change) error {
+	if change == nil {
+		return copyContents(ctx, file, old, w.listed[name], w.progress.of(name))
+	}
+	if err := change.Contents.Write(ctx, file, old, w.progress.of(name)); err != nil {
+		return err
+	}
+	if change.Verify != nil {
+		if err := change.Verify(ctx, old, file); err != nil {
+			return fmt.Errorf("the new file failed verification: %w", err)
+		}
+	}
+	return ctx.Err()
+}
+
+// copyContents copies a file, and leaves out its holes.
+func copyContents(ctx context.Context, file, old *os.File, info fs.FileInfo, progress func(int64)) error {
+	copyRange := func(start, end int64) error {
+		var list splice.List
+		list.Copy(start, end-start)
+		return list.Write(ctx, file, old, progress)
+	}
+	size := info.Size()
+	if !inodeOf(info).isSparse {
+		return copyRange(0, size)
+	}
+	for done := int64(0); done < size; {
+		start, end := nextData(old, done, size)
+		progress(start - done)
+		if _, err := file.Seek(start, io.SeekStart); err != nil {
+			return err
+		}
+		if err := copyRange(start, end); err != nil {
+			return err
+		}
+		done = end
+	}
+	return file.Truncate(size)
+}
+
+// setMetadata follows the only order that works: a new owner clears capabilities and the set-ID bits,
+// and a read-only mode forbids setting attributes. old is nil if there are no attributes to copy.
+func (w writer) setMetadata(file, old *os.File, owner fs.FileInfo, mode fs.FileMode) error {
+	if node := inodeOf(owner); file.Chown(node.user, node.group) != nil {
+		mode &^= fs.ModeSetuid
+		if file.Chown(-1, node.group) != nil {
+			mode &^= fs.ModeSetgid
+		}
+	}
+	if old != nil {
+		if w.inPlace {
+			dropInheritedACL(file)
+		}
+		if err := copyAttributes(file, old); err != nil && (w.inPlace || isFull(err)) {
+			return err
+		}
+	}
+	if err := file.Chmod(mode); err != nil && !isRefusal(err) {
+		return err
+	}
+	return nil
+}
+
+// isRefusal reports whether the user or the file system cannot set some metadata at all.
+func isRefusal(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
+}
+
+// modTime keeps the old time, which Python's byte code and build tools compare. A changed file of the same size
+// gets a later one, or rsync and caches would take it for the old file. Neither depends on the clock.
+func (w writer) modTime(name string, change *Change) time.Time {
+	const coarsestStep = 2 * time.Second // FAT's
+	old := w.listed[name]
+	switch {
+	case old == nil:
+		return w.listed[path.Dir(name)].ModTime()
+	case change != nil && change.Contents.Size() == old.Size():
+		return old.ModTime().Add(coarsestStep)
+	}
+	return old.ModTime()
+}
+
+// accessTime returns the zero time, which sets none, for a new file.
+func (w writer) accessTime(name string) time.Time {
+	if old := w.listed[name]; old != nil {
+		return accessTime(old)
+	}
+	return time.Time{}
+}
