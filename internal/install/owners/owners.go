@@ -47,7 +47,7 @@ func (f *Finder) owner(in *scope.Scope, name, soname string) inventory.Package {
 	site, _ := in.Packages.Locate(name)
 	finders := [...]func() inventory.Package{
 		func() inventory.Package { return root.FS.PackageOf(name) },
-		func() inventory.Package { return storeOwner(name) },
+		func() inventory.Package { return StoreOwner(name) },
 		func() inventory.Package { return f.wheelOwner(root, site, name) },
 		func() inventory.Package { return f.condaOwner(root, name) },
 		func() inventory.Package { return f.systemOwner(root, name, soname) },
@@ -134,8 +134,9 @@ func (f *Finder) commandPath(root *sysroot.Root, name string) string {
 	return ""
 }
 
-// storeOwner knows /nix/store/HASH-NAME-VERSION, and Spack's opt/spack/PLATFORM/…/NAME-VERSION-HASH.
-func storeOwner(name string) inventory.Package {
+// StoreOwner returns the package that a path names: /nix/store/HASH-NAME-VERSION,
+// or Spack's opt/spack/PLATFORM/…/NAME-VERSION-HASH.
+func StoreOwner(name string) inventory.Package {
 	const hashLength = 32
 	if _, rest, ok := strings.Cut(name, "/nix/store/"); ok {
 		dir, _, _ := strings.Cut(rest, "/")
