@@ -64,14 +64,17 @@ type binaryReader struct {
 	// hasCUDA is set once the binary has shown a sign of code for NVIDIA's GPUs, outside the containers in code.
 	hasCUDA bool
 	strings stringPlaces
+	// registered is filled if listsRegistered is set.
+	registered      []int64
+	listsRegistered bool
 }
 
 func readBinary(name string, contents saferead.Extent, format binaryFormat, opts Options) *File {
-	b := &binaryReader{name: name, code: opts.newOffloadReader()}
+	b := &binaryReader{name: name, code: opts.newOffloadReader(), listsRegistered: opts.Registrations}
 	readErr := format(b, contents)
 	bundles, entryErr := b.code.Finish()
 
-	f := &File{Host: b.host, Bundles: bundles, Loading: b.loading, Err: cmp.Or(readErr, entryErr)}
+	f := &File{Host: b.host, Bundles: bundles, Loading: b.loading, Registered: b.registered, Err: cmp.Or(readErr, entryErr)}
 	if b.hasCUDA || b.code.HasNVIDIA() {
 		if f.Host == nil {
 			f.Host = &Host{}

@@ -78,6 +78,11 @@ func (b *binaryReader) foundCode() bool { return len(b.code.Bundles()) > 0 || b.
 // followWrappers reads whatever the wrappers point to that has not been read yet.
 // This is also what tells a zeroed bundle from padding.
 func (b *binaryReader) followWrappers(linked *fatbin.Binary, wrappers []fatbin.Wrapper) error {
+	if b.listsRegistered {
+		if err := b.listRegistered(linked, wrappers); err != nil {
+			return err
+		}
+	}
 	alreadyRead := map[int64]bool{}
 	for _, bundle := range b.code.Bundles() {
 		if bundle.Container != inventory.OffloadBinary {
@@ -99,6 +104,25 @@ func (b *binaryReader) followWrappers(linked *fatbin.Binary, wrappers []fatbin.W
 		if err := b.followWrapper(linked, wrapper, alreadyRead); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// listRegistered notes where each wrapper points. A relocation overrides the value in the file.
+func (b *binaryReader) listRegistered(linked *fatbin.Binary, wrappers []fatbin.Wrapper) error {
+	relocated := slices.Clone(wrappers)
+	for i := range relocated {
+		relocated[i].Pointer = 0
+	}
+	if err := linked.ResolvePointers(relocated); err != nil {
+		return err
+	}
+	for i, wrapper := range wrappers {
+		contents, err := linked.Memory.From("a registered offload bundle", cmp.Or(relocated[i].Pointer, wrapper.Pointer))
+		if err != nil {
+			return err
+		}
+		b.registered = append(b.registered, contents.Start)
 	}
 	return nil
 }

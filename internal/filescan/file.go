@@ -13,6 +13,9 @@ type File struct {
 	// Bundles is the AMD GPU code, and Loading the way in which it reaches the runtime.
 	Bundles []inventory.Bundle
 	Loading inventory.Loading
+	// Registered has, for each wrapper of a linked binary, the offset of the bundle that it points to once loaded.
+	// It is nil unless it was asked for.
+	Registered []int64
 	// UsesTensile is set for a library that looks for a directory of Tensile's files.
 	UsesTensile bool
 

@@ -22,6 +22,8 @@ type Options struct {
 	// AllFiles reads for a listing of all code, and not for a verdict. It adds the code that
 	// no verdict needs and, unless Kernels is set too, leaves out Tensile's indexes.
 	AllFiles bool
+	// Registrations asks for [File.Registered], which takes reading all the relocations.
+	Registrations bool
 	// RandomAccess is set for a file on disk, where reading backwards costs nothing.
 	RandomAccess bool
 	// Reopen, if set, opens a file again by its name. The strings of a binary are then read only if they are needed.

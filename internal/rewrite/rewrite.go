@@ -104,7 +104,8 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 		return nil, nil //nolint:nilnil // nothing to remove
 	}
 	scanned := filescan.Read(r.name, r.file, r.file.Size, filescan.Options{AllFiles: true, RandomAccess: true})
-	if len(scanned.Bundles) == 0 && !kind.mustHaveBundles() {
+	// A corrupt library may have had bundles. A corrupt object would not be rewritten in any case.
+	if len(scanned.Bundles) == 0 && !kind.mustHaveBundles() && scanned.Loading != inventory.Linked {
 		return nil, nil //nolint:nilnil // nothing to remove
 	}
 	r.choose(scanned.Bundles)
@@ -159,10 +160,4 @@ func (w *watchedReader) firstError() error {
 		return *err
 	}
 	return nil
-}
-
-// Verify reads a file that was written from r.Contents. It fails unless the file registers
-// the old one's bundles in the same order, and every code object that was to be kept is in them, byte for byte.
-func (r *Result) Verify(ctx context.Context, old, written io.ReaderAt) error {
-	return ctx.Err()
 }

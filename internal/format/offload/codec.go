@@ -37,9 +37,14 @@ type codec struct {
 	buffer  []byte
 }
 
-var codecs = sync.Pool{New: func() any {
+var codecs sync.Pool
+
+func getCodec() *codec {
+	if c, ok := codecs.Get().(*codec); ok {
+		return c
+	}
 	return &codec{input: bufio.NewReaderSize(nil, streamio.BufferSize), buffer: make([]byte, streamio.BufferSize)}
-}}
+}
 
 // windowMemory is shared by all the files that are being worked on.
 var windowMemory = sync.OnceValue(func() *semaphore.Weighted { return semaphore.NewWeighted(windowBudget) })
@@ -61,7 +66,7 @@ func (c ccob) decompress(ctx context.Context, checkHash bool, use func(plain io.
 		return err
 	}
 	defer windowMemory().Release(share)
-	codec, _ := codecs.Get().(*codec)
+	codec := getCodec()
 	defer codecs.Put(codec)
 
 	stream, err := codec.decompressFrom(frame, c.method, window, c.plainSize)

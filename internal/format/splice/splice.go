@@ -7,9 +7,7 @@ package splice
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"io"
-	"os"
 	"slices"
 )
 
@@ -28,6 +26,8 @@ type piece struct {
 	offset int64
 }
 
+func (p piece) endsInOldAt(offset int64) bool { return p.from == nil && p.offset+p.size == offset }
+
 type zeros struct{}
 
 func (zeros) ReadAt(p []byte, _ int64) (int, error) {
@@ -43,10 +43,15 @@ func (l *List) Copy(offset, size int64) { l.CopyFrom(nil, offset, size) }
 
 // CopyFrom appends a range of other data, which must stay readable.
 func (l *List) CopyFrom(from io.ReaderAt, offset, size int64) {
-	if size > 0 {
-		l.pieces = append(l.pieces, piece{start: l.size, size: size, from: from, offset: offset})
-		l.size += size
+	if size <= 0 {
+		return
 	}
+	if last := len(l.pieces) - 1; from == nil && last >= 0 && l.pieces[last].endsInOldAt(offset) {
+		l.pieces[last].size += size
+	} else {
+		l.pieces = append(l.pieces, piece{start: l.size, size: size, from: from, offset: offset})
+	}
+	l.size += size
 }
 
 // Append appends data, which must not change afterwards.
@@ -134,29 +139,4 @@ func unexpectedEOF(err error) error {
 		return io.ErrUnexpectedEOF
 	}
 	return err
-}
-
-// Write writes the new file to w, and calls progress with the bytes of each step. It moves old's file offset.
-func (l *List) Write(ctx context.Context, w io.Writer, old *os.File, progress func(size int64)) error {
-	const step = 16 << 20 // between checks of ctx
-	for _, p := range l.pieces {
-		for done := int64(0); done < p.size; done += step {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			size := min(step, p.size-done)
-			var from io.Reader = io.NewSectionReader(p.from, p.offset+done, size)
-			if p.from == nil { // between two files, io.CopyN uses copy_file_range
-				if _, err := old.Seek(p.offset+done, io.SeekStart); err != nil {
-					return err
-				}
-				from = old
-			}
-			if _, err := io.CopyN(w, from, size); err != nil {
-				return unexpectedEOF(err)
-			}
-			progress(size)
-		}
-	}
-	return nil
 }
