@@ -12,6 +12,7 @@ import (
 const (
 	tagNull            = 0
 	tagNeeded          = 1
+	tagCallsSize       = 2 // DT_PLTRELSZ
 	tagStrings         = 5
 	tagSymbols         = 6
 	tagRelocations     = 7
@@ -19,7 +20,15 @@ const (
 	tagStringsSize     = 10
 	tagSoname          = 14
 	tagRPath           = 15
+	tagRel             = 17
+	tagCalls           = 23 // DT_JMPREL
 	tagRunPath         = 29
+	tagPackedSize      = 35 // DT_RELRSZ
+	tagPacked          = 36 // DT_RELR
+	tagCrel            = 0x40000026
+	tagAndroidRel      = 0x6000000f
+	tagAndroidRela     = 0x60000011
+	tagAndroidRelr     = 0x6fffe000
 	tagFlags1          = 0x6ffffffb
 	tagVerdef          = 0x6ffffffc
 	tagVerneed         = 0x6ffffffe
@@ -54,9 +63,12 @@ type dynamicTags struct {
 	strings                      optionalValue
 	stringsSize, symbols         uint64
 	relocations, relocationsSize uint64
+	calls, callsSize             uint64
+	packed, packedSize           uint64
 	verdef, verneed              uint64
 
-	flags1 uint64
+	flags1           uint64
+	otherRelocations bool
 }
 
 // optionalValue is the value of a tag that may be absent, and for which 0 is valid.
@@ -124,6 +136,16 @@ func (h *Header) parseDynamicTags(table []byte) dynamicTags {
 			tags.relocations = value
 		case tagRelocationsSize:
 			tags.relocationsSize = value
+		case tagCalls:
+			tags.calls = value
+		case tagCallsSize:
+			tags.callsSize = value
+		case tagPacked:
+			tags.packed = value
+		case tagPackedSize:
+			tags.packedSize = value
+		case tagRel, tagCrel, tagAndroidRel, tagAndroidRela, tagAndroidRelr:
+			tags.otherRelocations = true
 		case tagVerdef:
 			tags.verdef = value
 		case tagVerneed:

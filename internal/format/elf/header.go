@@ -31,6 +31,7 @@ const (
 const (
 	TypeRelocatable = 1
 	TypeExecutable  = 2
+	TypeShared      = 3
 	TypeCore        = 4
 )
 

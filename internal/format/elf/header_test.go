@@ -21,7 +21,10 @@ func TestTablesEqualThoseOfDebugELF(t *testing.T) {
 		}
 		for i, s := range want.Sections {
 			got := h.Section(data[int(h.Sections.Offset)+i*h.SectionSize():])
-			if got != (elf.Section{Name: got.Name, Type: uint32(s.Type), Link: s.Link, Address: s.Addr, Offset: s.Offset, Size: s.FileSize}) {
+			if got != (elf.Section{
+				Name: got.Name, Type: uint32(s.Type), Link: s.Link, Address: s.Addr, Offset: s.Offset, Size: s.FileSize,
+				Flags: uint64(s.Flags), Align: s.Addralign,
+			}) {
 				t.Errorf("%s: got %+v, want %+v", name, got, s.SectionHeader)
 			}
 		}
@@ -29,6 +32,7 @@ func TestTablesEqualThoseOfDebugELF(t *testing.T) {
 			got := h.Segment(data[int(h.Segments.Offset)+i*h.SegmentSize():])
 			if got != (elf.Segment{
 				Type: uint32(p.Type), Executable: p.Flags&stdelf.PF_X != 0, Writable: p.Flags&stdelf.PF_W != 0, Offset: p.Off, Address: p.Vaddr, Size: p.Filesz,
+				Flags: uint32(p.Flags), Readable: p.Flags&stdelf.PF_R != 0, PhysicalAddress: p.Paddr, MemorySize: p.Memsz, Align: p.Align,
 			}) {
 				t.Errorf("%s: got %+v, want %+v", name, got, p.ProgHeader)
 			}

@@ -12,14 +12,18 @@ const (
 	SegmentDynamic     = 2
 	SegmentInterpreter = 3
 	SegmentNote        = 4
+	SegmentTable       = 6          // PT_PHDR
 	SegmentStack       = 0x6474e551 // PT_GNU_STACK
+	SegmentRelro       = 0x6474e552 // PT_GNU_RELRO
 )
 
 // Segment is a row of the segment table (a program header). Size is the number of its bytes in the file.
 type Segment struct {
-	Type                  uint32
-	Executable, Writable  bool
-	Offset, Address, Size uint64
+	Type, Flags uint32
+	// These three are bits of Flags.
+	Readable, Writable, Executable     bool
+	Offset, Address, Size              uint64
+	PhysicalAddress, MemorySize, Align uint64
 }
 
 // SegmentSize returns the length of a row of the segment table.
@@ -27,24 +31,30 @@ func (h *Header) SegmentSize() int { return 8 + 6*h.WordSize }
 
 // Segment decodes a row of [Header.SegmentSize] bytes.
 func (h *Header) Segment(row []byte) Segment {
-	const flagExecutable, flagWritable = 1, 2
-	flagsAt := 4
+	const flagExecutable, flagWritable, flagReadable = 1, 2, 4
+	flagsAt, alignWord := 4, 6
 	if h.WordSize == 4 {
-		flagsAt = 24
+		flagsAt, alignWord = 24, 7
 	}
 	flags := h.Uint32(row[flagsAt:])
 	return Segment{
-		Type:       h.Uint32(row),
-		Executable: flags&flagExecutable != 0,
-		Writable:   flags&flagWritable != 0,
-		Offset:     h.Word(row, 1),
-		Address:    h.Word(row, 2),
-		Size:       h.Word(row, 4),
+		Type:            h.Uint32(row),
+		Flags:           flags,
+		Readable:        flags&flagReadable != 0,
+		Writable:        flags&flagWritable != 0,
+		Executable:      flags&flagExecutable != 0,
+		Offset:          h.Word(row, 1),
+		Address:         h.Word(row, 2),
+		PhysicalAddress: h.Word(row, 3),
+		Size:            h.Word(row, 4),
+		MemorySize:      h.Word(row, 5),
+		Align:           h.Word(row, alignWord),
 	}
 }
 
 // Values of [Section.Type].
 const (
+	SectionProgram        = 1 // SHT_PROGBITS
 	SectionSymbols        = 2
 	SectionStrings        = 3
 	SectionNote           = 7
@@ -52,10 +62,19 @@ const (
 	SectionDynamicSymbols = 11
 )
 
+// Bits of [Section.Flags].
+const (
+	SectionWritable    = 0x1
+	SectionLoaded      = 0x2
+	SectionCode        = 0x4
+	SectionThreadLocal = 0x400
+)
+
 // Section is a row of the section table (a section header). Name is an offset in the table of names.
 type Section struct {
 	Name, Type, Link      uint32
 	Address, Offset, Size uint64
+	Flags, Align          uint64
 }
 
 // SectionSize returns the length of a row of the section table.
@@ -71,6 +90,8 @@ func (h *Header) Section(row []byte) Section {
 		Offset:  h.Word(words, 2),
 		Size:    h.Word(words, 3),
 		Link:    h.Uint32(words[4*h.WordSize:]),
+		Flags:   h.Word(words, 0),
+		Align:   h.Word(words[8:], 4),
 	}
 }
 

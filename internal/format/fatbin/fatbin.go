@@ -37,6 +37,9 @@ type Wrapper struct {
 	BundleIndex int
 }
 
+// PointerAddress returns where the wrapper's pointer itself is loaded.
+func (w Wrapper) PointerAddress() uint64 { return w.Address + pointerAt }
+
 // Binary is a linked library or program, for Linux or for Windows.
 type Binary struct {
 	Memory    saferead.Memory
@@ -141,7 +144,7 @@ func (b *Binary) ResolvePointers(wrappers []Wrapper) error {
 	unset := map[uint64]*uint64{}
 	for i := range wrappers {
 		if w := &wrappers[i]; w.Pointer == 0 {
-			unset[w.Address+pointerAt] = &w.Pointer
+			unset[w.PointerAddress()] = &w.Pointer
 		}
 	}
 	if len(unset) == 0 || b.Relocate == nil {
