@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -67,7 +68,7 @@ func (a *app) prepareForSignals(cmd *cobra.Command) {
 	if a.CatchSignals == nil {
 		return
 	}
-	writesFile := cmd.Flags().Changed("html") || cmd.Flags().Changed("output")
+	writesFile := slices.ContainsFunc([]string{"html", "output", "in-place"}, cmd.Flags().Changed)
 	if writesFile {
 		a.CatchSignals()
 	} else {
@@ -90,6 +91,7 @@ func commandsFor(args []string) []subcommand {
 		{"run", "Start here", (*app).runCommand},
 		{"inspect", "Software", (*app).inspectCommand},
 		{"plan", "Software", (*app).planCommand},
+		{"slim", "Software", (*app).slimCommand},
 		{"detect", "GPUs", (*app).detectCommand},
 		{"targets", "GPUs", (*app).targetsCommand},
 		{"kernels", "Kernels", (*app).kernelsCommand},

@@ -106,7 +106,7 @@ func (t *traversal) openArguments(args []string) (containers []*memfs.FS, names 
 // visitDisk visits paths on this machine, and returns the containers in them.
 func (t *traversal) visitDisk(names []string) (containers []*memfs.FS) {
 	disk := t.opener.disk
-	src := Source{FS: disk, Paths: names, Host: true, Environ: t.opener.opts.Environ}
+	src := Source{FS: changedDisk(t.ctx, disk), Paths: names, Host: true, Environ: t.opener.opts.Environ}
 	for _, name := range t.visitSource(src, memfs.Plain) {
 		contents, err := t.opener.openFound(t.ctx, name)
 		containers = append(containers, t.accept(disk.Display(name), contents, err)...)

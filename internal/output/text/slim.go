@@ -1,0 +1,233 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/slim"
+)
+
+// maxSlimRows is how many rows a list of files has, unless all are asked for.
+const maxSlimRows = 12
+
+// Slim prints what slimming saved or would save, by file and by target, or why it was refused.
+func (p *Printer) Slim(s *report.Slim, verbose bool) {
+	if len(s.Refusals) > 0 {
+		p.slimRefusals(s, verbose)
+		return
+	}
+	isSkipped := func(file slim.File) bool { return file.Action == slim.Skip }
+	changed := slices.DeleteFunc(slices.Clone(s.Files), isSkipped)
+	p.slimHeadline(s, len(changed) > 0)
+	if len(changed) > 0 {
+		p.blankLine()
+		p.table(slimFilesTable(changed, verbose))
+		p.blankLine()
+		p.table(slimTargetsTable(s))
+	}
+	if skipped := sliceutil.Filter(s.Files, isSkipped); len(skipped) > 0 {
+		p.blankLine()
+		p.line(caution(fmt.Sprintf("Skipped %s:", english.Count(len(skipped), "file"))))
+		p.skippedFiles(skipped, verbose)
+	}
+
+	if len(changed) > 0 || len(s.Warnings) > 0 || s.SystemBytes > 0 {
+		p.blankLine()
+	}
+	if s.SystemBytes > 0 {
+		p.note(fmt.Sprintf("--system also changes the package manager's files, and saves %s. An upgrade restores them.",
+			english.Bytes(s.SystemBytes)))
+	}
+	for _, warning := range s.Warnings {
+		p.note(warning)
+	}
+	if len(changed) > 0 {
+		p.slimEnding(s)
+	}
+}
+
+func (p *Printer) slimHeadline(s *report.Slim, changesFiles bool) {
+	gpus := english.List(s.GPUs, 0)
+	switch {
+	case changesFiles:
+		verb, saves := "Would slim", "saving"
+		if s.Applied {
+			verb, saves = "Slimmed", "saved"
+		}
+		saved := s.BytesBefore - s.BytesAfter
+		p.line(strong(fmt.Sprintf("%s %s for %s: from %s to %s, %s %s (%d%%)",
+			verb, s.Path, gpus, english.Bytes(s.BytesBefore), english.Bytes(s.BytesAfter),
+			saves, english.Bytes(saved), 100*saved/max(s.BytesBefore, 1))))
+	case len(s.Files) > 0:
+		p.line(strong(fmt.Sprintf("Nothing in %s can be removed for %s", s.Path, gpus)))
+	case len(s.Targets) == 0:
+		p.line(strong(fmt.Sprintf("Nothing to remove: no offload bundles or side files were found in %s", s.Path)))
+	default:
+		p.line(strong(fmt.Sprintf("Nothing to remove: %s has only code for %s", s.Path, gpus)))
+	}
+	if s.Applied && s.Output != "" {
+		p.line(plain("Wrote " + s.Output))
+	}
+}
+
+// slimRow is a rewritten file, or files that have an action, a directory and perhaps a reason in common.
+type slimRow struct {
+	slim.File
+	count int
+}
+
+// groupFiles merges the files for which key gives the same text. Such a row's path is their directory.
+func groupFiles(files []slim.File, key func(slim.File) string) []slimRow {
+	var rows []slimRow
+	index := map[string]int{}
+	for _, file := range files {
+		i, isKnown := index[key(file)]
+		if !isKnown {
+			index[key(file)] = len(rows)
+			rows = append(rows, slimRow{File: file, count: 1})
+			continue
+		}
+		row := &rows[i]
+		row.Path = filepath.Dir(file.Path)
+		row.count++
+		row.BytesBefore += file.BytesBefore
+		row.BytesAfter += file.BytesAfter
+	}
+	return rows
+}
+
+func (r slimRow) name() string {
+	if r.count == 1 {
+		return r.Path
+	}
+	return fmt.Sprintf("%s in %s", english.Count(r.count, "file"), r.Path)
+}
+
+// firstRows returns the rows to show, and the sum of the others.
+func firstRows(rows []slimRow, verbose bool) (shown []slimRow, rest slimRow) {
+	if verbose || len(rows) <= maxSlimRows {
+		return rows, rest
+	}
+	for _, row := range rows[maxSlimRows-1:] {
+		rest.count += row.count
+		rest.BytesBefore += row.BytesBefore
+		rest.BytesAfter += row.BytesAfter
+	}
+	return rows[:maxSlimRows-1], rest
+}
+
+func moreFilesText(count int) string {
+	return fmt.Sprintf("%s more files; -v lists all", english.Number(count))
+}
+
+func slimFilesTable(files []slim.File, verbose bool) *table {
+	rows := groupFiles(files, func(file slim.File) string {
+		if file.Action == slim.Delete && !verbose {
+			return filepath.Dir(file.Path)
+		}
+		return file.Path
+	})
+	slices.SortStableFunc(rows, func(a, b slimRow) int {
+		return cmp.Compare(b.BytesBefore-b.BytesAfter, a.BytesBefore-a.BytesAfter)
+	})
+	rows, rest := firstRows(rows, verbose)
+	t := &table{indent: "  ", rightAligned: []int{1, 2}}
+	t.faintRow("", "before", "after", "file")
+	for _, row := range rows {
+		t.plainRow(string(row.Action), english.Bytes(row.BytesBefore), english.Bytes(row.BytesAfter), row.name())
+	}
+	if rest.count > 0 {
+		t.faintRow("", english.Bytes(rest.BytesBefore), english.Bytes(rest.BytesAfter), moreFilesText(rest.count))
+	}
+	return t
+}
+
+func (p *Printer) skippedFiles(files []slim.File, verbose bool) {
+	rows, rest := firstRows(groupFiles(files, func(file slim.File) string {
+		if verbose {
+			return file.Path
+		}
+		return filepath.Dir(file.Path) + "\x00" + file.Reason
+	}), verbose)
+	for _, row := range rows {
+		p.linef("  %s: %s", row.name(), row.Reason)
+	}
+	if rest.count > 0 {
+		p.line(faint("  " + moreFilesText(rest.count)))
+	}
+}
+
+func slimTargetsTable(s *report.Slim) *table {
+	t := &table{indent: "  ", rightAligned: []int{1, 2}}
+	t.faintRow("target", "before", "after")
+	for _, total := range s.Targets {
+		var reasons []string
+		for _, kept := range s.Kept {
+			if string(kept.Target) == total.Name {
+				reasons = sliceutil.AppendUnique(reasons, keptText(kept))
+			}
+		}
+		t.plainRow(total.Name, english.Bytes(total.BytesBefore), english.Bytes(total.BytesAfter), english.Join(reasons, "; "))
+	}
+	return t
+}
+
+func keptText(kept slim.Kept) string {
+	switch kept.Reason {
+	case slim.KeepOwn:
+		return "kept"
+	case slim.KeepOverride:
+		return fmt.Sprintf("kept: %s loads it with an override", kept.GPU)
+	case slim.KeepRelative:
+		return fmt.Sprintf("kept: Debian's runtime loads it on %s", kept.GPU)
+	case slim.KeepOtherGPU:
+		return fmt.Sprintf("kept: without it, this machine's %s would make a kept GPU fail", kept.GPU)
+	}
+	return fmt.Sprintf("kept: %s loads it", kept.GPU)
+}
+
+// slimEnding says what to do next.
+func (p *Printer) slimEnding(s *report.Slim) {
+	switch {
+	case !s.Applied:
+		p.line(plain("Nothing was changed. --output PATH writes a slimmed copy. --in-place changes the files themselves."))
+		p.line(plain("--in-place cannot be undone: to use another GPU afterwards, reinstall the software" + reinstallColon(s)))
+	case s.Output == "":
+		p.line(plain("This cannot be undone. To use another GPU, reinstall the software" + reinstallColon(s)))
+	}
+	for _, command := range s.Reinstall {
+		p.line(plain("  " + command))
+	}
+}
+
+func reinstallColon(s *report.Slim) string {
+	if len(s.Reinstall) > 0 {
+		return ":"
+	}
+	return "."
+}
+
+func (p *Printer) slimRefusals(s *report.Slim, verbose bool) {
+	p.line(bad("REFUSED"), plain(fmt.Sprintf("  %s cannot be slimmed for %s. Nothing was changed.",
+		s.Path, english.List(s.GPUs, 0))))
+	p.blankLine()
+	shown := s.Refusals
+	if !verbose {
+		shown = shown[:min(len(shown), maxSlimRows)]
+	}
+	for _, refusal := range shown {
+		if refusal.Before == refusal.After {
+			p.linef("  %s: %s", refusal.Path, refusal.Cause)
+			continue
+		}
+		p.linef("  %s would go from %s to %s on %s: %s", refusal.Path, refusal.Before, refusal.After, refusal.GPU, refusal.Cause)
+	}
+	if more := len(s.Refusals) - len(shown); more > 0 {
+		p.line(faint(fmt.Sprintf("  %s more; -v lists all", english.Number(more))))
+	}
+}

@@ -1,0 +1,140 @@
+package slim
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/rewrite"
+	"github.com/gfxkit/gfxkit/internal/slimming/tree"
+	"github.com/gfxkit/gfxkit/internal/source"
+	"github.com/gfxkit/gfxkit/internal/source/archive"
+	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
+)
+
+// input is the software to slim: files on the disk, or the members of a wheel.
+// Its methods but stage and close are safe for concurrent use.
+type input interface {
+	entries() []tree.Entry
+	// scanPath is the argument for a scan. nameOf gives the entry for a path of its result, or false if that is outside.
+	scanPath() string
+	nameOf(scanned string) (string, bool)
+	// display returns an entry's path for people.
+	display(name string) string
+	// read calls use with an entry's contents.
+	read(name string, use func(io.ReaderAt) error) error
+	// rewrite is [rewrite.File] for a regular file. The inventory is that of the software.
+	rewrite(ctx context.Context, entry tree.Entry, opts rewrite.Options) (*rewrite.Result, error)
+	// stage prepares the changes of the entries, and leaves the software as it is.
+	stage(ctx context.Context, changes []tree.Change) (*staged, error)
+	close()
+}
+
+// staged is software that is ready to be judged and written.
+type staged struct {
+	// scanPath is the argument for a scan, in a context that went through wrap.
+	scanPath string
+	wrap     func(context.Context) context.Context
+	// changes are those of the job's disk.
+	changes []tree.Change
+	// warnings are sentences for the report.
+	warnings []string
+}
+
+func (j *job) openInput(_ context.Context) (input, error) {
+	files := &diskInput{Tree: j.disk, spelling: j.path}
+	if !j.disk.IsFile {
+		if vfs.PathExists(filepath.Join(j.disk.Root, oci.LayoutMarker)) {
+			return nil, archiveError(j.path)
+		}
+		return files, nil
+	}
+	head, err := vfs.ReadStart(files.scanPath(), filescan.HeadSize)
+	switch name := j.disk.Entries[0].Name; {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", j.path, err)
+	case archive.Sniff(name, []byte(head)):
+		return nil, archiveError(j.path)
+	}
+	return files, nil
+}
+
+// diskInput is a file or a directory.
+type diskInput struct {
+	*tree.Tree
+	// spelling is the path that the user gave.
+	spelling string
+}
+
+func (d *diskInput) entries() []tree.Entry { return d.Entries }
+
+func (d *diskInput) scanPath() string {
+	if d.IsFile {
+		return filepath.Join(d.Root, d.Entries[0].Name)
+	}
+	return d.Root
+}
+
+func (d *diskInput) nameOf(scanned string) (string, bool) {
+	relative, err := filepath.Rel(d.Root, scanned)
+	if err != nil || !filepath.IsLocal(relative) || (d.IsFile && scanned != d.scanPath()) {
+		return "", false
+	}
+	return filepath.ToSlash(relative), true
+}
+
+func (d *diskInput) display(name string) string {
+	if d.IsFile {
+		return d.spelling
+	}
+	// filepath.Join would remove a ".." that follows a link.
+	return strings.TrimRight(d.spelling, "/"+string(filepath.Separator)) + filepath.FromSlash("/"+name)
+}
+
+func (d *diskInput) read(name string, use func(io.ReaderAt) error) error {
+	file, err := d.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(file)
+}
+
+func (d *diskInput) rewrite(
+	ctx context.Context, entry tree.Entry, opts rewrite.Options,
+) (result *rewrite.Result, err error) {
+	file, err := d.Open(entry.Name)
+	if err != nil {
+		return &rewrite.Result{Skipped: unreadableText(err)}, nil
+	}
+	defer file.Close()
+	return rewrite.File(ctx, entry.Name, file, entry.Size, opts)
+}
+
+func (d *diskInput) stage(_ context.Context, changes []tree.Change) (*staged, error) {
+	root, err := vfs.DiskName(d.Root)
+	if err != nil {
+		return nil, err
+	}
+	pending := vfs.Changes{}
+	for _, change := range changes {
+		pending[path.Join(root, change.Name)] = change.Contents
+	}
+	for _, entry := range d.Entries {
+		name := path.Join(root, entry.Name)
+		if _, isChanged := pending[name]; !isChanged && entry.SameAs != "" {
+			if contents := pending[path.Join(root, entry.SameAs)]; contents != nil {
+				pending[name] = contents
+			}
+		}
+	}
+	wrap := func(ctx context.Context) context.Context { return source.WithChanges(ctx, pending) }
+	return &staged{scanPath: d.scanPath(), wrap: wrap, changes: changes}, nil
+}
+
+func (*diskInput) close() {}

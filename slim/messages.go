@@ -1,0 +1,82 @@
+package slim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/rewrite"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// maxListed is how many paths a warning names.
+const maxListed = 3
+
+func archiveError(path string) error {
+	return fmt.Errorf("%s: of archives, packages and images, only a wheel can be slimmed; "+
+		"unpack it and slim the directory, or slim an image in the step of its build that installs the software", path)
+}
+
+func unreadableText(err error) string {
+	return "it cannot be read: " + pathutil.UnwrapPathError(err).Error()
+}
+
+func ownedText(owner inventory.Package) string {
+	if owner.Name == "" {
+		return fmt.Sprintf("it belongs to a package of %s", owner.Manager)
+	}
+	return fmt.Sprintf("it belongs to %s's package %s", owner.Manager, owner.Name)
+}
+
+func deletedText(gpu string) string { return "it is only for " + gpu }
+
+func rewrittenText(result *rewrite.Result) string {
+	var removed []target.Processor
+	for id := range result.Removed {
+		removed = sliceutil.AppendUnique(removed, id.Processor)
+	}
+	slices.SortFunc(removed, target.Processor.Compare)
+	return "it holds code for " + english.List(removed, 0)
+}
+
+func noCodeText(gpu target.Processor, inv *inventory.Inventory) string {
+	var built []target.Processor
+	for _, install := range inv.Installs {
+		for i := range install.Parts {
+			for _, id := range install.Parts[i].Targets() {
+				built = sliceutil.AppendUnique(built, id.Processor)
+			}
+		}
+	}
+	slices.SortFunc(built, target.Processor.Compare)
+	text := fmt.Sprintf("it has no code that %s loads, so no GPU code would be left", gpu)
+	if len(built) > 0 {
+		text += "; it has code for " + english.List(built, 0)
+	}
+	return text
+}
+
+func alreadyFailsText(gpu *compat.GPU) string {
+	return fmt.Sprintf("The software fails on %s as it is, and slimming does not change that: %s.",
+		gpu.Target.Processor, gpu.Cause)
+}
+
+func signatureText(paths []string) string {
+	return fmt.Sprintf("A signature cannot survive slimming, so it is removed from %s. Sign %s again if you need one.",
+		english.List(paths, maxListed), english.Plural(len(paths), "the file", "the files"))
+}
+
+func hardLinksText(files int) string {
+	return fmt.Sprintf("%s %s hard links elsewhere, such as in the cache of uv or conda. "+
+		"Those keep the old contents, and the disk space is freed only when they are gone too.",
+		english.Count(files, "file"), english.Plural(files, "has", "have"))
+}
+
+func outsideText(paths []string, software string) string {
+	return fmt.Sprintf("The software also loads GPU code from outside %s, which is left as it is: %s.",
+		software, english.List(paths, maxListed))
+}
