@@ -48,6 +48,8 @@ type plannedFile struct {
 	lostSignature    bool
 }
 
+func (f *plannedFile) isChanged() bool { return f.action == Rewrite || f.action == Delete }
+
 // removesAllCode reports whether there is something to remove, and nothing to keep.
 func (p *plan) removesAllCode() bool {
 	hasNeeded := func(file plannedFile) bool { return len(file.needed) > 0 }
@@ -102,7 +104,7 @@ func (j *job) plan(ctx context.Context, before *baseline, rule *keep.Rule) (*pla
 
 // add records a file, and its change unless a system package manager owns it.
 func (p *planner) add(file plannedFile, change tree.Change) {
-	if file.action == Rewrite || file.action == Delete {
+	if file.isChanged() {
 		if owner, isOwned := p.ownerOf(file.Name); isOwned {
 			file.action, file.reason, file.owner = Skip, ownedText(owner), owner
 		} else {

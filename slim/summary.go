@@ -2,9 +2,11 @@ package slim
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -22,7 +24,7 @@ func (j *job) report(p *plan) *Report {
 		BytesAfter:  sizeAfter(j.disk.Entries, p.staged.changes),
 		Files:       []File{},
 		Targets:     p.targets(),
-		Reinstall:   []string{},
+		Reinstall:   j.reinstallCommands(p),
 		Warnings:    sliceutil.NonNil(j.warnings(p)),
 	}
 	for _, file := range p.files {
@@ -112,7 +114,7 @@ func (j *job) warnings(p *plan) []string {
 		if file.action == Rewrite && file.lostSignature {
 			signed = append(signed, j.input.display(file.Name))
 		}
-		if (file.action == Rewrite || file.action == Delete) && file.LinkedOutside && j.Output == "" {
+		if file.isChanged() && file.LinkedOutside && j.Output == "" {
 			linked = append(linked, file.Name)
 		}
 	}
@@ -139,4 +141,26 @@ func (j *job) partsOutside(inv *inventory.Inventory) []string {
 		}
 	}
 	return paths
+}
+
+// reinstallCommands returns the commands that restore the packages whose files are changed in place.
+func (j *job) reinstallCommands(p *plan) []string {
+	// A part is a file, or a directory of side files.
+	isChanged := map[string]bool{}
+	for _, file := range p.files {
+		for name := file.Name; file.isChanged() && !isChanged[name]; name = path.Dir(name) {
+			isChanged[name] = true
+		}
+	}
+	commands := []string{}
+	for _, install := range p.before.inventory.Installs {
+		var packages []inventory.Package
+		for _, part := range install.Parts {
+			if name, isInside := j.input.nameOf(part.Path); isInside && isChanged[name] {
+				packages = sliceutil.AppendUnique(packages, part.Owner)
+			}
+		}
+		commands = sliceutil.AppendUnique(commands, rocm.CommandsFor(install.OS, rocm.ReinstallCommand, packages).Lines...)
+	}
+	return commands
 }
