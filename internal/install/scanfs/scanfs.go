@@ -9,10 +9,12 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -48,8 +50,16 @@ func New(ctx context.Context, files vfs.FS, progress func(dir string)) *FS {
 // Cancelled reports whether the scan should stop.
 func (f *FS) Cancelled() bool { return f.ctx.Err() != nil }
 
-// ReadDir lists a directory, given by its real name.
-func (f *FS) ReadDir(realDir string) ([]vfs.Entry, error) { return f.files.ReadDir(realDir) }
+// ReadDir lists a directory, given by its real name. It leaves out the unfinished files of an interrupted
+// slim, which no program loads.
+func (f *FS) ReadDir(realDir string) ([]vfs.Entry, error) {
+	entries, err := f.files.ReadDir(realDir)
+	isTemporary := func(entry vfs.Entry) bool { return pathutil.IsTemporary(entry.Name) }
+	if slices.ContainsFunc(entries, isTemporary) {
+		entries = slices.DeleteFunc(slices.Clone(entries), isTemporary)
+	}
+	return entries, err
+}
 
 // Read returns what a file holds, given its real name. Failures are in the result's Err.
 func (f *FS) Read(realName string) *filescan.File {

@@ -158,9 +158,9 @@ func (a *applier) writeBeside(ctx context.Context, change Change, temporary stri
 	w := writer{Tree: a.Tree, progress: a.progress, inPlace: true}
 	if err = w.write(ctx, file, dir, change.Name, &change); err == nil {
 		err = dir.Chtimes(temporary, w.accessTime(change.Name), w.modTime(change.Name, &change))
-	}
-	if err == nil {
-		err = file.Sync()
+		if err == nil || isRefusal(err) {
+			err = file.Sync()
+		}
 	}
 	if closeErr := file.Close(); err == nil {
 		err = closeErr

@@ -3,6 +3,7 @@ package tree
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -20,12 +21,16 @@ func (t *Tree) CopyTo(ctx context.Context, destination string, changes []Change,
 	if err != nil {
 		return err
 	}
+	isOther := func(change Change) bool { return change.Contents == nil || t.listed[change.Name] == nil }
+	if t.IsFile && slices.ContainsFunc(changes, isOther) {
+		return failed("write", destination, errors.New("the copy of one file must be one file"))
+	}
 	root, err := os.OpenRoot(t.Root)
 	if err != nil {
 		return t.failed("read", ".", err)
 	}
 	defer release(root)
-	stage, err := newStage(resolved)
+	stage, err := newStage(resolved, t.IsFile)
 	if err != nil {
 		return failed("write", destination, err)
 	}
@@ -83,7 +88,10 @@ func (c *copier) isDeleted(name string) bool {
 }
 
 func (c *copier) staged(name string) string {
-	return filepath.Join(c.stage.dir, filepath.FromSlash(name))
+	if c.IsFile {
+		return c.stage.path
+	}
+	return filepath.Join(c.stage.path, filepath.FromSlash(name))
 }
 
 func (c *copier) failed(name string, err error) error { return c.Tree.failed("copy", name, err) }
@@ -188,7 +196,11 @@ func (c *copier) copyEntry(ctx context.Context, dir *os.Root, name string) error
 }
 
 func (c *copier) copyFile(ctx context.Context, dir *os.Root, name, target string) error {
-	file, err := createFile(target)
+	open := createFile
+	if c.IsFile {
+		open = func(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDWR, 0) }
+	}
+	file, err := open(target)
 	if err != nil {
 		return err
 	}
@@ -228,15 +240,15 @@ func (c *copier) finishDir(name, target string) error {
 func (c *copier) publish() error {
 	switch {
 	case c.IsFile:
-		return c.stage.publish(c.staged(c.Entries[0].Name))
+		return c.stage.publish()
 	case c.stage.isInside:
 		if err := c.stage.moveUp(); err != nil {
 			return err
 		}
 		return c.finishDir(".", c.stage.destination)
 	}
-	if err := c.finishDir(".", c.stage.dir); err != nil {
+	if err := c.finishDir(".", c.stage.path); err != nil {
 		return err
 	}
-	return c.stage.publish(c.stage.dir)
+	return c.stage.publish()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,7 +51,7 @@ func Lock(path string) (unlock func(), err error) {
 }
 
 // upwards yields an absolute path and each directory above it.
-func upwards(path string) func(yield func(string) bool) {
+func upwards(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for yield(path) && path != filepath.Dir(path) {
 			path = filepath.Dir(path)
@@ -78,10 +79,14 @@ func tidy(resolved string) error {
 		case isTemporaryFor(name, readOnlyNote):
 			notes = append(notes, name)
 		case isAbandoned(t.path(name), info):
-			if old := t.predecessor(name, info); old != "" {
+			if info.IsDir() {
+				doomed := path.Join(path.Dir(name), temporaryName("")) // as in removeLeftover
+				_ = root.Rename(name, doomed)
+				_ = root.RemoveAll(doomed)
+			} else if old := t.predecessor(name, info); old != "" {
 				_ = root.Rename(name, old)
 			} else {
-				_ = root.RemoveAll(name) // what stays is harmless
+				_ = root.Remove(name) // what stays is harmless
 			}
 		}
 	}

@@ -116,13 +116,21 @@ func copyAttributes(to, from *os.File) (firstErr error) {
 		if err == nil {
 			err = unix.Fsetxattr(target, name, value, 0)
 		}
-		// Where the policy forbids a label, as in a container, the file has the one that the policy wants.
-		isLabel := name == "security.selinux" && isRefusal(err)
-		if err != nil && !isLabel && firstErr == nil {
+		if err != nil && firstErr == nil && isLoss(name, err) {
 			firstErr = fmt.Errorf("its extended attribute %q cannot be kept: %w", name, err)
 		}
 	}
 	return firstErr
+}
+
+// isLoss reports whether it matters that an attribute could not be set.
+func isLoss(name string, err error) bool {
+	if name == "security.selinux" && isRefusal(err) { // as in a container: the policy has chosen the label
+		return false
+	}
+	// The other namespaces are a file system's own, such as Lustre's layout of a file.
+	namespace, _, _ := strings.Cut(name, ".")
+	return namespace == "user" || namespace == "system" || namespace == "security"
 }
 
 // sized calls a function that returns the size of its result if given no buffer.

@@ -103,7 +103,12 @@ func (w writer) setMetadata(file, old *os.File, owner fs.FileInfo, mode fs.FileM
 			return err
 		}
 	}
-	if err := file.Chmod(mode); err != nil && !isRefusal(err) {
+	err := file.Chmod(mode)
+	if !isRefusal(err) {
+		return err
+	}
+	// Some file systems have one mode for all files.
+	if now, statErr := file.Stat(); w.inPlace && (statErr != nil || now.Mode().Perm() != mode.Perm()) {
 		return err
 	}
 	return nil
@@ -114,15 +119,15 @@ func isRefusal(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
 }
 
-// modTime keeps the old time, which Python's byte code and build tools compare. A changed file of the same size
-// gets a later one, or rsync and caches would take it for the old file. Neither depends on the clock.
+// modTime keeps the old time, so that the result does not depend on the clock. A file that is replaced by
+// one of the same size gets a later time, or rsync and caches would take it for the old file.
 func (w writer) modTime(name string, change *Change) time.Time {
 	const coarsestStep = 2 * time.Second // FAT's
 	old := w.listed[name]
 	switch {
 	case old == nil:
 		return w.listed[path.Dir(name)].ModTime()
-	case change != nil && change.Contents.Size() == old.Size():
+	case w.inPlace && change.Contents.Size() == old.Size():
 		return old.ModTime().Add(coarsestStep)
 	}
 	return old.ModTime()
