@@ -52,6 +52,9 @@ func (l Library) Write(t testing.TB, path string) string {
 func (l Library) Bytes() []byte {
 	stack := l.stackSegment()
 	segments := 2 + len(stack)
+	if len(l.Bundles) > 0 && l.Kpack == nil {
+		segments++
+	}
 	img := &image{data: make([]byte, 64+segments*56), names: []byte{0}, sections: []elf.Section64{{}}}
 	if len(l.Strings) > 0 {
 		img.add(".rodata", elf.SHT_PROGBITS, 1, []byte(strings.Join(l.Strings, "\x00")+"\x00"))
@@ -73,10 +76,7 @@ func (l Library) Bytes() []byte {
 			Shoff: uint64(len(img.data)), Shentsize: 64,
 			Shnum: uint16(len(img.sections)), Shstrndx: uint16(len(img.sections) - 1),
 		},
-		elf.Prog64{
-			Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_W),
-			Filesz: loaded, Memsz: loaded, Align: page,
-		},
+		loadSegments(img.bundlesEnd, loaded),
 		elf.Prog64{
 			Type: uint32(elf.PT_DYNAMIC), Off: dynamicAt, Vaddr: dynamicAt,
 			Filesz: uint64(len(dynamic)), Memsz: uint64(len(dynamic)),
@@ -84,6 +84,21 @@ func (l Library) Bytes() []byte {
 		stack,
 	))
 	return pack(img.data, img.sections)
+}
+
+// loadSegments maps the file up to the end of its bundles read-only, as a linker does, and the rest writable.
+func loadSegments(bundlesEnd, end uint64) []elf.Prog64 {
+	load := func(flags elf.ProgFlag, start, end uint64) elf.Prog64 {
+		return elf.Prog64{
+			Type: uint32(elf.PT_LOAD), Flags: uint32(flags),
+			Off: start, Vaddr: start, Filesz: end - start, Memsz: end - start, Align: page,
+		}
+	}
+	data := load(elf.PF_R|elf.PF_W, bundlesEnd, end)
+	if bundlesEnd == 0 {
+		return []elf.Prog64{data}
+	}
+	return []elf.Prog64{load(elf.PF_R, 0, bundlesEnd), data}
 }
 
 // stackSegment returns PT_GNU_STACK, unless leaving it out says the same.
@@ -102,6 +117,7 @@ func (l Library) stackSegment() []elf.Prog64 {
 type image struct {
 	data, names []byte
 	sections    []elf.Section64
+	bundlesEnd  uint64
 }
 
 func (img *image) add(name string, kind elf.SectionType, alignment int, contents []byte) uint64 {
@@ -135,6 +151,7 @@ func (l Library) addGPUCode(img *image) {
 		var section []byte
 		section, wrappers = bundleSections(l.Bundles, uint64(len(img.data)))
 		img.add(".hip_fatbin", elf.SHT_PROGBITS, page, section)
+		img.bundlesEnd = uint64(len(img.data))
 	}
 	if wrappers != nil {
 		img.add(".hipFatBinSegment", elf.SHT_PROGBITS, 8, wrappers)
