@@ -110,7 +110,7 @@ func describeComponents(judged []judgedComponent) []Component {
 			Name: c.Name, Role: c.Role, Verdict: verdictOf(c.found.Verdict), Reason: reasonOf(&c.found),
 		}
 		if c.found.Verdict != loader.OK {
-			described[i].Cause = causeText(&c.found)
+			described[i].Cause = causeText(&c.found) + slimmedClause(&c.found.Cause)
 		}
 	}
 	return described

@@ -30,6 +30,9 @@ type preparedInstall struct {
 	components []component
 	// refusalNotes are the warnings on binaries that may not load.
 	refusalNotes []note
+	// slimmed is set if gfxkit removed code. originals then has each part that was needed as it was before.
+	slimmed   *inventory.Slimmed
+	originals map[*inventory.Part]loader.Part
 }
 
 // prepareInstalls returns at least one install.
@@ -69,6 +72,9 @@ func prepareInstall(install *inventory.Install, opts Options) *preparedInstall {
 	}
 	for i := range install.Parts {
 		p.software.Parts = append(p.software.Parts, loader.NewPart(&install.Parts[i]))
+	}
+	if p.slimmed = install.Slimmed(); p.slimmed != nil {
+		p.originals = map[*inventory.Part]loader.Part{}
 	}
 	p.addRefusals(opts)
 	return p
@@ -120,6 +126,7 @@ func (p *preparedInstall) osOn(machine device.Machine) target.OS {
 // judge runs the loader, and records the code that it found unread.
 func (s scenario) judge() loader.Result {
 	result := s.Judge()
+	s.blameSlimming(&result)
 	wanted := s.install.wanted
 	wanted.Targets = sliceutil.AppendUnique(wanted.Targets, result.Unread...)
 	wanted.Kernels = sliceutil.AppendUnique(wanted.Kernels, result.UnreadKernels...)
@@ -145,6 +152,7 @@ func (p *preparedInstall) describe(machines []device.Machine) Install {
 		Builds:   sliceutil.NonNil(p.Builds),
 		Skipped:  sliceutil.NonNil(p.Skipped),
 		Warnings: noteTexts(p.notes()),
+		Slimmed:  p.slimmed,
 	}
 	if p.software != nil {
 		install.Missing = sliceutil.NonNil(p.software.Missing)

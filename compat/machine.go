@@ -84,6 +84,9 @@ func (m *Machine) addInstall(o *outcome) {
 		}
 		gpu := describeGPU(s, result, i, components[i])
 		gpu.Fixes = fixes
+		if as := o.lostOverride(i); as != "" {
+			gpu.Slimmed, gpu.Cause = true, gpu.Cause+lostOverrideClause(s.install.slimmed, as)
+		}
 		m.GPUs = append(m.GPUs, gpu)
 		m.Verdict = worse(m.Verdict, gpu.Verdict)
 	}
@@ -107,7 +110,8 @@ func describeGPU(s scenario, result loader.Result, i int, components []judgedCom
 		SeenAs:     judged.Seen.Target,
 		Verdict:    verdictOf(judged.Verdict),
 		Reason:     reasonOf(&judged.Finding),
-		Cause:      gpuCauseText(&judged.Finding, components),
+		Cause:      gpuCauseText(&judged.Finding, components) + slimmedClause(&judged.Cause),
+		Slimmed:    judged.Slimmed != nil,
 		Fallback:   fallbacks[judged.Fallback],
 		Components: describeComponents(components),
 		Parts:      make([]Part, len(judged.Parts)),
@@ -132,6 +136,7 @@ func describePart(s scenario, part *loader.Part, found loader.Finding, gpu targe
 		Role:    part.Role,
 		Verdict: verdictOf(found.Verdict),
 		Reason:  reasonOf(&found),
+		Slimmed: found.Slimmed != nil,
 		Targets: part.Targets,
 	}
 	if found.Verdict == loader.OK {

@@ -31,7 +31,10 @@ func partText(f *loader.Finding, targets []target.ID) string {
 	// The list of targets says it all, unless some other file or bundle of the part has the processor.
 	hasProcessor := slices.ContainsFunc(targets, func(id target.ID) bool { return id.Processor == f.GPU.Processor })
 	listSuffices := f.Reason == loader.NotBuilt && f.IsNotBuilt() && !hasProcessor
-	if !listSuffices {
+	switch {
+	case f.Slimmed != nil:
+		clauses = append(clauses, slimmedPartCause(f))
+	case !listSuffices:
 		clauses = append(clauses, partCause(&f.Cause))
 	}
 	if f.FailedBundles > 0 {
@@ -44,9 +47,11 @@ func partText(f *loader.Finding, targets []target.ID) string {
 	}
 	switch {
 	case f.Verdict != loader.Fails && !f.Conditional:
-	case len(targets) == 0 && listSuffices:
+	case len(targets) == 0 && listSuffices && f.Slimmed == nil:
 		clauses = append(clauses, "has no code for any GPU")
 	case len(targets) == 0:
+	case f.Slimmed != nil:
+		clauses = append(clauses, "it still has "+english.Join(targets, ", "))
 	case f.Reason == loader.NotBuilt && !listSuffices:
 		clauses = append(clauses, "as a whole it is built for "+english.Join(targets, ", "))
 	default:
@@ -119,7 +124,7 @@ func softwareCause(c *loader.Cause) string {
 		}
 		return fmt.Sprintf("ROCm can load the GPU code of all %s parts", english.Number(c.Total))
 	case loader.PartsNotBuilt:
-		return fmt.Sprintf("%s %s not built for %s", partsText(c), english.Plural(len(c.Parts), "was", "were"), c.GPU)
+		return partsText(c) + " " + notBuiltText(c, len(c.Parts), c.GPU.Processor)
 	case loader.PartsFailByOtherGPU:
 		return partsText(c) + " will not load because of another GPU"
 	case loader.PartsFail:

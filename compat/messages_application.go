@@ -50,7 +50,7 @@ func whyLeftOut(c *loader.Cause) string {
 	case c.Reason == loader.ApplicationRefusesGPU:
 		return fmt.Sprintf("it does not accept %s", c.Processor)
 	case c.Name != "" && c.Underlying == loader.NotBuilt:
-		return fmt.Sprintf("%s's kernel directory was not built for %s", c.Name, c.Processor)
+		return fmt.Sprintf("%s's kernel directory %s", c.Name, notBuiltText(c, 1, c.Processor))
 	case c.Name != "":
 		return fmt.Sprintf("%s's kernel directory will not load on %s", c.Name, c.Processor)
 	}
@@ -93,8 +93,9 @@ func applicationNoteText(n *note) string {
 	library, rules := rocm.ApplicationOf(operands.installed)
 	switch operands.topic {
 	case topicLeavesOut:
-		return fmt.Sprintf("%s does not use %s: %s.",
-			library.Name, gpuText(operands.gpu), whyLeftOut(&operands.leftOut.Cause))
+		cause := &operands.leftOut.Cause
+		return fmt.Sprintf("%s does not use %s: %s%s.",
+			library.Name, gpuText(operands.gpu), whyLeftOut(cause), slimmedClause(cause))
 	case topicService:
 		return fmt.Sprintf("%s does not see a shell's variables, such as %s, unless that shell starts it. They go %s.",
 			library.Name, operands.variable, operands.installed.Settings)

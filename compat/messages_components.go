@@ -72,13 +72,13 @@ func componentPredicate(c *judgedComponent, count int) string {
 		return english.Plural(count, "is", "are") + " built for NVIDIA GPUs (CUDA)"
 	case f.Category == loader.CategoryOtherGPU:
 		return "will not load because of another GPU"
-	case f.Reason == loader.PartsFail && f.Worst == loader.NotBuilt && c.isOwnFault():
+	case f.Reason == loader.PartsFail && f.Worst == loader.NotBuilt && c.isOwnFault() && f.Slimmed == nil:
 		return fmt.Sprintf("%s not fully built for %s", english.Plural(count, "was", "were"), f.GPU)
 	case f.Reason != loader.PartsNotBuilt:
 		return "will not load"
 	case c.isOwnFault():
-		return fmt.Sprintf("%s not built for %s", english.Plural(count, "was", "were"), f.GPU)
+		return notBuiltText(&f.Cause, count, f.GPU.Processor)
 	default:
-		return fmt.Sprintf("%s a library that was not built for %s", english.Plural(count, "needs", "need"), f.GPU)
+		return english.Plural(count, "needs", "need") + " a library that " + notBuiltText(&f.Cause, 1, f.GPU.Processor)
 	}
 }

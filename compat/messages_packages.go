@@ -18,6 +18,8 @@ func commandsText(s *step) string {
 func reinstallText(s *step) string {
 	const belong = "that the missing files belong to"
 	switch {
+	case s.slimmed != nil:
+		return unslimText(s)
 	case len(s.Packages) == 0:
 		return "reinstall the " + english.Plural(len(s.Paths), "package ", "packages ") + belong
 	case len(s.Commands) == 0:
@@ -43,6 +45,9 @@ func packageRisks(s *step) []string {
 	var risks []string
 	if s.usesIndex {
 		risks = append(risks, "Use the package index that it came from: another may have a build for other GPUs.")
+	}
+	if s.slimmed != nil && s.slimmed.staysUnknown {
+		risks = append(risks, "The verdict is then unknown, as it was before slimming.")
 	}
 	if s.Kind == FixInstallLibraries && len(s.Commands) > 0 {
 		risks = append(risks, "The package on offer may be of another ROCm release, or lack this GPU: check again.")

@@ -2,7 +2,6 @@ package compat
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/loader"
@@ -82,7 +81,7 @@ func (p *proposal) add(s step) {
 	p.steps = slices.DeleteFunc(p.steps, func(earlier step) bool {
 		return len(earlier.Unset) == 1 && earlier.apply == nil && s.Env[earlier.Unset[0]] != ""
 	})
-	isRepeat := func(earlier step) bool { return earlier.root == s.root && reflect.DeepEqual(earlier.Step, s.Step) }
+	isRepeat := func(earlier step) bool { return isSameStep(earlier, s) }
 	if !slices.ContainsFunc(p.steps, isRepeat) {
 		p.steps = append(p.steps, s)
 	}

@@ -38,6 +38,8 @@ type Install struct {
 	Builds   []inventory.Build          `json:"builds"`
 	Skipped  []inventory.Skipped        `json:"skipped"`
 	Warnings []string                   `json:"warnings"`
+	// Slimmed is set if gfxkit removed the code of some GPUs.
+	Slimmed *inventory.Slimmed `json:"slimmed,omitempty"`
 }
 
 // Machine is the outcome for one machine, over all its GPUs and all installs.
@@ -87,6 +89,8 @@ type GPU struct {
 	// Reason identifies the cause for programs, and Cause words it for people.
 	Reason Reason `json:"reason"`
 	Cause  string `json:"cause"`
+	// Slimmed is set if slimming is among the causes. [Install.Slimmed] says for which GPUs.
+	Slimmed bool `json:"slimmed,omitzero"`
 	// Fallback is set if the application uses something else in place of ROCm on this GPU.
 	Fallback Fallback `json:"fallback,omitzero"`
 	// Error is the message that the user would see, if it is known.
@@ -121,6 +125,8 @@ type Part struct {
 	Reason  Reason         `json:"reason"`
 	// Cause follows the part's name in a sentence. It is "" for a part that passes.
 	Cause string `json:"cause"`
+	// Slimmed is set if slimming removed code that the part needs on this GPU.
+	Slimmed bool `json:"slimmed,omitzero"`
 	// Targets are those that the part holds any code for.
 	Targets []target.ID `json:"targets"`
 	// Note says why a part passes although it lacks some code for the GPU.

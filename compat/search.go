@@ -29,6 +29,15 @@ func newFixSearch(s scenario, result loader.Result, gpu int) *fixSearch {
 
 // findRemedies returns the remedies for one GPU of a result, the best first.
 func findRemedies(s scenario, result loader.Result, gpu int) []remedy {
+	found := searchRemedies(s, result, gpu)
+	if s.install.slimmed == nil || s.install.wantsOnlySettings() || result.GPUs[gpu].Verdict == loader.OK {
+		return found
+	}
+	return slimmedRemedies(s, result, gpu, found)
+}
+
+// searchRemedies takes the software as it is.
+func searchRemedies(s scenario, result loader.Result, gpu int) []remedy {
 	if result.GPUs[gpu].Verdict == loader.OK {
 		return nil
 	}

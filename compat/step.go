@@ -2,6 +2,7 @@ package compat
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
@@ -48,11 +49,15 @@ type step struct {
 	usesIndex   bool
 	refusal     refusalStep
 	application applicationStep
+	// slimmed is set if the step undoes slimming.
+	slimmed *slimmedStep
 }
 
 func setVariable(kind FixKind, name, value string) step {
 	return step{Step: Step{Kind: kind, Env: device.Env{name: value}}}
 }
+
+func isSameStep(a, b step) bool { return a.root == b.root && reflect.DeepEqual(a.Step, b.Step) }
 
 // remedy is a [Fix] that has not been worded yet.
 type remedy struct {

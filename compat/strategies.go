@@ -39,7 +39,7 @@ const (
 	FixJoinGroups FixKind = "join_groups"
 	// FixIsolateGPUs withholds the device files of GPUs from the program, as a container can.
 	FixIsolateGPUs FixKind = "isolate_gpus"
-	// FixReinstall restores the lost files of the parts in Paths.
+	// FixReinstall restores the parts in Paths, which lost files or were slimmed.
 	FixReinstall FixKind = "reinstall"
 	// FixInstallPackages installs Packages, which hold the GPU's code.
 	FixInstallPackages FixKind = "install_packages"

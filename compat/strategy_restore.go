@@ -86,6 +86,14 @@ func deviceWheel(part *inventory.Part, requirement string) inventory.Package {
 	return wheel
 }
 
+// supplierOf returns the package that holds a part's code for a processor.
+func supplierOf(part *inventory.Part, processor target.Processor) inventory.Package {
+	if part.Side == nil || part.Side.Package == "" {
+		return part.Owner
+	}
+	return deviceWheel(part, rocm.ForProcessor(part.Side.Package, processor))
+}
+
 // restoreOptionalFiles is restoreFiles for software that already runs.
 func restoreOptionalFiles(f *fixSearch) []remedy { return f.tryAlone(restoreSteps(f)...) }
 
@@ -123,11 +131,7 @@ func restoreSteps(f *fixSearch) []step {
 			continue
 		}
 		deleted = append(deleted, part.Path)
-		if part.Side.Package == "" {
-			broken = append(broken, part.Owner)
-		} else {
-			broken = append(broken, deviceWheel(part, rocm.ForProcessor(part.Side.Package, id.Processor)))
-		}
+		broken = append(broken, supplierOf(part, id.Processor))
 	}
 
 	var steps []step

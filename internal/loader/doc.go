@@ -19,6 +19,7 @@
 //
 // Some software departs from that. A binary may be refused before any of it (refusal.go), a library may leave
 // GPUs out of some bundles on purpose (partial.go), and an application may choose its GPUs (application.go).
+// Some has been slimmed (slimmed.go).
 //
 // # Unknowns
 //

@@ -106,6 +106,8 @@ type Cause struct {
 	SelectedFile string
 	// Degrades is the optional library whose feature is lost.
 	Degrades *rocm.Library
+	// Slimmed is set if slimming removed code that the GPU needs. Only [Scenario.BlameSlimming] sets it.
+	Slimmed *inventory.Slimmed
 	// Conditional is set for a part that fails only under some answers to the GPU's Questions.
 	Conditional bool
 	// Questions are the unknowns that decide a GPU's verdict.

@@ -31,15 +31,22 @@ func splitSpecial(classes []BundleClass, partial *rocm.PartialBuild) (ordinary, 
 	return ordinary, special
 }
 
-// processorsOf returns the processors that a bundle has machine code for. A generic target stands for its members.
+// processorsOf returns the processors that a bundle was built for, even if it was slimmed since.
+// A generic target stands for its members.
 func processorsOf(b *inventory.Bundle) []target.Processor {
 	var processors []target.Processor
-	for i := range b.Entries {
-		if p := b.Entries[i].Target.Processor; p.IsGeneric() {
+	add := func(id target.ID) {
+		if p := id.Processor; p.IsGeneric() {
 			processors = sliceutil.AppendUnique(processors, p.Members()...)
 		} else {
 			processors = sliceutil.AppendUnique(processors, p)
 		}
+	}
+	for i := range b.Entries {
+		add(b.Entries[i].Target)
+	}
+	for _, id := range removedFrom(b) {
+		add(id)
 	}
 	return processors
 }

@@ -23,6 +23,8 @@ type Part struct {
 	Special []BundleClass
 	// Library is the known library that the part is, or holds the kernels of.
 	Library *rocm.Library
+	// Slimmed is set if gfxkit removed some of its code.
+	Slimmed *inventory.Slimmed
 	// Refusal is set for a binary that cannot be loaded at all. Such a part has no code.
 	Refusal *inventory.Refusal
 }
@@ -42,6 +44,7 @@ func NewPart(part *inventory.Part) Part {
 		Classes: classify(part.Bundles),
 		Partial: rocm.PartialBuildOf(key),
 		Library: cmp.Or(rocm.LibraryOf(part.Side), rocm.LibraryWithKey(key)),
+		Slimmed: part.Slimmed(),
 	}
 	if prepared.Partial != nil && part.Side == nil && part.Loading == inventory.Linked {
 		prepared.Classes, prepared.Special = splitSpecial(prepared.Classes, prepared.Partial)
@@ -79,5 +82,5 @@ func loadsAlike(a, b *inventory.Bundle) bool {
 			return false
 		}
 	}
-	return true
+	return slices.Equal(removedFrom(a), removedFrom(b))
 }

@@ -41,6 +41,9 @@ func Check(subject string, c *report.Check) *Page {
 	}
 	for i := range c.Installs {
 		p.Notes = append(p.Notes, "Judged for "+report.DescribeRuntime(&c.Installs[i])+".")
+		if install := &c.Installs[i]; install.Slimmed != nil {
+			p.Notes = append(p.Notes, install.Root+" was "+install.Slimmed.String()+".")
+		}
 	}
 	p.Notes = append(p.Notes, "OK means that the software has code that ROCm loads on the GPU. It was not run.")
 	return p

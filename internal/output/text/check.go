@@ -68,6 +68,9 @@ func (s installSection) print() {
 	for _, warning := range s.install.Warnings {
 		s.p.note(warning)
 	}
+	if slimmed := s.install.Slimmed; slimmed != nil {
+		s.p.line(faint("This install was " + slimmed.String() + "."))
+	}
 	if s.check.DependsOnRuntime(s.install) {
 		s.p.line(faint("Judged for " + report.DescribeRuntime(s.install) + gpuSetText(s.check) + "."))
 	}

@@ -16,11 +16,15 @@ func (s installSection) coverage() {
 	}
 	switch {
 	case len(s.install.Covers) > 0:
-		headline("The software was built for these GPUs:")
+		verb := "was built for"
+		if s.install.Slimmed != nil {
+			verb = "still has code for"
+		}
+		headline("The software " + verb + " these GPUs:")
 		s.p.blankLine()
 		s.p.table(coverageTable(s.install.Covers))
 		s.p.blankLine()
-	case len(s.install.Builds) > 0:
+	case len(s.install.Builds) > 0 && s.install.Slimmed == nil:
 		headline(english.Capitalize(s.install.Builds[0].Reason) + ".")
 	case len(s.check.Problems) > 0:
 		headline("The software could not be read, so its targets are not known.")

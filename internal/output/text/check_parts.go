@@ -36,7 +36,11 @@ func (s installSection) parts(parts []compat.Part, otherPassing int) {
 			path = "…" + path[len(dir):]
 		}
 		cause := part.Cause
-		if cause == "" {
+		switch {
+		case cause != "":
+		case len(part.Targets) == 0 && s.install.Slimmed != nil:
+			cause = "has no code for any GPU"
+		default:
 			cause = "built for " + english.Join(part.Targets, ", ")
 		}
 		if part.Note != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -189,6 +190,14 @@ func listVersions(versions []int) string {
 	return english.List(names, 0)
 }
 
+// describeSlimming returns the note on a file that was slimmed, or "".
+func describeSlimming(file *listing.File) string {
+	if file.Slimmed == nil {
+		return ""
+	}
+	return english.Capitalize(file.Slimmed.String()) + ", so the code for other GPUs is gone"
+}
+
 // inspectNotes explains whatever in the listing is not code that is ready to run.
 func inspectNotes(l *report.Inspect, dir string) []string {
 	const maxPaths = 2
@@ -215,7 +224,14 @@ func inspectNotes(l *report.Inspect, dir string) []string {
 	addNote("Code for Mesa or PAL, which ROCm does not load",
 		func(f *listing.File) bool { return f.NotForROCm > 0 })
 	addNote("The GPU code is in separate files, and none of them was found",
-		func(f *listing.File) bool { return f.Side != "" && len(f.Targets) == 0 })
+		func(f *listing.File) bool { return f.Side != "" && len(f.Targets) == 0 && f.Slimmed == nil })
+	var slimmings []string
+	for i := range l.Files {
+		slimmings = sliceutil.AppendUnique(slimmings, describeSlimming(&l.Files[i]))
+	}
+	for _, note := range slimmings {
+		addNote(note, func(f *listing.File) bool { return describeSlimming(f) == note })
+	}
 	if len(l.Problems) > 0 {
 		unread := english.Count(len(l.Problems), "path")
 		notes = append(notes, "This list may be incomplete: "+unread+" could not be read in full.")

@@ -41,6 +41,8 @@ type File struct {
 	Bitcode    int    `json:"bitcode,omitzero"`
 	NotForROCm int    `json:"not_for_rocm,omitzero"`
 	Targets    []Code `json:"targets"`
+	// Slimmed is set if gfxkit removed the code of some GPUs.
+	Slimmed *inventory.Slimmed `json:"slimmed,omitempty"`
 }
 
 // CodeBytes returns the uncompressed size of all the file's GPU code.
@@ -71,6 +73,7 @@ func newFile(part *inventory.Part) File {
 		CodeObjectVersions:  []int{},
 		CompressionVersions: []int{},
 		Targets:             CodeOf(part),
+		Slimmed:             part.Slimmed(),
 	}
 	if part.Side != nil {
 		file.Side = part.Side.Kind

@@ -1,0 +1,147 @@
+package compat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/inventory"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// slimmedStep holds the operands of a step of the kind [FixReinstall] that undoes slimming.
+type slimmedStep struct {
+	// archives are the packages and images that hold the parts. No package manager can restore those.
+	archives []string
+	// staysUnknown is set if the original could not be judged either.
+	staysUnknown bool
+}
+
+// slimmedRemedies returns the remedies for a GPU of a slimmed install. They are those of the original,
+// each after a reinstall where it needs one. Of the remedies for the software as it is, only settings are kept:
+// nobody needs to build what a reinstall brings back.
+func slimmedRemedies(s scenario, result loader.Result, gpu int, asItIs []remedy) []remedy {
+	original := s.original()
+	before := original.judge()
+	now, was := &result.GPUs[gpu], &before.GPUs[gpu]
+
+	var found []remedy
+	if isGain(now, was) && was.Verdict.Runs() {
+		found = afterReinstall(s, gpu, remedy{})
+	} else {
+		for _, r := range searchRemedies(original, before, gpu) {
+			found = append(found, afterReinstall(s, gpu, r)...)
+		}
+		if isGain(now, was) && !slices.ContainsFunc(found, reinstallsSlimmed) {
+			found = append(afterReinstall(s, gpu, remedy{}), found...)
+		}
+	}
+	if !slices.ContainsFunc(found, reinstallsSlimmed) {
+		return asItIs
+	}
+	slices.SortStableFunc(found, func(a, b remedy) int {
+		return sliceutil.FalseFirst(a.kind != FixReinstall, b.kind != FixReinstall)
+	})
+
+	// To hide a GPU or unset a variable is less work, and no risk.
+	comesFirst := func(r remedy) bool {
+		return r.kind == FixHideGPUs || r.onlyPrerequisites && r.kind != FixApplicationSetting
+	}
+	remedies := sliceutil.Filter(asItIs, comesFirst)
+	for _, r := range slices.Concat(found, sliceutil.Filter(asItIs, func(r remedy) bool { return r.onlySettings() })) {
+		isListed := func(other remedy) bool { return slices.EqualFunc(r.steps, other.steps, isSameStep) }
+		if !slices.ContainsFunc(remedies, isListed) {
+			r.software = s.Software
+			remedies = append(remedies, r)
+		}
+	}
+	return remedies
+}
+
+// lostOverride returns the processor as which a failing GPU could run until slimming removed its code, or "".
+// It counts only an override that would have been recommended, and only if no other takes its place.
+func (o *outcome) lostOverride(gpu int) target.Processor {
+	judged := &o.result.GPUs[gpu]
+	if o.install.slimmed == nil || judged.Slimmed != nil || judged.Category != loader.CategoryBuild {
+		return ""
+	}
+	isRecommended := func(r remedy) bool {
+		return r.kind == FixOverride && r.onlySettings() && (o.install.wantsOnlySettings() || !r.isRisky())
+	}
+	if slices.ContainsFunc(o.remediesFor(gpu), isRecommended) {
+		return ""
+	}
+	original := o.original()
+	for _, r := range overrideProcessor(newFixSearch(original, original.judge(), gpu)) {
+		if isRecommended(r) && o.with(r.steps...).judge().GPUs[gpu].Slimmed != nil {
+			return r.steps[slices.IndexFunc(r.steps, func(s step) bool { return s.Kind == FixOverride })].Targets[0]
+		}
+	}
+	return ""
+}
+
+func reinstallsSlimmed(r remedy) bool { return r.steps[0].slimmed != nil }
+
+// isGain reports whether a GPU may run through ROCm with the removed code, and does better than without.
+func isGain(without, with *loader.GPUResult) bool {
+	if with.Fallback != 0 || !with.Verdict.Runs() && with.Verdict != loader.Unknown {
+		return false
+	}
+	return with.Verdict < without.Verdict || without.Verdict == loader.Limited && without.Slimmed != nil
+}
+
+// afterReinstall returns a remedy for the original as one for the slimmed software, or none if it does not pass there.
+func afterReinstall(s scenario, gpu int, r remedy) []remedy {
+	if slices.ContainsFunc(r.steps, cannotBeJudged) {
+		return []remedy{r}
+	}
+	without := s.with(r.steps...).judge()
+	if reinstall, ok := unslimStep(s, without); ok {
+		steps := slices.Concat([]step{reinstall}, r.steps)
+		if with := s.with(steps...).judge().GPUs[gpu]; isGain(&without.GPUs[gpu], &with) {
+			if with.Verdict == loader.Unknown {
+				steps[0].slimmed.staysUnknown, steps[0].risk = true, LowRisk
+			}
+			if r.kind != FixRebuild && !r.isRisky() {
+				r.kind = FixReinstall
+			}
+			return []remedy{{kind: r.kind, steps: steps}}
+		}
+	}
+	if len(r.steps) > 0 && without.GPUs[gpu].Verdict.Runs() {
+		return []remedy{r}
+	}
+	return nil
+}
+
+// unslimStep reinstalls the parts from which slimming removed code that some GPU of a result needs.
+func unslimStep(s scenario, result loader.Result) (step, bool) {
+	var indexes []int
+	var paths, archives []string
+	var packages []inventory.Package
+	for i := range result.GPUs {
+		gpu := &result.GPUs[i]
+		for p := range gpu.Parts {
+			if gpu.Parts[p].Slimmed == nil {
+				continue
+			}
+			part := s.Parts()[p].Part
+			indexes = append(indexes, p)
+			paths = append(paths, part.Path)
+			packages = append(packages, supplierOf(part, gpu.Seen.Target.Processor))
+			if archive, _, isMember := strings.Cut(part.Path, "!"); isMember {
+				archives = sliceutil.AppendUnique(archives, archive)
+			}
+		}
+	}
+	if len(archives) > 0 {
+		packages = nil
+	}
+	reinstall := reinstallStep(s, paths, packages)
+	reinstall.Paths = sliceutil.AppendUnique(nil, paths...)
+	reinstall.unsupplied = sliceutil.AppendUnique(nil, reinstall.unsupplied...)
+	reinstall.slimmed = &slimmedStep{archives: archives}
+	reinstall.apply = s.install.unslim(func(p int) bool { return slices.Contains(indexes, p) })
+	return reinstall, len(indexes) > 0
+}
