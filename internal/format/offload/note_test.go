@@ -1,0 +1,74 @@
+package offload_test
+
+import (
+	"bytes"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gfxkit/gfxkit/internal/format/offload"
+	"github.com/gfxkit/gfxkit/internal/format/splice"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+)
+
+func withNote(note string, targets ...string) []byte {
+	bundle := hiptest.BundleFor(targets...)
+	tableEnd := len(bytes.TrimRight(bundle[:offload.Alignment], "\x00"))
+	copy(bundle[tableEnd:offload.Alignment], note)
+	return bundle
+}
+
+func TestNotesAreUntrusted(t *testing.T) {
+	for note, want := range map[string]string{
+		"gfxkit-slim 1 for=gfx906,gfx1100 removed=gfx90a:xnack-,gfx11-generic": "&{[gfx906 gfx1100] " +
+			"[gfx90a:xnack- gfx11-generic]}",
+		"gfxkit-slim 1 for= removed=gfx1030":           "&{[] [gfx1030]}",
+		"gfxkit-slim 2 for=gfx1100 removed=gfx1030":    "<nil>",
+		"gfxkit-slim 1 for=gfx1100":                    "<nil>",
+		"gfxkit-slim 1 for=\x1b[2J removed=gfx1030":    "<nil>",
+		"gfxkit-slim 1 for=gfx1100 removed=$(reboot)":  "<nil>",
+		"gfxkit-slim 1 for=gfx1100, removed=gfx1030":   "<nil>",
+		"gfxkit-slim 1 for=gfx1100 removed=gfx1030 \n": "<nil>",
+	} {
+		for _, plain := range [][]byte{withNote(note, "gfx1100"), withNote(note)} {
+			for _, data := range [][]byte{plain, slices.Concat(plain, plain), hiptest.Compress(plain, 3)} {
+				f := readBytes(data, everything())
+				if f.Err != nil || fmt.Sprint(f.Bundles[len(f.Bundles)-1].Slimmed) != want {
+					t.Errorf("%q: got %+v; want %s", note, f, want)
+				}
+			}
+		}
+	}
+	endless := withNote("gfxkit-slim 1 for= removed="+strings.Repeat("a", offload.Alignment), "gfx1100")
+	if f := readBytes(endless, everything()); f.Err != nil || f.Bundles[0].Slimmed != nil {
+		t.Errorf("a note that runs into the code: got %+v", f)
+	}
+}
+
+func FuzzRepack(f *testing.F) {
+	plain := withNote("gfxkit-slim 1 for=gfx1100 removed=gfx906", "gfx1030", "gfx1100")
+	for _, seed := range [][]byte{plain, hiptest.Compress(plain, 1), hiptest.CompressZlib(plain, 2)} {
+		f.Add(seed)
+	}
+	removal := offload.Removal{IDs: map[string]bool{"hipv4-amdgcn-amd-amdhsa--gfx1030": true}}
+	seed := maphash.MakeSeed()
+	f.Fuzz(func(t *testing.T, data []byte) {
+		bundles, _ := offload.Split(extentOf(data))
+		for _, old := range bundles {
+			list, err := old.Repack(t.Context(), removal, &splice.Store{})
+			if err != nil || list == nil {
+				continue
+			}
+			repacked := testenv.Must(io.ReadAll(list.Reader(bytes.NewReader(data))))
+			want := testenv.Must(old.Digests(t.Context(), seed, removal.IDs))
+			got := testenv.Must(testenv.Must(offload.Open(extentOf(repacked))).Digests(t.Context(), seed, nil))
+			if !slices.Equal(got, want) {
+				t.Errorf("got %v, want %v", got, want)
+			}
+		}
+	})
+}
