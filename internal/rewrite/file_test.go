@@ -181,9 +181,9 @@ func TestSlimmedBundleIsAFreshOneWithANote(t *testing.T) {
 }
 
 func TestSequenceOfBundlesDoesNotDependOnTheCores(t *testing.T) {
-	tiny := tightBundle(hiptest.Entry{Label: "hip-amdgcn-amd-amdhsa--gfx900"}, hiptest.Entries(5, "gfx1100")[0])
-	bundles := [][]byte{noisyBundle("gfx1030"), noisyBundle("gfx1100"), tiny}
-	want := "[] for [gfx1100] without [gfx1030]; [gfx1100]; [gfx900 gfx1100]"
+	noHost := tightBundle(hiptest.Entries(5, "gfx900")...)
+	bundles := [][]byte{noisyBundle("gfx1030"), noisyBundle("gfx1100"), noHost}
+	want := "[] for [gfx1100] without [gfx1030]; [gfx1100]; [gfx900]"
 	for i := range 12 {
 		entries := noisyEntries(1000<<(i%8), "gfx1030", "gfx1100")
 		entries[1].Code = bytes.Repeat(entries[1].Code, 3)
@@ -197,7 +197,7 @@ func TestSequenceOfBundlesDoesNotDependOnTheCores(t *testing.T) {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 	if removed := slices.Collect(maps.Keys(result.Removed)); len(removed) != 1 {
-		t.Errorf("removed %v, though the bundle with gfx900 would have grown", removed)
+		t.Errorf("removed %v, though the bundle with gfx900 has stayed", removed)
 	}
 	runtime.GOMAXPROCS(5)
 	if together, _ := slimBytes(t, old, "gfx1100"); !bytes.Equal(alone, together) {
@@ -206,9 +206,9 @@ func TestSequenceOfBundlesDoesNotDependOnTheCores(t *testing.T) {
 }
 
 func TestTightBundlesStayTight(t *testing.T) {
-	one := tightBundle(noisyEntries(333, "gfx1030", "gfx1100")...)
+	one := tightBundle(noisyEntries(334, "gfx1030", "gfx1100")...)
 	slimmed, _ := slimBytes(t, bytes.Repeat(one, 3), "gfx1100")
-	want := 3 * (len(tightBundle(noisyEntries(333, "gfx1100")...)) + len("gfxkit-slim 1 for=gfx1100 removed=gfx1030\x00"))
+	want := 3 * (len(tightBundle(noisyEntries(334, "gfx1100")...)) + len("gfxkit-slim 1 for=gfx1100 removed=gfx1030\x00"))
 	if len(slimmed) != want {
 		t.Errorf("got %d bytes, want %d", len(slimmed), want)
 	}
@@ -249,8 +249,9 @@ func TestFilesThatAreSkipped(t *testing.T) {
 	compressed := hiptest.Compress(plain, 3)
 	library := hiptest.Library{Bundles: [][]byte{plain}}.Bytes()
 	object := editedBytes(library, 16, string(rune(elf.ET_REL)))
-	const lastOffsetAt = 32 + 24 + len("host-x86_64-unknown-linux-gnu-") + 24 + len("hipv4-amdgcn-amd-amdhsa--gfx1030")
-	overlapping := editedBytes(noisyBundle("gfx1030", "gfx1030"), lastOffsetAt, "\x00\x10")
+	const firstSizeAt = 32 + 24 + len("host-x86_64-unknown-linux-gnu-") + 8
+	overlapping := editedBytes(plain, firstSizeAt, "\x01\x20")
+	large := hiptest.Compress(hiptest.Bundle(noisyEntries(200_000, "gfx1030", "gfx1100")...), 3)
 	slimmed, _ := slimBytes(t, noisyBundle("gfx906", "gfx1030", "gfx1100"), "gfx1030", "gfx1100")
 	for name, c := range map[string]struct {
 		data   []byte
@@ -264,9 +265,9 @@ func TestFilesThatAreSkipped(t *testing.T) {
 		"a later note":             {bytes.Replace(slimmed, []byte("slim 1"), []byte("slim 2"), 1), "unknown bytes"},
 		"overlap":                  {overlapping, "overlap"},
 		"a wrong hash":             {editedBytes(compressed, 24, "12345678"), "hash"},
-		"changed code":             {editedBytes(compressed, 2000, "12345678"), "corrupt"},
+		"changed code":             {editedBytes(large, len(large)-2000, "12345678"), "corrupt"},
 		"version 1 among others":   {joinBundles(hiptest.Compress(plain, 1), plain), "version 1"},
-		"version 1 in a section":   {hiptest.DLL{Bundles: [][]byte{hiptest.Compress(plain, 1)}}.Bytes(), ""},
+		"version 1 in a section":   {hiptest.DLL{Bundles: [][]byte{hiptest.Compress(plain, 1)}}.Bytes(), "version 1"},
 		"no entry would be left":   {tightBundle(noisyEntries(5000, "gfx1030")...), "no smaller"},
 		"an object":                {object, "object file"},
 		"a static library":         {fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\n%s", "a.o/", len(object), object), "static"},

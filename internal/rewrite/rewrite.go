@@ -103,7 +103,7 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 	if kind == kindOther {
 		return nil, nil //nolint:nilnil // nothing to remove
 	}
-	scanned := filescan.Read(r.name, r.file, r.file.Size, filescan.Options{AllFiles: true, RandomAccess: true})
+	scanned := filescan.Read(r.name, r.file, r.file.Size, scanOptions())
 	// A corrupt library may have had bundles. A corrupt object would not be rewritten in any case.
 	if len(scanned.Bundles) == 0 && !kind.mustHaveBundles() && scanned.Loading != inventory.Linked {
 		return nil, nil //nolint:nilnil // nothing to remove
@@ -131,6 +131,12 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 		return nil, errNoSaving
 	}
 	return contents, nil
+}
+
+// scanOptions asks for the bundles alone. With Reopen, a binary's strings are left for a call that never comes.
+func scanOptions() filescan.Options {
+	reopen := func(string) (filescan.ReadAtCloser, error) { return nil, errors.ErrUnsupported }
+	return filescan.Options{AllFiles: true, RandomAccess: true, Reopen: reopen}
 }
 
 func (r *rewriter) advance(size int64) {

@@ -47,7 +47,8 @@ type bundlePair struct{ old, written int64 }
 
 // pairBundles matches the bundles of two files by their order, and by the wrappers that point to them.
 func pairBundles(old io.ReaderAt, oldSize int64, written io.ReaderAt, size int64) ([]bundlePair, error) {
-	opts := filescan.Options{AllFiles: true, RandomAccess: true, Registrations: true}
+	opts := scanOptions()
+	opts.Registrations = true
 	before, after := filescan.Read("", old, oldSize, opts), filescan.Read("", written, size, opts)
 	switch {
 	case before.Err != nil:

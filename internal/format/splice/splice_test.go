@@ -171,7 +171,7 @@ func TestStoreOverflowsIntoAFileWithoutAName(t *testing.T) {
 func TestStoreSaysWhatToDoWithoutRoom(t *testing.T) {
 	setTempDir(t, filepath.Join(t.TempDir(), "missing"))
 	readOnly := testenv.Must(os.Open(fileWith(t, nil).Name()))
-	for _, store := range []*Store{{inMemory: memoryLimit}, {inMemory: memoryLimit, file: readOnly}} {
+	for _, store := range []*Store{{OnDisk: true}, {OnDisk: true, file: readOnly}} {
 		_, err := store.Add(strings.NewReader("data"))
 		if !errors.As(err, new(*StoreError)) || !strings.Contains(err.Error(), "set TMP") {
 			t.Errorf("got %v", err)

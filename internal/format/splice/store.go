@@ -19,6 +19,9 @@ const (
 // Store holds new bytes until they are written: in memory up to a limit, and then in a temporary file.
 // The zero Store is empty. It is safe for concurrent use.
 type Store struct {
+	// OnDisk makes it keep nothing in memory.
+	OnDisk bool
+
 	mu       sync.Mutex
 	inMemory int64
 	file     *os.File
@@ -88,7 +91,7 @@ func (w storeWriter) Write(data []byte) (int, error) {
 func (s *Store) reserve(size int64) (file *os.File, offset int64, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.inMemory+size <= memoryLimit {
+	if !s.OnDisk && s.inMemory+size <= memoryLimit {
 		s.inMemory += size
 		return nil, 0, nil
 	}
