@@ -10,6 +10,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/aks2"
 	"github.com/gfxkit/gfxkit/internal/format/kpack"
 	"github.com/gfxkit/gfxkit/internal/format/ldcache"
+	"github.com/gfxkit/gfxkit/internal/format/marker"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
@@ -32,6 +33,8 @@ func sideFormatOf(name string, head []byte) sideFormat {
 		return readKpack
 	case hasPrefix(head, aks2.Magic):
 		return readAKS2
+	case base == marker.Name:
+		return readMarker
 	case IsTensileData(base):
 		return readTensile
 	case isCompressedCodeName(base):
@@ -67,6 +70,22 @@ func readLinkerCache(f *File, file sideFile) error {
 	n, _ := io.ReadFull(file.contents, data)
 	f.LinkerCache, _ = ldcache.Parse(data[:n])
 	return nil
+}
+
+// readMarker reports no error: without the marker, the files that are there still give a verdict.
+func readMarker(f *File, file sideFile) error {
+	text, _ := io.ReadAll(io.LimitReader(file.contents, marker.MaxSize))
+	f.Text = string(text)
+	return nil
+}
+
+// Marker returns what a marker that slimming left says, or nil if the file is no valid one.
+func (f *File) Marker() *marker.Marker {
+	if f.Text == "" {
+		return nil
+	}
+	m, _ := marker.Parse(f.Text)
+	return m
 }
 
 // readChangelog keeps the start of a Debian package's changelog. It reports no error, as no verdict needs the file.

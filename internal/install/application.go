@@ -3,6 +3,7 @@ package install
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/install/fileset"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
@@ -38,6 +39,19 @@ func (a application) has(patterns ...string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		return pattern != "" && len(a.root.Glob(a.home, pattern)) > 0
 	})
+}
+
+// had is [application.has] for the files that slimming deleted from a group's sets.
+func (a application) had(g *group, patterns []string) bool {
+	for _, set := range g.sets {
+		for _, name := range set.Deleted() {
+			inHome := strings.TrimPrefix(name, a.home+"/")
+			if slices.ContainsFunc(patterns, func(pattern string) bool { return rocm.Match(pattern, inHome) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // addApplication sets the install's Application, if its group is one.
@@ -110,7 +124,9 @@ func (a application) owns(g *group, listed manifest) bool {
 func (d describer) describeApplication(
 	app application, listed manifest, g *group, install *inventory.Install,
 ) *inventory.Application {
-	applies := func(rules rocm.Rules) bool { return len(rules.Signs) == 0 || app.has(rules.Signs...) }
+	applies := func(rules rocm.Rules) bool {
+		return len(rules.Signs) == 0 || app.has(rules.Signs...) || app.had(g, rules.Signs)
+	}
 	rules := &app.Rules[slices.IndexFunc(app.Rules, applies)]
 	described := &inventory.Application{
 		Name:      app.name,

@@ -90,6 +90,9 @@ func describeRuntime(fsys *scanfs.FS, info hipruntime.Info) inventory.Runtime {
 func (d describer) parts(g *group) []inventory.Part {
 	parts := d.objectParts(g.objects)
 	for _, set := range g.sets {
+		if set.Kind == inventory.Kpack && slices.ContainsFunc(parts, isKpack) {
+			continue // the deleted archives were a split binary's, or one of several sets
+		}
 		part := set.Part(d.fsys)
 		d.annotateSet(&part, set, g)
 		parts = append(parts, part)
@@ -102,6 +105,8 @@ func (d describer) parts(g *group) []inventory.Part {
 	slices.SortStableFunc(parts, func(a, b inventory.Part) int { return cmp.Compare(a.Path, b.Path) })
 	return parts
 }
+
+func isKpack(part inventory.Part) bool { return part.Side != nil && part.Side.Kind == inventory.Kpack }
 
 // objectParts returns the parts among loaded files. It records those that are ignored or cannot be read.
 func (d describer) objectParts(objects []*ldso.Object) []inventory.Part {

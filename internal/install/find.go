@@ -51,7 +51,7 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 	assigner := roles.NewAssigner(fsys, opts.Roles)
 	unused := assigner.FindUnused(found, opts.AllFiles)
 	keepTranslators(unused)
-	sets := fileset.Find(found.Files, unused, assigner)
+	sets := fileset.Find(found, unused, assigner)
 
 	grouper := newGrouper(found, scopes, ldso.New(fsys, env, found.AllNames, opts.forLinker()), assigner)
 	grouper.addProcesses(unused, sets)

@@ -36,6 +36,12 @@ const (
 	TensileSharedStem = "Kernels.so"
 	// TensileSharedPrefix is followed by the processor.
 	TensileSharedPrefix = TensileSharedStem + "-000-"
+
+	// tensileFiles matches all the files, with hipBLASLt's additions.
+	tensileFiles = `TensileLibrary*.dat TensileLibrary*.dat.zlib TensileLibrary*.yaml
+		TensileLibrary*.co TensileLibrary*.hsaco Kernels.so-000-*.hsaco TensileManifest.txt
+		TensileLiteLibrary*.dat TensileLiteLibrary*.dat.zlib
+		extop_*.co hipblasltExtOpLibrary*.dat hipblasltExtOpLibrary*.dat.zlib hipblasltTransform*.hsaco`
 )
 
 // KernelDir says where a library keeps its side files, and how it picks among them.
@@ -47,6 +53,10 @@ type KernelDir struct {
 	PathVariable string
 	// SearchPaths are glob patterns relative to the library's directory. The first that exists is used.
 	SearchPaths []string
+	// OwnFiles match the base names of the library's files. Slimming deletes no others.
+	OwnFiles Patterns
+	// SharedFiles match those of them that are named for one GPU, and that the library reads on others too.
+	SharedFiles Patterns
 	// Supplementary is set if software uses the directory only on the GPUs that it has kernels for.
 	Supplementary bool
 	// HoldsArchives is set if some of the files are archives, which are data and not software to judge.

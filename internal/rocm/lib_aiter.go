@@ -10,6 +10,8 @@ var aiter = Library{
 		Layout:        LayoutDirPerGPU,
 		Match:         DirMatch{Suffix: "hsa"},
 		Supplementary: true,
+		// The tables (.csv) stay: hsa/codegen.py makes one C++ type from those of all GPUs.
+		OwnFiles: "*.co *.hsaco",
 	},
 	Gap: Gap{
 		Error:   aiterNoFile,

@@ -20,6 +20,7 @@ var aotriton = Library{
 		Layout:        LayoutPacks,
 		Match:         DirMatch{Suffix: "aotriton.images"},
 		SearchPaths:   []string{"aotriton.images"},
+		OwnFiles:      "*.aks2 *.zip __signature__",
 		HoldsArchives: true,
 		Experimental: &OptIn{
 			Caller:   "PyTorch",

@@ -13,6 +13,7 @@ var hipBLASLt = Library{
 	KernelDir: &KernelDir{
 		Layout:       LayoutTensile,
 		Match:        DirMatch{Ancestor: "hipblaslt"},
+		OwnFiles:     tensileFiles,
 		PathVariable: "HIPBLASLT_TENSILE_LIBPATH",
 		SearchPaths: []string{
 			"hipblaslt/library", "hipblaslt/[0-9]*/library", "../hipblaslt/library", "../Tensile/library", "library",

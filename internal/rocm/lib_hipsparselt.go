@@ -17,6 +17,7 @@ var hipSPARSELt = Library{
 		Layout: LayoutTensile,
 		// A path that names hipBLASLt too is taken for hipSPARSELt's.
 		Match:        DirMatch{Ancestor: "hipsparselt", Priority: 1},
+		OwnFiles:     tensileFiles,
 		PathVariable: "HIPSPARSELT_TENSILE_LIBPATH",
 		SearchPaths:  []string{"hipsparselt/library", "../hipsparselt/library", "library"},
 	},

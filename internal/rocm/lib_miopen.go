@@ -22,6 +22,10 @@ var miopen = Library{
 		Match:        DirMatch{Suffix: "miopen/db"},
 		PathVariable: "MIOPEN_SYSTEM_DB_PATH",
 		SearchPaths:  []string{"../share/miopen/db", "../../share/miopen/db"},
+		OwnFiles:     "gfx*.kdb gfx*.db gfx*.db.txt gfx*.fdb gfx*.fdb.txt gfx*.tn.model gfx*.ktn.model",
+		// Source: GetModel in src/conv/heuristics/ai_heuristics.cpp. In many releases a GPU
+		// with no model of its own for picking a solver gets gfx908's.
+		SharedFiles: "gfx908.tn.model gfx908_metadata.tn.model",
 	},
 }
 

@@ -10,6 +10,7 @@ var rocBLAS = Library{
 	KernelDir: &KernelDir{
 		Layout:       LayoutTensile,
 		Match:        DirMatch{Ancestor: "rocblas", Default: true},
+		OwnFiles:     tensileFiles,
 		PathVariable: "ROCBLAS_TENSILE_LIBPATH",
 		SearchPaths: []string{
 			"rocblas/[0-9]*/library", // Debian's builds

@@ -12,5 +12,6 @@ var rocFFT = Library{
 		Layout:      LayoutCache,
 		Match:       DirMatch{Ancestor: "rocfft", FilePrefix: "rocfft_kernel_cache"},
 		SearchPaths: []string{"rocfft/[0-9]*", "rocfft"},
+		OwnFiles:    "rocfft_kernel_cache*.db",
 	},
 }

@@ -127,7 +127,12 @@ func LibraryOf(side *inventory.SideFiles) *Library {
 	if side == nil {
 		return nil
 	}
-	i := slices.IndexFunc(libraries, func(l *Library) bool { return l.Kind() == side.Kind })
+	return LibraryOfKind(side.Kind)
+}
+
+// LibraryOfKind is [LibraryOf] for a kind of side files.
+func LibraryOfKind(kind inventory.SideKind) *Library {
+	i := slices.IndexFunc(libraries, func(l *Library) bool { return l.Kind() == kind })
 	if i < 0 {
 		return nil
 	}

@@ -15,3 +15,8 @@ func StrictVariant(p target.Processor) target.Processor {
 	}
 	return ""
 }
+
+// FirstRevisionSuffix follows the processor in the name of hipBLASLt's subdirectory for a chip of revision 0.
+//
+// Source: rocblaslt_revisioned_arch_name in ROCm/rocm-libraries projects/hipblaslt.
+const FirstRevisionSuffix = "v0"

@@ -13,6 +13,8 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/roles"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
+	"github.com/gfxkit/gfxkit/internal/install/slimmed"
+	"github.com/gfxkit/gfxkit/internal/install/walk"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -21,7 +23,7 @@ import (
 // Set is files among which the software picks by name.
 type Set struct {
 	Scope *scope.Scope
-	// Kind is [inventory.PerGPU] or [inventory.PerROCm].
+	// Kind is [inventory.PerGPU] or [inventory.PerROCm]. For archives that slimming deleted, it is [inventory.Kpack].
 	Kind inventory.SideKind
 	// Pattern is the name of the members, with a star for what differs.
 	Pattern string
@@ -30,6 +32,16 @@ type Set struct {
 
 	// hasExplicitRole is set if Role comes from a rule or from the path, and not from being a set.
 	hasExplicitRole bool
+	// slimmed is zero unless slimming deleted members.
+	slimmed slimmed.Set
+}
+
+// newSet returns a set with no members. role is that of a rule or of the path, or "".
+func newSet(key setKey, role inventory.Role) *Set {
+	return &Set{
+		Scope: key.scope, Kind: key.kind, Pattern: key.pattern,
+		Role: cmp.Or(role, inventory.Alternative), hasExplicitRole: role != "",
+	}
 }
 
 // Member is a file of a set, and what its name says that it is for.
@@ -40,6 +52,9 @@ type Member struct {
 	// Target and ROCm are zero unless the name gives them.
 	Target target.ID
 	ROCm   inventory.Version
+
+	// isDeleted is set for a file that is gone, and stands for a set of which none is left.
+	isDeleted bool
 }
 
 type setKey struct {
@@ -50,7 +65,8 @@ type setKey struct {
 
 // Find returns the sets among the files of a walk. Unless a rule makes it an alternative,
 // a file is in none if the user named it or a binary lists it among its dependencies.
-func Find(files []*scope.File, unused roles.Unused, assigner *roles.Assigner) []*Set {
+func Find(found *walk.Result, unused roles.Unused, assigner *roles.Assigner) []*Set {
+	files := found.Files
 	isNeeded := map[string]bool{}
 	for _, file := range files {
 		for _, name := range file.Needed() {
@@ -76,14 +92,13 @@ func Find(files []*scope.File, unused roles.Unused, assigner *roles.Assigner) []
 		}
 		set := byKey[key]
 		if set == nil {
-			set = &Set{Scope: key.scope, Kind: key.kind, Pattern: key.pattern}
-			set.Role = cmp.Or(role, inventory.Alternative)
-			set.hasExplicitRole = role != ""
+			set = newSet(key, role)
 			byKey[key] = set
 			sets = append(sets, set)
 		}
 		set.Members = append(set.Members, member)
 	}
+	sets = markSlimmed(sets, byKey, found.Slimmed, assigner)
 	return slices.DeleteFunc(sets, func(set *Set) bool { return !set.offersChoice() })
 }
 
@@ -105,7 +120,7 @@ func (s *Set) offersChoice() bool {
 	hasSeveralGPUs := slices.ContainsFunc(s.Members, func(m Member) bool {
 		return m.Target.Processor != s.Members[0].Target.Processor
 	})
-	return s.hasExplicitRole || !hasBinary || hasSeveralGPUs
+	return s.hasExplicitRole || !hasBinary || hasSeveralGPUs || s.slimmed.Set != nil
 }
 
 // isBinary also goes by the name, for a library that could not be read.
@@ -115,10 +130,14 @@ func isBinary(file *scope.File) bool {
 
 // Part describes the set as a part. It records the members that could not be read in fsys.
 func (s *Set) Part(fsys *scanfs.FS) inventory.Part {
-	side := &inventory.SideFiles{Kind: s.Kind, Files: len(s.Members)}
+	side := &inventory.SideFiles{Kind: s.Kind}
 	part := inventory.Part{Path: fsys.Display(s.Pattern), Role: s.Role, Loading: inventory.Module, Side: side}
 	choiceIndex := map[string]int{}
 	for _, member := range s.Members {
+		if member.isDeleted {
+			continue
+		}
+		side.Files++
 		filePart := member.File.Part(fsys, s.Role)
 		part.Size += filePart.Size
 		part.Bundles = append(part.Bundles, filePart.Bundles...)
@@ -135,6 +154,10 @@ func (s *Set) Part(fsys *scanfs.FS) inventory.Part {
 		if filePart.Damage != "" && choice.Damage == "" {
 			choice.Damage = path.Base(member.File.Name) + ": " + filePart.Damage
 		}
+	}
+	s.slimmed.Apply(side)
+	if s.Kind == inventory.Kpack { // archives without their binary go by their directory
+		part.Path = fsys.Display(path.Dir(s.Pattern))
 	}
 	return part
 }

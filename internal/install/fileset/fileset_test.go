@@ -35,7 +35,7 @@ func TestFind(t *testing.T) {
 		}
 		system := scantest.New(t, files)
 		var got []string
-		for _, set := range fileset.Find(system.Walk(".").Files, nil, roles.NewAssigner(system.FS, nil)) {
+		for _, set := range fileset.Find(system.Walk("."), nil, roles.NewAssigner(system.FS, nil)) {
 			got = append(got, system.Rel(set.Pattern))
 			for _, member := range set.Members {
 				got = append(got, fmt.Sprintf("%s%s", member.Target.Processor, member.ROCm))

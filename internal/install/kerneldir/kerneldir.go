@@ -58,6 +58,7 @@ func Read(fsys *scanfs.FS, dir *Dir, role inventory.Role, opts Options) inventor
 	}
 
 	files := list(fsys, dir.Scope.Root, dir.Name)
+	files.readMarker(dir.Scope.Root, side.Kind)
 	if opts.List != nil {
 		files.readListed(opts.List)
 	}
@@ -65,12 +66,13 @@ func Read(fsys *scanfs.FS, dir *Dir, role inventory.Role, opts Options) inventor
 	case rocm.LayoutTensile:
 		side.Choices = tensileChoices(files, facts, opts.Check)
 	case rocm.LayoutPacks:
-		side.Choices = packChoices(files)
+		side.Choices = packChoices(files, facts)
 	case rocm.LayoutDirPerGPU:
 		side.Choices = dirPerGPUChoices(files, opts.Check)
 	case rocm.LayoutCache:
-		side.Choices = cacheChoices(files)
+		side.Choices = cacheChoices(files, facts)
 	}
+	files.slimmed.Apply(side)
 	slices.SortStableFunc(side.Choices, func(a, b inventory.Choice) int {
 		return slices.CompareFunc(a.Targets, b.Targets, target.ID.Compare)
 	})

@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/marker"
 	"github.com/gfxkit/gfxkit/internal/install/parallel"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
+	"github.com/gfxkit/gfxkit/internal/install/slimmed"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
@@ -30,6 +32,9 @@ type listing struct {
 	files   map[string]kernelFile
 	// contents has the files that have been read.
 	contents map[string]*filescan.File
+	// hasMarker is set if slimming left a marker, which is not among the files. slimmed is its set for this library.
+	hasMarker bool
+	slimmed   slimmed.Set
 	// err is the first reason why the listing may be incomplete.
 	err error
 }
@@ -60,6 +65,8 @@ func (l *listing) addDir(root *sysroot.Root, realDir, prefix string) {
 	for i, found := range resolveEntries(root.For(realDir), realDir, entries) {
 		name := prefix + entries[i].Name
 		switch {
+		case name == marker.Name:
+			l.hasMarker = true
 		case found.err != nil:
 			if !sysroot.IsAbsent(found.err) {
 				l.markIncomplete(name, path.Join(realDir, entries[i].Name), found.err)
@@ -74,6 +81,18 @@ func (l *listing) addDir(root *sysroot.Root, realDir, prefix string) {
 		case entries[i].Type == vfs.Dir:
 			// Links to directories count only at the top, where one GPU's may stand for another's. So none can loop.
 			l.addDir(root, found.realName, name+"/")
+		}
+	}
+}
+
+// readMarker reads what slimming recorded of a library's files.
+func (l *listing) readMarker(root *sysroot.Root, kind inventory.SideKind) {
+	if !l.hasMarker {
+		return
+	}
+	for _, set := range slimmed.In(root, l.dir) {
+		if set.Kind == kind {
+			l.slimmed = set
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package kerneldir
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -13,21 +14,22 @@ import (
 
 // packChoices reads [rocm.LayoutPacks]. It goes by the names of the subdirectories,
 // which hold a processor ("amd-gfx942") or a family ("amd-gfx11xx").
-func packChoices(files *listing) []inventory.Choice {
+func packChoices(files *listing, facts *rocm.KernelDir) []inventory.Choice {
 	var choices []inventory.Choice
 	for _, subdir := range files.subdirs {
 		pack, ok := strings.CutPrefix(subdir, rocm.PackDirPrefix)
-		if !ok || len(files.withPrefix(subdir+"/")) == 0 {
+		// Slimming leaves any file that is not the library's.
+		counts := func(name string) bool { return !files.hasMarker || facts.OwnFiles.Match(path.Base(name)) }
+		if !ok || !slices.ContainsFunc(files.withPrefix(subdir+"/"), counts) {
 			continue
 		}
-		pattern := "gfx" + strings.ReplaceAll(strings.TrimPrefix(pack, "gfx"), rocm.PackWildcard, "?")
+		pack = strings.TrimPrefix(pack, "gfx")
 		built := builtMembers(files, subdir)
 
 		choice := files.newChoice(subdir)
-		choice.Family = strings.Contains(pattern, "?") && len(built) == 0
-		for _, p := range target.Processors() {
-			mayBeBuilt := len(built) == 0 || slices.Contains(built, p)
-			if mayBeBuilt && rocm.Match(pattern, string(p)) {
+		choice.Family = strings.Contains(pack, rocm.PackWildcard) && len(built) == 0
+		for _, p := range packMembers(pack) {
+			if len(built) == 0 || slices.Contains(built, p) {
 				choice.Targets = append(choice.Targets, target.ID{Processor: p})
 			}
 		}
@@ -36,6 +38,12 @@ func packChoices(files *listing) []inventory.Choice {
 		}
 	}
 	return choices
+}
+
+// packMembers returns the processors that a pack can be for, given what follows "gfx" in its name.
+func packMembers(pack string) []target.Processor {
+	pattern := "gfx" + strings.ReplaceAll(pack, rocm.PackWildcard, "?")
+	return sliceutil.Filter(target.Processors(), func(p target.Processor) bool { return rocm.Match(pattern, string(p)) })
 }
 
 // builtMembers returns the processors that a family's pack has images for, or none if it does not tell.

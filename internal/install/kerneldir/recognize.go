@@ -26,6 +26,22 @@ func Recognize(dir string, entries []vfs.Entry) *rocm.Library {
 	return nil
 }
 
+// RecognizeMarked is [Recognize] for a directory in which slimming left a marker.
+// If that says that a library's directory lost all its GPUs' files, emptied is the library.
+func RecognizeMarked(dir string, entries []vfs.Entry, emptied *rocm.Library) *rocm.Library {
+	if emptied != nil && emptied.KernelDir != nil {
+		rule := emptied.KernelDir.Match
+		rule.FilePrefix = ""
+		if matches(rule, dir, entries) || !slices.ContainsFunc(entries, mayBeSoftware) {
+			return emptied
+		}
+	}
+	if len(entries) == 1 { // the software was removed, and its marker was not
+		return nil
+	}
+	return Recognize(dir, entries)
+}
+
 func matches(rule rocm.DirMatch, dir string, entries []vfs.Entry) bool {
 	if rule.Suffix != "" && !rocm.HasPathSuffix(dir, rule.Suffix) {
 		return false

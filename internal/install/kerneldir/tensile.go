@@ -51,6 +51,7 @@ func tensileChoices(files *listing, facts *rocm.KernelDir, check func(target.Pro
 	gpus := tensileGPUs(files)
 	// Shared kernels can name a GPU that has no index. Only with no index at all is the directory broken.
 	anyIndex := slices.ContainsFunc(gpus, func(gpu tensileGPU) bool { return gpu.index() != "" })
+	anyIndex = anyIndex || len(files.slimmed.Gone()) > 0
 
 	var choices []inventory.Choice
 	for _, gpu := range gpus {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/marker"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -158,7 +159,10 @@ func (c *indexCheck) checkSharedKernels(needed bool) {
 	if c.addIfPresent(stem, sourceExt) {
 		return
 	}
-	if needed || len(c.gpu.files.withPrefix(c.gpu.subdir+rocm.TensileSharedPrefix)) > 0 {
+	prefix := c.gpu.subdir + rocm.TensileSharedPrefix
+	// Slimming deletes a GPU's shared kernels last.
+	hadThem := func(other marker.Removal) bool { return strings.HasPrefix(other.Last, prefix) }
+	if needed || len(c.gpu.files.withPrefix(prefix)) > 0 || slices.ContainsFunc(c.gpu.files.slimmed.Gone(), hadThem) {
 		c.addMissingCode(stem, sourceExt)
 	}
 }

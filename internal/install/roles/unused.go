@@ -2,6 +2,7 @@ package roles
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
@@ -25,7 +26,7 @@ func (u Unused) Has(file *scope.File) bool {
 // With listAll, those are only debug files and the files that the user's rules ignore.
 func (a *Assigner) FindUnused(found *walk.Result, listAll bool) Unused {
 	unused := Unused{}
-	anyCodeInUse := len(found.KernelDirs) > 0
+	anyCodeInUse := len(found.KernelDirs) > 0 || slices.ContainsFunc(found.Slimmed, walk.SlimmedSet.IsEmptied)
 	var lastResort []*scope.File
 	for _, file := range found.Files {
 		reason := a.whyUnused(file, listAll)

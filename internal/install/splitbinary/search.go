@@ -8,9 +8,11 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/kpack"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
+	"github.com/gfxkit/gfxkit/internal/install/slimmed"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -72,6 +74,29 @@ func findArchives(from *sysroot.Root, patterns []string) []archive {
 		}
 	}
 	return archives
+}
+
+// slimmedSets returns what slimming recorded of the archives that the patterns name.
+func slimmedSets(root *sysroot.Root, patterns []string) []slimmed.Set {
+	var sets []slimmed.Set
+	for _, pattern := range patterns {
+		// The marker lies beside the file or directory that is named for a GPU.
+		at := strings.Index(pattern, rocm.ArchPlaceholder)
+		if at < 0 {
+			at = len(pattern)
+		}
+		dir, _ := path.Split(pattern[:at])
+		element, _, _ := strings.Cut(pattern[len(dir):], "/")
+		for _, set := range slimmed.In(root, strings.TrimSuffix(dir, "/")) {
+			before, after, _ := strings.Cut(set.Pattern, "*")
+			middle, hasPrefix := strings.CutPrefix(element, before)
+			isTarget := strings.HasPrefix(middle, rocm.ArchPlaceholder) || strings.HasPrefix(middle, "gfx")
+			if set.Kind == inventory.Kpack && hasPrefix && isTarget && strings.HasSuffix(middle, after) {
+				sets = append(sets, set)
+			}
+		}
+	}
+	return sets
 }
 
 // expansion is a pattern with a target in place of the placeholder. The file need not exist.

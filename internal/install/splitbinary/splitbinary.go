@@ -19,6 +19,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
+	"github.com/gfxkit/gfxkit/internal/install/slimmed"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -38,6 +39,8 @@ type Reader struct {
 	opts Options
 	// referenced has the real names of the archives that the binaries so far would open.
 	referenced map[string]bool
+	// lostArchives is set if slimming deleted some that they would open.
+	lostArchives bool
 }
 
 // NewReader returns a reader that records problems and skipped archives in fsys.
@@ -74,6 +77,10 @@ func (r *Reader) BinaryPart(binary *scope.File, role inventory.Role) inventory.P
 		side.Choices = append(side.Choices, choice)
 		part.Bundles = append(part.Bundles, choice.Bundles...)
 	}
+	for _, set := range slimmedSets(binary.Scope.Root, search.patterns) {
+		set.Apply(side)
+	}
+	r.lostArchives = r.lostArchives || side.Slimmed != nil
 	side.Files = len(side.Choices)
 	part.Side = side
 	return part
@@ -130,13 +137,14 @@ func (r *Reader) choiceOf(archive archive, keys []string) inventory.Choice {
 // Call it after [Reader.BinaryPart]. Consecutive archives in one directory form one part.
 func (r *Reader) UnreferencedParts(archives []*ldso.Object) []inventory.Part {
 	var parts []inventory.Part
+	var firstOfPart []*scope.File
 	for _, archive := range archives {
 		file := archive.File
 		if r.referenced[file.RealName] {
 			continue
 		}
 		// Beside a split binary, it belongs to another library, which is not installed or not needed.
-		if len(r.referenced) > 0 && !file.IsArg() && !r.opts.ListAll {
+		if (len(r.referenced) > 0 || r.lostArchives) && !file.IsArg() && !r.opts.ListAll {
 			r.fsys.Skip(file.Name, scanfs.SkipReason{Cause: scanfs.UnreferencedKpack})
 			continue
 		}
@@ -149,6 +157,7 @@ func (r *Reader) UnreferencedParts(archives []*ldso.Object) []inventory.Part {
 			partPath = r.fsys.Display(file.ReportName())
 		}
 		if len(parts) == 0 || parts[len(parts)-1].Path != partPath {
+			firstOfPart = append(firstOfPart, file)
 			parts = append(parts, inventory.Part{
 				Path:    partPath,
 				Role:    archive.Role,
@@ -157,6 +166,13 @@ func (r *Reader) UnreferencedParts(archives []*ldso.Object) []inventory.Part {
 			})
 		}
 		r.addWholeArchive(&parts[len(parts)-1], file)
+	}
+	for i, file := range firstOfPart {
+		for _, set := range slimmed.In(file.Scope.Root, path.Dir(file.Name)) {
+			if set.Kind == inventory.Kpack && !file.IsArg() {
+				set.Apply(parts[i].Side)
+			}
+		}
 	}
 	return parts
 }

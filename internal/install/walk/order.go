@@ -18,6 +18,7 @@ func (r *Result) finish() {
 	r.Files = r.distinctFiles()
 
 	slices.SortFunc(r.KernelDirs, func(a, b *kerneldir.Dir) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(r.Slimmed, func(a, b SlimmedSet) int { return cmp.Compare(a.Dir, b.Dir) })
 	slices.Sort(r.Containers)
 	r.Containers = slices.Compact(r.Containers)
 }

@@ -36,6 +36,8 @@ type Result struct {
 	OtherArgs []*scope.File
 	// KernelDirs are sorted by name.
 	KernelDirs []*kerneldir.Dir
+	// Slimmed are sorted by directory.
+	Slimmed []SlimmedSet
 	// Containers are the real names of the archives, packages and images, sorted.
 	Containers []string
 	// FirstScope is the scope of the first argument that exists, or nil.
@@ -137,7 +139,7 @@ func (w *walker) visitDir(dir position) {
 		w.fsys.AddProblem(dir.name, err)
 	}
 	dir.scope = w.scopes.Enter(dir.scope, dir.name, entries)
-	if library := kerneldir.Recognize(dir.name, entries); library != nil {
+	if library := w.recognize(dir, entries); library != nil {
 		found := &kerneldir.Dir{Library: library, Name: dir.name, RelPath: dir.relPath, Scope: dir.scope}
 		appendLocked(&w.mu, &w.result.KernelDirs, found)
 		return
