@@ -120,7 +120,7 @@ func New(inv *inventory.Inventory, filter Filter) *Table {
 
 func (t *Table) addPart(part *inventory.Part, filter Filter) {
 	file := &File{Path: part.Path, Targets: listing.CodeOf(part)}
-	if len(file.Targets) > 0 {
+	if len(file.Targets) > 0 || part.Slimmed() != nil { // a diff has to see what such a file lost
 		t.Files = append(t.Files, file)
 	}
 	interner := rowInterner{}
