@@ -28,6 +28,11 @@ func (s *Scenario) MaySelect(b *inventory.Bundle) []Selection {
 		} else {
 			code = append(code, gpu.seen.Processor.Generic(), target.SPIRV)
 		}
+		// In some releases a generic entry keeps a GPU without code from failing the others.
+		hasNoEntry := func(other target.ID) bool { return selectEntry(sim.hip, b, other, sim.devices.targets) == nil }
+		if slices.ContainsFunc(sim.devices.targets, hasNoEntry) {
+			code = append(code, gpu.seen.Processor.Generic())
+		}
 		for i := range b.Entries {
 			if p := b.Entries[i].Target.Processor; p != "" && slices.Contains(code, p) {
 				selections = sliceutil.AppendUnique(selections, gpu.selects(p))

@@ -22,7 +22,13 @@ func (p *Printer) Slim(s *report.Slim, verbose bool) {
 		return
 	}
 	isSkipped := func(file slim.File) bool { return file.Action == slim.Skip }
-	changed := slices.DeleteFunc(slices.Clone(s.Files), isSkipped)
+	files := slices.Clone(s.Files)
+	for i := range files { // the headline has the directory
+		if inside, err := filepath.Rel(s.Path, files[i].Path); err == nil && inside != "." && filepath.IsLocal(inside) {
+			files[i].Path = inside
+		}
+	}
+	changed := slices.DeleteFunc(slices.Clone(files), isSkipped)
 	p.slimHeadline(s, len(changed) > 0)
 	if len(changed) > 0 {
 		p.blankLine()
@@ -30,7 +36,7 @@ func (p *Printer) Slim(s *report.Slim, verbose bool) {
 		p.blankLine()
 		p.table(slimTargetsTable(s))
 	}
-	if skipped := sliceutil.Filter(s.Files, isSkipped); len(skipped) > 0 {
+	if skipped := sliceutil.Filter(files, isSkipped); len(skipped) > 0 {
 		p.blankLine()
 		p.line(caution(fmt.Sprintf("Skipped %s:", english.Count(len(skipped), "file"))))
 		p.skippedFiles(skipped, verbose)
