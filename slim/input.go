@@ -15,10 +15,11 @@ import (
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // input is the software to slim: files on the disk, or the members of a wheel.
-// Its methods but stage and close are safe for concurrent use.
+// Its methods but prepare, stage and close are safe for concurrent use.
 type input interface {
 	entries() []tree.Entry
 	// scanPath is the argument for a scan. nameOf gives the entry for a path of its result, or false if that is outside.
@@ -27,8 +28,10 @@ type input interface {
 	// display returns an entry's path for people.
 	display(name string) string
 	// read calls use with an entry's contents.
-	read(name string, use func(io.ReaderAt) error) error
-	// rewrite is [rewrite.File] for a regular file. The inventory is that of the software.
+	read(ctx context.Context, name string, use func(io.ReaderAt) error) error
+	// prepare gives it the inventory of the software, before rewrite is called.
+	prepare(inv *inventory.Inventory)
+	// rewrite is [rewrite.File] for a regular file.
 	rewrite(ctx context.Context, entry tree.Entry, opts rewrite.Options) (*rewrite.Result, error)
 	// stage prepares the changes of the entries, and leaves the software as it is.
 	stage(ctx context.Context, changes []tree.Change) (*staged, error)
@@ -46,7 +49,7 @@ type staged struct {
 	warnings []string
 }
 
-func (j *job) openInput(_ context.Context) (input, error) {
+func (j *job) openInput(ctx context.Context) (input, error) {
 	files := &diskInput{Tree: j.disk, spelling: j.path}
 	if !j.disk.IsFile {
 		if vfs.PathExists(filepath.Join(j.disk.Root, oci.LayoutMarker)) {
@@ -58,6 +61,8 @@ func (j *job) openInput(_ context.Context) (input, error) {
 	switch name := j.disk.Entries[0].Name; {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", j.path, err)
+	case isWheelName(name):
+		return j.openWheel(ctx, files)
 	case archive.Sniff(name, []byte(head)):
 		return nil, archiveError(j.path)
 	}
@@ -96,7 +101,9 @@ func (d *diskInput) display(name string) string {
 	return strings.TrimRight(d.spelling, "/"+string(filepath.Separator)) + filepath.FromSlash("/"+name)
 }
 
-func (d *diskInput) read(name string, use func(io.ReaderAt) error) error {
+func (*diskInput) prepare(*inventory.Inventory) {}
+
+func (d *diskInput) read(_ context.Context, name string, use func(io.ReaderAt) error) error {
 	file, err := d.Open(name)
 	if err != nil {
 		return err

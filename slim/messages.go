@@ -2,6 +2,7 @@ package slim
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/compat"
@@ -68,6 +69,15 @@ func alreadyFailsText(gpu *compat.GPU) string {
 func signatureText(paths []string) string {
 	return fmt.Sprintf("A signature cannot survive slimming, so it is removed from %s. Sign %s again if you need one.",
 		english.List(paths, maxListed), english.Plural(len(paths), "the file", "the files"))
+}
+
+func wheelSignatureText(path string) string {
+	return fmt.Sprintf("A signature cannot survive slimming, so %s is removed. Sign the wheel again if you need one.", path)
+}
+
+func staleRecordText(record, software string) string {
+	return fmt.Sprintf("%s lists files that change, and is not updated because it is outside %s. To update it, slim %s.",
+		record, software, filepath.Dir(filepath.Dir(record)))
 }
 
 func hardLinksText(files int) string {

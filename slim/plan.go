@@ -81,25 +81,36 @@ func (j *job) plan(ctx context.Context, before *baseline, rule *keep.Rule) (*pla
 	for _, entry := range j.input.entries() {
 		p.entries[entry.Name] = entry
 	}
-	if _, onDisk := j.input.(*diskInput); onDisk && j.Output == "" && !j.System {
+	if j.changedRoot() != "" && !j.System {
 		p.ownerOf = system.Owners(j.disk.Root).Of
 	}
 
+	j.input.prepare(before.inventory)
+
 	// Deletions come first, since they make room for the new files.
-	if err := p.planSideFiles(); err != nil {
+	if err := p.planSideFiles(ctx); err != nil {
 		return nil, err
 	}
 	if err := p.planRewrites(ctx); err != nil {
 		return nil, err
 	}
 	records, err := record.Update(ctx, record.Input{
+		Root:    j.changedRoot(),
 		Entries: j.input.entries(),
 		Changes: p.changes,
 		Slimmed: p.slimmed,
-		Read:    j.input.read,
+		Read:    func(name string, use func(io.ReaderAt) error) error { return j.input.read(ctx, name, use) },
 	})
 	p.changes = append(p.changes, records...)
 	return p.plan, err
+}
+
+// changedRoot returns the directory whose entries are changed where they are, or "" for a copy or a wheel.
+func (j *job) changedRoot() string {
+	if _, onDisk := j.input.(*diskInput); onDisk && j.Output == "" {
+		return j.disk.Root
+	}
+	return ""
 }
 
 // add records a file, and its change unless a system package manager owns it.
@@ -116,13 +127,13 @@ func (p *planner) add(file plannedFile, change tree.Change) {
 	}
 }
 
-func (p *planner) planSideFiles() error {
+func (p *planner) planSideFiles(ctx context.Context) error {
 	in := p.job.input
 	side, err := sidefiles.Find(sidefiles.Input{
 		Entries:   in.entries(),
 		Inventory: p.before.inventory,
 		NameOf:    in.nameOf,
-		ReadFile:  p.readFile,
+		ReadFile:  func(name string) ([]byte, error) { return p.readFile(ctx, name) },
 		Keep:      p.rule.OfSideFiles,
 		Locked:    func(name string) bool { _, isOwned := p.ownerOf(name); return isOwned },
 		For:       p.before.gpus,
@@ -148,8 +159,8 @@ func (p *planner) planSideFiles() error {
 	return nil
 }
 
-func (p *planner) readFile(name string) (data []byte, err error) {
-	err = p.job.input.read(name, func(r io.ReaderAt) error {
+func (p *planner) readFile(ctx context.Context, name string) (data []byte, err error) {
+	err = p.job.input.read(ctx, name, func(r io.ReaderAt) error {
 		data, err = io.ReadAll(io.NewSectionReader(r, 0, p.entries[name].Size))
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/slimming/record"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -127,6 +128,11 @@ func (j *job) warnings(p *plan) []string {
 	if outside := j.partsOutside(p.before.inventory); len(outside) > 0 {
 		warnings = append(warnings, outsideText(outside, j.path))
 	}
+	if j.changedRoot() != "" {
+		for _, stale := range record.Outside(j.disk, p.changes) {
+			warnings = append(warnings, staleRecordText(stale, j.path))
+		}
+	}
 	return append(warnings, p.staged.warnings...)
 }
 
@@ -145,6 +151,9 @@ func (j *job) partsOutside(inv *inventory.Inventory) []string {
 
 // reinstallCommands returns the commands that restore the packages whose files are changed in place.
 func (j *job) reinstallCommands(p *plan) []string {
+	if _, isWheel := j.input.(*wheelInput); isWheel {
+		return []string{} // it is not installed
+	}
 	// A part is a file, or a directory of side files.
 	isChanged := map[string]bool{}
 	for _, file := range p.files {
