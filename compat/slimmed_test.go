@@ -262,7 +262,7 @@ func slimmingFault(was, now *compat.GPU, isKept bool) string {
 		switch change := part.Verdict.Compare(was.Parts[p].Verdict); {
 		case change < 0, isKept && (change != 0 || part.Slimmed || part.Note != was.Parts[p].Note):
 			return part.Path + " changed"
-		case change > 0 && !(part.Slimmed && strings.Contains(part.Cause, "slimmed for")):
+		case change > 0 && (!part.Slimmed || !strings.Contains(part.Cause, "slimmed for")):
 			return part.Path + " does not blame slimming"
 		case part.Slimmed && !slices.ContainsFunc(was.Parts[p].Targets, func(id target.ID) bool {
 			return id.Matches(now.SeenAs)
@@ -273,7 +273,7 @@ func slimmingFault(was, now *compat.GPU, isKept bool) string {
 	switch change := now.Verdict.Compare(was.Verdict); {
 	case change < 0, isKept && change != 0:
 		return "the verdict changed"
-	case change > 0 && !(now.Slimmed && strings.Contains(now.Cause, "slimmed for")):
+	case change > 0 && (!now.Slimmed || !strings.Contains(now.Cause, "slimmed for")):
 		return "slimming is not blamed"
 	case change > 0 && was.Verdict.Runs() && (len(now.Fixes) == 0 || now.Fixes[0].Kind != compat.FixReinstall):
 		return "the first fix is not to reinstall"
