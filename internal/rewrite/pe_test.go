@@ -236,6 +236,30 @@ func TestPEHeadersFollowTheCut(t *testing.T) {
 	}
 }
 
+func TestPESymbolsFollowTheirBundles(t *testing.T) {
+	e := editPE(builtDLL())
+	lastBundle := func(e *peEditor) uint32 { return e.get(e.wrappers()+2*24+8) - 0x80000000 - e.bundles().VirtualAddress }
+	symbols := []pe.COFFSymbol{
+		{Name: [8]byte{'a'}, Value: lastBundle(e), SectionNumber: 3, NumberOfAuxSymbols: 1},
+		{Value: lastBundle(e), SectionNumber: 3}, // auxiliary, so it only looks like a symbol
+		{Name: [8]byte{'b'}, Value: lastBundle(e), SectionNumber: 2},
+	}
+	table := func() string {
+		return string(testenv.Must(binary.Append(nil, binary.LittleEndian, symbols))) + "\x04\x00\x00\x00"
+	}
+	e.put(e.header()+8, e.append(table()), uint32(len(symbols)))
+
+	data, result := slimPE(t, e.data, "gfx1100")
+	if data == nil {
+		t.Fatal(result.Skipped)
+	}
+	after := editPE(data)
+	symbols[0].Value = lastBundle(after)
+	if got := string(data[after.PointerToSymbolTable:]); got != table() || lastBundle(after) == lastBundle(e) {
+		t.Errorf("got %q, want %q", got, table())
+	}
+}
+
 func FuzzPE(f *testing.F) {
 	signed := editPE(linkedDLL(f))
 	signed.sign()
