@@ -42,7 +42,7 @@ func TestASkippedPeerIsNeverShownAsMeasured(t *testing.T) {
 		nil:   {"peer: not run |", "2× faster: not judged"},
 	} {
 		large := &benchmark{subjects: []*command{took("ours", 10).with(faster(2))}, peers: []*command{took("peer").runOnce()}, floor: took("bare", 5)}
-		large.skipSlow(from, 10)
+		large.skipSlow(from, 10, false)
 		var out strings.Builder
 		table{out: &out}.printRows(large, 10)
 		for _, want := range wants {
@@ -105,6 +105,28 @@ func TestAWrongAnswerIsNotTimed(t *testing.T) {
 			t.Errorf("%s: %d runs, %d kB: %v", script, len(c.times), c.peakKB, err)
 		case want != "" && (err == nil || !strings.Contains(err.Error(), want) || len(c.times) > 0):
 			t.Errorf("%s: %d runs: %v", script, len(c.times), err)
+		}
+	}
+}
+
+func TestEachRunStartsWithoutTheLastOnesOutput(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the benchmark runs on Linux")
+	}
+	testenv.Tool(t, "time")
+	leftOver := t.TempDir()
+	c := &command{args: []string{"mkdir", leftOver}, creates: leftOver}
+	err := (&benchmark{subjects: []*command{c}}).measure(t.TempDir(), 0)
+	if _, statErr := os.Stat(leftOver); err != nil || statErr == nil || c.wallTime < c.median() {
+		t.Errorf("got %v after %s; the output: %v", err, c.wallTime, statErr)
+	}
+}
+
+func TestEveryCoreIsJudgedByCPUTime(t *testing.T) {
+	for busy, want := range map[time.Duration]string{90: "met", 70: "**missed**"} {
+		c := &command{wallTime: 100, cpuTime: busy * time.Duration(runtime.NumCPU())}
+		if got := usesEveryCore()(nil, c).String(); !strings.HasSuffix(got, ": "+want) {
+			t.Errorf("%d%% busy: got %q", busy, got)
 		}
 	}
 }

@@ -19,6 +19,7 @@ func allCases() []benchCase {
 		{"library", library}, {"kernels", kernels}, {"fleet", fleet}, {"wheel", wheel}, {"deb", deb},
 		{"detect", detect}, {"spirv", spirv}, {"hipblaslt", hipBLASLt}, {"rocblas", rocBLAS}, {"files", files},
 		{"run", llamaBench}, {"doctor", doctor}, {"explain", explainQuiet}, {"explain-dense", explainDense},
+		{"slim", slimLlama}, {"slim-generated", slimGenerated}, {"slim-compressed", slimCompressed},
 	}
 }
 

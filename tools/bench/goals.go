@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime"
 	"time"
 )
 
@@ -59,6 +60,14 @@ func under(megabytes float64) goal {
 }
 
 func (c *command) peakMB() float64 { return float64(c.peakKB) * 1024 / 1e6 }
+
+// usesEveryCore is the goal that CPU time over wall time is at least four fifths of the number of cores.
+func usesEveryCore() goal {
+	return func(_ *benchmark, c *command) outcome {
+		busy, cores := ratio(c.cpuTime, c.wallTime), runtime.NumCPU()
+		return outcome{fmt.Sprintf("every core (%.2f of %d busy)", busy, cores), busy, 0.8 * float64(cores), true}
+	}
+}
 
 // within is the goal that a command takes at most the time that limit returns.
 func within(claim string, limit func(*benchmark) time.Duration) goal {

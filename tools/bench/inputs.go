@@ -116,7 +116,6 @@ func (ws *workspace) debs(scale int) (original, path string, err error) {
 	if err != nil || scale == 1 {
 		return original, original, err
 	}
-	noHoles := func(*os.File, int64) ([]fatbin.Range, error) { return nil, nil }
 	path, err = ws.copies("deb", original, scale, noHoles)
 	return original, path, err
 }
@@ -131,6 +130,8 @@ func afterFirstPage(ranges ...fatbin.Range) []fatbin.Range {
 
 // holeFinder returns, in order, the ranges of a file that a copy leaves out.
 type holeFinder func(file *os.File, size int64) ([]fatbin.Range, error)
+
+func noHoles(*os.File, int64) ([]fatbin.Range, error) { return nil, nil }
 
 func copyName(i int) string { return fmt.Sprintf("copy%d", i) }
 

@@ -146,8 +146,8 @@ func (opts options) selectCommands(ws *workspace, b, usual *benchmark, scale int
 	switch {
 	case opts.noPeers:
 		b.skipPeersAndFloor()
-	case scale > 1 && !opts.slowPeers:
-		b.skipSlow(usual, scale)
+	case scale > 1:
+		b.skipSlow(usual, scale, opts.slowPeers)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 )
 
 // command is a process to measure, with the answer that it must give.
+// A slow one without args cannot be run at this size, and is always estimated.
 type command struct {
 	name   string
 	args   []string
@@ -26,6 +27,8 @@ type command struct {
 	answersOnStderr bool
 	// slow marks a peer or floor that takes seconds. It runs once, and only at the usual size.
 	slow bool
+	// creates is a path that the command writes, or "". It is removed around each run, outside the timing.
+	creates string
 	// goals are those of a gfxkit command.
 	goals []goal
 	// baseline is the same command run with another build of gfxkit. It may be nil.
@@ -33,6 +36,8 @@ type command struct {
 
 	times  []time.Duration
 	peakKB int
+	// cpuTime and wallTime are the sums of all runs.
+	cpuTime, wallTime time.Duration
 	// skipped is set if the command is not run. Its times, if any, are then an estimate.
 	skipped bool
 }
@@ -78,7 +83,7 @@ func (b *benchmark) addBaseline(program, baseline string) {
 	for _, c := range b.subjects {
 		if c.args[0] == program {
 			args := slices.Concat([]string{baseline}, c.args[1:])
-			c.baseline = &command{name: c.name + ", baseline", args: args, status: c.status}
+			c.baseline = &command{name: c.name + ", baseline", args: args, status: c.status, creates: c.creates}
 			c.baseline.answersOnStderr = c.answersOnStderr
 		}
 	}
@@ -93,10 +98,11 @@ func (b *benchmark) skipPeersAndFloor() {
 	}
 }
 
-// skipSlow skips the slow commands. If usual is not nil, it estimates their times in proportion to those at size 1.
-func (b *benchmark) skipSlow(usual *benchmark, scale int) {
+// skipSlow skips the slow commands, or with runSlow only those that cannot be run.
+// If usual is not nil, it estimates their times in proportion to those at size 1.
+func (b *benchmark) skipSlow(usual *benchmark, scale int, runSlow bool) {
 	for i, c := range b.commands() {
-		c.skipped = c.slow
+		c.skipped = c.slow && (!runSlow || c.args == nil)
 		if c.skipped && usual != nil {
 			c.times = []time.Duration{time.Duration(scale) * usual.commands()[i].median()}
 		}
@@ -193,12 +199,20 @@ func (c *command) run(args []string, out *os.File) (time.Duration, error) {
 	if c.answersOnStderr {
 		cmd.Stderr = cmd.Stdout
 	}
+	if err := os.RemoveAll(c.creates); err != nil { // an interrupted benchmark leaves it
+		return 0, err
+	}
 	started := time.Now()
 	err := cmd.Run()
 	took := time.Since(started)
 	if cmd.ProcessState == nil {
 		return 0, err
 	}
+	if err := os.RemoveAll(c.creates); err != nil {
+		return 0, err
+	}
+	c.cpuTime += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	c.wallTime += took
 	if status := cmd.ProcessState.ExitCode(); status != c.status {
 		return 0, fmt.Errorf("the exit status is %d, not %d", status, c.status)
 	}
