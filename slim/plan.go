@@ -133,7 +133,7 @@ func (p *planner) planSideFiles(ctx context.Context) error {
 		Entries:   in.entries(),
 		Inventory: p.before.inventory,
 		NameOf:    in.nameOf,
-		ReadFile:  func(name string) ([]byte, error) { return p.readFile(ctx, name) },
+		Read:      func(name string, use func(io.ReaderAt) error) error { return in.read(ctx, name, use) },
 		Keep:      p.rule.OfSideFiles,
 		Locked:    func(name string) bool { _, isOwned := p.ownerOf(name); return isOwned },
 		For:       p.before.gpus,
@@ -157,14 +157,6 @@ func (p *planner) planSideFiles(ctx context.Context) error {
 		p.add(file, tree.Change{Name: found.Name})
 	}
 	return nil
-}
-
-func (p *planner) readFile(ctx context.Context, name string) (data []byte, err error) {
-	err = p.job.input.read(ctx, name, func(r io.ReaderAt) error {
-		data, err = io.ReadAll(io.NewSectionReader(r, 0, p.entries[name].Size))
-		return err
-	})
-	return data, err
 }
 
 func (p *planner) planRewrites(ctx context.Context) error {
