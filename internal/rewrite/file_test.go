@@ -214,6 +214,14 @@ func TestTightBundlesStayTight(t *testing.T) {
 	}
 }
 
+func TestPaddingGoesIfNothingElseSavesAPage(t *testing.T) {
+	entries := append(noisyEntries(3000, "gfx1100"), hiptest.Entry{Label: "hipv4-amdgcn-amd-amdhsa--gfx1030"})
+	old := hiptest.DLL{Bundles: [][]byte{hiptest.Bundle(entries...)}}.Bytes()
+	if slimmed, result := slimBytes(t, old, "gfx1100"); len(slimmed) != len(old)-4096 {
+		t.Errorf("%d bytes became %d: %+v", len(old), len(slimmed), result)
+	}
+}
+
 func TestLargeCompressedBundleIsStreamed(t *testing.T) {
 	entries := noisyEntries(5000, "gfx1030", "gfx1100")
 	entries[0].Code = append(entries[0].Code, make([]byte, 20<<20)...)

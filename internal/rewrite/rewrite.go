@@ -90,6 +90,8 @@ type rewriter struct {
 	bundles []inventory.Bundle
 	// unwanted has the entries that are to go, and removed those that did.
 	unwanted, removed entrySets
+	// tight is set for a second attempt, which packs code without padding.
+	tight bool
 	// done is the sum of what Progress was told.
 	done atomic.Int64
 }
@@ -116,6 +118,16 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 		return nil, err
 	}
 
+	contents, err := r.attempt(ctx, kind)
+	if errors.Is(err, errNoSaving) { // in a small library, the new layout can cost as many pages as are saved
+		r.tight, r.removed = true, entrySets{}
+		return r.attempt(ctx, kind)
+	}
+	return contents, err
+}
+
+// attempt returns new contents that are smaller than the old.
+func (r *rewriter) attempt(ctx context.Context, kind fileKind) (*splice.List, error) {
 	rewrite := r.rewriteBundles
 	switch kind {
 	case kindELF, kindELFWithBundles:

@@ -116,10 +116,13 @@ func (r *rewriter) pack(ctx context.Context, area saferead.Extent, bundles []*of
 func (r *rewriter) rebuild(ctx context.Context, bundles []*offload.Stored) ([]*splice.List, error) {
 	rebuilt := make([]*splice.List, len(bundles))
 	err := forEach(ctx, len(bundles), func(i int) (err error) {
-		if ids := r.unwanted[bundles[i].Start]; len(ids) > 0 {
-			rebuilt[i], err = bundles[i].Repack(ctx, offload.Removal{IDs: ids, For: r.For}, r.Store)
+		removal := offload.Removal{IDs: r.unwanted[bundles[i].Start], For: r.For, Tight: r.tight}
+		if len(removal.IDs) > 0 {
+			rebuilt[i], err = bundles[i].Repack(ctx, removal, r.Store)
 		}
-		r.advance(bundles[i].Size)
+		if !r.tight { // the first attempt has counted it
+			r.advance(bundles[i].Size)
+		}
 		return err
 	})
 	return rebuilt, err

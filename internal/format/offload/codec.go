@@ -66,6 +66,10 @@ func (c ccob) decompress(ctx context.Context, checkHash bool, use func(plain io.
 		return err
 	}
 	defer windowMemory().Release(share)
+	if window > mediumWindow {
+		// The collector would let the windows of finished bundles grow to twice the budget.
+		defer runtime.GC()
+	}
 	codec := getCodec()
 	defer codecs.Put(codec)
 

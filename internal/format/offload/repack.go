@@ -15,6 +15,9 @@ import (
 // Alignment is what clang aligns HIP's bundles to, and the code in them.
 const Alignment = 4096
 
+// tightAlignment is enough for the structures of a code object.
+const tightAlignment = 16
+
 // AlignmentOf returns the largest power of two, up to [Alignment], that divides all the offsets.
 func AlignmentOf(offsets []int64) int64 {
 	bits := int64(Alignment)
@@ -39,6 +42,8 @@ type Removal struct {
 	IDs map[string]bool
 	// For are the processors that the note is to name.
 	For []target.Processor
+	// Tight leaves out the padding that puts each code object on a page of its own.
+	Tight bool
 }
 
 // Repack returns the bundle without some entries, or nil if it would be no smaller or have no entries at all.
@@ -101,6 +106,9 @@ func (s *Stored) layOut(removal Removal) (*layout, error) {
 	}
 
 	alignment := AlignmentOf(oldOffsets)
+	if removal.Tight {
+		alignment = min(alignment, tightAlignment)
+	}
 	codeStart := AlignUp(int64(headSize), alignment)
 	l := &layout{size: codeStart}
 	newOffsets := make([]int64, len(rows))
