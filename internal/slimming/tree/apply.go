@@ -132,11 +132,14 @@ func (a *applier) replace(ctx context.Context, change Change) error {
 		}
 		temporary = append(temporary, link)
 	}
-	for _, name := range names {
+	for i, name := range names {
 		if err := checkListed(a.root, name, a.listed[name]); err != nil {
 			return err
 		}
 		if err := a.root.Rename(temporary[0], name); err != nil {
+			if i > 0 {
+				temporary = nil // the next run renames them: see [Tree.predecessor]
+			}
 			return err
 		}
 		temporary = temporary[1:]

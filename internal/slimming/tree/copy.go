@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -175,10 +176,12 @@ func (c *copier) copyEntry(ctx context.Context, dir *os.Root, name string) error
 			return err
 		}
 		for _, other := range c.others[name] {
-			if os.Link(target, c.staged(other)) != nil { // not every file system has hard links
-				if err := c.copyFile(ctx, dir, name, c.staged(other)); err != nil {
-					return err
-				}
+			err := os.Link(target, c.staged(other))
+			if isRefusal(err) || errors.Is(err, syscall.EMLINK) { // not every file system has hard links
+				err = c.copyFile(ctx, dir, name, c.staged(other))
+			}
+			if err != nil {
+				return err
 			}
 		}
 		return nil

@@ -107,16 +107,21 @@ func (a *applier) makeWritable(names []string) (*readOnlyDirs, error) {
 	return dirs, nil
 }
 
+// restore keeps the note for the next run if it fails.
 func (d *readOnlyDirs) restore() {
 	if d.note == "" {
 		return
 	}
+	isDone := true
 	for _, name := range d.names {
 		if name != "." {
-			_ = d.setWritable(name, false) // it may have been deleted
+			err := d.setWritable(name, false)
+			isDone = isDone && (err == nil || errors.Is(err, fs.ErrNotExist))
 		}
 	}
-	_ = d.root.Remove(d.note)
+	if isDone {
+		_ = d.root.Remove(d.note)
+	}
 	if slices.Contains(d.names, ".") {
 		_ = d.setWritable(".", false)
 	}
