@@ -37,7 +37,7 @@ func notBuiltText(c *loader.Cause, count int, gpu target.Processor) string {
 
 // slimmedPartCause words the finding on a part from which slimming removed code that a GPU needs.
 func slimmedPartCause(f *loader.Finding) string {
-	switch stableReason(f.Reason, true) {
+	switch reasons[f.Reason] {
 	case ReasonMissingCode:
 		return slimmedText(f.Slimmed) + ", which removed the code for this GPU"
 	case ReasonOtherGPU:

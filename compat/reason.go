@@ -191,12 +191,5 @@ func reasonOf(found *loader.Finding) Reason {
 	if found.Conditional {
 		return ReasonUncertain
 	}
-	return stableReason(cmp.Or(found.Worst, found.Reason), found.Slimmed != nil)
-}
-
-func stableReason(reason loader.Reason, isSlimmed bool) Reason {
-	if isSlimmed && reasons[reason] == ReasonBrokenInstall { // the files were deleted on purpose
-		return ReasonMissingCode
-	}
-	return reasons[reason]
+	return reasons[cmp.Or(found.Worst, found.Reason)]
 }

@@ -80,20 +80,12 @@ func originalPart(part inventory.Part, version int) *inventory.Part {
 	if side.Slimmed == nil {
 		return &part
 	}
-
-	removed := side.Slimmed.Removed
-	side.Slimmed = nil
-	// An index for all GPUs still names the files that were deleted.
-	side.Choices = slices.DeleteFunc(side.Choices, func(choice inventory.Choice) bool {
-		return len(choice.Missing) > 0 && slices.ContainsFunc(removed, func(id target.ID) bool {
-			return len(choice.Targets) > 0 && id.Processor == choice.Targets[0].Processor
-		})
-	})
-	for _, id := range removed {
+	for _, id := range side.Slimmed.Removed {
 		code := inventory.Bundle{Container: inventory.Bare, Entries: []inventory.Entry{removedEntry(id, version)}}
 		choice := inventory.Choice{Targets: []target.ID{id}, Bundles: []inventory.Bundle{code}}
 		side.Choices = append(side.Choices, choice)
 	}
+	side.Slimmed = nil
 	return &part
 }
 

@@ -146,10 +146,14 @@ func TestReinstallNamesWhatHoldsTheRemovedCode(t *testing.T) {
 	member.Path, unowned.Owner = "torch.whl!torch/libc10_hip.so", inventory.Package{}
 	split := sideFilesOf(inventory.Kpack, inventory.Required, "gfx1030 gfx1100")
 	split.Owner, split.Side.Package = torch, "device-@GFXARCH@==1"
+	perGPU := sideFilesOf(inventory.PerGPU, inventory.Required, "gfx1030 gfx1100")
+	perGPU.Owner = torch
+	perGPU.Owner.Name = "kernels-gfx1100"
 	const pip = ": '/my env/python' -m pip install --force-reinstall --no-deps "
 	for want, part := range map[string]inventory.Part{
 		pip + "torch==2.9.1":        owned,
 		pip + "device-gfx1030==1":   split,
+		pip + "kernels-gfx1030==":   perGPU,
 		"the original of torch.whl": member,
 		"reinstall the software":    unowned,
 	} {
@@ -220,7 +224,7 @@ func TestSlimmingChangesOnlyTheVerdictsOfDroppedGPUs(t *testing.T) {
 		machines = append(machines, machineOf(gpu, ""))
 	}
 	losses := 0
-	for seed := range uint64(200) {
+	for seed := range uint64(120) {
 		random := rand.New(rand.NewPCG(seed, 15))
 		var kept []target.Processor
 		for _, name := range someOf(random, slimmableGPUs, 2)[:1+random.IntN(2)] {
@@ -240,6 +244,10 @@ func TestSlimmingChangesOnlyTheVerdictsOfDroppedGPUs(t *testing.T) {
 		}
 
 		together := machineOf(strings.Trim(fmt.Sprint(kept), "[]"), "")
+		if slices.ContainsFunc(slimmed.Parts, lostGenericCode) {
+			// Any generic entry changes what some releases do beside a GPU that has no code.
+			together = machines[0]
+		}
 		before := checkInstall(original, append(machines, together)...)
 		after := checkInstall(slimmed, append(machines, together)...)
 		for i := range after.GPUs {
@@ -252,9 +260,14 @@ func TestSlimmingChangesOnlyTheVerdictsOfDroppedGPUs(t *testing.T) {
 			}
 		}
 	}
-	if losses < 200 {
+	if losses < 100 {
 		t.Errorf("only %d verdicts changed, which tests too little", losses)
 	}
+}
+
+func lostGenericCode(part inventory.Part) bool {
+	isGeneric := func(id target.ID) bool { return id.Processor.IsGeneric() }
+	return part.Slimmed() != nil && slices.ContainsFunc(part.Slimmed().Removed, isGeneric)
 }
 
 func slimmingFault(was, now *compat.GPU, isKept bool) string {

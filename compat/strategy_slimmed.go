@@ -28,13 +28,13 @@ func slimmedRemedies(s scenario, result loader.Result, gpu int, asItIs []remedy)
 
 	var found []remedy
 	if isGain(now, was) && was.Verdict.Runs() {
-		found = afterReinstall(s, gpu, remedy{})
+		found = afterReinstall(s, gpu, remedy{}, now)
 	} else {
 		for _, r := range searchRemedies(original, before, gpu) {
-			found = append(found, afterReinstall(s, gpu, r)...)
+			found = append(found, afterReinstall(s, gpu, r, now)...)
 		}
 		if isGain(now, was) && !slices.ContainsFunc(found, reinstallsSlimmed) {
-			found = append(afterReinstall(s, gpu, remedy{}), found...)
+			found = append(afterReinstall(s, gpu, remedy{}, now), found...)
 		}
 	}
 	if !slices.ContainsFunc(found, reinstallsSlimmed) {
@@ -92,12 +92,16 @@ func isGain(without, with *loader.GPUResult) bool {
 }
 
 // afterReinstall returns a remedy for the original as one for the slimmed software, or none if it does not pass there.
-func afterReinstall(s scenario, gpu int, r remedy) []remedy {
+// now is the GPU's judgement without any remedy.
+func afterReinstall(s scenario, gpu int, r remedy, now *loader.GPUResult) []remedy {
 	if slices.ContainsFunc(r.steps, cannotBeJudged) {
 		return []remedy{r}
 	}
 	without := s.with(r.steps...).judge()
-	if reinstall, ok := unslimStep(s, without); ok {
+	passesAlone := len(r.steps) > 0 && without.GPUs[gpu].Verdict.Runs()
+	// A GPU that did not run is not sent to reinstall for the sake of an optional part.
+	isEnough := passesAlone && !now.Verdict.Runs() && without.GPUs[gpu].Fallback == 0
+	if reinstall, ok := unslimStep(s, without); ok && !isEnough {
 		steps := slices.Concat([]step{reinstall}, r.steps)
 		if with := s.with(steps...).judge().GPUs[gpu]; isGain(&without.GPUs[gpu], &with) {
 			if with.Verdict == loader.Unknown {
@@ -109,7 +113,7 @@ func afterReinstall(s scenario, gpu int, r remedy) []remedy {
 			return []remedy{{kind: r.kind, steps: steps}}
 		}
 	}
-	if len(r.steps) > 0 && without.GPUs[gpu].Verdict.Runs() {
+	if passesAlone {
 		return []remedy{r}
 	}
 	return nil
@@ -129,7 +133,7 @@ func unslimStep(s scenario, result loader.Result) (step, bool) {
 			part := s.Parts()[p].Part
 			indexes = append(indexes, p)
 			paths = append(paths, part.Path)
-			packages = append(packages, supplierOf(part, gpu.Seen.Target.Processor))
+			packages = append(packages, removedCodeSupplier(part, gpu.Seen.Target.Processor))
 			if archive, _, isMember := strings.Cut(part.Path, "!"); isMember {
 				archives = sliceutil.AppendUnique(archives, archive)
 			}
@@ -144,4 +148,19 @@ func unslimStep(s scenario, result loader.Result) (step, bool) {
 	reinstall.slimmed = &slimmedStep{archives: archives}
 	reinstall.apply = s.install.unslim(func(p int) bool { return slices.Contains(indexes, p) })
 	return reinstall, len(indexes) > 0
+}
+
+// removedCodeSupplier returns the package that a slimmed part had a processor's code from. Where each GPU's
+// side files come in a package of their own, the part's owner is a kept GPU's, as only its files are left.
+func removedCodeSupplier(part *inventory.Part, processor target.Processor) inventory.Package {
+	pkg := supplierOf(part, processor)
+	if part.Side == nil || part.Side.Slimmed == nil {
+		return pkg
+	}
+	for _, kept := range part.Side.Slimmed.For {
+		if stem, isKeptGPUs := strings.CutSuffix(pkg.Name, "-"+string(kept)); isKeptGPUs {
+			pkg.Name = stem + "-" + string(processor)
+		}
+	}
+	return pkg
 }

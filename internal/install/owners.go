@@ -39,6 +39,12 @@ func (d describer) addOwners(install *inventory.Install, g *group) {
 			part.Owner, part.BuildSystem = finder.OfFile(file), buildSystemOf(file)
 		} else if dir := dirs[part.Path]; dir != nil {
 			part.Owner, part.BuildSystem = ownerOfKernelDir(finder, dir, g), inventory.Prebuilt
+			if part.Side != nil && part.Side.Slimmed != nil {
+				// The files come back only with their own package, which need not be the library's.
+				if own := finder.OfDir(dir.Scope, dir.Name); own.Name != "" {
+					part.Owner = own
+				}
+			}
 		}
 	}
 	for i := range install.Missing {
