@@ -134,6 +134,7 @@ func sideNamedCases() []sideCase {
 	kpack := installtest.Merge(archives, split("../.kpack/k_@GFXARCH@.kpack"))
 	kpackDirs := installtest.Merge(split("../.kpack/@GFXARCH@/k.kpack"), installtest.Files{
 		".kpack/gfx1100/k.kpack": archive("k", "gfx1100"), ".kpack/gfx942/k.kpack": archive("k", "gfx942"),
+		".kpack/gfx110X/k.kpack": archive("k", "gfx1101"),
 	})
 	blender := sideEach("gfx900 gfx1030 gfx1100", func(p string) installtest.Files {
 		return installtest.Files{"cycles/lib/kernel_" + p + ".fatbin.zst": installtest.Zstd(hiptest.BundleFor(p))}
@@ -154,7 +155,7 @@ func sideNamedCases() []sideCase {
 			name: "kpack emptied", kept: "gfx942", dropped: []string{"gfx1100", "gfx90a"}, goes: "k_gfx",
 			files: installtest.Merge(kpack, installtest.Files{".kpack/other_gfx942.kpack": archive("other", "gfx942")}),
 		},
-		{name: "kpack in directories", files: kpackDirs, kept: "gfx942", dropped: []string{"gfx1100"}, goes: "gfx1100"},
+		{name: "kpack in directories", files: kpackDirs, kept: "gfx942", dropped: []string{"gfx1100"}, goes: "gfx110"},
 		{name: "kpack alone", files: archives, kept: "gfx90a", dropped: []string{"gfx1100"}, goes: "gfx1"},
 		{name: "kpack alone emptied", files: archives, kept: "gfx942", dropped: []string{"gfx1100"}, goes: "gfx"},
 		{name: "files", files: blender, kept: "gfx1030", dropped: []string{"gfx900", "gfx1100"}, goes: "gfx900 gfx1100"},

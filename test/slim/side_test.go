@@ -231,6 +231,17 @@ func TestSideFilesSlimmedInTwoSteps(t *testing.T) {
 	}
 }
 
+func TestSideFilesReinstalledWithoutTheUsersLink(t *testing.T) {
+	files := installtest.Tensile("gfx906", "gfx1030")
+	link := installtest.Files{"TensileLibrary_gfx1030.dat": installtest.Link("TensileLibrary_lazy_gfx1030.dat")}
+	dir := installtest.Merge(files, link).Write(t)
+	sideSlim(t, dir, "gfx906")
+	files.WriteIn(t, dir)
+	if got := sideJudge(t, dir, "gfx1030"); got.Verdict != compat.OK {
+		t.Errorf("got %+v", got)
+	}
+}
+
 // Only the other GPUs' files show that a GPU lacks shared kernels which the build has.
 func TestSideFilesOfABrokenGPUStayBroken(t *testing.T) {
 	dir := installtest.Files{

@@ -38,7 +38,7 @@ func (f *finder) decideByTarget(s *set) {
 	kept := f.Keep(offered)
 	earlier, hasMarker := f.markers[s.dir]
 	for _, g := range s.groups {
-		slices.SortFunc(g.files, compareForDeletion)
+		slices.SortFunc(g.files, s.compareForDeletion)
 		g.isNeeded = slices.ContainsFunc(g.processors(), func(p target.Processor) bool { return slices.Contains(kept, p) })
 		if g.isNeeded {
 			continue
@@ -63,14 +63,14 @@ func isUnknown(p target.Processor) bool { return !p.Known() }
 
 func compareNames(a, b *tree.Entry) int { return cmp.Compare(a.Name, b.Name) }
 
-// compareForDeletion puts links first, so that none dangles, and then Tensile's index, so that the library never
-// reads one whose files are gone. The rest go backwards by name, which leaves Tensile's shared kernels for last.
-func compareForDeletion(a, b *tree.Entry) int {
-	return cmp.Or(
-		sliceutil.FalseFirst(!isLink(a), !isLink(b)),
-		sliceutil.FalseFirst(!isLazyIndex(a), !isLazyIndex(b)),
-		compareNames(b, a),
-	)
+// compareForDeletion puts links first, so that none dangles. The last file shows an interrupted run by its
+// size, so it is one whose size another version is unlikely to share: the largest, or Tensile's shared kernels.
+func (s *set) compareForDeletion(a, b *tree.Entry) int {
+	order := cmp.Compare(a.Size, b.Size)
+	if s.isTensile() { // the index goes first, so that the library never reads one whose files are gone
+		order = sliceutil.FalseFirst(!isLazyIndex(a), !isLazyIndex(b))
+	}
+	return cmp.Or(sliceutil.FalseFirst(!isLink(a), !isLink(b)), order, compareNames(b, a))
 }
 
 func isLazyIndex(entry *tree.Entry) bool {

@@ -67,7 +67,9 @@ func (f *finder) recordOf(s *set, earlier *marker.Set) *marker.Set {
 	})
 	for _, g := range going {
 		if !slices.ContainsFunc(record.Removed, func(r marker.Removal) bool { return r.Name == g.name }) {
-			first, last := g.files[0], g.files[len(g.files)-1]
+			// A reinstall would not restore a link that the user made.
+			firstRegular := slices.IndexFunc(g.files, func(e *tree.Entry) bool { return !isLink(e) })
+			first, last := g.files[max(firstRegular, 0)], g.files[len(g.files)-1]
 			record.Removed = append(record.Removed, marker.Removal{
 				Name: g.name, Targets: g.targets,
 				First: s.relative(first.Name), Last: s.relative(last.Name), LastSize: regularSize(last),

@@ -20,15 +20,27 @@ func (f *finder) findKpackArchives() {
 	for _, entry := range f.below(".") {
 		named := f.byName[path.Dir(entry.Name)]
 		switch base := path.Base(entry.Name); {
-		case entry.Mode.IsDir() && f.markers[path.Dir(entry.Name)].Find(inventory.Kpack, "*") != nil:
-			if id, ok := targetIn(base, "*"); ok { // an interrupted run may have emptied it
-				f.add(f.setIn(path.Dir(entry.Name), inventory.Kpack, "*"), string(id.Processor), entry, []target.ID{id})
-			}
-		case entry.Mode.IsDir() || path.Ext(base) != rocm.KpackExt:
+		case entry.Mode.IsDir():
+			f.addEmptiedArchiveDir(entry)
+		case path.Ext(base) != rocm.KpackExt:
 		case startOfTarget(base) >= 0:
 			f.addArchive(entry, entry)
 		case named != nil && startOfTarget(path.Base(named.Name)) == 0:
 			f.addArchive(entry, named)
+		}
+	}
+}
+
+// addEmptiedArchiveDir adds a directory whose archives an interrupted run deleted.
+func (f *finder) addEmptiedArchiveDir(entry *tree.Entry) {
+	dir := path.Dir(entry.Name)
+	earlier := f.markers[dir].Find(inventory.Kpack, "*")
+	if earlier == nil || len(f.children[entry.Name]) > 0 {
+		return
+	}
+	for _, removal := range earlier.Removed {
+		if strings.HasPrefix(path.Base(entry.Name), removal.Name) {
+			f.add(f.setIn(dir, inventory.Kpack, "*"), removal.Name, entry, removal.Targets)
 		}
 	}
 }
