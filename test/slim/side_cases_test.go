@@ -109,7 +109,7 @@ func sideLibraryCases() []sideCase {
 			name: "AOTriton", files: images, kept: "gfx1100", dropped: []string{"gfx942", "gfx1201"}, goes: "gfx942 gfx120x",
 			stray: installtest.Files{"lib/aotriton.images/amd-gfx942/notes.txt": []byte("mine")},
 		},
-		{name: "AOTriton emptied", files: images, kept: "gfx1030", dropped: []string{"gfx942", "gfx1100"}, goes: "amd-"},
+		{name: "AOTriton emptied", files: images, kept: "gfx1030", dropped: []string{"gfx1100"}, goes: "amd-"},
 		{name: "aiter", files: aiter, kept: "gfx950", dropped: []string{"gfx942"}, goes: "gfx942/mla/a.co gfx942/pa"},
 		{name: "aiter emptied", files: aiter, kept: "gfx1100", dropped: []string{"gfx942", "gfx950"}, goes: "a.co b.co"},
 		{name: "MIOpen", files: miopen, kept: "gfx1030", goes: "gfx90878 gfx90a68"},

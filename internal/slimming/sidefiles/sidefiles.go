@@ -6,7 +6,6 @@
 package sidefiles
 
 import (
-	"bytes"
 	"io"
 	"path"
 	"slices"
@@ -27,8 +26,6 @@ type Input struct {
 	NameOf    func(path string) (string, bool)
 	// Read calls use with the contents of a regular file.
 	Read func(name string, use func(io.ReaderAt) error) error
-	// ReadFile serves if Read is nil.
-	ReadFile func(name string) ([]byte, error)
 	// Keep returns those of the processors, which one set of side files offers, that a kept GPU may load.
 	Keep func(offered []target.Processor) []target.Processor
 	// Locked reports whether an entry must not be changed.
@@ -61,15 +58,6 @@ type Plan struct {
 func Find(in Input) (*Plan, error) {
 	if len(in.Entries) <= 1 { // a file that the user named is no set
 		return &Plan{}, nil
-	}
-	if in.Read == nil {
-		in.Read = func(name string, use func(io.ReaderAt) error) error {
-			data, err := in.ReadFile(name)
-			if err != nil {
-				return err
-			}
-			return use(bytes.NewReader(data))
-		}
 	}
 	f := newFinder(in)
 	f.findKernelDirs()

@@ -53,7 +53,8 @@ func expect(t *testing.T, kept target.Processor, marked installtest.Files) {
 			got = append(got, "?"+file.Name)
 		case isFile && !file.Needed:
 			got = append(got, "-"+file.Name)
-			if !slices.ContainsFunc(plan.Markers, func(m tree.Change) bool { return sidefiles.Explains(m.Name, file.Name) }) {
+			explains := func(m tree.Change) bool { return sidefiles.Explains(m.Name, file.Name) }
+			if !slices.ContainsFunc(plan.Markers, explains) {
 				t.Errorf("no marker explains %s", file.Name)
 			}
 		}
@@ -124,8 +125,8 @@ func TestOtherLibraries(t *testing.T) {
 func TestLinksAndCopies(t *testing.T) {
 	const index, dir = "TensileLibrary_lazy_gfx1030.dat", "rocblas/library"
 	files := installtest.Merge(installtest.Tensile("gfx1030"), named(".", "-TensileLibrary_lazy_gfx1100.dat")).In(dir)
-	for _, link := range []string{index, "../library/" + index, "/opt/rocm/rocblas/library/" + index, "/elsewhere/" + index} {
-		linked := installtest.Files{"TensileLibrary_lazy_gfx1031.dat": installtest.Link(link)}
+	for _, link := range []string{"", "../library/", "/opt/rocm/rocblas/library/", "/elsewhere/"} {
+		linked := installtest.Files{"TensileLibrary_lazy_gfx1031.dat": installtest.Link(link + index)}
 		expect(t, "gfx1031", installtest.Merge(files, linked.In(dir)))
 	}
 	expect(t, "gfx1031", installtest.Merge(files, installtest.Files{
@@ -137,7 +138,8 @@ func TestLinksAndCopies(t *testing.T) {
 		"loop": installtest.Link("loop"),
 	}))
 	expect(t, "gfx1032", installtest.Merge(installtest.Tensile("gfx1030").In("gfx1030"), installtest.Files{
-		"gfx1032": installtest.Link("gfx1031"), "gfx1031": installtest.Link("gfx1030"), "-gfx1035": installtest.Link("gfx1030"),
+		"gfx1032": installtest.Link("gfx1031"), "gfx1031": installtest.Link("gfx1030"),
+		"-gfx1035": installtest.Link("gfx1030"),
 	}).In(dir))
 }
 
