@@ -18,6 +18,8 @@ const (
 	elfWrappersName = ".hipFatBinSegment"
 )
 
+const errELFTablesOverlap unsafeError = "its tables overlap one another or its GPU code"
+
 // elfFile is an ELF file that is being rewritten.
 type elfFile struct {
 	*elf.File
@@ -63,7 +65,15 @@ func (r *rewriter) rewriteELF(ctx context.Context) (*splice.List, error) {
 	if err := f.checkDirectUse(ctx); err != nil {
 		return nil, err
 	}
-	return f.assemble(layout)
+	slimmed, err := f.assemble(layout)
+	if err != nil {
+		return nil, err
+	}
+	// The dynamic section leads to tables by their addresses, which a corrupt file may have among its bundles.
+	if _, err := openELF(saferead.File(slimmed.Reader(r.file), slimmed.Size())); err != nil {
+		return nil, errELFTablesOverlap
+	}
+	return slimmed, nil
 }
 
 // openELF reads the tables of a file, and refuses the kinds of file that cannot be rewritten.

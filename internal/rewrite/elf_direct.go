@@ -91,9 +91,9 @@ func (f *elfFile) hasRelativeUse(code []byte, address uint64) bool {
 // hasImmediateUse looks for "mov $bundle, register".
 func (f *elfFile) hasImmediateUse(code []byte) bool {
 	const registerMask, mov, movExtended, toRegister = 0xf8, 0xb8, 0xc7, 0xc0
-	for at := 2; at+4 <= len(code); at++ {
+	for at := 1; at+4 <= len(code); at++ {
 		before := code[at-1] & registerMask
-		isOperand := before == mov || before == toRegister && code[at-2] == movExtended
+		isOperand := before == mov || before == toRegister && at > 1 && code[at-2] == movExtended
 		if isOperand && f.startsBundle(uint64(binary.LittleEndian.Uint32(code[at:]))) {
 			return true
 		}

@@ -10,7 +10,8 @@ import (
 
 // The segment of the bundles now ends with them. What followed them in it, usually the unwind tables, is the tail,
 // and needs another segment. The segment table cannot grow, and GNU strip breaks a file whose table was moved.
-// So the next segment is extended downwards to map the tail.
+// So the next segment is extended downwards to map the tail. Where that would give the tail the wrong permissions,
+// it gets a segment of its own, if the table has a row to spare.
 
 const elfPageSize = 4096
 
@@ -67,10 +68,9 @@ func (f *elfFile) planLayout() (*elfLayout, error) {
 	})
 	tail := f.tailOf(f.segments[own])
 	next, tailErr := f.segmentForTail(own, tail)
-	spare := f.spareSegment()
 	extends := tail.MemorySize > 0 && tailErr == nil
 	splits := tail.MemorySize > 0 && tailErr != nil
-	if splits && (spare < 0 || tail.Size == 0) {
+	if splits && (!f.hasSpareSegment() || tail.Size == 0) {
 		return nil, tailErr
 	}
 
@@ -111,8 +111,11 @@ func (f *elfFile) planLayout() (*elfLayout, error) {
 	s.Size = f.bundles.Address + packedSize - s.Address
 	s.MemorySize = s.Size
 	if splits {
+		if f.sectionFlagsIn(*s)&elf.SectionCode == 0 {
+			s.Flags &^= elf.SegmentExecutable
+		}
 		tail.Offset = l.rest.to
-		l.segments = slices.Delete(slices.Insert(l.segments, own+1, tail), spare, spare+1)
+		l.segments = slices.Insert(l.segments, own+1, tail)[1:]
 	}
 	return l, nil
 }
@@ -166,13 +169,16 @@ func (f *elfFile) sectionsIn(segment elf.Segment) []elfSection {
 	})
 }
 
-// segmentForTail returns the index of the segment that can be extended to map the tail, or why there is none.
-func (f *elfFile) segmentForTail(own int, tail elf.Segment) (int, error) {
-	var flags uint64
-	for _, s := range f.sectionsIn(tail) {
+func (f *elfFile) sectionFlagsIn(segment elf.Segment) (flags uint64) {
+	for _, s := range f.sectionsIn(segment) {
 		flags |= s.Flags
 	}
-	switch {
+	return flags
+}
+
+// segmentForTail returns the index of the segment that can be extended to map the tail, or why there is none.
+func (f *elfFile) segmentForTail(own int, tail elf.Segment) (int, error) {
+	switch flags := f.sectionFlagsIn(tail); {
 	case flags&elf.SectionCode != 0:
 		return 0, unsafef("CPU code follows its GPU code in the same segment, as with the linker's --no-rosegment")
 	case flags&(elf.SectionWritable|elf.SectionThreadLocal) != 0 || tail.MemorySize > tail.Size:
@@ -191,13 +197,10 @@ func (f *elfFile) segmentForTail(own int, tail elf.Segment) (int, error) {
 	return 0, unsafef("no readable segment follows that of its GPU code, to hold the data after the code")
 }
 
-// spareSegment returns the index of a row that the segment table does not need, or -1.
+// hasSpareSegment reports whether the segment table can do without its first row.
 // LLVM's linker gives a library PT_PHDR, which only a program uses, and which GNU's leaves out.
-func (f *elfFile) spareSegment() int {
-	if f.isProgram() || f.segments[0].Type != elf.SegmentTable {
-		return -1
-	}
-	return 0
+func (f *elfFile) hasSpareSegment() bool {
+	return !f.isProgram() && f.segments[0].Type == elf.SegmentTable
 }
 
 func (f *elfFile) isProgram() bool {
@@ -259,7 +262,7 @@ func (f *elfFile) assemble(l *elfLayout) (*splice.List, error) {
 	patched, ok := old.Patched(f.patches)
 	isCutOut := func(p splice.Patch) bool { return !l.keeps(elfRange{uint64(p.Offset), uint64(len(p.Data))}) }
 	if !ok || slices.ContainsFunc(f.patches, isCutOut) {
-		return nil, unsafef("its tables overlap one another or its GPU code")
+		return nil, errELFTablesOverlap
 	}
 
 	contents := &splice.List{}

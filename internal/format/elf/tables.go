@@ -17,6 +17,9 @@ const (
 	SegmentRelro       = 0x6474e552 // PT_GNU_RELRO
 )
 
+// SegmentExecutable is a bit of [Segment.Flags].
+const SegmentExecutable = 1
+
 // Segment is a row of the segment table (a program header). Size is the number of its bytes in the file.
 type Segment struct {
 	Type, Flags uint32
@@ -31,7 +34,7 @@ func (h *Header) SegmentSize() int { return 8 + 6*h.WordSize }
 
 // Segment decodes a row of [Header.SegmentSize] bytes.
 func (h *Header) Segment(row []byte) Segment {
-	const flagExecutable, flagWritable, flagReadable = 1, 2, 4
+	const flagWritable, flagReadable = 2, 4
 	flagsAt, alignWord := 4, 6
 	if h.WordSize == 4 {
 		flagsAt, alignWord = 24, 7
@@ -42,7 +45,7 @@ func (h *Header) Segment(row []byte) Segment {
 		Flags:           flags,
 		Readable:        flags&flagReadable != 0,
 		Writable:        flags&flagWritable != 0,
-		Executable:      flags&flagExecutable != 0,
+		Executable:      flags&SegmentExecutable != 0,
 		Offset:          h.Word(row, 1),
 		Address:         h.Word(row, 2),
 		PhysicalAddress: h.Word(row, 3),
