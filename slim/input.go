@@ -22,8 +22,9 @@ import (
 // Its methods but prepare, stage and close are safe for concurrent use.
 type input interface {
 	entries() []tree.Entry
-	// scanPath is the argument for a scan. nameOf gives the entry for a path of its result, or false if that is outside.
+	// scanPath is the argument for a scan.
 	scanPath() string
+	// nameOf gives the entry for a path of the scan's result, or false if that is outside.
 	nameOf(scanned string) (string, bool)
 	// display returns an entry's path for people.
 	display(name string) string
@@ -50,7 +51,7 @@ type staged struct {
 }
 
 func (j *job) openInput(ctx context.Context) (input, error) {
-	files := &diskInput{Tree: j.disk, spelling: j.path}
+	files := &diskInput{Tree: j.disk, spelling: j.path, isCopied: j.Output != ""}
 	if !j.disk.IsFile {
 		if vfs.PathExists(filepath.Join(j.disk.Root, oci.LayoutMarker)) {
 			return nil, archiveError(j.path)
@@ -74,6 +75,7 @@ type diskInput struct {
 	*tree.Tree
 	// spelling is the path that the user gave.
 	spelling string
+	isCopied bool
 }
 
 func (d *diskInput) entries() []tree.Entry { return d.Entries }
@@ -98,7 +100,8 @@ func (d *diskInput) display(name string) string {
 		return d.spelling
 	}
 	// filepath.Join would remove a ".." that follows a link.
-	return strings.TrimRight(d.spelling, "/"+string(filepath.Separator)) + filepath.FromSlash("/"+name)
+	isSeparator := func(r rune) bool { return r == '/' || r == filepath.Separator }
+	return strings.TrimRightFunc(d.spelling, isSeparator) + filepath.FromSlash("/"+name)
 }
 
 func (*diskInput) prepare(*inventory.Inventory) {}
@@ -108,7 +111,7 @@ func (d *diskInput) read(_ context.Context, name string, use func(io.ReaderAt) e
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return use(file)
 }
 
@@ -119,7 +122,7 @@ func (d *diskInput) rewrite(
 	if err != nil {
 		return &rewrite.Result{Skipped: unreadableText(err)}, nil
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	return rewrite.File(ctx, entry.Name, file, entry.Size, opts)
 }
 
@@ -141,7 +144,7 @@ func (d *diskInput) stage(_ context.Context, changes []tree.Change) (*staged, er
 		}
 	}
 	wrap := func(ctx context.Context) context.Context { return source.WithChanges(ctx, pending) }
-	return &staged{scanPath: d.scanPath(), wrap: wrap, changes: changes}, nil
+	return &staged{scanPath: d.scanPath(), wrap: wrap, changes: changes, warnings: d.pythonWarnings()}, nil
 }
 
 func (*diskInput) close() {}

@@ -129,6 +129,7 @@ func (w *wheelInput) rewrite(ctx context.Context, entry tree.Entry, opts rewrite
 
 func (w *wheelInput) stage(ctx context.Context, changes []tree.Change) (*staged, error) {
 	s := &staged{scanPath: w.scanPath(), wrap: func(ctx context.Context) context.Context { return ctx }}
+	s.warnings = w.renameWarnings()
 	if len(changes) == 0 {
 		return s, nil
 	}

@@ -72,8 +72,9 @@ func pythonFiles() it.Files {
 		"torch/share/kernel.hsaco":                 hiptest.BundleFor(targets...),
 		pythonData + "platlib/torch/lib/libops.so": it.Beside("libops.so", []string{"libamdhip64.so"}, targets...),
 		pythonData + "scripts/torch-tool":          program.Bytes(),
-		pythonMetadata + "METADATA":                []byte("Metadata-Version: 2.1\nName: torch\nVersion: 2.5.1+rocm6.2\n"),
-		pythonMetadata + "WHEEL":                   []byte("Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n"),
+
+		pythonMetadata + "METADATA": []byte("Metadata-Version: 2.1\nName: torch\nVersion: 2.5.1+rocm6.2\n"),
+		pythonMetadata + "WHEEL":    []byte("Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: py3-none-any\n"),
 	})
 }
 
@@ -234,7 +235,7 @@ func TestACopyOfAnEnvironmentImportsItsOwnPackages(t *testing.T) {
 	env.run(t, env.install)
 	before := snapshot(t, env.dir)
 	small := filepath.Join(t.TempDir(), "small")
-	runSlim(t, env.dir, "--gpu", "gfx1100", "--output", small)
+	clitest.Run(t, "slim", env.dir, "--gpu", "gfx1100", "--output", small).Expect(t, 0, "activate")
 	pythonExpectSame(t, "the input", before, snapshot(t, env.dir))
 
 	site := strings.Replace(env.site, env.dir, small, 1)

@@ -80,6 +80,13 @@ func TestAWheelsSignaturesGoOnlyIfItChanges(t *testing.T) {
 	pythonExpectValid(t, wheel) // RECORD does not list signatures
 }
 
+func TestWarningsAboutWheelsThatAreNotWhatTheUserMeant(t *testing.T) {
+	wheel := pythonWheel(t, pythonFiles())
+	clitest.Run(t, "slim", wheel, "--gpu", "gfx1100", "--output", filepath.Join(t.TempDir(), "small")).
+		Expect(t, 0, `Installers refuse a wheel named "small"`)
+	clitest.Run(t, "slim", filepath.Dir(wheel), "--gpu", "gfx1100").Expect(t, 0, pythonWheelName, "stays unchanged")
+}
+
 func TestInvalidWheelsAreRefused(t *testing.T) {
 	const text = "name = 'torch'\n"
 	var members []archivetest.Member
@@ -94,12 +101,13 @@ func TestInvalidWheelsAreRefused(t *testing.T) {
 		return archivetest.Zip(all...)
 	}
 	const record = pythonMetadata + "RECORD"
+	flipped := bytes.ToUpper([]byte(text))
 	for want, data := range map[string][]byte{
 		"no .dist-info/RECORD":                 with(),
 		`two members named "torch/version.py"`: with(record, "torch/version.py"),
 		`"../x" would be installed outside`:    with(record, "../x"),
 		"truncated":                            with(record)[:5000],
-		`"torch/__init__.py": corrupt`:         bytes.Replace(with(record), []byte(text), bytes.ToUpper([]byte(text)), 1),
+		`"torch/__init__.py": corrupt`:         bytes.Replace(with(record), []byte(text), flipped, 1),
 	} {
 		dir := it.Files{pythonWheelName: data}.Write(t)
 		before := snapshot(t, dir)

@@ -111,7 +111,8 @@ func (o *outcome) readRecord(entry tree.Entry) (text []byte, err error) {
 	return text, err
 }
 
-// dropDeleted removes the rows of deleted files. A marker that has no row takes the place of the first that it explains.
+// dropDeleted removes the rows of deleted files.
+// A marker that has no row takes the place of the first that it explains.
 func (o *outcome) dropDeleted(site string, rows []row) []row {
 	names := make([]string, len(rows))
 	isListed := map[string]bool{}

@@ -140,7 +140,8 @@ func TestEveryRunThatFinishesWritesTheSameRecord(t *testing.T) {
 		}
 
 		records, read := d.update(t, nil, rewritten...)
-		if len(records) > 0 || slices.ContainsFunc(read, func(name string) bool { return slices.Contains(rewritten, name) }) {
+		isRewritten := func(name string) bool { return slices.Contains(rewritten, name) }
+		if len(records) > 0 || slices.ContainsFunc(read, isRewritten) {
 			t.Errorf("a finished tree has %d changes, and these were read: %q", len(records), read)
 		}
 	}

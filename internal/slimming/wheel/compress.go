@@ -57,9 +57,8 @@ func (w *Wheel) compressAll(
 			}
 			c := &compressed{method: zip.Deflate, size: change.Contents.Size()}
 			all[change.Name] = c
-			compress := func(old io.ReaderAt) error {
-				return c.read(change.Contents.Reader(old), start, store, func(size int64) { progress(change.Name, size) })
-			}
+			done := func(size int64) { progress(change.Name, size) }
+			compress := func(old io.ReaderAt) error { return c.read(change.Contents.Reader(old), start, store, done) }
 			var err error
 			if member := w.members[change.Name]; member == nil {
 				err = compress(nil)

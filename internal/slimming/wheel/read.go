@@ -73,7 +73,10 @@ func Check(ctx context.Context, file io.ReaderAt, size int64) error {
 	}
 	return parallel.Run(ctx, parallel.Workers(), func(start parallel.StartFunc) error {
 		for _, member := range w.archive.File {
-			if err := start(func(ctx context.Context) error { return inflate(ctx, member, streamio.Drain) }); err != nil {
+			err := start(func(ctx context.Context) error {
+				return memberError(member, inflate(ctx, member, streamio.Drain))
+			})
+			if err != nil {
 				return err
 			}
 		}
@@ -88,7 +91,7 @@ func inflate(ctx context.Context, member *zip.File, use func(io.Reader) error) e
 		defer contents.Close()
 		err = use(contextReader{ctx: ctx, src: contents})
 	}
-	return memberError(member, err)
+	return describe(err)
 }
 
 // contextReader ends with the error of its context.
@@ -108,7 +111,7 @@ func memberError(member *zip.File, err error) error {
 	if err == nil || container.IsFatal(err) {
 		return err
 	}
-	return fmt.Errorf("member %q: %w", member.Name, describe(err))
+	return fmt.Errorf("member %q: %w", member.Name, err)
 }
 
 // describe puts the zip library's error into words for users.

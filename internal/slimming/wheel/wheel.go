@@ -128,7 +128,7 @@ func entryOf(ctx context.Context, member *zip.File) (tree.Entry, error) {
 			entry.Link = string(text)
 			return err
 		})
-		return entry, err
+		return entry, memberError(member, err)
 	default:
 		entry.Size = size
 	}

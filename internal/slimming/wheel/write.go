@@ -43,7 +43,7 @@ func (w *Wheel) Write(ctx context.Context, out io.Writer, changes []tree.Change,
 		switch contents, isChanged := changed[nameOf(member)]; {
 		case !isChanged:
 			if data, err = member.OpenRaw(); err != nil {
-				return memberError(member, err)
+				return memberError(member, describe(err))
 			}
 		case contents == nil:
 			continue
