@@ -106,12 +106,15 @@ func sideLibraryCases() []sideCase {
 		func(name string) installtest.Files { return installtest.Files{"share/miopen/db/" + name: []byte("x")} }))
 	return []sideCase{
 		{
-			name: "AOTriton", files: images, kept: "gfx1100", dropped: []string{"gfx942", "gfx1201"}, goes: "gfx942 gfx120x",
+			name: "AOTriton", files: images, kept: "gfx1100", dropped: []string{"gfx942", "gfx1201"},
+			goes:  "gfx942 gfx120x",
 			stray: installtest.Files{"lib/aotriton.images/amd-gfx942/notes.txt": []byte("mine")},
 		},
 		{name: "AOTriton emptied", files: images, kept: "gfx1030", dropped: []string{"gfx1100"}, goes: "amd-"},
 		{name: "aiter", files: aiter, kept: "gfx950", dropped: []string{"gfx942"}, goes: "gfx942/mla/a.co gfx942/pa"},
-		{name: "aiter emptied", files: aiter, kept: "gfx1100", dropped: []string{"gfx942", "gfx950"}, goes: "a.co b.co"},
+		{
+			name: "aiter emptied", files: aiter, kept: "gfx1100", dropped: []string{"gfx942", "gfx950"}, goes: "a.co b.co",
+		},
 		{name: "MIOpen", files: miopen, kept: "gfx1030", goes: "gfx90878 gfx90a68"},
 	}
 }
@@ -158,7 +161,9 @@ func sideNamedCases() []sideCase {
 		{name: "kpack in directories", files: kpackDirs, kept: "gfx942", dropped: []string{"gfx1100"}, goes: "gfx110"},
 		{name: "kpack alone", files: archives, kept: "gfx90a", dropped: []string{"gfx1100"}, goes: "gfx1"},
 		{name: "kpack alone emptied", files: archives, kept: "gfx942", dropped: []string{"gfx1100"}, goes: "gfx"},
-		{name: "files", files: blender, kept: "gfx1030", dropped: []string{"gfx900", "gfx1100"}, goes: "gfx900 gfx1100"},
+		{
+			name: "files", files: blender, kept: "gfx1030", dropped: []string{"gfx900", "gfx1100"}, goes: "gfx900 gfx1100",
+		},
 		{name: "files emptied", files: blender, kept: "gfx1201", dropped: []string{"gfx900", "gfx1100"}, goes: "gfx"},
 		{
 			name: "libraries", files: libraries("libk_", "gfx1030 gfx1100"),

@@ -43,7 +43,8 @@ func packChoices(files *listing, facts *rocm.KernelDir) []inventory.Choice {
 // packMembers returns the processors that a pack can be for, given what follows "gfx" in its name.
 func packMembers(pack string) []target.Processor {
 	pattern := "gfx" + strings.ReplaceAll(pack, rocm.PackWildcard, "?")
-	return sliceutil.Filter(target.Processors(), func(p target.Processor) bool { return rocm.Match(pattern, string(p)) })
+	isMember := func(p target.Processor) bool { return rocm.Match(pattern, string(p)) }
+	return sliceutil.Filter(target.Processors(), isMember)
 }
 
 // builtMembers returns the processors that a family's pack has images for, or none if it does not tell.

@@ -36,10 +36,11 @@ func (f *finder) decideByTarget(s *set) {
 		offered = sliceutil.AppendUnique(offered, g.processors()...)
 	}
 	kept := f.Keep(offered)
+	isKept := func(p target.Processor) bool { return slices.Contains(kept, p) }
 	earlier, hasMarker := f.markers[s.dir]
 	for _, g := range s.groups {
 		slices.SortFunc(g.files, s.compareForDeletion)
-		g.isNeeded = slices.ContainsFunc(g.processors(), func(p target.Processor) bool { return slices.Contains(kept, p) })
+		g.isNeeded = slices.ContainsFunc(g.processors(), isKept)
 		if g.isNeeded {
 			continue
 		}

@@ -119,7 +119,8 @@ func TestOtherLibraries(t *testing.T) {
 	expect(t, "gfx950", named("aiter_meta/hsa", `
 		codegen.py gfx950/mla/a.co gfx942/mla/-a.co gfx942/mla/mla_asm.csv gfx942/fmha_v3_fwd/codegen.py`))
 	// A scan skips these.
-	expect(t, "gfx942", named("tests/rocblas/library", "TensileLibrary_lazy_gfx942.dat -TensileLibrary_lazy_gfx90a.dat"))
+	expect(t, "gfx942", named("tests/rocblas/library", `
+		TensileLibrary_lazy_gfx942.dat -TensileLibrary_lazy_gfx90a.dat`))
 }
 
 func TestLinksAndCopies(t *testing.T) {
@@ -147,8 +148,9 @@ func TestSetsOfFiles(t *testing.T) {
 	code := func(id string) []byte { return hiptest.CodeObject(id, 4) }
 	library := func(id string) []byte { return hiptest.LibraryFor(id).Bytes() }
 	expect(t, "gfx1100", installtest.Files{
-		"k_gfx1100.hsaco": code("gfx1100"), "-k_gfx1030.hsaco": code("gfx1030"), "-k_gfx90a-xnack+.hsaco": code("gfx90a"),
-		"-k_gfx1031.hsaco": installtest.Link("k_gfx1030.hsaco"),
+		"k_gfx1100.hsaco": code("gfx1100"), "-k_gfx1030.hsaco": code("gfx1030"),
+		"-k_gfx90a-xnack+.hsaco": code("gfx90a"),
+		"-k_gfx1031.hsaco":       installtest.Link("k_gfx1030.hsaco"),
 		// These have code for the kept GPU, a link that stays, no code, and no other GPU's beside them.
 		"k_gfx1101.hsaco": hiptest.BundleFor("gfx1100", "gfx1101"),
 		"k_gfx906.hsaco":  code("gfx906"), "default.hsaco": installtest.Link("k_gfx906.hsaco"),
