@@ -72,12 +72,13 @@ func signatureText(paths []string) string {
 }
 
 func wheelSignatureText(path string) string {
-	return fmt.Sprintf("A signature cannot survive slimming, so %s is removed. Sign the wheel again if you need one.", path)
+	return fmt.Sprintf("A signature cannot survive slimming, so %s is removed. Sign the wheel again if you need one.",
+		path)
 }
 
 func staleRecordText(record, software string) string {
-	return fmt.Sprintf("%s lists files that change, and is not updated because it is outside %s. To update it, slim %s.",
-		record, software, filepath.Dir(filepath.Dir(record)))
+	return fmt.Sprintf("%s lists files that change, and is not updated because it is outside %s. "+
+		"To update it, slim %s.", record, software, filepath.Dir(filepath.Dir(record)))
 }
 
 func hardLinksText(files int) string {
