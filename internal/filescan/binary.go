@@ -74,7 +74,8 @@ func readBinary(name string, contents saferead.Extent, format binaryFormat, opts
 	readErr := format(b, contents)
 	bundles, entryErr := b.code.Finish()
 
-	f := &File{Host: b.host, Bundles: bundles, Loading: b.loading, Registered: b.registered, Err: cmp.Or(readErr, entryErr)}
+	f := &File{Host: b.host, Bundles: bundles, Loading: b.loading, Err: cmp.Or(readErr, entryErr)}
+	f.Registered = b.registered
 	if b.hasCUDA || b.code.HasNVIDIA() {
 		if f.Host == nil {
 			f.Host = &Host{}

@@ -118,7 +118,8 @@ func (b *binaryReader) listRegistered(linked *fatbin.Binary, wrappers []fatbin.W
 		return err
 	}
 	for i, wrapper := range wrappers {
-		contents, err := linked.Memory.From("a registered offload bundle", cmp.Or(relocated[i].Pointer, wrapper.Pointer))
+		pointer := cmp.Or(relocated[i].Pointer, wrapper.Pointer)
+		contents, err := linked.Memory.From("a registered offload bundle", pointer)
 		if err != nil {
 			return err
 		}

@@ -208,7 +208,8 @@ func TestSequenceOfBundlesDoesNotDependOnTheCores(t *testing.T) {
 func TestTightBundlesStayTight(t *testing.T) {
 	one := tightBundle(noisyEntries(334, "gfx1030", "gfx1100")...)
 	slimmed, _ := slimBytes(t, bytes.Repeat(one, 3), "gfx1100")
-	want := 3 * (len(tightBundle(noisyEntries(334, "gfx1100")...)) + len("gfxkit-slim 1 for=gfx1100 removed=gfx1030\x00"))
+	const note = "gfxkit-slim 1 for=gfx1100 removed=gfx1030\x00"
+	want := 3 * (len(tightBundle(noisyEntries(334, "gfx1100")...)) + len(note))
 	if len(slimmed) != want {
 		t.Errorf("got %d bytes, want %d", len(slimmed), want)
 	}
@@ -257,6 +258,7 @@ func TestFilesThatAreSkipped(t *testing.T) {
 	compressed := hiptest.Compress(plain, 3)
 	library := hiptest.Library{Bundles: [][]byte{plain}}.Bytes()
 	object := editedBytes(library, 16, string(rune(elf.ET_REL)))
+	archive := fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\n%s", "a.o/", len(object), object)
 	const firstSizeAt = 32 + 24 + len("host-x86_64-unknown-linux-gnu-") + 8
 	overlapping := editedBytes(plain, firstSizeAt, "\x01\x20")
 	large := hiptest.Compress(hiptest.Bundle(noisyEntries(200_000, "gfx1030", "gfx1100")...), 3)
@@ -278,7 +280,7 @@ func TestFilesThatAreSkipped(t *testing.T) {
 		"version 1 in a section":   {hiptest.DLL{Bundles: [][]byte{hiptest.Compress(plain, 1)}}.Bytes(), "version 1"},
 		"no entry would be left":   {tightBundle(noisyEntries(5000, "gfx1030")...), "no smaller"},
 		"an object":                {object, "object file"},
-		"a static library":         {fmt.Appendf(nil, "!<arch>\n%-48s%-10d`\n%s", "a.o/", len(object), object), "static"},
+		"a static library":         {archive, "static"},
 		"a library without a list": {editedBytes(library, 40, string(make([]byte, 8))), "section"},
 	} {
 		_, result := slimBytes(t, c.data, "gfx1100")

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
@@ -119,7 +120,9 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 	}
 
 	contents, err := r.attempt(ctx, kind)
-	if errors.Is(err, errNoSaving) { // in a small library, the new layout can cost as many pages as are saved
+	// In a small library, the new layout can cost as many pages as are saved. Compressed padding costs nothing.
+	isPlain := func(bundle inventory.Bundle) bool { return bundle.Container == inventory.Plain }
+	if errors.Is(err, errNoSaving) && slices.ContainsFunc(r.bundles, isPlain) {
 		r.tight, r.removed = true, entrySets{}
 		return r.attempt(ctx, kind)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -73,12 +74,7 @@ func (r *rewriter) rewriteBundles(ctx context.Context) (*splice.List, error) {
 }
 
 func hasVersion1(bundles []*offload.Stored) bool {
-	for _, bundle := range bundles {
-		if bundle.CompressionVersion() == 1 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(bundles, func(bundle *offload.Stored) bool { return bundle.CompressionVersion() == 1 })
 }
 
 // pack puts the rebuilt bundles of an area one after another, as well aligned as they were.

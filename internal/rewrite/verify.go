@@ -33,12 +33,11 @@ func (r *Result) Verify(ctx context.Context, old, written io.ReaderAt) error {
 	if err != nil {
 		return err
 	}
-	seed := maphash.MakeSeed()
 	return forEach(ctx, len(pairs), func(i int) error {
 		// Each goroutine needs extents of its own.
 		before := saferead.File(old, r.oldSize).From(uint64(pairs[i].old))
 		after := saferead.File(written, size).From(uint64(pairs[i].written))
-		return compareBundles(ctx, before, after, r.removed[pairs[i].old], seed)
+		return compareBundles(ctx, before, after, r.removed[pairs[i].old])
 	})
 }
 
@@ -81,7 +80,8 @@ func pairBundles(old io.ReaderAt, oldSize int64, written io.ReaderAt, size int64
 }
 
 // compareBundles fails unless the bundle at the start of written is that at the start of old, less some entries.
-func compareBundles(ctx context.Context, old, written saferead.Extent, removed map[string]bool, seed maphash.Seed) error {
+func compareBundles(ctx context.Context, old, written saferead.Extent, removed map[string]bool) error {
+	seed := maphash.MakeSeed()
 	digests := func(area saferead.Extent, skip map[string]bool) ([]offload.Digest, int, error) {
 		bundle, err := offload.Open(area)
 		if err != nil {

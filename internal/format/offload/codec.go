@@ -60,8 +60,8 @@ func (c ccob) decompress(ctx context.Context, checkHash bool, use func(plain io.
 			return streamError(err)
 		}
 	}
-	// A window that has to slide takes twice its size.
-	share := min(max(min(2*window, c.plainSize), windowBudget/int64(runtime.GOMAXPROCS(0))), windowBudget)
+	// A decoder takes up to twice its window. The least share allows one bundle for each core.
+	share := min(max(2*window, windowBudget/int64(runtime.GOMAXPROCS(0))), windowBudget)
 	if err := windowMemory().Acquire(ctx, share); err != nil {
 		return err
 	}

@@ -24,9 +24,9 @@ func withNote(note string, targets ...string) []byte {
 
 func TestNotesAreUntrusted(t *testing.T) {
 	for note, want := range map[string]string{
-		"gfxkit-slim 1 for=gfx906,gfx1100 removed=gfx90a:xnack-,gfx11-generic": "&{[gfx906 gfx1100] " +
-			"[gfx90a:xnack- gfx11-generic]}",
-		"gfxkit-slim 1 for= removed=gfx1030":           "&{[] [gfx1030]}",
+		"gfxkit-slim 1 for=gfx906,gfx1100 removed=gfx90a:xnack-,gfx11-generic": "[gfx906 gfx1100] " +
+			"[gfx90a:xnack- gfx11-generic]",
+		"gfxkit-slim 1 for= removed=gfx1030":           "[] [gfx1030]",
 		"gfxkit-slim 2 for=gfx1100 removed=gfx1030":    "<nil>",
 		"gfxkit-slim 1 for=gfx1100":                    "<nil>",
 		"gfxkit-slim 1 for=\x1b[2J removed=gfx1030":    "<nil>",
@@ -37,8 +37,15 @@ func TestNotesAreUntrusted(t *testing.T) {
 		for _, plain := range [][]byte{withNote(note, "gfx1100"), withNote(note)} {
 			for _, data := range [][]byte{plain, slices.Concat(plain, plain), hiptest.Compress(plain, 3)} {
 				f := readBytes(data, everything())
-				if f.Err != nil || fmt.Sprint(f.Bundles[len(f.Bundles)-1].Slimmed) != want {
-					t.Errorf("%q: got %+v; want %s", note, f, want)
+				if f.Err != nil {
+					t.Fatalf("%q: %v", note, f.Err)
+				}
+				got := "<nil>"
+				if slimmed := f.Bundles[len(f.Bundles)-1].Slimmed; slimmed != nil {
+					got = fmt.Sprint(slimmed.For, slimmed.Removed)
+				}
+				if got != want {
+					t.Errorf("%q: got %s, want %s", note, got, want)
 				}
 			}
 		}

@@ -162,7 +162,8 @@ func (s *Stored) repackPlain(l *layout) (*splice.List, error) {
 	buffer := make([]byte, Alignment)
 	at := s.table.headEnd
 	for _, m := range l.moves {
-		if _, err := io.CopyBuffer(paddingChecker{}, io.NewSectionReader(s.contents, at, m.offset-at), buffer); err != nil {
+		padding := io.NewSectionReader(s.contents, at, m.offset-at)
+		if _, err := io.CopyBuffer(paddingChecker{}, padding, buffer); err != nil {
 			return nil, err
 		}
 		at = m.offset + m.size
