@@ -64,6 +64,10 @@ func CodeObjects(library io.ReaderAt) ([]Range, error) {
 		if _, err := library.ReadAt(table, bundle); err != nil {
 			return nil, err
 		}
+		if table[0] == 0 { // some compilers put a NUL after each bundle
+			bundle += page
+			continue
+		}
 		if !bytes.HasPrefix(table, []byte(magic)) {
 			return nil, errors.New("a bundle is not plain")
 		}
@@ -75,7 +79,7 @@ func CodeObjects(library io.ReaderAt) ([]Range, error) {
 			row = row[24+le.Uint64(row[16:]):]
 		}
 		last := objects[len(objects)-1]
-		bundle = (last.Offset + last.Size + page) &^ (page - 1) // a NUL follows each bundle
+		bundle = (last.Offset + last.Size + page - 1) &^ (page - 1)
 	}
 	return objects, nil
 }
