@@ -115,6 +115,7 @@ func slimCompressed(ws *workspace, scale int) (*benchmark, error) {
 		input:    "librocblas 7.2, compressed, 0.2 GB",
 		subjects: []*command{slim},
 		control:  oneCore.runOnce(),
+		long:     scale > 1,
 		warm:     []string{dir},
 	}, err
 }
