@@ -203,15 +203,15 @@ func (f *peFile) readWrappers() error {
 	if err != nil {
 		return err
 	}
-	const pointerAt = 8
 	isWrapper := map[uint64]bool{}
 	for _, wrapper := range wrappers {
-		pointer, address := wrapper.Address+pointerAt, wrapper.Pointer-f.ImageBase
+		pointer, address := wrapper.PointerAddress(), wrapper.Pointer-f.ImageBase
 		if wrapper.Split || !f.bundles.Contains(address) {
 			return unsafef("it registers GPU code that is outside section %s", f.bundles.Name)
 		}
 		isWrapper[pointer] = true
-		f.wrappers = append(f.wrappers, peWrapper{at: s.Offset + pointer - s.Address, bundle: address - f.bundles.Address})
+		at := s.Offset + pointer - s.Address
+		f.wrappers = append(f.wrappers, peWrapper{at: at, bundle: address - f.bundles.Address})
 	}
 	references, err := f.ReadReferences(f.bundles)
 	for _, reference := range references {

@@ -140,14 +140,18 @@ func TestPELayoutsThatAreSkipped(t *testing.T) {
 		{linked, "a data directory refers", func(e *peEditor) {
 			e.put(e.directory(resources), e.bundles().VirtualAddress+8, 16)
 		}},
-		{linked, "the debug directory refers", func(e *peEditor) { e.put(e.table(debug)+20, e.bundles().VirtualAddress) }},
+		{linked, "the debug directory refers", func(e *peEditor) {
+			e.put(e.table(debug)+20, e.bundles().VirtualAddress)
+		}},
 		{linked, "ends within a row", func(e *peEditor) { e.put(e.directory(debug)+4, 27) }},
 		{linked, "an export refers", func(e *peEditor) {
 			e.put(e.offset(e.get(e.table(exports)+28)), e.bundles().VirtualAddress)
 		}},
 		{linked, "a pointer refers", func(e *peEditor) { e.pointAtBundles(e.Section(".CRT").Offset) }},
 		{built, "a pointer refers", func(e *peEditor) { e.pointAtBundles(e.Section(".rdata").Offset + 8) }},
-		{linked, "a base relocation refers", func(e *peEditor) { e.put(e.table(relocations), e.bundles().VirtualAddress) }},
+		{linked, "a base relocation refers", func(e *peEditor) {
+			e.put(e.table(relocations), e.bundles().VirtualAddress)
+		}},
 		{linked, "base relocations of type 1", func(e *peEditor) { e.data[e.table(relocations)+9] = 0x10 }},
 		{linked, "impossible size", func(e *peEditor) { e.put(e.table(relocations)+4, 0) }},
 
@@ -238,7 +242,9 @@ func TestPEHeadersFollowTheCut(t *testing.T) {
 
 func TestPESymbolsFollowTheirBundles(t *testing.T) {
 	e := editPE(builtDLL())
-	lastBundle := func(e *peEditor) uint32 { return e.get(e.wrappers()+2*24+8) - 0x80000000 - e.bundles().VirtualAddress }
+	lastBundle := func(e *peEditor) uint32 {
+		return e.get(e.wrappers()+2*24+8) - 0x80000000 - e.bundles().VirtualAddress
+	}
 	symbols := []pe.COFFSymbol{
 		{Name: [8]byte{'a'}, Value: lastBundle(e), SectionNumber: 3, NumberOfAuxSymbols: 1},
 		{Value: lastBundle(e), SectionNumber: 3}, // auxiliary, so it only looks like a symbol

@@ -25,8 +25,9 @@ const imageCommand = "/usr/local/bin/gfxkit"
 func imageSlimStep(t *testing.T, installer string) []string {
 	t.Helper()
 	page := strings.ReplaceAll(string(hiptest.ReadFile(t, testenv.Repo(t, "docs", "slim.md"))), "\\\n", "")
+	run := regexp.MustCompile(`(?m)^RUN .*` + installer + ` .*&& gfxkit (slim [^&;|]*?)$`)
 	for _, block := range regexp.MustCompile("(?ms)^```dockerfile\n(.*?)^```").FindAllStringSubmatch(page, -1) {
-		step := regexp.MustCompile(`(?m)^RUN .*` + installer + ` .*&& gfxkit (slim [^&;|]*?)$`).FindStringSubmatch(block[1])
+		step := run.FindStringSubmatch(block[1])
 		if step != nil && strings.Contains(block[1], imageCommand) {
 			return strings.Fields(step[1])
 		}
@@ -67,9 +68,10 @@ func imageOf(t *testing.T, root string) string {
 
 // imageDebian returns rocBLAS and a runtime as apt leaves them.
 func imageDebian(targets []string) installtest.Files {
+	rocblas := installtest.Beside("librocblas.so.4", []string{"libamdhip64.so.6"}, targets...)
 	files := installtest.Merge(
 		installtest.Runtime("6.3.42134"),
-		installtest.Files{"librocblas.so.4": installtest.Beside("librocblas.so.4", []string{"libamdhip64.so.6"}, targets...)},
+		installtest.Files{"librocblas.so.4": rocblas},
 		installtest.Tensile(targets...).In("rocblas/library"),
 	)
 	files = files.In("usr/lib")
@@ -97,7 +99,8 @@ func TestTheManualsDockerfilesWorkWithoutAGPU(t *testing.T) {
 			testenv.Check(os.Link(static, command))
 
 			if before := snapshot(t, root); slices.Contains(args, "--system") {
-				imageRun(t, root, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--system" }))
+				without := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--system" })
+				imageRun(t, root, without)
 				if !maps.Equal(snapshot(t, root), before) {
 					t.Error("the files change without --system too")
 				}

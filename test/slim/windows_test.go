@@ -153,7 +153,8 @@ func (w windowsDir) load(paths []string) {
 		if strings.HasSuffix(path, ".dll") {
 			program = "loader.exe"
 		}
-		script += fmt.Sprintf("set DLL=%[1]s\n%[2]s >%[1]s.out\nif not %%errorlevel%%==0 echo %[1]s failed\n", path, program)
+		const lines = "set DLL=%[1]s\n%[2]s >%[1]s.out\nif not %%errorlevel%%==0 echo %[1]s failed\n"
+		script += fmt.Sprintf(lines, path, program)
 	}
 	toWindows := strings.NewReplacer("/", `\`, "\n", "\r\n")
 	hiptest.Write(w, w.path("load.bat"), []byte(toWindows.Replace(script)))
@@ -201,7 +202,8 @@ func (w windowsDir) expectSameTables(old, slimmed string) {
 // expectCodeView checks the offset by which debuggers find the debug data. llvm-readobj goes by its address.
 func (w windowsDir) expectCodeView(name string) {
 	directory := w.run("llvm-readobj-22 --coff-debug-directory", name)
-	offset := testenv.Must(strconv.ParseUint(regexp.MustCompile(`ToRawData: (\w+)`).FindStringSubmatch(directory)[1], 0, 32))
+	field := regexp.MustCompile(`PointerToRawData: (\w+)`).FindStringSubmatch(directory)[1]
+	offset := testenv.Must(strconv.ParseUint(field, 0, 32))
 	if !bytes.HasPrefix(hiptest.ReadFile(w, w.path(name))[offset:], []byte("RSDS")) {
 		w.Errorf("%s has no CodeView record at offset %d", name, offset)
 	}

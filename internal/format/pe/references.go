@@ -72,7 +72,8 @@ func (s *referenceSearch) searchExports() error {
 	if err != nil || field32(header, countAt) == 0 {
 		return err
 	}
-	table, err := s.Memory.Bytes("the export table", s.ImageBase+field32(header, addressesAt), 4*field32(header, countAt))
+	tableAt, count := field32(header, addressesAt), field32(header, countAt)
+	table, err := s.Memory.Bytes("the export table", s.ImageBase+tableAt, 4*count)
 	for export := range slices.Chunk(table, 4) {
 		s.note(Reference{Name: "an export"}, field32(export, 0))
 	}
