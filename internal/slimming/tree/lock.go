@@ -24,7 +24,7 @@ func Lock(path string) (unlock func(), err error) {
 	var held []*os.File
 	unlock = func() {
 		for _, file := range held {
-			release(file)
+			releaseLock(file)
 		}
 	}
 	// Shared locks on the directories above keep out a run on one of those, but not one on a sibling.
@@ -135,6 +135,6 @@ func isAbandoned(path string, info fs.FileInfo) bool {
 	if err != nil {
 		return false
 	}
-	defer release(file)
+	defer releaseLock(file)
 	return tryLock(file, true)
 }

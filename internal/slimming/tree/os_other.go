@@ -16,6 +16,8 @@ const canLock = false
 
 func tryLock(*os.File, bool) bool { return true }
 
+func releaseLock(file *os.File) { release(file) }
+
 func inodeOf(fs.FileInfo) inode { return inode{} }
 
 func isFull(err error) bool {

@@ -25,6 +25,12 @@ func tryLock(file *os.File, exclusive bool) bool {
 	return !errors.Is(unix.Flock(int(file.Fd()), how|unix.LOCK_NB), unix.EWOULDBLOCK)
 }
 
+// releaseLock closes a file. That alone would leave it locked while a forked child has yet to exec.
+func releaseLock(file *os.File) {
+	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+	release(file)
+}
+
 func inodeOf(info fs.FileInfo) inode {
 	const blockSize = 512
 	stat := info.Sys().(*syscall.Stat_t)

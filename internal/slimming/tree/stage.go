@@ -142,7 +142,7 @@ func (s *stage) lock(path string) (*os.File, error) {
 func (s *stage) discard() {
 	_ = removeAll(s.path)
 	for _, file := range s.locks {
-		release(file)
+		releaseLock(file)
 	}
 	for _, dir := range s.created {
 		_ = removeEmptyDir(dir)

@@ -76,21 +76,19 @@ func (p Progress) of(name string) func(int64) {
 
 // Open opens a regular file of the tree. It fails if the file is no longer as it was listed.
 func (t *Tree) Open(name string) (*os.File, error) {
-	root, err := os.OpenRoot(t.Root)
-	if err != nil {
-		return nil, err
-	}
-	defer release(root)
-	file, err := openListed(root, name, t.listed[name])
+	// An os.Root would open each directory on the way. The file's identity proves as much.
+	file, err := openListed(os.OpenFile, t.path(name), t.listed[name])
 	return file, t.failed("read", name, err)
 }
 
+type openFunc func(name string, flag int, mode fs.FileMode) (*os.File, error)
+
 // openListed opens a regular file. Should a pipe have taken its place, it does not wait.
-func openListed(dir *os.Root, name string, listed fs.FileInfo) (*os.File, error) {
+func openListed(open openFunc, name string, listed fs.FileInfo) (*os.File, error) {
 	if listed == nil || !listed.Mode().IsRegular() {
 		return nil, fs.ErrNotExist
 	}
-	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := open(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

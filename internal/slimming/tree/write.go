@@ -28,7 +28,7 @@ func (w writer) write(ctx context.Context, file *os.File, dir *os.Root, name str
 	var old *os.File
 	if listed != nil {
 		var err error
-		if old, err = openListed(dir, path.Base(name), listed); err != nil {
+		if old, err = openListed(dir.OpenFile, path.Base(name), listed); err != nil {
 			return err
 		}
 		defer release(old)
