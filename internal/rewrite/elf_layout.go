@@ -164,8 +164,9 @@ func (f *elfFile) tailOf(s elf.Segment) elf.Segment {
 
 // sectionsIn returns the sections that start in a segment, but for empty ones.
 func (f *elfFile) sectionsIn(segment elf.Segment) []elfSection {
+	addresses := elfRange{segment.Address, segment.MemorySize}
 	return slices.DeleteFunc(slices.Clone(f.sections), func(s elfSection) bool {
-		return s.Flags&elf.SectionLoaded == 0 || s.Size == 0 || !elfRange{segment.Address, segment.MemorySize}.has(s.Address)
+		return s.Flags&elf.SectionLoaded == 0 || s.Size == 0 || !addresses.has(s.Address)
 	})
 }
 

@@ -89,7 +89,7 @@ func (p *elfPointers) newAddress(address uint64) (uint64, error) {
 	offset, ok := p.packed.moved[address-p.section.start]
 	switch {
 	case !p.section.has(address):
-		return 0, unsafef("it registers GPU code from outside section %s", elfBundlesName)
+		return 0, errELFOtherSection
 	case !ok:
 		return 0, unsafef("a pointer or symbol aims into the middle of an offload bundle")
 	}
@@ -163,6 +163,7 @@ func (p *elfPointers) isLinkersMark(table elfSection, s elf.Symbol) bool {
 
 const (
 	errELFOutsidePointer unsafeError = "its CPU code has a pointer of its own to an offload bundle"
+	errELFOtherSection   unsafeError = "it registers GPU code from outside section " + elfBundlesName
 	errELFChangedOnLoad  unsafeError = "a relocation changes its GPU code when it is loaded"
 )
 
@@ -190,10 +191,9 @@ func (p *elfPointers) moveRelocation(r elf.Relocation) error {
 		return errELFOutsidePointer
 	case wrapper == nil:
 		return nil
-	case r.Type == elf.RelocationRelative:
-		symbol = 0
+	case r.Type == elf.RelocationRelative && r.Symbol == 0:
 	case r.Type != elf.RelocationAbsolute || !namesBundle:
-		return unsafef("it registers GPU code from outside section %s", elfBundlesName)
+		return errELFOtherSection
 	}
 
 	wrapper.target = symbol + r.Addend

@@ -106,7 +106,9 @@ func checkLoadedBytes(t *testing.T, old, data []byte) {
 		for i := range p.Filesz {
 			address := p.Vaddr + i
 			got, segment := after.at(address)
-			inSection := func(s elf.Section64) bool { return s.Flags&uint64(elf.SHF_ALLOC) != 0 && address-s.Addr < s.Size }
+			inSection := func(s elf.Section64) bool {
+				return s.Flags&uint64(elf.SHF_ALLOC) != 0 && address-s.Addr < s.Size
+			}
 			switch {
 			case address-bundles.Addr < bundles.Size:
 			case segment == nil:
@@ -167,10 +169,12 @@ var elfServed = map[string]func(m *elfModel){
 		m.segments[loadBundles].Filesz -= 0x40
 		m.segments[loadBundles].Memsz -= 0x40
 	},
-	"symbol and addend": func(m *elfModel) { m.relocations[0] = elfRelocation(atWrappers+8, elf.R_X86_64_64, 1, elfBundleSize) },
-	"larger alignment":  func(m *elfModel) { m.segments[loadCode].Align = 4 * elfPage },
-	"large section":     func(m *elfModel) { m.sections[rowBundles].Flags |= 0x10000000 }, // SHF_X86_64_LARGE
-	"zeros at the end":  func(m *elfModel) { m.appended = "\x00" },
+	"symbol and addend": func(m *elfModel) {
+		m.relocations[0] = elfRelocation(atWrappers+8, elf.R_X86_64_64, 1, elfBundleSize)
+	},
+	"larger alignment": func(m *elfModel) { m.segments[loadCode].Align = 4 * elfPage },
+	"large section":    func(m *elfModel) { m.sections[rowBundles].Flags |= 0x10000000 }, // SHF_X86_64_LARGE
+	"zeros at the end": func(m *elfModel) { m.appended = "\x00" },
 	"address of the tail": func(m *elfModel) {
 		m.loadAddress(atTail)
 		m.addRelocation(atData, elf.R_X86_64_RELATIVE, 0, atTail)
@@ -250,13 +254,16 @@ func TestELFRefusals(t *testing.T) {
 		{"two sections", "more than one", func(m *elfModel) {
 			m.names[rowTail], m.sections[rowTail] = m.names[rowBundles], m.sections[rowBundles]
 			m.sections[rowBundles].Size = atThird - atBundles
-			m.sections[rowTail].Addr, m.sections[rowTail].Off, m.sections[rowTail].Size = atThird, atThird, elfBundleSize
+			s := &m.sections[rowTail]
+			s.Addr, s.Off, s.Size = atThird, atThird, elfBundleSize
 		}},
 		{"prelinked", "prelinked", func(m *elfModel) { m.names[rowData] = ".gnu.prelink_undo" }},
 		{"REL", "unsupported format", tag(elf.DT_REL)},
 		{"Android", "unsupported format", tag(0x60000011)},
 		{"section elsewhere", "not loaded where", func(m *elfModel) { m.sections[rowBundles].Addr -= 8 }},
-		{"symbols unlisted", "does not list", func(m *elfModel) { m.sections[rowDynsym].Type = uint32(elf.SHT_PROGBITS) }},
+		{"symbols unlisted", "does not list", func(m *elfModel) {
+			m.sections[rowDynsym].Type = uint32(elf.SHT_PROGBITS)
+		}},
 		{"appended", "9 bytes are appended", func(m *elfModel) { m.appended = "signature" }},
 
 		{"code in the tail", "CPU code follows", tailFlag(elf.SHF_EXECINSTR)},
@@ -294,6 +301,7 @@ func TestELFRefusals(t *testing.T) {
 			m.symbols = append(m.symbols, elf.Sym64{Name: 1, Shndx: rowBundles, Value: atTail})
 		}},
 		{"imported bundle", "from outside section", func(m *elfModel) { m.symbols[1] = elf.Sym64{Name: 1} }},
+		{"RELATIVE with a symbol", "from outside section", func(m *elfModel) { m.relocations[0].Info |= 1 << 32 }},
 		{"one table twice", "tables overlap", func(m *elfModel) {
 			m.sections[rowRelr] = m.sections[rowDynsym]
 		}},
@@ -302,7 +310,9 @@ func TestELFRefusals(t *testing.T) {
 			m.addRelocation(atBundles-4, elf.R_X86_64_RELATIVE, 0, 0)
 		}},
 		{"RELR in a bundle", "changes its GPU code", func(m *elfModel) { m.packed[1] = atSecond }},
-		{"RELATIVE pointer", outside, func(m *elfModel) { m.addRelocation(atData, elf.R_X86_64_RELATIVE, 0, atSecond+1) }},
+		{"RELATIVE pointer", outside, func(m *elfModel) {
+			m.addRelocation(atData, elf.R_X86_64_RELATIVE, 0, atSecond+1)
+		}},
 		{"GOT entry", outside, func(m *elfModel) { m.addRelocation(atData, elf.R_X86_64_GLOB_DAT, 1, 0) }},
 		{"RELR pointer", outside, func(m *elfModel) { m.data = atSecond }},
 		{"fixed pointer", outside, func(m *elfModel) {

@@ -150,7 +150,8 @@ func (u *elfUnit) source(rng *rand.Rand) string {
 		for i := range letters {
 			letters[i] = 'a' + byte(rng.IntN(26))
 		}
-		fmt.Fprintf(&text, "#ifdef __%s__\n__device__ static const char table[%d] = %q;\n#endif\n", target, size, letters)
+		const table = "#ifdef __%s__\n__device__ static const char table[%d] = %q;\n#endif\n"
+		fmt.Fprintf(&text, table, target, size, letters)
 	}
 	fmt.Fprintf(&text, `extern "C" __global__ void %s(char *p, int i) {
 #ifdef __HIP_DEVICE_COMPILE__
@@ -193,7 +194,8 @@ func findELFRuntime(t *testing.T, name string) elfRuntime {
 		hipLaunchKernel`) {
 		fmt.Fprintf(&source, "void %s(void) {}\n", function)
 	}
-	hiptest.Link(t, r.stub, "-Wl,-soname,"+filepath.Base(r.library), hiptest.Write(t, r.stub+".c", []byte(source.String())))
+	path := hiptest.Write(t, r.stub+".c", []byte(source.String()))
+	hiptest.Link(t, r.stub, "-Wl,-soname,"+filepath.Base(r.library), path)
 	return r
 }
 

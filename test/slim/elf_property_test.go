@@ -169,7 +169,8 @@ func (t *elfTrial) launch(path string, gpus []string) string {
 		args = append(args, unit.kernel)
 	}
 	cmd := exec.CommandContext(t.Context(), t.hip.mock, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return len(device.RuntimeEnv([]string{pair})) > 0 })
+	affectsRuntime := func(pair string) bool { return len(device.RuntimeEnv([]string{pair})) > 0 }
+	cmd.Env = slices.DeleteFunc(os.Environ(), affectsRuntime)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -180,7 +181,8 @@ func (t *elfTrial) launch(path string, gpus []string) string {
 }
 
 func (t *elfTrial) checkDroppedGPU(slimmed string) {
-	dropped := slices.DeleteFunc(slices.Clone(elfProcessors), func(gpu string) bool { return slices.Contains(t.kept, gpu) })
+	isKept := func(gpu string) bool { return slices.Contains(t.kept, gpu) }
+	dropped := slices.DeleteFunc(slices.Clone(elfProcessors), isKept)
 	if got := t.launch(slimmed, dropped[len(dropped)-1:]); strings.Contains(got, "launched") {
 		t.Errorf("a kernel launches on %s:\n%s", dropped[len(dropped)-1], got)
 	}

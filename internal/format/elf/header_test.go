@@ -31,8 +31,10 @@ func TestTablesEqualThoseOfDebugELF(t *testing.T) {
 		for i, p := range want.Progs {
 			got := h.Segment(data[int(h.Segments.Offset)+i*h.SegmentSize():])
 			if got != (elf.Segment{
-				Type: uint32(p.Type), Executable: p.Flags&stdelf.PF_X != 0, Writable: p.Flags&stdelf.PF_W != 0, Offset: p.Off, Address: p.Vaddr, Size: p.Filesz,
-				Flags: uint32(p.Flags), Readable: p.Flags&stdelf.PF_R != 0, PhysicalAddress: p.Paddr, MemorySize: p.Memsz, Align: p.Align,
+				Type: uint32(p.Type), Executable: p.Flags&stdelf.PF_X != 0, Writable: p.Flags&stdelf.PF_W != 0,
+				Offset: p.Off, Address: p.Vaddr, Size: p.Filesz,
+				Flags: uint32(p.Flags), Readable: p.Flags&stdelf.PF_R != 0,
+				PhysicalAddress: p.Paddr, MemorySize: p.Memsz, Align: p.Align,
 			}) {
 				t.Errorf("%s: got %+v, want %+v", name, got, p.ProgHeader)
 			}
