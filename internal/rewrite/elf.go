@@ -95,6 +95,7 @@ func openELF(contents saferead.Extent) (*elfFile, error) {
 	if f.memory, err = f.Memory(f.segments); err != nil {
 		return nil, err
 	}
+	f.memory = elf.Joined(f.memory)
 	if f.dynamic, err = f.ReadDynamic(f.segments, f.memory); err != nil {
 		return nil, err
 	}

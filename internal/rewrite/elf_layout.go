@@ -64,12 +64,17 @@ func (f *elfFile) planLayout() (*elfLayout, error) {
 		return nil, err
 	}
 	own := slices.IndexFunc(f.segments, func(s elf.Segment) bool {
-		return s.Type == elf.SegmentLoad && elfRange{s.Address, s.Size}.has(f.bundles.Address)
+		return s.Type == elf.SegmentLoad && elfRange{s.Address, s.Size}.covers(elfRange{f.bundles.Address, f.bundles.Size})
 	})
+	if own < 0 {
+		return nil, unsafef("its GPU code is not in one segment")
+	}
 	tail := f.tailOf(f.segments[own])
 	next, tailErr := f.segmentForTail(own, tail)
-	extends := tail.MemorySize > 0 && tailErr == nil
-	splits := tail.MemorySize > 0 && tailErr != nil
+	// Zeroed data, such as .lbss, needs no other segment: the freed addresses become more of it.
+	isZeroed := tail.Size == 0 && tail.Writable
+	needsSegment := tail.MemorySize > 0 && !isZeroed
+	extends, splits := needsSegment && tailErr == nil, needsSegment && tailErr != nil
 	if splits && (!f.hasSpareSegment() || tail.Size == 0) {
 		return nil, tailErr
 	}
@@ -109,7 +114,9 @@ func (f *elfFile) planLayout() (*elfLayout, error) {
 	}
 	s := &l.segments[own]
 	s.Size = f.bundles.Address + packedSize - s.Address
-	s.MemorySize = s.Size
+	if needsSegment || tail.MemorySize == 0 {
+		s.MemorySize = s.Size
+	}
 	if splits {
 		if f.sectionFlagsIn(*s)&elf.SectionCode == 0 {
 			s.Flags &^= elf.SegmentExecutable

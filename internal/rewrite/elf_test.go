@@ -103,6 +103,10 @@ func checkLoadedBytes(t *testing.T, old, data []byte) {
 		}
 	}
 	for _, p := range before.loads {
+		hasSameEnd := func(q elf.Prog64) bool { return q.Vaddr+q.Memsz == p.Vaddr+p.Memsz }
+		if p.Memsz > p.Filesz && !slices.ContainsFunc(after.loads, hasSameEnd) {
+			t.Fatalf("the zeroed data of %+v is no longer loaded", p)
+		}
 		for i := range p.Filesz {
 			address := p.Vaddr + i
 			got, segment := after.at(address)
@@ -168,6 +172,18 @@ var elfServed = map[string]func(m *elfModel){
 	"no tail": func(m *elfModel) {
 		m.segments[loadBundles].Filesz -= 0x40
 		m.segments[loadBundles].Memsz -= 0x40
+	},
+	"zeroed data as the tail": func(m *elfModel) {
+		m.segments[loadBundles].Flags |= uint32(elf.PF_W)
+		m.segments[loadBundles].Filesz -= 0x40
+		m.sections[rowTail].Type = uint32(elf.SHT_NOBITS)
+	},
+	"a table across two segments": func(m *elfModel) { // as patchelf leaves it
+		first, second := &m.segments[0], &m.segments[loadCode]
+		*first = *second
+		const at = 0x508
+		first.Filesz, first.Memsz = at, at
+		second.Off, second.Vaddr, second.Filesz, second.Memsz = at, at, second.Filesz-at, second.Memsz-at
 	},
 	"symbol and addend": func(m *elfModel) {
 		m.relocations[0] = elfRelocation(atWrappers+8, elf.R_X86_64_64, 1, elfBundleSize)
@@ -261,6 +277,11 @@ func TestELFRefusals(t *testing.T) {
 		{"REL", "unsupported format", tag(elf.DT_REL)},
 		{"Android", "unsupported format", tag(0x60000011)},
 		{"section elsewhere", "not loaded where", func(m *elfModel) { m.sections[rowBundles].Addr -= 8 }},
+		{"bundles in two segments", "not in one segment", func(m *elfModel) {
+			m.segments[loadCode].Filesz, m.segments[loadCode].Memsz = atSecond, atSecond
+			s := &m.segments[loadBundles]
+			s.Off, s.Vaddr, s.Filesz, s.Memsz = atSecond, atSecond, s.Filesz-elfBundleSize, s.Memsz-elfBundleSize
+		}},
 		{"symbols unlisted", "does not list", func(m *elfModel) {
 			m.sections[rowDynsym].Type = uint32(elf.SHT_PROGBITS)
 		}},

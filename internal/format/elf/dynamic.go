@@ -80,6 +80,7 @@ type optionalValue struct {
 // ReadDynamic reads the dynamic section, given the file's segments and its [File.Memory].
 // The result is never nil: it is empty for a static binary, and after an error it holds what was read.
 func (f *File) ReadDynamic(segments []Segment, memory saferead.Memory) (*Dynamic, error) {
+	memory = Joined(memory)
 	d := &Dynamic{header: &f.Header, memory: memory}
 	i := indexOfSegment(segments, SegmentDynamic)
 	if i < 0 {

@@ -70,6 +70,20 @@ func (f *File) Memory(segments []Segment) (saferead.Memory, error) {
 	return memory, truncatedErr
 }
 
+// Joined returns a memory in which each mapping runs on into the next, if that follows it both in memory and
+// in the file. In a program for a fixed address, patchelf lets tables run from one segment into the next.
+func Joined(memory saferead.Memory) saferead.Memory {
+	memory = slices.Clone(memory)
+	for i := len(memory) - 1; i > 0; i-- {
+		first, next := &memory[i-1], memory[i]
+		size := first.Contents.Size
+		if first.Address+uint64(size) == next.Address && first.Contents.Start+size == next.Contents.Start {
+			first.Contents.Size += next.Contents.Size
+		}
+	}
+	return memory
+}
+
 // AsksForExecStack reports whether glibc takes a binary to need an executable stack.
 // On x86, one that does not say is from the time when every stack was executable.
 func (f *File) AsksForExecStack(segments []Segment) bool {
