@@ -3,7 +3,6 @@ package slim_test
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -204,9 +203,10 @@ func elfLLDDirectory(t *testing.T) string {
 	return filepath.Dir(testenv.Must(filepath.EvalSymlinks(testenv.Tool(t, "ld.lld-22"))))
 }
 
-// elfCopy copies a binary to a new directory.
+// elfCopy copies a binary to a new directory. Another process writes it: the child of a parallel test could
+// inherit the open file, and a program that is open for writing cannot be started.
 func elfCopy(t *testing.T, path string) string {
-	copied := hiptest.Write(t, filepath.Join(t.TempDir(), filepath.Base(path)), hiptest.ReadFile(t, path))
-	testenv.Check(os.Chmod(copied, 0o755))
+	copied := filepath.Join(t.TempDir(), filepath.Base(path))
+	testenv.Run(t, "", "cp", path, copied)
 	return copied
 }

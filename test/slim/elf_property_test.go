@@ -18,8 +18,10 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+	"github.com/gfxkit/gfxkit/slim"
 )
 
 // elfTally counts what became of the cases.
@@ -46,6 +48,7 @@ func TestRandomELFFilesLaunchAfterSlimming(t *testing.T) {
 	cases := testenv.Must(strconv.Atoi(cmp.Or(os.Getenv("GFXKIT_TEST_ELF_CASES"), "20")))
 	seed := testenv.Must(strconv.ParseUint(cmp.Or(os.Getenv("GFXKIT_TEST_ELF_SEED"), "1"), 10, 64))
 	parts := compileELFParts(t, rand.New(rand.NewPCG(seed, 0)))
+	command := clitest.Binary(t)
 	runtimes := map[string]elfRuntime{}
 	for _, name := range elfRuntimeNames {
 		runtimes[name] = findELFRuntime(t, name)
@@ -60,7 +63,8 @@ func TestRandomELFFilesLaunchAfterSlimming(t *testing.T) {
 				t.Parallel()
 				t.Log(c)
 				n.add("drawn")
-				(&elfTrial{T: t, elfCase: c, parts: parts, hip: runtimes[c.runtime], tally: n}).run()
+				trial := elfTrial{T: t, elfCase: c, command: command, parts: parts, hip: runtimes[c.runtime], tally: n}
+				trial.run()
 			})
 		}
 	})
@@ -82,9 +86,10 @@ func TestRandomELFFilesLaunchAfterSlimming(t *testing.T) {
 type elfTrial struct {
 	*testing.T
 	*elfCase
-	parts *elfParts
-	hip   elfRuntime
-	tally *elfTally
+	command string
+	parts   *elfParts
+	hip     elfRuntime
+	tally   *elfTally
 }
 
 func (t *elfTrial) run() {
@@ -97,13 +102,12 @@ func (t *elfTrial) run() {
 	}
 
 	slimmed := elfCopy(t.T, old)
-	args := []string{slimmed, "--in-place", "--rocm", t.hip.library, "--gpu", strings.Join(t.kept, ",")}
-	report := runSlim(t.T, args...)
+	report := t.slim(slimmed, t.kept)
 	before, after := hiptest.ReadFile(t, old), hiptest.ReadFile(t, slimmed)
 	if len(report.Files) != 1 {
 		t.Fatalf("the report does not list the file alone: %+v", report)
 	}
-	if file := report.Files[0]; file.Action == "skip" {
+	if file := report.Files[0]; file.Action == slim.Skip {
 		if !bytes.Equal(before, after) {
 			t.Error("the file was skipped, and has changed")
 		}
@@ -144,7 +148,7 @@ func (t *elfTrial) run() {
 		}
 	}
 
-	runSlim(t.T, args...)
+	t.slim(slimmed, t.kept)
 	if !bytes.Equal(hiptest.ReadFile(t, slimmed), after) {
 		t.Error("slimming twice changed the file")
 	}
@@ -152,6 +156,12 @@ func (t *elfTrial) run() {
 		t.checkSlimmingFurther(slimmed)
 	}
 	t.tally.add("slimmed", t.features()...)
+}
+
+func (t *elfTrial) slim(path string, gpus []string) slim.Report {
+	out := testenv.Run(t, "", t.command,
+		"slim", path, "--json", "--in-place", "--rocm", t.hip.library, "--gpu", strings.Join(gpus, ","))
+	return clitest.Decode[slim.Report](t, clitest.Result{Stdout: out})
 }
 
 // launch throws an exception through a binary and launches its kernels on some GPUs. It returns what that printed.
@@ -190,8 +200,8 @@ func (t *elfTrial) checkDroppedGPU(slimmed string) {
 
 // checkSlimmingFurther slims a slimmed file for one of its GPUs.
 func (t *elfTrial) checkSlimmingFurther(slimmed string) {
-	report := runSlim(t.T, slimmed, "--in-place", "--rocm", t.hip.library, "--gpu", t.kept[0])
-	if len(report.Files) != 1 || report.Files[0].Action != "rewrite" {
+	report := t.slim(slimmed, t.kept[:1])
+	if len(report.Files) != 1 || report.Files[0].Action != slim.Rewrite {
 		// With large pages there may be too little left to remove.
 		if !t.has(elfHugePages) && !t.has(elfLargePages) {
 			t.Errorf("the file was not slimmed further: %+v", report.Files)
