@@ -65,9 +65,9 @@ func (c diskCase) script(script string) string {
 		diskLib, diskKernels, diskUser, c.binary, script)
 }
 
-func (c diskCase) sh(script string) string {
+func (c diskCase) sh(script string) {
 	c.Helper()
-	return strings.TrimSpace(testenv.Run(c.T, c.dir, "sh", "-ec", c.script(script)))
+	testenv.Run(c.T, c.dir, "sh", "-ec", c.script(script))
 }
 
 // command returns slim for gfx1100, as an ordinary user.

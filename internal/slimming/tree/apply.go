@@ -105,7 +105,7 @@ func (a *applier) remove(name string) error {
 	if err := checkListed(dir, path.Base(name), old); err != nil || old == nil {
 		return err
 	}
-	if err := dir.Remove(path.Base(name)); err != nil {
+	if err := removeIn(dir, path.Base(name)); err != nil {
 		return err
 	}
 	delete(a.unsynced, name)
@@ -119,7 +119,7 @@ func (a *applier) replace(ctx context.Context, change Change) error {
 	temporary := []string{path.Join(path.Dir(change.Name), temporaryName(path.Base(change.Name)))}
 	defer func() {
 		for _, name := range temporary {
-			_ = a.root.Remove(name)
+			_ = removeIn(a.root, name)
 		}
 	}()
 	if err := a.writeBeside(ctx, change, path.Base(temporary[0])); err != nil {

@@ -52,7 +52,7 @@ func realFuturePath(path string) (string, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return resolved, err
 	}
-	path = strings.TrimRight(path, "/"+string(filepath.Separator))
+	path = strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator))
 	if _, err := os.Lstat(path); err == nil {
 		return "", errExists // a broken link
 	}

@@ -86,7 +86,7 @@ func tidy(resolved string) error {
 			} else if old := t.predecessor(name, info); old != "" {
 				_ = root.Rename(name, old)
 			} else {
-				_ = root.Remove(name) // what stays is harmless
+				_ = removeIn(root, name) // what stays is harmless
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -28,6 +29,15 @@ func isFull(err error) bool {
 func checkWritable(string) error { return nil }
 
 func syncDir(*os.File) error { return nil }
+
+// removeIn falls back on the path where the call that os.Root uses is not implemented, as in Wine 8.
+func removeIn(dir *os.Root, name string) error {
+	const invalidFunction = syscall.Errno(1)
+	if err := dir.Remove(name); !errors.Is(err, invalidFunction) {
+		return err
+	}
+	return os.Remove(filepath.Join(dir.Name(), name))
+}
 
 func removeEmptyDir(path string) error { return syscall.Rmdir(path) }
 

@@ -54,6 +54,8 @@ func syncDir(dir *os.File) error {
 	return nil
 }
 
+func removeIn(dir *os.Root, name string) error { return dir.Remove(name) }
+
 func removeEmptyDir(path string) error { return unix.Rmdir(path) }
 
 func renameOverEmptyDir(from, to string) error { return unix.Rename(from, to) }

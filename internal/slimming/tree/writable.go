@@ -120,7 +120,7 @@ func (d *readOnlyDirs) restore() {
 		}
 	}
 	if isDone {
-		_ = d.root.Remove(d.note)
+		_ = removeIn(d.root, d.note)
 	}
 	if slices.Contains(d.names, ".") {
 		_ = d.setWritable(".", false)
