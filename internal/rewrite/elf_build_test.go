@@ -95,7 +95,7 @@ func newELFModel() *elfModel {
 		dynamic: []elf.Dyn64{
 			{Tag: int64(elf.DT_SYMTAB), Val: 0x400}, {Tag: int64(elf.DT_STRTAB), Val: 0x500},
 			{Tag: int64(elf.DT_STRSZ), Val: uint64(len(elfSymbolNames))},
-			{Tag: int64(elf.DT_RELA), Val: 0x600}, {Tag: int64(elf.DT_RELASZ), Val: 4 * 24},
+			{Tag: int64(elf.DT_RELA), Val: 0x600}, {Tag: int64(elf.DT_RELASZ), Val: 4 * 24}, //nolint:misspell // ELF
 			{Tag: 36, Val: 0x700}, {Tag: 35, Val: 16}, // DT_RELR and its size
 		},
 		sections: []elf.Section64{{}},
@@ -126,7 +126,7 @@ func newELFModel() *elfModel {
 	const loaded, writable = elf.SHF_ALLOC, elf.SHF_ALLOC | elf.SHF_WRITE
 	section(".dynsym", elf.SHT_DYNSYM, loaded, 0x400, 3*24)
 	section(".dynstr", elf.SHT_STRTAB, loaded, 0x500, uint64(len(elfSymbolNames)))
-	section(".rela.dyn", elf.SHT_RELA, loaded, 0x600, 4*24)
+	section(".rela.dyn", elf.SHT_RELA, loaded, 0x600, 4*24) //nolint:misspell // ELF
 	section(".relr.dyn", 19, loaded, 0x700, 16)
 	section(".text", elf.SHT_PROGBITS, loaded|elf.SHF_EXECINSTR, atText, 0x20)
 	section(".hip_fatbin", elf.SHT_PROGBITS, loaded, atBundles, atTail-atBundles)

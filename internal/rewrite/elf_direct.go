@@ -35,7 +35,8 @@ func (f *elfFile) checkDirectUse(ctx context.Context) error {
 			}
 			address := s.Address + uint64(done)
 			switch {
-			case isCode && f.hasRelativeUse(data, address), isCode && f.isFixed() && f.hasImmediateUse(data):
+			case isCode && hasRelativeUse(data, address, f.mayStartCode),
+				isCode && f.isFixed() && f.hasImmediateUse(data):
 				return unsafef("its CPU code uses the address of an offload bundle directly")
 			case !isCode && f.hasStoredPointer(data, address):
 				return errELFOutsidePointer
@@ -65,8 +66,14 @@ func (f *elfFile) startsBundle(address uint64) bool {
 	return ok
 }
 
+// mayStartCode reports whether an address is that of a bundle, or may be that of a code object in one.
+func (f *elfFile) mayStartCode(address uint64) bool {
+	offset := address - f.bundles.Address
+	return f.startsBundle(address) || offset < f.bundles.Size && offset%elfPageSize == 0
+}
+
 // hasRelativeUse looks for "lea bundle(%rip), register" in code that is loaded at an address.
-func (f *elfFile) hasRelativeUse(code []byte, address uint64) bool {
+func hasRelativeUse(code []byte, address uint64, isBundle func(address uint64) bool) bool {
 	const lea, prefixMask, widePrefix, operandMask, ripRelative = 0x8d, 0xf8, 0x48, 0xc7, 0x05
 	const afterOpcode = 6 // the opcode, the operand byte and a 32-bit distance
 	for at := 1; at+afterOpcode <= len(code); at++ {
@@ -79,9 +86,7 @@ func (f *elfFile) hasRelativeUse(code []byte, address uint64) bool {
 			continue
 		}
 		distance := int32(binary.LittleEndian.Uint32(code[at+2:]))
-		target := address + uint64(at+afterOpcode) + uint64(distance)
-		offset := target - f.bundles.Address
-		if f.startsBundle(target) || offset < f.bundles.Size && offset%elfPageSize == 0 {
+		if isBundle(address + uint64(at+afterOpcode) + uint64(distance)) {
 			return true
 		}
 	}

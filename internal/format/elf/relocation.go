@@ -32,7 +32,7 @@ func (d *Dynamic) HasOtherRelocations() bool { return d.tags.otherRelocations }
 // SymbolTable returns the address of the dynamic symbol table, or 0.
 func (d *Dynamic) SymbolTable() uint64 { return d.tags.symbols }
 
-// VisitRelocations calls visit for each relocation of DT_RELA and DT_JMPREL, until it returns an error.
+// VisitRelocations calls visit for each relocation with an addend, those of calls too, until it returns an error.
 func (d *Dynamic) VisitRelocations(visit func(Relocation) error) error {
 	if err := d.visitRelocations(d.tags.relocations, d.tags.relocationsSize, visit); err != nil {
 		return err
