@@ -54,6 +54,9 @@ func (r *rewriter) rewritePE(ctx context.Context) (*splice.List, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkCode(packed.moved); err != nil {
+		return nil, err
+	}
 	patches, end := slices.Concat(pointers, f.shortenSection(cut)), r.file.Size
 	if offset, size := f.Certificates(); size.Value != 0 {
 		patches, end = append(patches, setField(offset, 0), setField(size, 0)), int64(offset.Value)
@@ -220,6 +223,36 @@ func (f *peFile) readWrappers() error {
 		}
 	}
 	return err
+}
+
+// checkCode makes sure that no instruction takes the address of a bundle, which needs no relocation.
+func (f *peFile) checkCode(moved map[uint64]uint64) error {
+	const overlap = 8 // more than the instruction
+	isBundle := func(address uint64) bool {
+		_, ok := moved[address-f.bundles.Address]
+		return ok
+	}
+	for _, s := range f.Sections {
+		if !s.Executable || s.Offset == 0 {
+			continue
+		}
+		code, err := f.file.Part("section "+s.Name, s.Offset, s.Size)
+		if err != nil {
+			return err
+		}
+		found := false
+		err = code.Chunks(overlap, func(offset int64, data []byte) bool {
+			found = hasRelativeUse(data, s.Address+uint64(offset), isBundle)
+			return !found
+		})
+		if found {
+			return unsafef("its CPU code uses the address of an offload bundle directly")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // movePointers returns the patches that point the wrappers and the symbols at the bundles' new places.

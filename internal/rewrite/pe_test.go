@@ -152,6 +152,11 @@ func TestPELayoutsThatAreSkipped(t *testing.T) {
 		{linked, "a base relocation refers", func(e *peEditor) {
 			e.put(e.table(relocations), e.bundles().VirtualAddress)
 		}},
+		{linked, "CPU code uses the address", func(e *peEditor) {
+			text := e.Section(".text")
+			copy(e.data[text.Offset:], "\x48\x8d\x05") // lea distance(%rip), %rax
+			e.put(text.Offset+3, e.bundles().VirtualAddress-(text.VirtualAddress+7))
+		}},
 		{linked, "base relocations of type 1", func(e *peEditor) { e.data[e.table(relocations)+9] = 0x10 }},
 		{linked, "impossible size", func(e *peEditor) { e.put(e.table(relocations)+4, 0) }},
 
