@@ -65,7 +65,7 @@ func (p *Printer) slimHeadline(s *report.Slim, changesFiles bool) {
 		if s.Applied {
 			verb, saves = "Slimmed", "saved"
 		}
-		saved := s.BytesBefore - s.BytesAfter
+		saved := max(s.BytesBefore-s.BytesAfter, 0) // a marker outweighs deleted links
 		p.line(strong(fmt.Sprintf("%s %s for %s: from %s to %s, %s %s (%d%%)",
 			verb, s.Path, gpus, english.Bytes(s.BytesBefore), english.Bytes(s.BytesAfter),
 			saves, english.Bytes(saved), 100*saved/max(s.BytesBefore, 1))))
