@@ -2,8 +2,10 @@ package slim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -119,8 +121,10 @@ func (d *diskInput) rewrite(
 	ctx context.Context, entry tree.Entry, opts rewrite.Options,
 ) (result *rewrite.Result, err error) {
 	file, err := d.Open(entry.Name)
-	if err != nil {
-		return &rewrite.Result{Skipped: unreadableText(err)}, nil
+	if errors.Is(err, fs.ErrPermission) {
+		return &rewrite.Result{Skipped: "you may not read it"}, nil
+	} else if err != nil {
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
 	return rewrite.File(ctx, entry.Name, file, entry.Size, opts)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/rewrite"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -20,10 +19,6 @@ const maxListed = 3
 func archiveError(path string) error {
 	return fmt.Errorf("%s: of archives, packages and images, only a wheel can be slimmed; "+
 		"unpack it and slim the directory, or slim an image in the step of its build that installs the software", path)
-}
-
-func unreadableText(err error) string {
-	return "it cannot be read: " + pathutil.UnwrapPathError(err).Error()
 }
 
 func ownedText(owner inventory.Package) string {

@@ -1,6 +1,7 @@
 package slim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -62,6 +63,8 @@ type planner struct {
 	*plan
 	job     *job
 	entries map[string]tree.Entry
+	// otherNames has the hard links to a file, by its first name.
+	otherNames map[string][]string
 	// ownerOf returns the system package that keeps a file from being changed.
 	ownerOf func(name string) (inventory.Package, bool)
 	// isSideFile is set for the files that are picked by name. They are kept or deleted whole.
@@ -76,10 +79,14 @@ func (j *job) plan(ctx context.Context, before *baseline, rule *keep.Rule) (*pla
 		job:        j,
 		entries:    map[string]tree.Entry{},
 		ownerOf:    func(string) (inventory.Package, bool) { return inventory.Package{}, false },
+		otherNames: map[string][]string{},
 		isSideFile: map[string]bool{},
 	}
 	for _, entry := range j.input.entries() {
 		p.entries[entry.Name] = entry
+		if entry.SameAs != "" {
+			p.otherNames[entry.SameAs] = append(p.otherNames[entry.SameAs], entry.Name)
+		}
 	}
 	if j.changedRoot() != "" && !j.System {
 		p.ownerOf = system.Owners(j.disk.Root).Of
@@ -116,7 +123,7 @@ func (j *job) changedRoot() string {
 // add records a file, and its change unless a system package manager owns it.
 func (p *planner) add(file plannedFile, change tree.Change) {
 	if file.isChanged() {
-		if owner, isOwned := p.ownerOf(file.Name); isOwned {
+		if owner, isOwned := p.ownerOfChanged(file); isOwned {
 			file.action, file.reason, file.owner = Skip, ownedText(owner), owner
 		} else {
 			p.changes = append(p.changes, change)
@@ -125,6 +132,16 @@ func (p *planner) add(file plannedFile, change tree.Change) {
 	if !file.Mode.IsDir() {
 		p.files = append(p.files, file)
 	}
+}
+
+// ownerOfChanged returns the system package of any name that a change affects. A rewrite affects all hard links.
+func (p *planner) ownerOfChanged(file plannedFile) (inventory.Package, bool) {
+	for _, name := range p.otherNames[file.Name] {
+		if owner, isOwned := p.ownerOf(name); isOwned && file.action == Rewrite {
+			return owner, true
+		}
+	}
+	return p.ownerOf(file.Name)
 }
 
 func (p *planner) planSideFiles(ctx context.Context) error {
@@ -183,9 +200,14 @@ func (p *planner) planRewrites(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	first := len(p.changes)
 	for i, result := range results {
 		p.addRewrite(files[i], result)
 	}
+	// On a disk that is nearly full, each makes room for the next.
+	slices.SortStableFunc(p.changes[first:], func(a, b tree.Change) int {
+		return cmp.Compare(a.Contents.Size(), b.Contents.Size())
+	})
 	return nil
 }
 
