@@ -53,7 +53,7 @@ type staged struct {
 }
 
 func (j *job) openInput(ctx context.Context) (input, error) {
-	files := &diskInput{Tree: j.disk, spelling: j.path, isCopied: j.Output != ""}
+	files := &diskInput{Tree: j.disk, spelling: j.path, isCopied: j.Output != "", memo: &j.memo}
 	if !j.disk.IsFile {
 		if vfs.PathExists(filepath.Join(j.disk.Root, oci.LayoutMarker)) {
 			return nil, archiveError(j.path)
@@ -78,6 +78,7 @@ type diskInput struct {
 	// spelling is the path that the user gave.
 	spelling string
 	isCopied bool
+	memo     *vfs.Memo
 }
 
 func (d *diskInput) entries() []tree.Entry { return d.Entries }
@@ -120,6 +121,9 @@ func (d *diskInput) read(_ context.Context, name string, use func(io.ReaderAt) e
 func (d *diskInput) rewrite(
 	ctx context.Context, entry tree.Entry, opts rewrite.Options,
 ) (result *rewrite.Result, err error) {
+	if name, err := vfs.DiskName(filepath.Join(d.Root, entry.Name)); err == nil && d.memo.IsOrdinary(name) {
+		return &rewrite.Result{}, nil
+	}
 	file, err := d.Open(entry.Name)
 	if errors.Is(err, fs.ErrPermission) {
 		return &rewrite.Result{Skipped: "you may not read it"}, nil

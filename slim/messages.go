@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
@@ -61,6 +62,11 @@ func alreadyFailsText(gpu *compat.GPU) string {
 		gpu.Target.Processor, gpu.Cause)
 }
 
+func withoutCodeText(gpus []target.Processor) string {
+	return fmt.Sprintf("No code is kept for %s: the software was not built for %s, and no override is recommended there.",
+		english.List(gpus, 0), english.Plural(len(gpus), "it", "them"))
+}
+
 func signatureText(paths []string) string {
 	return fmt.Sprintf("A signature cannot survive slimming, so it is removed from %s. Sign %s again if you need one.",
 		english.List(paths, maxListed), english.Plural(len(paths), "the file", "the files"))
@@ -82,7 +88,20 @@ func hardLinksText(files int) string {
 		english.Count(files, "file"), english.Plural(files, "has", "have"))
 }
 
-func outsideText(paths []string, software string) string {
-	return fmt.Sprintf("The software also loads GPU code from outside %s, which is left as it is: %s.",
-		software, english.List(paths, maxListed))
+// outsideText names the one directory that holds all the paths, unless that is the root.
+func outsideText(paths []string) string {
+	const text = "The software also loads GPU code from elsewhere, which is left as it is: %s."
+	dir := filepath.Dir(paths[0])
+	isOutside := func(path string) bool { return !strings.HasPrefix(path, dir+string(filepath.Separator)) }
+	for dir != filepath.Dir(dir) && slices.ContainsFunc(paths, isOutside) {
+		dir = filepath.Dir(dir)
+	}
+	if len(paths) == 1 || dir == filepath.Dir(dir) {
+		return fmt.Sprintf(text, english.List(paths, maxListed))
+	}
+	var names []string
+	for _, path := range paths {
+		names = append(names, path[len(dir)+1:])
+	}
+	return fmt.Sprintf(text, english.List(names, maxListed)+" in "+dir)
 }

@@ -188,13 +188,15 @@ func (p *planner) planRewrites(ctx context.Context) error {
 	advance := p.job.startStage(Planning, total)
 	results := make([]*rewrite.Result, len(files))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, entry := range files {
+	var taken atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() (err error) {
-			if results[i], err = p.rewrite(ctx, entry, advance); err != nil {
-				return fmt.Errorf("%s: %w", p.job.input.display(entry.Name), err)
+			for i := taken.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
+				if results[i], err = p.rewrite(ctx, files[i], advance); err != nil {
+					return fmt.Errorf("%s: %w", p.job.input.display(files[i].Name), err)
+				}
 			}
-			return nil
+			return ctx.Err()
 		})
 	}
 	if err := group.Wait(); err != nil {

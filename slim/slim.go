@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"path/filepath"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/format/splice"
+	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
+	"github.com/gfxkit/gfxkit/internal/source"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -32,23 +35,6 @@ type Options struct {
 	Progress func(Progress)
 }
 
-// Progress says how far a run has come.
-type Progress struct {
-	Stage Stage
-	// Done and Total count the bytes of the stage. Total is 0 while it is not known.
-	Done, Total int64
-}
-
-// Stage is one step of a run. Later releases can add stages.
-type Stage string
-
-// The stages, in their order. Checking comes again after planning.
-const (
-	Checking Stage = "checking"
-	Planning Stage = "planning"
-	Writing  Stage = "writing"
-)
-
 // Run slims a file, a directory or a wheel for the GPUs of some machines. It changes nothing outside the path
 // and the output. That a kept GPU would lose is not an error: see [Report.Refusals].
 //
@@ -61,6 +47,9 @@ func Run(ctx context.Context, path string, machines []device.Machine, opts Optio
 	if err := validateMachines(machines); err != nil {
 		return nil, err
 	}
+	if err := validatePath(path); err != nil {
+		return nil, err
+	}
 	if opts.InPlace {
 		unlock, err := tree.Lock(path)
 		if err != nil {
@@ -70,6 +59,7 @@ func Run(ctx context.Context, path string, machines []device.Machine, opts Optio
 	}
 
 	j := &job{Options: opts, path: path}
+	ctx = source.WithMemo(ctx, &j.memo)
 	defer j.store.Close()
 	if err := j.open(ctx); err != nil {
 		return nil, err
@@ -90,6 +80,25 @@ func Run(ctx context.Context, path string, machines []device.Machine, opts Optio
 	return report, nil
 }
 
+// validatePath explains why some arguments that a check takes are not files to slim.
+func validatePath(path string) error {
+	if vfs.PathExists(path) {
+		return nil
+	}
+	outer, _, isMember := strings.Cut(path, memberSeparator)
+	switch {
+	case path == "":
+		return errors.New("the path is empty")
+	case redact.IsURL(path):
+		return fmt.Errorf("%s: only files on this machine can be slimmed; download it first", redact.URL(path))
+	case isMember && vfs.PathExists(outer):
+		return fmt.Errorf("%s: a member of an archive cannot be slimmed by itself", path)
+	case path == filepath.Base(path) && filepath.Ext(path) == "":
+		return fmt.Errorf("%s: no such file or directory; to slim a program, give the directory that it is installed in", path)
+	}
+	return nil
+}
+
 // validateMachines refuses machines for which it cannot be told what to keep.
 func validateMachines(machines []device.Machine) error {
 	if len(machines) == 0 {
@@ -107,90 +116,4 @@ func validateMachines(machines []device.Machine) error {
 		}
 	}
 	return nil
-}
-
-// job is one call of [Run].
-type job struct {
-	Options
-	// path is as the user spelled it.
-	path string
-	// disk lists the path, and input the software in it. They differ for a wheel.
-	disk  *tree.Tree
-	input input
-	// destination is where the copy goes, if there is one.
-	destination string
-	store       splice.Store
-}
-
-func (j *job) open(ctx context.Context) (err error) {
-	if j.disk, err = tree.Read(ctx, j.path); err != nil {
-		return err
-	}
-	if j.Output != "" {
-		if j.destination, err = j.disk.Destination(j.Output); err != nil {
-			return err
-		}
-	}
-	j.input, err = j.openInput(ctx)
-	return err
-}
-
-// startStage reports the start of a stage, and returns the function that adds to what is done.
-func (j *job) startStage(stage Stage, total int64) (advance func(size int64)) {
-	if j.Progress == nil {
-		return func(int64) {}
-	}
-	j.Progress(Progress{Stage: stage, Total: total})
-	var done atomic.Int64
-	return func(size int64) { j.Progress(Progress{Stage: stage, Done: min(done.Add(size), total), Total: total}) }
-}
-
-func (j *job) write(ctx context.Context, changes []tree.Change) error {
-	total := sizeAfter(j.disk.Entries, changes)
-	if j.InPlace {
-		total = sizeAfter(nil, changes)
-	}
-	advance := j.startStage(Writing, total)
-	progress := func(_ string, size int64) { advance(size) }
-	if !j.InPlace {
-		return j.disk.CopyTo(ctx, j.destination, changes, progress)
-	}
-	made, err := j.disk.Apply(ctx, changes, progress)
-	switch {
-	case err == nil:
-		return nil
-	case made == 0:
-		return fmt.Errorf("%w\nNothing was changed", err)
-	}
-	return fmt.Errorf("%w\nThe software is partly slimmed, and works on the kept GPUs. Run the command again to finish", err)
-}
-
-// sizeAfter returns the size of all files after some changes. Hard links count once.
-func sizeAfter(entries []tree.Entry, changes []tree.Change) int64 {
-	var total int64
-	isGone := map[string]bool{}
-	isReplaced := map[string]bool{}
-	for _, change := range changes {
-		isGone[change.Name] = true
-		if change.Contents != nil {
-			total += change.Contents.Size()
-			isReplaced[change.Name] = true
-		}
-	}
-	isCounted := isReplaced
-	for _, entry := range entries {
-		if file := firstName(entry); entry.Mode.IsRegular() && !isGone[entry.Name] && !isCounted[file] {
-			isCounted[file] = true
-			total += entry.Size
-		}
-	}
-	return total
-}
-
-// firstName returns the same name for all hard links to a file.
-func firstName(entry tree.Entry) string {
-	if entry.SameAs != "" {
-		return entry.SameAs
-	}
-	return entry.Name
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/slimming/record"
@@ -110,6 +112,9 @@ func (j *job) warnings(p *plan) []string {
 	for _, gpu := range p.before.failing {
 		warnings = sliceutil.AppendUnique(warnings, alreadyFailsText(&gpu))
 	}
+	if without := p.gpusWithoutCode(); len(without) > 0 {
+		warnings = append(warnings, withoutCodeText(without))
+	}
 	var signed, linked []string
 	for _, file := range p.files {
 		if file.action == Rewrite && file.lostSignature {
@@ -126,7 +131,7 @@ func (j *job) warnings(p *plan) []string {
 		warnings = append(warnings, hardLinksText(len(linked)))
 	}
 	if outside := j.partsOutside(p.before.inventory); len(outside) > 0 {
-		warnings = append(warnings, outsideText(outside, j.path))
+		warnings = append(warnings, outsideText(outside))
 	}
 	if j.changedRoot() != "" {
 		for _, stale := range record.Outside(j.disk, p.changes) {
@@ -134,6 +139,19 @@ func (j *job) warnings(p *plan) []string {
 		}
 	}
 	return append(warnings, p.staged.warnings...)
+}
+
+// gpusWithoutCode returns the kept GPUs for which no code stays, although the software does not fail on them
+// under the recommended settings.
+func (p *plan) gpusWithoutCode() []target.Processor {
+	if len(p.changes) == 0 || len(p.refusals) > 0 {
+		return nil
+	}
+	selected := p.rule.Selected()
+	return sliceutil.Filter(p.before.gpus, func(gpu target.Processor) bool {
+		return !slices.ContainsFunc(selected, func(s loader.Selection) bool { return s.GPU == gpu }) &&
+			!slices.ContainsFunc(p.before.failing, func(g compat.GPU) bool { return g.Target.Processor == gpu })
+	})
 }
 
 // partsOutside returns the paths of the GPU code that the software loads from elsewhere.

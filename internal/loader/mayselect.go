@@ -26,7 +26,12 @@ func (s *Scenario) MaySelect(b *inventory.Bundle) []Selection {
 		if entry := selectEntry(sim.hip, b, gpu.seen, sim.devices.targets); entry != nil {
 			code = append(code, entry.Target.Processor)
 		} else {
-			code = append(code, gpu.seen.Processor.Generic(), target.SPIRV)
+			code = append(code, target.SPIRV)
+			for i := range b.Entries {
+				if p := b.Entries[i].Target.Processor; mayCover(p, gpu.seen.Processor) {
+					code = append(code, p)
+				}
+			}
 		}
 		// In some releases a generic entry keeps a GPU without code from failing the others.
 		hasNoEntry := func(other target.ID) bool { return selectEntry(sim.hip, b, other, sim.devices.targets) == nil }
@@ -50,12 +55,21 @@ func (s *Scenario) MayPick(offered []target.Processor) []Selection {
 		own := gpu.seen.Processor
 		for _, p := range offered {
 			isRelative := !slices.Contains(offered, own) && sim.hip.fallsBack(target.ID{Processor: p}, gpu.seen)
-			if p != "" && (p == own || p == own.Generic() || p == target.SPIRV || isRelative) {
+			if p != "" && (p == own || mayCover(p, own) || p == target.SPIRV || isRelative) {
 				selections = sliceutil.AppendUnique(selections, gpu.selects(p))
 			}
 		}
 	}
 	return selections
+}
+
+// mayCover reports whether code is a generic target that a GPU may be a member of. Where either is newer than
+// the tables, nothing rules that out.
+func mayCover(code, gpu target.Processor) bool {
+	if !code.IsGeneric() {
+		return false
+	}
+	return code == gpu.Generic() || !gpu.Known() || (!code.Known() && gpu.Generic() == "")
 }
 
 // possibleGPU is one way in which the runtime can see a GPU.

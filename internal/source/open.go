@@ -85,6 +85,9 @@ func (o *opener) openFile(ctx context.Context, osPath, display string) ([]*memfs
 		return nil, err
 	}
 	defer file.Close()
+	if changed := changedContents(ctx, osPath); changed != nil { // the cache has the old contents
+		return archive.Open(ctx, display, changed.Reader(file), changed.Size(), o.archiveOptions(display))
+	}
 	contents, err := o.cache.file(ctx, info, func() ([]*memfs.FS, error) {
 		if filepath.Base(osPath) == oci.LayoutMarker {
 			dir := filepath.Dir(display)

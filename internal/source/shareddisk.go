@@ -13,15 +13,24 @@ type sharedDisk struct {
 	disk    *vfs.Disk
 	targets []target.Processor
 	kernels bool
+	memo    *vfs.Memo
 }
 
 type sharedDiskKey struct{}
 
 // WithSharedDisk returns a context for scans that follow one another, and differ at most in what they look for.
-// A scan that asks the same of each file as the one before it then reads none again.
+// A scan that asks no more of each file than the one before it then reads none again.
 // [Cache] does not do that, since it can be kept while files change.
 func WithSharedDisk(ctx context.Context) context.Context {
-	return context.WithValue(ctx, sharedDiskKey{}, &sharedDisk{})
+	if ctx.Value(sharedDiskKey{}) != nil {
+		return ctx
+	}
+	return WithMemo(ctx, nil)
+}
+
+// WithMemo is [WithSharedDisk] for many scans. At a cost in memory, each also reuses all that is in the memo.
+func WithMemo(ctx context.Context, memo *vfs.Memo) context.Context {
+	return context.WithValue(ctx, sharedDiskKey{}, &sharedDisk{memo: memo})
 }
 
 func diskFor(ctx context.Context, opts Options) *vfs.Disk {
@@ -29,8 +38,10 @@ func diskFor(ctx context.Context, opts Options) *vfs.Disk {
 	if !ok {
 		return newDisk(opts.diskFacts())
 	}
-	if shared.disk == nil || shared.kernels != opts.Kernels || !slices.Equal(shared.targets, opts.Targets) {
-		*shared = sharedDisk{disk: newDisk(opts.diskFacts()), targets: opts.Targets, kernels: opts.Kernels}
+	isNew := func(p target.Processor) bool { return !slices.Contains(shared.targets, p) }
+	if shared.disk == nil || (opts.Kernels && !shared.kernels) || slices.ContainsFunc(opts.Targets, isNew) {
+		shared.disk, shared.targets, shared.kernels = newDisk(opts.diskFacts()), opts.Targets, opts.Kernels
+		shared.disk.Memo = shared.memo
 	}
 	return shared.disk
 }

@@ -74,7 +74,7 @@ func (p *Printer) slimHeadline(s *report.Slim, changesFiles bool) {
 	case len(s.Targets) == 0:
 		p.line(strong(fmt.Sprintf("Nothing to remove: no offload bundles or side files were found in %s", s.Path)))
 	default:
-		p.line(strong(fmt.Sprintf("Nothing to remove: %s has only code for %s", s.Path, gpus)))
+		p.line(strong(fmt.Sprintf("Nothing to remove: all the GPU code in %s is kept for %s", s.Path, gpus)))
 	}
 	if s.Applied && s.Output != "" {
 		p.line(plain("Wrote " + s.Output))

@@ -20,6 +20,8 @@ import (
 type Disk struct {
 	// IsContainer, if set, tells from a file's name and first bytes whether to report it as a container.
 	IsContainer func(name string, head []byte) bool
+	// Memo, if set, is shared with the disks of other scans.
+	Memo *Memo
 
 	options filescan.Options
 
@@ -84,7 +86,9 @@ func (d *Disk) Display(name string) string {
 }
 
 // Lstat implements [FS].
-func (d *Disk) Lstat(name string) (Entry, error) {
+func (d *Disk) Lstat(name string) (Entry, error) { return d.Memo.lstat(name, lstat) }
+
+func lstat(name string) (Entry, error) {
 	info, err := os.Lstat(DiskPath(name))
 	if err != nil {
 		return Entry{}, pathutil.UnwrapPathError(err)
@@ -95,7 +99,9 @@ func (d *Disk) Lstat(name string) (Entry, error) {
 }
 
 // ReadDir implements [FS]. After an error it still returns what it could list.
-func (d *Disk) ReadDir(name string) ([]Entry, error) {
+func (d *Disk) ReadDir(name string) ([]Entry, error) { return d.Memo.readDir(name, readDir) }
+
+func readDir(name string) ([]Entry, error) {
 	listed, err := os.ReadDir(DiskPath(name))
 	entries := make([]Entry, len(listed))
 	for i, entry := range listed {
@@ -130,26 +136,29 @@ func readLink(name string) (string, error) {
 	return filepath.ToSlash(link), err
 }
 
-// Content implements [FS]. It remembers only the files that matter, so that a large
+// Content implements [FS]. Without a memo it remembers only the files that matter, so that a large
 // directory of ordinary ones costs no memory.
-func (d *Disk) Content(name string) *filescan.File {
+func (d *Disk) Content(name string) *filescan.File { return d.Memo.content(name, d.content) }
+
+func (d *Disk) content(name string) (facts *filescan.File, isOrdinary bool) {
 	d.mu.Lock()
 	known := d.byName[name]
 	d.mu.Unlock()
 	if known != nil {
-		return known.facts
+		return known.facts, false
 	}
 	head := make([]byte, filescan.HeadSize)
 	n, err := readHead(DiskPath(name), head)
 	head = head[:n]
 	if err == nil && filescan.IsRelevant(name, head) {
-		return d.readFacts(name)
+		return d.readFacts(name), false
 	}
-	return &filescan.File{
+	facts = &filescan.File{
 		Err:       pathutil.UnwrapPathError(err),
 		Script:    bytes.HasPrefix(head, []byte("#!")),
 		Container: d.IsContainer != nil && d.IsContainer(name, head),
 	}
+	return facts, err == nil && !facts.Script && !facts.Container
 }
 
 // Record implements [FS].

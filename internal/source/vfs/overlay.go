@@ -84,6 +84,7 @@ func (o *overlay) read(name string, contents *splice.List) *filescan.File {
 		old = file
 	}
 	options := o.options
-	options.Reopen = nil // that would give the old contents
+	options.Reopen = nil    // that would give the old contents
+	options.Kernels = false // an earlier scan may have wanted them for its fixes
 	return filescan.Read(name, contents.Reader(old), contents.Size(), options)
 }

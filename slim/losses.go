@@ -1,0 +1,113 @@
+package slim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/target"
+)
+
+// subject is what a verdict is about. Its paths are relative to the software, unless they are outside it.
+type subject struct {
+	gpu int
+	// install is "" for all installs, and part for all parts.
+	install, part string
+}
+
+// verdict is the worst one on a subject.
+type verdict struct {
+	subject
+	machine   string
+	processor target.Processor
+	verdict   compat.Verdict
+	cause     string
+}
+
+// verdictsOn returns the verdicts on those of a machine's GPUs that have one of the processors.
+func verdictsOn(machine *compat.Machine, root string, processors []target.Processor) []verdict {
+	var verdicts []verdict
+	index := map[subject]int{}
+	for _, gpu := range machine.GPUs {
+		add := func(about subject, v compat.Verdict, cause string) {
+			about.gpu = gpu.Index
+			found := verdict{subject: about, machine: machine.Name, processor: gpu.Target.Processor, verdict: v, cause: cause}
+			if i, isKnown := index[about]; !isKnown {
+				index[about] = len(verdicts)
+				verdicts = append(verdicts, found)
+			} else if v.Compare(verdicts[i].verdict) > 0 {
+				verdicts[i] = found
+			}
+		}
+		if !slices.Contains(processors, gpu.Target.Processor) {
+			continue
+		}
+		add(subject{}, gpu.Verdict, gpu.Cause)
+		add(subject{install: relative(root, gpu.Install)}, gpu.Verdict, gpu.Cause)
+		for _, part := range gpu.Parts {
+			add(subject{part: relative(root, part.Path)}, part.Verdict, part.Cause)
+			add(subject{install: relative(root, gpu.Install), part: relative(root, part.Path)}, part.Verdict, part.Cause)
+		}
+	}
+	return verdicts
+}
+
+// rootMark stands for the software's own path, which differs between a wheel and its slimmed copy.
+const rootMark = "\x00"
+
+func relative(root, path string) string {
+	if rest, ok := strings.CutPrefix(path, root); ok {
+		return rootMark + rest
+	}
+	return path
+}
+
+// losses returns the verdicts that get worse. Parts count by themselves, since one that already fails
+// would hide the loss of another.
+func (j *job) losses(before, after []verdict) []Refusal {
+	old := earlierVerdicts(before, after)
+	var ofParts, ofWhole []Refusal
+	for _, v := range after {
+		was, isKnown := old[v.subject]
+		if !isKnown || v.verdict.Compare(was) <= 0 {
+			continue
+		}
+		loss := Refusal{Machine: v.machine, GPU: v.processor, Path: j.path, Before: was, After: v.verdict, Cause: v.cause}
+		if v.part == "" {
+			ofWhole = sliceutil.AppendUnique(ofWhole, loss)
+			continue
+		}
+		loss.Path = j.displayScanned(strings.Replace(v.part, rootMark, j.input.scanPath(), 1))
+		ofParts = sliceutil.AppendUnique(ofParts, loss)
+	}
+	if len(ofParts) > 0 {
+		return ofParts
+	}
+	return ofWhole
+}
+
+// earlierVerdicts returns what to compare each later verdict with. Slimming can change a part's name, which for
+// a set of files is a pattern. So a new part is compared with the worst of those that are gone.
+func earlierVerdicts(before, after []verdict) map[subject]compat.Verdict {
+	isPart := func(v verdict) bool { return v.part != "" && v.install == "" }
+	remains := map[subject]bool{}
+	for _, v := range after {
+		remains[v.subject] = true
+	}
+	earlier := map[subject]compat.Verdict{}
+	worstGone := map[int]compat.Verdict{}
+	for _, v := range before {
+		earlier[v.subject] = v.verdict
+		if isPart(v) && !remains[v.subject] && v.verdict.Compare(cmp.Or(worstGone[v.gpu], compat.OK)) > 0 {
+			worstGone[v.gpu] = v.verdict
+		}
+	}
+	for _, v := range after {
+		if _, isKnown := earlier[v.subject]; isPart(v) && !isKnown {
+			earlier[v.subject] = cmp.Or(worstGone[v.gpu], compat.OK)
+		}
+	}
+	return earlier
+}
