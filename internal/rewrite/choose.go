@@ -11,7 +11,7 @@ import (
 
 // choose asks Keep about each bundle, and notes the entries that are to go.
 func (r *rewriter) choose(bundles []inventory.Bundle) {
-	r.bundles, r.unwanted, r.removed = bundles, entrySets{}, entrySets{}
+	r.bundles, r.unwanted = bundles, entrySets{}
 	for i := range bundles {
 		bundle := &bundles[i]
 		r.result.WasSlimmed = r.result.WasSlimmed || bundle.Slimmed != nil

@@ -171,10 +171,37 @@ func TestSlimmedBundleIsAFreshOneWithANote(t *testing.T) {
 		slimmed, _ := slimBytes(t, old, "gfx1100")
 		note := []byte("gfxkit-slim 1 for=gfx1100 removed=gfx1030,amdgcnspirv")
 		withoutNote := bytes.Replace(slimmed, note, make([]byte, len(note)), 1)
+		if kept == nil { // the host's entry holds the note
+			copy(withoutNote[32:48], hiptest.Bundle()[32:])
+		}
 		if !bytes.Contains(slimmed, note) || !bytes.Equal(withoutNote, hiptest.Bundle(kept...)) {
 			t.Errorf("%s: got %d bytes that start with %q", name, len(slimmed), slimmed[:min(len(slimmed), 300)])
 		}
 		if got := describeBundles(t, slimmed); !strings.HasSuffix(got, "without [gfx1030 amdgcnspirv]") {
+			t.Errorf("%s: it reads as %q", name, got)
+		}
+	}
+}
+
+// A reader finds a bundle's end from its table, and expects only zeros from there to the next bundle.
+func TestNoteLiesBeforeTheEndOfTheLastCode(t *testing.T) {
+	empty := hiptest.Entry{Label: "hipv4-amdgcn-amd-amdhsa--gfx1100"}
+	for name, kept := range map[string][]hiptest.Entry{
+		"none": nil, "an empty entry": {empty}, "code": noisyEntries(5000, "gfx1100"),
+	} {
+		slimmed, _ := slimBytes(t, hiptest.Bundle(append(noisyEntries(9000, "gfx1030"), kept...)...), "gfx1100")
+		field := func(at uint64) uint64 { return binary.LittleEndian.Uint64(slimmed[at:]) }
+		at, end := uint64(32), uint64(0)
+		for range field(24) {
+			if offset, size := field(at), field(at+8); size > 0 {
+				end = max(end, offset+size)
+			}
+			at += 24 + field(at+16)
+		}
+		if rest := bytes.Trim(slimmed[max(at, end):], "\x00"); len(rest) > 0 {
+			t.Errorf("%s: %q follows the bundle", name, rest)
+		}
+		if got := describeBundles(t, slimmed); !strings.HasSuffix(got, "for [gfx1100] without [gfx1030]") {
 			t.Errorf("%s: it reads as %q", name, got)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
+	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/internal/format/splice"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -45,9 +46,10 @@ type Result struct {
 	// LostSignature is set if the old file was signed. The new one is not.
 	LostSignature bool
 
-	// oldSize and removed are for Verify.
+	// The rest is for Verify. digests has the kept entries of compressed bundles, by their offsets in the old file.
 	oldSize int64
 	removed entrySets
+	digests map[int64][]offload.Digest
 }
 
 // File works out the new contents of a file of any kind, whose name is slash-separated.
@@ -123,7 +125,7 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 	// In a small library, the new layout can cost as many pages as are saved. Compressed padding costs nothing.
 	isPlain := func(bundle inventory.Bundle) bool { return bundle.Container == inventory.Plain }
 	if errors.Is(err, errNoSaving) && slices.ContainsFunc(r.bundles, isPlain) {
-		r.tight, r.removed = true, entrySets{}
+		r.tight = true
 		return r.attempt(ctx, kind)
 	}
 	return contents, err

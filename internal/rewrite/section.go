@@ -90,7 +90,7 @@ func (r *rewriter) pack(ctx context.Context, area saferead.Extent, bundles []*of
 	alignment := offload.AlignmentOf(offsets)
 
 	packed := &packedSection{contents: &splice.List{}, moved: map[uint64]uint64{}}
-	anyRebuilt := false
+	r.removed, r.result.digests = entrySets{}, map[int64][]offload.Digest{}
 	for i, bundle := range bundles {
 		packed.contents.PadTo(offload.AlignUp(packed.contents.Size(), alignment))
 		packed.moved[uint64(offsets[i])] = uint64(packed.contents.Size())
@@ -98,19 +98,19 @@ func (r *rewriter) pack(ctx context.Context, area saferead.Extent, bundles []*of
 			packed.contents.Copy(bundle.Start, bundle.Size)
 			continue
 		}
-		packed.contents.AppendRange(rebuilt[i], 0, rebuilt[i].Size())
+		packed.contents.AppendRange(rebuilt[i].Contents, 0, rebuilt[i].Contents.Size())
+		r.result.digests[bundle.Start] = rebuilt[i].Kept
 		r.removed[bundle.Start] = r.unwanted[bundle.Start]
-		anyRebuilt = true
 	}
-	if !anyRebuilt {
+	if len(r.removed) == 0 {
 		return nil, errNoSaving
 	}
 	return packed, nil
 }
 
 // rebuild returns each bundle without its unwanted entries, or nil for one that stays as it is.
-func (r *rewriter) rebuild(ctx context.Context, bundles []*offload.Stored) ([]*splice.List, error) {
-	rebuilt := make([]*splice.List, len(bundles))
+func (r *rewriter) rebuild(ctx context.Context, bundles []*offload.Stored) ([]*offload.Repacked, error) {
+	rebuilt := make([]*offload.Repacked, len(bundles))
 	err := forEach(ctx, len(bundles), func(i int) (err error) {
 		removal := offload.Removal{IDs: r.unwanted[bundles[i].Start], For: r.For, Tight: r.tight}
 		if len(removal.IDs) > 0 {

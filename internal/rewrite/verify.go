@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"slices"
 
@@ -37,7 +36,7 @@ func (r *Result) Verify(ctx context.Context, old, written io.ReaderAt) error {
 		// Each goroutine needs extents of its own.
 		before := saferead.File(old, r.oldSize).From(uint64(pairs[i].old))
 		after := saferead.File(written, size).From(uint64(pairs[i].written))
-		return compareBundles(ctx, before, after, r.removed[pairs[i].old])
+		return compareBundles(ctx, before, after, r.removed[pairs[i].old], r.digests[pairs[i].old])
 	})
 }
 
@@ -80,29 +79,33 @@ func pairBundles(old io.ReaderAt, oldSize int64, written io.ReaderAt, size int64
 }
 
 // compareBundles fails unless the bundle at the start of written is that at the start of old, less some entries.
-func compareBundles(ctx context.Context, old, written saferead.Extent, removed map[string]bool) error {
-	seed := maphash.MakeSeed()
-	digests := func(area saferead.Extent, skip map[string]bool) ([]offload.Digest, int, error) {
-		bundle, err := offload.Open(area)
-		if err != nil {
-			return nil, 0, err
-		}
+// want has the digests of the others, if those are known.
+func compareBundles(
+	ctx context.Context, old, written saferead.Extent, removed map[string]bool, want []offload.Digest,
+) error {
+	digests := func(bundle *offload.Stored, skip map[string]bool) ([]offload.Digest, error) {
 		if len(removed) == 0 {
-			whole, err := bundle.StoredDigest(seed)
-			return []offload.Digest{whole}, bundle.CompressionVersion(), err
+			whole, err := bundle.StoredDigest()
+			return []offload.Digest{whole}, err
 		}
-		entries, err := bundle.Digests(ctx, seed, skip)
-		return entries, bundle.CompressionVersion(), err
+		return bundle.Digests(ctx, skip)
 	}
-	want, wantVersion, err := digests(old, removed)
+	before, err := offload.Open(old)
+	if err == nil && want == nil {
+		want, err = digests(before, removed)
+	}
 	if err != nil {
 		return fmt.Errorf("the old file: %w", err)
 	}
-	got, version, err := digests(written, nil)
+	var got []offload.Digest
+	after, err := offload.Open(written)
+	if err == nil {
+		got, err = digests(after, nil)
+	}
 	if err != nil {
 		return fmt.Errorf("the new file: %w", err)
 	}
-	if version != wantVersion || !slices.Equal(got, want) {
+	if after.CompressionVersion() != before.CompressionVersion() || !slices.Equal(got, want) {
 		return fmt.Errorf("the new file's offload bundle at offset %d does not have the code that was to be kept",
 			written.Start)
 	}

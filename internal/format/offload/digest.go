@@ -2,28 +2,29 @@ package offload
 
 import (
 	"context"
-	"hash/maphash"
+	"hash"
+	"hash/crc32"
 	"io"
 
 	"github.com/gfxkit/gfxkit/internal/format/streamio"
 )
 
-// Digest stands for an entry and its code. Digests with one seed can be compared.
+// Digest stands for an entry and its code.
 type Digest struct {
 	ID   string
 	Size int64
-	Sum  uint64
+	Sum  uint32
 }
 
 // Digests returns a digest of each entry whose ID is not in skip, in the order of the table.
 // If it skips none, it also checks the hash of a compressed bundle.
-func (s *Stored) Digests(ctx context.Context, seed maphash.Seed, skip map[string]bool) ([]Digest, error) {
+func (s *Stored) Digests(ctx context.Context, skip map[string]bool) ([]Digest, error) {
 	order, err := s.rowsByOffset()
 	if err != nil {
 		return nil, s.wrap(err)
 	}
 	rows := s.table.rows
-	sums := make([]uint64, len(rows))
+	sums := map[row]uint32{}
 	sumAll := func(open func(row) (io.Reader, error), buffer []byte) error {
 		for _, i := range order {
 			if skip[rows[i].id] {
@@ -33,7 +34,7 @@ func (s *Stored) Digests(ctx context.Context, seed maphash.Seed, skip map[string
 			if err != nil {
 				return err
 			}
-			if sums[i], err = sum(seed, code, buffer); err != nil {
+			if sums[rows[i]], err = sum(code, buffer); err != nil {
 				return err
 			}
 		}
@@ -53,27 +54,32 @@ func (s *Stored) Digests(ctx context.Context, seed maphash.Seed, skip map[string
 			}, codec.buffer)
 		})
 	}
+	return s.digests(sums, skip), s.wrap(err)
+}
 
+func (s *Stored) digests(sums map[row]uint32, skip map[string]bool) []Digest {
 	var digests []Digest
-	for i, r := range rows {
+	for _, r := range s.table.rows {
 		if !skip[r.id] {
-			digests = append(digests, Digest{ID: r.id, Size: r.size, Sum: sums[i]})
+			digests = append(digests, Digest{ID: r.id, Size: r.size, Sum: sums[r]})
 		}
 	}
-	return digests, s.wrap(err)
+	return digests
 }
 
 // StoredDigest returns a digest of the bundle's bytes as they are in the file.
-func (s *Stored) StoredDigest(seed maphash.Seed) (Digest, error) {
+func (s *Stored) StoredDigest() (Digest, error) {
 	codec := getCodec()
 	defer codecs.Put(codec)
-	total, err := sum(seed, io.NewSectionReader(s.contents, 0, s.Size), codec.buffer)
+	total, err := sum(io.NewSectionReader(s.contents, 0, s.Size), codec.buffer)
 	return Digest{Size: s.Size, Sum: total}, s.wrap(err)
 }
 
-func sum(seed maphash.Seed, data io.Reader, buffer []byte) (uint64, error) {
-	var hash maphash.Hash
-	hash.SetSeed(seed)
-	_, err := io.CopyBuffer(&hash, data, buffer)
-	return hash.Sum64(), err
+// newChecksum returns a hash that finds mistakes, not forgeries, about as fast as memory is read.
+func newChecksum() hash.Hash32 { return crc32.NewIEEE() }
+
+func sum(data io.Reader, buffer []byte) (uint32, error) {
+	checksum := newChecksum()
+	_, err := io.CopyBuffer(checksum, data, buffer)
+	return checksum.Sum32(), err
 }

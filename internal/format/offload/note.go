@@ -11,6 +11,7 @@ import (
 )
 
 // A bundle that has lost entries has a note right after its table, in padding that no runtime or tool reads.
+// If no code follows, the note is the contents of the host's entry: a reader would not know to skip it otherwise.
 // The note ends with a NUL, and the number in it is the version of its format:
 //
 //	gfxkit-slim 1 for=gfx1100,gfx1201 removed=gfx1030,gfx90a:xnack-
@@ -21,19 +22,19 @@ const (
 	maxNoteSize = 4096
 )
 
-// readNote reads the note, if there is one, from the bytes that are free after the table.
+// readNote returns the note at the start of area and its length, or nil.
 // A note that cannot be understood is ignored, as it has no bearing on what runs.
-func (r *Reader) readNote(bundle saferead.Extent, free uint64, t *table) {
-	padding, err := bundle.Part("its padding", uint64(t.headEnd), min(free, maxNoteSize))
-	if err != nil || padding.Size < int64(len(noteMagic)) {
-		return
+func (r *Reader) readNote(area saferead.Extent) (note *inventory.Slimmed, size int64) {
+	area.Size = min(area.Size, maxNoteSize)
+	if area.Size < int64(len(noteMagic)) {
+		return nil, 0
 	}
-	if head, _ := padding.Peek("its note", 0, uint64(len(noteMagic))); string(head) != noteMagic {
-		return
+	if head, _ := area.Peek("its note", 0, uint64(len(noteMagic))); string(head) != noteMagic {
+		return nil, 0
 	}
-	text, err := padding.Text("its note", 0)
+	text, err := area.Text("its note", 0)
 	if err != nil {
-		return
+		return nil, 0
 	}
 	slimmed, ok := r.notes[text]
 	if !ok {
@@ -43,11 +44,10 @@ func (r *Reader) readNote(bundle saferead.Extent, free uint64, t *table) {
 		slimmed = parseNote(text)
 		r.notes[text] = slimmed
 	}
-	end := t.headEnd + int64(len(text)) + 1
-	t.end = max(t.end, end)
-	if slimmed != nil {
-		t.slimmed, t.headEnd = slimmed, end
+	if slimmed == nil {
+		return nil, 0
 	}
+	return slimmed, int64(len(text)) + 1
 }
 
 // parseNote returns nil for a note of another version, or with anything but target IDs in its lists.

@@ -2,8 +2,8 @@ package offload_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"slices"
 	"strings"
@@ -19,6 +19,11 @@ func withNote(note string, targets ...string) []byte {
 	bundle := hiptest.BundleFor(targets...)
 	tableEnd := len(bytes.TrimRight(bundle[:offload.Alignment], "\x00"))
 	copy(bundle[tableEnd:offload.Alignment], note)
+	if len(targets) == 0 {
+		const hostRow = 32
+		binary.LittleEndian.PutUint64(bundle[hostRow:], uint64(tableEnd))
+		binary.LittleEndian.PutUint64(bundle[hostRow+8:], uint64(len(note)+1))
+	}
 	return bundle
 }
 
@@ -61,19 +66,19 @@ func FuzzRepack(f *testing.F) {
 	for _, seed := range [][]byte{plain, hiptest.Compress(plain, 1), hiptest.CompressZlib(plain, 2)} {
 		f.Add(seed)
 	}
+	f.Add(slices.Concat(withNote("gfxkit-slim 1 for= removed=gfx906"), hiptest.BundleFor("gfx1030")))
 	removal := offload.Removal{IDs: map[string]bool{"hipv4-amdgcn-amd-amdhsa--gfx1030": true}}
-	seed := maphash.MakeSeed()
 	f.Fuzz(func(t *testing.T, data []byte) {
 		bundles, _ := offload.Split(extentOf(data))
 		for _, old := range bundles {
-			list, err := old.Repack(t.Context(), removal, &splice.Store{})
-			if err != nil || list == nil {
+			result, err := old.Repack(t.Context(), removal, &splice.Store{})
+			if err != nil || result == nil {
 				continue
 			}
-			repacked := testenv.Must(io.ReadAll(list.Reader(bytes.NewReader(data))))
-			want := testenv.Must(old.Digests(t.Context(), seed, removal.IDs))
-			got := testenv.Must(testenv.Must(offload.Open(extentOf(repacked))).Digests(t.Context(), seed, nil))
-			if !slices.Equal(got, want) {
+			repacked := testenv.Must(io.ReadAll(result.Contents.Reader(bytes.NewReader(data))))
+			want := testenv.Must(old.Digests(t.Context(), removal.IDs))
+			got := testenv.Must(testenv.Must(offload.Open(extentOf(repacked))).Digests(t.Context(), nil))
+			if !slices.Equal(got, want) || result.Kept != nil && !slices.Equal(result.Kept, want) {
 				t.Errorf("got %v, want %v", got, want)
 			}
 		}

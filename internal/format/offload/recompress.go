@@ -12,7 +12,10 @@ import (
 )
 
 // repackCompressed compresses the new bundle, with the old version and method, while it decompresses the old.
-func (s *Stored) repackCompressed(ctx context.Context, l *layout, store *splice.Store) (*splice.List, error) {
+// It adds the checksum of each kept entry to sums.
+func (s *Stored) repackCompressed(
+	ctx context.Context, l *layout, store *splice.Store, sums map[row]uint32,
+) (*splice.List, error) {
 	c := *s.ccob
 	newHash := md5.New() //nolint:gosec // the format's hash
 	stream, err := store.Collect(func(w io.Writer) error {
@@ -21,7 +24,7 @@ func (s *Stored) repackCompressed(ctx context.Context, l *layout, store *splice.
 			if err != nil {
 				return err
 			}
-			if err := s.copyKept(io.MultiWriter(newHash, compressor), old, l, codec.buffer); err != nil {
+			if err := s.copyKept(io.MultiWriter(newHash, compressor), old, l, codec.buffer, sums); err != nil {
 				return err
 			}
 			return compressor.Close()
@@ -41,7 +44,7 @@ func (s *Stored) repackCompressed(ctx context.Context, l *layout, store *splice.
 }
 
 // copyKept writes the new plain bundle to w, and reads all of the old one.
-func (s *Stored) copyKept(w io.Writer, old io.Reader, l *layout, buffer []byte) error {
+func (s *Stored) copyKept(w io.Writer, old io.Reader, l *layout, buffer []byte, sums map[row]uint32) error {
 	// The first error turns the later steps into no-ops.
 	var err error
 	var read, written int64
@@ -66,8 +69,9 @@ func (s *Stored) copyKept(w io.Writer, old io.Reader, l *layout, buffer []byte) 
 			continue
 		}
 		write(make([]byte, m.to-written))
-		readTo(m.offset+m.size, w)
-		written = m.to + m.size
+		checksum := newChecksum()
+		readTo(m.offset+m.size, io.MultiWriter(checksum, w))
+		sums[m.row], written = checksum.Sum32(), m.to+m.size
 	}
 	readTo(s.ccob.plainSize, paddingChecker{})
 	write(make([]byte, l.size-written))

@@ -46,23 +46,33 @@ type Removal struct {
 	Tight bool
 }
 
-// Repack returns the bundle without some entries, or nil if it would be no smaller or have no entries at all.
-// The list's old file is the one that holds the bundle. A compressed bundle is put in the store.
-func (s *Stored) Repack(ctx context.Context, removal Removal, store *splice.Store) (*splice.List, error) {
+// Repacked is a bundle without some entries.
+type Repacked struct {
+	// Contents has the file of the old bundle as its old file.
+	Contents *splice.List
+	// Kept is set for a compressed bundle. It is what [Stored.Digests] would decompress the old one again for.
+	Kept []Digest
+}
+
+// Repack returns the bundle without some entries, or nil if it would be no smaller or have no place for its note.
+// A compressed bundle is put in the store.
+func (s *Stored) Repack(ctx context.Context, removal Removal, store *splice.Store) (*Repacked, error) {
 	l, err := s.layOut(removal)
 	if err != nil || l == nil {
 		return nil, s.wrap(err)
 	}
-	var list *splice.List
+	repacked := &Repacked{}
 	if s.ccob == nil {
-		list, err = s.repackPlain(l)
+		repacked.Contents, err = s.repackPlain(l)
 	} else {
-		list, err = s.repackCompressed(ctx, l, store)
+		sums := map[row]uint32{}
+		repacked.Contents, err = s.repackCompressed(ctx, l, store, sums)
+		repacked.Kept = s.digests(sums, removal.IDs)
 	}
-	if err != nil || list.Size() >= s.Size {
+	if err != nil || repacked.Contents.Size() >= s.Size {
 		return nil, s.wrap(err)
 	}
-	return list, nil
+	return repacked, nil
 }
 
 // layout is the plan of a new plain bundle.
@@ -81,65 +91,72 @@ type move struct {
 	to   int64
 }
 
-// layOut returns nil if no entry would be left: a table without rows is not valid.
+// layOut returns nil if neither code nor a host entry would be left, as the note would then have no place.
 func (s *Stored) layOut(removal Removal) (*layout, error) {
 	order, err := s.rowsByOffset()
 	if err != nil {
 		return nil, err
 	}
-	rows := s.table.rows
 	note := s.noteAfter(removal)
 	if len(note) > maxNoteSize {
 		return nil, errors.New("it has too many targets to record")
 	}
-	keptCount, headSize := 0, bundleHeaderSize+len(note)
-	oldOffsets := make([]int64, len(rows))
-	for i, r := range rows {
-		oldOffsets[i] = r.offset
+	tableSize := int64(bundleHeaderSize)
+	var oldOffsets []int64
+	for _, r := range s.table.rows {
+		oldOffsets = append(oldOffsets, r.offset)
 		if !removal.IDs[r.id] {
-			keptCount++
-			headSize += tableRowSize + len(r.id)
+			tableSize += int64(tableRowSize + len(r.id))
 		}
 	}
-	if keptCount == 0 {
-		return nil, nil //nolint:nilnil // the bundle stays
-	}
-
 	alignment := AlignmentOf(oldOffsets)
 	if removal.Tight {
 		alignment = min(alignment, tightAlignment)
 	}
-	codeStart := AlignUp(int64(headSize), alignment)
+
+	codeStart := AlignUp(tableSize+int64(len(note)), alignment)
 	l := &layout{size: codeStart}
-	newOffsets := make([]int64, len(rows))
+	rows := slices.Clone(s.table.rows)
 	for _, i := range order {
 		m := move{row: rows[i], kept: !removal.IDs[rows[i].id]}
 		if m.kept {
 			m.to = AlignUp(l.size, alignment)
-			newOffsets[i], l.size = m.to, m.to+m.size
+			rows[i].offset, l.size = m.to, m.to+m.size
 		}
 		l.moves = append(l.moves, m)
 	}
+	rows = slices.DeleteFunc(rows, func(r row) bool { return removal.IDs[r.id] })
 
-	l.head = le.AppendUint64([]byte(BundleMagic), uint64(keptCount))
+	// An empty entry lies where its code would: tools look for the next bundle after the last entry.
+	hasCode := l.size > codeStart
 	previousEnd := codeStart
-	for i, r := range rows {
-		if removal.IDs[r.id] {
-			continue
+	for i := range rows {
+		if rows[i].size == 0 {
+			rows[i].offset = AlignUp(previousEnd, alignment)
 		}
-		// An empty entry lies where its code would: tools look for the next bundle after the last entry.
-		if r.size == 0 {
-			newOffsets[i] = AlignUp(previousEnd, alignment)
-		}
-		previousEnd = newOffsets[i] + r.size
+		previousEnd = rows[i].offset + rows[i].size
 		l.size = max(l.size, previousEnd)
-		for _, field := range [...]int64{newOffsets[i], r.size, int64(len(r.id))} {
-			l.head = le.AppendUint64(l.head, uint64(field))
-		}
-		l.head = append(l.head, r.id...)
 	}
-	l.head = append(l.head, note...)
+	if !hasCode {
+		host := slices.IndexFunc(rows, func(r row) bool { return r.isHost })
+		if host < 0 {
+			return nil, nil //nolint:nilnil // the bundle stays
+		}
+		rows[host].offset, rows[host].size = tableSize, int64(len(note))
+	}
+	l.head = append(encodeTable(rows), note...)
 	return l, nil
+}
+
+func encodeTable(rows []row) []byte {
+	data := le.AppendUint64([]byte(BundleMagic), uint64(len(rows)))
+	for _, r := range rows {
+		for _, field := range [...]int64{r.offset, r.size, int64(len(r.id))} {
+			data = le.AppendUint64(data, uint64(field))
+		}
+		data = append(data, r.id...)
+	}
+	return data
 }
 
 // noteAfter returns the new note. It lists what an earlier slimming removed too, but not the GPUs that it was for.
@@ -171,9 +188,6 @@ func (s *Stored) repackPlain(l *layout) (*splice.List, error) {
 			list.PadTo(m.to)
 			list.Copy(s.Start+m.offset, m.size)
 		}
-	}
-	if at < s.Size {
-		return nil, errUnknownBytes // a note of a later version
 	}
 	list.PadTo(l.size)
 	return list, nil

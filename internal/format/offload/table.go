@@ -49,6 +49,7 @@ type table struct {
 type row struct {
 	id           string
 	offset, size int64
+	isHost       bool
 }
 
 func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
@@ -60,7 +61,8 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 	capacity := min(count-1, maxPreallocated) // one entry is the host's
 	t := table{entries: make([]inventory.Entry, 0, capacity), offsets: make([]int64, 0, capacity)}
 	at := uint64(bundleHeaderSize)
-	codeStart := uint64(bundle.Size)
+	// first is the row whose contents come first.
+	var first row
 	for range count {
 		fields, err := bundle.Peek("its table", at, tableRowSize)
 		if err != nil {
@@ -78,8 +80,6 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 
 		if size == 0 {
 			offset = 0 // that of an empty entry may lie anywhere
-		} else {
-			codeStart = min(codeStart, offset)
 		}
 		if _, err := bundle.Part("its code", offset, size); err != nil {
 			return table{}, fmt.Errorf("%s: %w", idText, err)
@@ -90,8 +90,12 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 		if err != nil {
 			return table{}, err
 		}
+		current := row{id: id.text, offset: int64(offset), size: int64(size), isHost: id.platform == platformHost}
+		if first.size == 0 || current.size > 0 && current.offset < first.offset {
+			first = current
+		}
 		if r.keepsRows {
-			t.rows = append(t.rows, row{id: id.text, offset: int64(offset), size: int64(size)})
+			t.rows = append(t.rows, current)
 		}
 		switch id.platform {
 		case platformAMD:
@@ -103,10 +107,26 @@ func (r *Reader) readTable(bundle saferead.Extent) (table, error) {
 		}
 	}
 	t.headEnd = int64(at)
-	if codeStart > at {
-		r.readNote(bundle, codeStart-at, &t)
-	}
+	r.addNote(&t, bundle, first)
 	return t, nil
+}
+
+// addNote looks for a note after the table: before the first entry's contents, or as all of the host's.
+func (r *Reader) addNote(t *table, bundle saferead.Extent, first row) {
+	area := bundle.From(uint64(t.headEnd))
+	inHost := first.isHost && first.offset == t.headEnd
+	area.Size = first.offset - t.headEnd
+	if inHost {
+		area.Size = first.size
+	}
+	note, size := r.readNote(area)
+	if note == nil || inHost && size != first.size {
+		return
+	}
+	t.slimmed, t.headEnd = note, t.headEnd+size
+	if i := slices.Index(t.rows, first); inHost && i >= 0 {
+		t.rows[i].offset, t.rows[i].size = 0, 0
+	}
 }
 
 func readEntryCount(bundle saferead.Extent) (uint64, error) {
