@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -23,7 +24,7 @@ const (
 	// encoderWindow is far below what the runtimes and gfxkit's reader accept.
 	encoderWindow = 8 << 20
 	// windowBudget bounds the memory of all the zstd windows that are in use at once.
-	windowBudget = 1 << 30
+	windowBudget = 512 << 20
 	// readAheadFrom is the size from which a bundle is worth a goroutine each for decompressing and for hashing.
 	readAheadFrom = 16 << 20
 )
@@ -60,20 +61,20 @@ func (c ccob) decompress(ctx context.Context, checkHash bool, use func(plain io.
 			return streamError(err)
 		}
 	}
-	// A decoder takes up to twice its window. The least share allows one bundle for each core.
-	share := min(max(2*window, windowBudget/int64(runtime.GOMAXPROCS(0))), windowBudget)
+	// The least share allows one bundle for each core.
+	share := max(window, windowBudget/int64(runtime.GOMAXPROCS(0)))
 	if err := windowMemory().Acquire(ctx, share); err != nil {
 		return err
 	}
 	defer windowMemory().Release(share)
 	if window > mediumWindow {
-		// The collector would let the windows of finished bundles grow to twice the budget.
-		defer runtime.GC()
+		// Left to the collector, the windows of finished bundles would take more than those in use.
+		defer debug.FreeOSMemory()
 	}
 	codec := getCodec()
 	defer codecs.Put(codec)
 
-	stream, err := codec.decompressFrom(frame, c.method, window, c.plainSize)
+	stream, err := codec.decompressFrom(frame, c.method, window)
 	if err != nil {
 		return streamError(err)
 	}
@@ -120,18 +121,16 @@ func (r plainReader) Read(p []byte) (int, error) {
 	return n, cmp.Or(r.ctx.Err(), err)
 }
 
-func (c *codec) decompressFrom(frame io.Reader, method int, window, plainSize int64) (io.Reader, error) {
+func (c *codec) decompressFrom(frame io.Reader, method int, window int64) (io.Reader, error) {
 	c.input.Reset(frame)
 	if method == methodZlib {
 		return zlib.NewReader(c.input)
 	}
-	// With low memory, the decoder moves its whole window for each block that does not fit.
-	slides := plainSize > window
 	decoder := c.decoder
 	if decoder == nil || window > mediumWindow {
 		var err error
 		decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(MaxWindow),
-			zstd.WithDecoderLowmem(window > mediumWindow && !slides))
+			zstd.WithDecoderLowmem(false))
 		if err != nil {
 			return nil, err
 		}
