@@ -21,6 +21,8 @@ const (
 type Store struct {
 	// OnDisk makes it keep nothing in memory.
 	OnDisk bool
+	// Dir is where the temporary file goes, in place of [os.TempDir].
+	Dir string
 
 	mu       sync.Mutex
 	inMemory int64
@@ -96,7 +98,7 @@ func (s *Store) reserve(size int64) (file *os.File, offset int64, err error) {
 		return nil, 0, nil
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "gfxkit-*"); err != nil {
+		if s.file, err = os.CreateTemp(s.Dir, "gfxkit-*"); err != nil {
 			return nil, 0, err
 		}
 		// Without a name, the file goes however the process ends.
