@@ -43,9 +43,9 @@ type Set struct {
 	Pattern string `json:"pattern,omitempty"`
 	// For are the processors of the GPUs that were to keep working.
 	For []target.Processor `json:"for"`
-	// Emptied is set if no GPU's files stayed. Beside is then another file or directory that did, if there is one.
-	Emptied bool   `json:"emptied,omitempty"`
-	Beside  string `json:"beside,omitempty"`
+	// Beside is set if no GPU's files stayed. It is the nearest other file, which can lie above the directory.
+	// Once that is gone, the software is taken to be uninstalled.
+	Beside string `json:"beside,omitempty"`
 	// Removed has one element for each processor or family.
 	Removed []Removal `json:"removed"`
 }
@@ -79,8 +79,8 @@ func (r *Removal) IsUnfinished(stat Stat) bool {
 
 // StandsAlone reports whether the marker is all that shows the set, while the software around it is still there.
 func (s *Set) StandsAlone(stat Stat) bool {
-	if !s.Emptied || s.Beside == "" {
-		return s.Emptied
+	if s.Beside == "" {
+		return false
 	}
 	_, ok := stat(s.Beside)
 	return ok
@@ -117,7 +117,7 @@ func (m *Marker) Encode() ([]byte, error) {
 	return append(data, '\n'), nil
 }
 
-// Parse reads a marker. All its processors are known ones, and all its names lie below its directory.
+// Parse reads a marker. All its processors are known ones, and all its deleted files lie below its directory.
 func Parse(text string) (*Marker, error) {
 	var doc document
 	if err := json.Unmarshal([]byte(text), &doc); err != nil {
@@ -134,7 +134,7 @@ func (m *Marker) isValid() bool {
 		hasPattern := set.Kind == inventory.PerGPU || set.Kind == inventory.Kpack
 		switch {
 		case hasPattern != strings.Contains(set.Pattern, "*"), len(set.Removed) == 0,
-			!isElement(set.Pattern), !isElement(set.Beside),
+			!isElement(set.Pattern), set.Beside != "" && !CanName(withoutParents(set.Beside)),
 			slices.ContainsFunc(set.For, isUnknown), slices.ContainsFunc(set.Removed, isInvalid):
 			return false
 		}
@@ -152,6 +152,13 @@ func isUnknown(p target.Processor) bool { return !p.Known() }
 // CanName reports whether a marker can hold a relative name.
 func CanName(name string) bool {
 	return fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`)
+}
+
+func withoutParents(name string) string {
+	for strings.HasPrefix(name, "../") {
+		name = name[len("../"):]
+	}
+	return name
 }
 
 // isElement reports whether a name is empty, or that of an entry of the marker's directory.

@@ -11,7 +11,7 @@ import (
 
 // sample is a marker of schema 1, which later releases must go on reading.
 const sample = `{"schema": 1, "sets": [{
-	"kind": "per_gpu", "pattern": "k_*.hsaco", "for": ["gfx1100"], "emptied": true, "beside": "k.txt",
+	"kind": "per_gpu", "pattern": "k_*.hsaco", "for": ["gfx1100"], "beside": "../k.txt",
 	"removed": [{"name": "gfx90a", "targets": ["gfx90a:xnack+"], "first": "a", "last": "d/z", "last_size": 7}]
 }]}`
 
@@ -27,7 +27,8 @@ func TestParseRejects(t *testing.T) {
 		{`"k_*.hsaco"`, `"../*"`},
 		{`"k_*.hsaco"`, `""`},
 		{`"per_gpu"`, `"rocBLAS"`},
-		{`"k.txt"`, `".."`},
+		{`"../k.txt"`, `".."`},
+		{`"../k.txt"`, `"/k.txt"`},
 		{`}]}`, `}]`},
 	} {
 		if m, err := marker.Parse(strings.Replace(sample, change[0], change[1], 1)); err == nil {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/marker"
 	"github.com/gfxkit/gfxkit/internal/format/splice"
@@ -65,6 +66,7 @@ func (f *finder) recordOf(s *set, earlier *marker.Set) *marker.Set {
 			return slices.Contains(processorsOf(r.Targets), p) && !slices.Contains(earlier.For, p)
 		})
 	})
+	record.For = sliceutil.NonNil(record.For)
 	for _, g := range going {
 		if !slices.ContainsFunc(record.Removed, func(r marker.Removal) bool { return r.Name == g.name }) {
 			// A reinstall would not restore a link that the user made.
@@ -78,12 +80,32 @@ func (f *finder) recordOf(s *set, earlier *marker.Set) *marker.Set {
 	}
 	slices.SortFunc(record.Removed, func(a, b marker.Removal) int { return cmp.Compare(a.Name, b.Name) })
 
-	record.Emptied = !slices.ContainsFunc(s.groups, func(g *group) bool { return !g.goes() && len(g.files) > 0 })
-	isBeside := func(e *tree.Entry) bool { return !IsMarker(e.Name) && marker.CanName(e.Name) && f.stays(e) }
-	if i := slices.IndexFunc(f.children[s.dir], isBeside); record.Emptied && i >= 0 {
-		record.Beside = path.Base(f.children[s.dir][i].Name)
+	if !slices.ContainsFunc(s.groups, func(g *group) bool { return !g.goes() && len(g.files) > 0 }) {
+		record.Beside = f.nearestFile(s.dir)
 	}
 	return record
+}
+
+// nearestFile returns a file that stays, relative to a directory, or "". It is no directory, because
+// a marker would keep that in being. Of the nearest, it takes the shortest name, which seldom has a version in it.
+func (f *finder) nearestFile(dir string) string {
+	for up := ""; ; dir, up = path.Dir(dir), up+"../" {
+		var names []string
+		for _, entry := range f.below(dir) {
+			isHidden := strings.HasPrefix(path.Base(entry.Name), ".") // markers, and what file managers leave
+			if !entry.Mode.IsDir() && !isHidden && marker.CanName(entry.Name) && f.stays(entry) {
+				names = append(names, strings.TrimPrefix(entry.Name, dir+"/"))
+			}
+		}
+		if len(names) > 0 {
+			return up + slices.MinFunc(names, func(a, b string) int {
+				return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), len(a)-len(b))
+			})
+		}
+		if dir == "." {
+			return ""
+		}
+	}
 }
 
 // stillRemoved returns the removals of an earlier run that are finished or interrupted, and were not undone.
