@@ -135,20 +135,27 @@ func (l *partLoader) loadSideFiles(part *Part, gpu target.ID) Finding {
 
 // mayBeSpecial reports whether the bundles that a GPU's kpack archive lacks can be those that leave it out on purpose.
 func mayBeSpecial(part *Part, incomplete *Cause, gpu target.Processor) bool {
-	sets := part.Partial.Sets
-	// What the archive of an ordinary GPU has, or another archive for this one, does not leave it out.
-	mayHaveSpecial := func(id target.ID) bool {
-		return id.Processor != gpu && slices.Contains(slices.Concat(sets...), id.Processor)
-	}
-	for _, other := range part.Side.Choices {
-		if other.Unread || len(other.Bundles) == 0 || slices.ContainsFunc(other.Targets, mayHaveSpecial) {
-			continue
-		}
-		isThere := func(key string) bool { return !slices.Contains(other.Missing, key) }
-		if slices.ContainsFunc(incomplete.Names, isThere) {
-			return false
-		}
+	if len(part.ProofOfLoss(incomplete.Names, gpu)) > 0 {
+		return false
 	}
 	// The first set's members have every special bundle. The others can lack far more bundles than they have.
-	return !slices.Contains(sets[0], gpu) && incomplete.Total > len(incomplete.Names)
+	return !slices.Contains(part.Partial.Sets[0], gpu) && incomplete.Total > len(incomplete.Names)
+}
+
+// ProofOfLoss returns the kpack archives which show that some bundles, missing from a GPU's archive, were not left
+// out on purpose. It returns none for a library that leaves out no GPU on purpose, as that needs no proof.
+func (p *Part) ProofOfLoss(missing []string, gpu target.Processor) []inventory.Choice {
+	if p.Partial == nil {
+		return nil
+	}
+	// What the archive of an ordinary GPU has, or another archive for this one, does not leave it out.
+	mayHaveSpecial := func(id target.ID) bool {
+		return id.Processor != gpu && slices.Contains(slices.Concat(p.Partial.Sets...), id.Processor)
+	}
+	return sliceutil.Filter(p.Side.Choices, func(other inventory.Choice) bool {
+		if other.Unread || len(other.Bundles) == 0 || slices.ContainsFunc(other.Targets, mayHaveSpecial) {
+			return false
+		}
+		return slices.ContainsFunc(missing, func(key string) bool { return !slices.Contains(other.Missing, key) })
+	})
 }

@@ -44,6 +44,9 @@ const (
 		extop_*.co hipblasltExtOpLibrary*.dat hipblasltExtOpLibrary*.dat.zlib hipblasltTransform*.hsaco`
 )
 
+// CodeFiles match the names that are given to files of nothing but GPU code, compressed or not.
+const CodeFiles Patterns = "*.hsaco *.co *.hipfb *.fatbin *.fatbin.zst"
+
 // KernelDir says where a library keeps its side files, and how it picks among them.
 type KernelDir struct {
 	Layout Layout

@@ -2,6 +2,7 @@ package sidefiles
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/tensile"
+	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -19,6 +22,7 @@ const (
 	unknownTarget = "gfxkit cannot tell which GPUs it is for"
 	partlyLocked  = "other files for the same GPU cannot be deleted"
 	markerTaken   = "gfxkit cannot read the .slimmed.json beside it, where it would record the deletion"
+	provesLoss    = "it has code that a kept GPU's archive lacks, which shows that the install is broken"
 )
 
 // decide settles which groups stay, and puts the files of each in the order of their deletion.
@@ -26,7 +30,32 @@ func (f *finder) decide() {
 	for _, s := range f.sets {
 		f.decideByTarget(s)
 	}
+	f.keepProofOfLoss()
 	f.keepReferenced()
+}
+
+// keepProofOfLoss keeps a kpack archive without which a kept GPU's incomplete one would pass for sound.
+func (f *finder) keepProofOfLoss() {
+	groupOf := func(archive inventory.Choice) *group {
+		name, _ := f.NameOf(archive.Path)
+		return f.groupOf[name]
+	}
+	stays := func(archive inventory.Choice) bool { g := groupOf(archive); return g == nil || !g.goes() }
+	for _, name := range slices.Sorted(maps.Keys(f.parts)) {
+		if side := f.parts[name].Side; side == nil || side.Kind != inventory.Kpack {
+			continue
+		}
+		part := loader.NewPart(f.parts[name])
+		for _, archive := range part.Side.Choices {
+			if g := groupOf(archive); g == nil || !g.isNeeded || len(archive.Targets) == 0 {
+				continue
+			}
+			proof := part.ProofOfLoss(archive.Missing, archive.Targets[0].Processor)
+			if len(proof) > 0 && !slices.ContainsFunc(proof, stays) {
+				groupOf(proof[0]).skipped = provesLoss
+			}
+		}
+	}
 }
 
 func (f *finder) decideByTarget(s *set) {

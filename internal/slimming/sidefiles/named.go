@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -117,6 +118,18 @@ func (f *finder) addPerGPUSet(dir, pattern string) {
 	for _, m := range members {
 		f.add(s, string(m.id.Processor), m.entry, []target.ID{m.id}, m.held...)
 	}
+	f.addVersionLinks(s)
+}
+
+// addVersionLinks adds the links that are a library's names with less of its version, such as its soname.
+func (f *finder) addVersionLinks(s *set) {
+	for _, link := range sliceutil.Filter(f.children[s.dir], isLink) {
+		f.follow(link, func(name string) {
+			if g := f.groupOf[name]; g != nil && g.set == s && strings.HasPrefix(name, link.Name+".") {
+				f.add(s, g.name, link, nil)
+			}
+		})
+	}
 }
 
 // isMember reports whether an entry belongs to a set, and returns the processors that it holds code for.
@@ -144,7 +157,8 @@ func (f *finder) isMember(entry, named *tree.Entry, pattern string) (held []targ
 		return nil, false
 	}
 	code := inventory.Part{Bundles: file.Bundles}
-	return processorsOf(code.Targets()), len(file.Bundles) > 0
+	isCorruptCode := file.Err != nil && rocm.CodeFiles.Match(path.Base(entry.Name))
+	return processorsOf(code.Targets()), len(file.Bundles) > 0 || isCorruptCode
 }
 
 func (f *finder) isInKernelDir(name string) bool {

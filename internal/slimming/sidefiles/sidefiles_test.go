@@ -168,6 +168,25 @@ func TestSetsOfFiles(t *testing.T) {
 	})
 }
 
+func TestCorruptCodeGoesByItsName(t *testing.T) {
+	corrupt := []byte{0, 1, 2, 3}
+	expect(t, "gfx1100", installtest.Files{
+		"k_gfx1100.hsaco": corrupt, "-k_gfx1030.hsaco": corrupt, "-k_gfx90a.hsaco": nil,
+		"libk_gfx1100.so": corrupt, "libk_gfx1030.so": corrupt, "mine_gfx1030.hsaco": corrupt,
+	})
+}
+
+func TestVersionLinksGoWithTheirLibrary(t *testing.T) {
+	files := installtest.Files{"libdefault.so": installtest.Link("libk_gfx90a.so.1")}
+	for p, sign := range map[string]string{"gfx1100": "", "gfx90a": "", "gfx1030": "-"} {
+		name := "libk_" + p + ".so"
+		files[sign+name+".1.2"] = hiptest.LibraryFor(p).Bytes()
+		files[sign+name+".1"] = installtest.Link(name + ".1.2")
+		files[sign+name] = installtest.Link(name + ".1")
+	}
+	expect(t, "gfx1100", files)
+}
+
 func TestWhatCannotBeDeletedWhole(t *testing.T) {
 	expect(t, "gfx1030", named("rocblas/library", `
 		TensileLibrary_lazy_gfx1030.dat ?TensileLibrary_lazy_gfx90a.dat ?TensileLibrary_locked_gfx90a.co`))
