@@ -156,7 +156,7 @@ func describePart(s scenario, part *loader.Part, found loader.Finding, gpu targe
 	if found.Verdict == loader.Fails && part.Role == inventory.Optional && hasFeature {
 		found.Degrades = part.Library
 	}
-	described.Cause = partText(&found, part.Targets)
+	described.Cause = partText(&found, part.Targets, part.Slimmed != nil)
 	return described
 }
 

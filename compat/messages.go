@@ -23,7 +23,7 @@ import (
 
 // partText words the finding on a part, which has code for some targets. The text follows the
 // part's name. For a part that fails, it always includes all of those targets.
-func partText(f *loader.Finding, targets []target.ID) string {
+func partText(f *loader.Finding, targets []target.ID, wasSlimmed bool) string {
 	var clauses []string
 	if f.SelectedFile != "" {
 		clauses = append(clauses, "this release of ROCm uses "+pathutil.BaseName(f.SelectedFile))
@@ -52,6 +52,8 @@ func partText(f *loader.Finding, targets []target.ID) string {
 	case len(targets) == 0:
 	case f.Slimmed != nil:
 		clauses = append(clauses, "it still has "+english.Join(targets, ", "))
+	case wasSlimmed: // it was built for more
+		clauses = append(clauses, "has code for "+english.Join(targets, ", "))
 	case f.Reason == loader.NotBuilt && !listSuffices:
 		clauses = append(clauses, "as a whole it is built for "+english.Join(targets, ", "))
 	default:

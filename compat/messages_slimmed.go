@@ -9,22 +9,17 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-func slimmedText(slimmed *inventory.Slimmed) string {
-	return "was " + slimmed.String()
-}
-
 // slimmedClause returns the end of the cause of a GPU's or a component's verdict, or "" if slimming is not to blame.
 func slimmedClause(c *loader.Cause) string {
 	if c.Slimmed == nil {
 		return ""
 	}
-	return "; the install " + slimmedText(c.Slimmed)
+	return "; the install was " + c.Slimmed.String()
 }
 
 // lostOverrideClause is [slimmedClause] for a GPU that could run only as another processor.
 func lostOverrideClause(slimmed *inventory.Slimmed, as target.Processor) string {
-	return fmt.Sprintf("; the install %s, which removed the %s code that an override could use",
-		slimmedText(slimmed), as)
+	return fmt.Sprintf("; the install was %s, which removed the %s code that an override could use", slimmed, as)
 }
 
 // notBuiltText is the predicate for some number of things that have no code for a GPU.
@@ -36,14 +31,15 @@ func notBuiltText(c *loader.Cause, count int, gpu target.Processor) string {
 }
 
 // slimmedPartCause words the finding on a part from which slimming removed code that a GPU needs.
+// The GPU's own cause says for what it was slimmed.
 func slimmedPartCause(f *loader.Finding) string {
 	switch reasons[f.Reason] {
 	case ReasonMissingCode:
-		return slimmedText(f.Slimmed) + ", which removed the code for this GPU"
+		return "was slimmed, and lost the code for this GPU"
 	case ReasonOtherGPU:
-		return slimmedText(f.Slimmed) + ", and now " + partCause(&f.Cause)
+		return "was slimmed, and now " + partCause(&f.Cause)
 	}
-	return slimmedText(f.Slimmed) + "; " + partCause(&f.Cause)
+	return "was slimmed; " + partCause(&f.Cause)
 }
 
 // unslimText words a step of the kind [FixReinstall] that undoes slimming.

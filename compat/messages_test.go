@@ -27,7 +27,7 @@ func TestEveryReasonHasASentenceAndAnIdentifier(t *testing.T) {
 		}}
 		text := causeText(&found)
 		if reason < loader.Usable {
-			text = partText(&found, []target.ID{{}})
+			text = partText(&found, []target.ID{{}}, false)
 		}
 		if (text == "") != (reason <= loader.NotNeeded) || strings.Contains(text, "%!") {
 			t.Errorf("reason %d is worded as %q", reason, text)

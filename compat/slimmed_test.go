@@ -275,7 +275,7 @@ func slimmingFault(was, now *compat.GPU, isKept bool) string {
 		switch change := part.Verdict.Compare(was.Parts[p].Verdict); {
 		case change < 0, isKept && (change != 0 || part.Slimmed || part.Note != was.Parts[p].Note):
 			return part.Path + " changed"
-		case change > 0 && (!part.Slimmed || !strings.Contains(part.Cause, "slimmed for")):
+		case change > 0 && (!part.Slimmed || !strings.Contains(part.Cause, "was slimmed")):
 			return part.Path + " does not blame slimming"
 		case part.Slimmed && !slices.ContainsFunc(was.Parts[p].Targets, func(id target.ID) bool {
 			return id.Matches(now.SeenAs)

@@ -1,10 +1,14 @@
 package compat
 
 import (
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
@@ -134,7 +138,7 @@ func unslimStep(s scenario, result loader.Result) (step, bool) {
 			indexes = append(indexes, p)
 			paths = append(paths, part.Path)
 			packages = append(packages, removedCodeSupplier(part, gpu.Seen.Target.Processor))
-			if archive, _, isMember := strings.Cut(part.Path, "!"); isMember {
+			if archive := archiveOf(part.Path); archive != "" {
 				archives = sliceutil.AppendUnique(archives, archive)
 			}
 		}
@@ -150,11 +154,25 @@ func unslimStep(s scenario, result loader.Result) (step, bool) {
 	return reinstall, len(indexes) > 0
 }
 
+// archiveOf returns the archive that a path lies in, or "". A "!" follows its name, but can be in a directory's too.
+func archiveOf(member string) string {
+	for i, c := range member {
+		if c == '!' && strings.ContainsFunc(path.Ext(pathutil.BaseName(member[:i])), unicode.IsLetter) {
+			return member[:i]
+		}
+	}
+	return ""
+}
+
 // removedCodeSupplier returns the package that a slimmed part had a processor's code from. Where each GPU's
 // side files come in a package of their own, the part's owner is a kept GPU's, as only its files are left.
 func removedCodeSupplier(part *inventory.Part, processor target.Processor) inventory.Package {
 	pkg := supplierOf(part, processor)
 	if part.Side == nil || part.Side.Slimmed == nil {
+		return pkg
+	}
+	if wheel := rocm.WheelWithPack(part.Side, pkg.Name, processor); wheel != "" {
+		pkg.Name = wheel
 		return pkg
 	}
 	for _, kept := range part.Side.Slimmed.For {

@@ -38,6 +38,7 @@ type SideFiles struct {
 	Variable string
 	// Sought is the first search path of a split binary: the kpack archive that it looks for,
 	// with "@GFXARCH@" for the processor. In a [PerROCm] set, it is the file that Variable names.
+	// In a kernel directory with no GPU's files, it is the index that all GPUs share, if there is one.
 	Sought string
 	// Package is the pip requirement for the device wheel that holds a GPU's files,
 	// with "@GFXARCH@" for the processor. It is "" if none is known.

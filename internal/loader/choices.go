@@ -92,5 +92,9 @@ func lacksExpectedFiles(side *inventory.SideFiles, gpu target.ID) Lack {
 
 // hasSingleIndex reports whether a directory is in Tensile's older layout, with one index for all GPUs.
 func hasSingleIndex(side *inventory.SideFiles) bool {
-	return len(side.Choices) > 0 && strings.HasPrefix(pathutil.BaseName(side.Choices[0].Path), rocm.TensileStem+".")
+	index := side.Sought
+	if len(side.Choices) > 0 {
+		index = side.Choices[0].Path
+	}
+	return strings.HasPrefix(pathutil.BaseName(index), rocm.TensileStem+".")
 }

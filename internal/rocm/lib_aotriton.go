@@ -3,6 +3,7 @@ package rocm
 import (
 	"strings"
 
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -66,6 +67,38 @@ const (
 	// PackSampleKernel is the main kernel. Its archives show which members of a family were built.
 	PackSampleKernel = "attn_fwd"
 )
+
+// packWheels are the families whose images AMD ships in one device wheel. The first row that fits counts.
+//
+// Source: AotritonHandler in ROCm/rocm-kpack python/rocm_kpack/database_handlers.py;
+// ROCm/TheRock build_tools/packaging/python/rocm_whl_next_ownership.yaml. Both were read on 2026-12-31.
+var packWheels = [...]struct {
+	// versions and members are patterns for AOTriton's version and for the processor.
+	versions, members Patterns
+	suffix            string
+}{
+	{"0.10* 0.11*", "gfx11??", "gfx11"},
+	{"*", "gfx110?", "gfx110x"},
+	{"*", "gfx115?", "gfx115x"},
+	{"*", "gfx120?", "gfx12-0"},
+}
+
+// WheelWithPack returns the device wheel with a processor's AOTriton images, given one that has any GPU's.
+// It returns "" for other side files, and for a package that is no device wheel.
+func WheelWithPack(side *inventory.SideFiles, sibling string, p target.Processor) string {
+	stem, _, isDeviceWheel := strings.Cut(sibling, "-device-gfx")
+	if !isDeviceWheel || side.Kind != aotriton.Kind() {
+		return ""
+	}
+	suffix := string(p)
+	for _, wheel := range packWheels {
+		if wheel.versions.Match(side.Version) && wheel.members.Match(string(p)) {
+			suffix = wheel.suffix
+			break
+		}
+	}
+	return stem + "-device-" + suffix
+}
 
 // oldImageNames are the GPUs in the names of a family's images up to AOTriton 0.9.
 // Later names end in the processor.

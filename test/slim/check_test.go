@@ -12,6 +12,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/installtest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -47,7 +48,7 @@ func TestCheckOfADroppedGPU(t *testing.T) {
 		t.Errorf("got %s: %s", gpu.Reason, gpu.Cause)
 	}
 	for _, part := range gpu.Parts {
-		if part.Reason != compat.ReasonMissingCode || !strings.Contains(part.Cause, "slimmed for gfx1100") {
+		if part.Reason != compat.ReasonMissingCode || !strings.Contains(part.Cause, "was slimmed") {
 			t.Errorf("%s: got %s: %s", part.Path, part.Reason, part.Cause)
 		}
 	}
@@ -68,7 +69,7 @@ func TestCheckOfADroppedGPU(t *testing.T) {
 // A package manager brings the files back, and leaves the markers, which it does not own.
 func TestCheckAfterAReinstall(t *testing.T) {
 	venv := checkedVenv(t)
-	checkedTorch().WriteIn(t, venv)
+	checkedTorch().Without(t, "lib64").WriteIn(t, venv)
 	if report := runCheck(t, venv, "--gpu", "gfx1030"); report.Verdict != compat.OK || report.Installs[0].Slimmed != nil {
 		t.Errorf("got %s, and the record %+v", report.Verdict, report.Installs[0].Slimmed)
 	}
@@ -119,4 +120,41 @@ func TestALibraryWithOnlyEmptyBundlesStillCounts(t *testing.T) {
 	clitest.Run(t, "diff", original, emptied).Expect(t, 1, "2 targets lost")
 	clitest.Run(t, "plan", emptied, "--gpu", "gfx1030").Expect(t, 0, "No AMD GPU code")
 	clitest.Run(t, "kernels", emptied).Expect(t, 0)
+}
+
+func TestCheckSaysOnceWhatAnInstallWasSlimmedFor(t *testing.T) {
+	venv := checkedVenv(t)
+	for _, gpu := range []string{"gfx1100", "gfx1030", "gfx906"} {
+		text := clitest.Run(t, "check", venv, "--gpu", gpu, "-v").Stdout
+		if strings.Count(text, "slimmed for gfx1100") != 1 || strings.Contains(text, "  built for gfx1100") {
+			t.Errorf("%s:\n%s", gpu, text)
+		}
+	}
+}
+
+func TestCheckTellsAnArchiveFromADirectoryWithItsSeparator(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new!")
+	installtest.Tensile("gfx1030", "gfx1100").In("rocblas/library").WriteIn(t, dir)
+	runSlim(t, dir, "--gpu", "gfx1100", "--in-place")
+	clitest.Run(t, "check", dir, "--gpu", "gfx1030").Expect(t, 1, "reinstall the software")
+	testenv.Run(t, dir, testenv.Tool(t, "tar"), "cf", "a.tar", "rocblas")
+	packed := filepath.Join(dir, "a.tar")
+	clitest.Run(t, "check", packed, "--gpu", "gfx1030").Expect(t, 1, "use the original of "+packed+",")
+}
+
+// The wheels are named as in ROCm/TheRock build_tools/packaging/python/rocm_whl_next_ownership.yaml.
+func TestCheckNamesTheWheelOfAFamilysImages(t *testing.T) {
+	files := sideProgram().In("torch")
+	for pack, wheel := range map[string]string{
+		"gfx110x": "gfx110x", "gfx115x": "gfx115x", "gfx120x": "gfx12_0", "gfx942": "gfx942",
+	} {
+		image := "torch/lib/aotriton.images/amd-" + pack + "/a.aks2"
+		files[image] = []byte("data")
+		files["amd_torch_device_"+wheel+"-2.11.dist-info/RECORD"] = []byte(image + ",,\n")
+	}
+	venv := installtest.Venv(files).Write(t)
+	runSlim(t, venv, "--gpu", "gfx1100", "--in-place")
+	for gpu, wheel := range map[string]string{"gfx1201": "gfx12-0", "gfx942": "gfx942"} {
+		clitest.Run(t, "check", venv, "--gpu", gpu).Expect(t, 1, "amd-torch-device-"+wheel+"==2.11")
+	}
 }

@@ -208,9 +208,6 @@ func TestSideMarkerOutlivesItsSoftware(t *testing.T) {
 		if len(markers) != 1 {
 			t.Fatalf("got the markers %q", markers)
 		}
-		if len(testenv.Must(os.ReadDir(dir+path.Dir(markers[0])))) == 1 {
-			return // nothing is left whose removal would show that the set is gone
-		}
 		replaced := sideProgram().In("new")
 		want := sideOutcome(sideJudge(t, replaced.Write(t), "gfx1100"))
 		replaced[markers[0][1:]] = hiptest.ReadFile(t, dir+markers[0])
@@ -255,5 +252,39 @@ func TestSideFilesOfABrokenGPUStayBroken(t *testing.T) {
 	after := sideJudge(t, dir, "gfx906")
 	if before.Verdict != compat.Fails || !slices.Equal(sideOutcome(after), sideOutcome(before)) {
 		t.Errorf("got %+v, and before slimming %+v", after, before)
+	}
+}
+
+// torch leaves some bundles out of most archives on purpose. Only another archive shows that one is lost.
+func TestSideArchiveOfABrokenGPUStaysBroken(t *testing.T) {
+	ref := &hiptest.Kpack{KernelName: "k", SearchPaths: []string{"k_@GFXARCH@.kpack"}, Bundles: 2}
+	for _, c := range []struct {
+		other, member string
+		want          compat.Verdict
+	}{{"gfx120X", "gfx1201", compat.Fails}, {"gfx94X", "gfx942", compat.OK}} {
+		other := "k_" + c.other + ".kpack"
+		dir := installtest.Files{
+			"libtorch_hip.so": hiptest.Library{Kpack: ref}.Bytes(),
+			"k_gfx1100.kpack": installtest.Kpack(map[string][]string{"k#0": {"gfx1100"}}),
+			other:             installtest.Kpack(map[string][]string{"k#0": {c.member}, "k#1": {c.member}}),
+		}.Write(t)
+		before := sideJudge(t, dir, "gfx1100").Verdict
+		sideSlim(t, dir, "gfx1100")
+		_, stays := snapshot(t, dir)["/"+other]
+		after := sideJudge(t, dir, "gfx1100").Verdict
+		if before != c.want || after != c.want || stays != (c.want == compat.Fails) {
+			t.Errorf("%s stays: %t; the verdict went from %s to %s", other, stays, before, after)
+		}
+	}
+}
+
+func TestSideFilesEmptiedBesideASingleIndex(t *testing.T) {
+	dir := installtest.Merge(sideProgram(), installtest.Files{
+		"TensileLibrary.dat": installtest.TensileTable(false), "TensileLibrary_gfx906.co": sideCode("gfx906"),
+	}.In("rocblas/library")).Write(t)
+	before := sideJudge(t, dir, "gfx1100")
+	sideSlim(t, dir, "gfx1100")
+	if after := sideJudge(t, dir, "gfx1100"); after.Error != before.Error || before.Error == "" {
+		t.Errorf("the error went from %q to %q", before.Error, after.Error)
 	}
 }

@@ -73,6 +73,9 @@ func Read(fsys *scanfs.FS, dir *Dir, role inventory.Role, opts Options) inventor
 		side.Choices = cacheChoices(files, facts)
 	}
 	files.slimmed.Apply(side)
+	if index := findData(files, rocm.TensileStem); index != "" && len(side.Choices) == 0 {
+		side.Sought = files.newChoice(index).Path
+	}
 	slices.SortStableFunc(side.Choices, func(a, b inventory.Choice) int {
 		return slices.CompareFunc(a.Targets, b.Targets, target.ID.Compare)
 	})

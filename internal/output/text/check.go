@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
@@ -54,6 +55,12 @@ type installSection struct {
 	verbose bool
 }
 
+// headlineBlamesSlimming reports whether a GPU's own line says for what the install was slimmed.
+func (s installSection) headlineBlamesSlimming() bool {
+	blames := func(gpu compat.GPU) bool { return gpu.Slimmed && gpu.Install == s.install.Root }
+	return !s.check.IsFleet() && slices.ContainsFunc(s.check.GPUs, blames)
+}
+
 func (s installSection) print() {
 	switch {
 	case len(s.check.Machines) == 0:
@@ -68,7 +75,7 @@ func (s installSection) print() {
 	for _, warning := range s.install.Warnings {
 		s.p.note(warning)
 	}
-	if slimmed := s.install.Slimmed; slimmed != nil {
+	if slimmed := s.install.Slimmed; slimmed != nil && !s.headlineBlamesSlimming() {
 		s.p.line(faint("This install was " + slimmed.String() + "."))
 	}
 	if s.check.DependsOnRuntime(s.install) {

@@ -38,10 +38,12 @@ func (s installSection) parts(parts []compat.Part, otherPassing int) {
 		cause := part.Cause
 		switch {
 		case cause != "":
-		case len(part.Targets) == 0 && s.install.Slimmed != nil:
+		case s.install.Slimmed == nil:
+			cause = "built for " + english.Join(part.Targets, ", ")
+		case len(part.Targets) == 0:
 			cause = "has no code for any GPU"
 		default:
-			cause = "built for " + english.Join(part.Targets, ", ")
+			cause = "has code for " + english.Join(part.Targets, ", ")
 		}
 		if part.Note != "" {
 			cause = part.Note + "; " + cause
