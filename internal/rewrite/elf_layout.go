@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"errors"
 	"math/bits"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 // The segment of the bundles now ends with them. What followed them in it, usually the unwind tables, is the tail,
 // and needs another segment. The segment table cannot grow, and GNU strip breaks a file whose table was moved.
 // So the next segment is extended downwards to map the tail. Where that would give the tail the wrong permissions,
-// it gets a segment of its own, if the table has a row to spare.
+// or cost as much padding as is saved, it gets a segment of its own, if the table has a row to spare.
 
 const elfPageSize = 4096
 
@@ -59,6 +60,15 @@ func (l *elfLayout) keeps(r elfRange) bool {
 
 // planLayout works out where everything goes, or why the bundles cannot be cut out of the file.
 func (f *elfFile) planLayout() (*elfLayout, error) {
+	l, err := f.planWith(f.segmentForTail)
+	if errors.Is(err, errNoSaving) {
+		return f.planWith(func(int, elf.Segment) (int, error) { return 0, errNoSaving })
+	}
+	return l, err
+}
+
+// planWith is [elfFile.planLayout] with a way to choose the segment that is extended.
+func (f *elfFile) planWith(segmentForTail func(own int, tail elf.Segment) (int, error)) (*elfLayout, error) {
 	align, err := f.checkSegments()
 	if err != nil {
 		return nil, err
@@ -70,7 +80,7 @@ func (f *elfFile) planLayout() (*elfLayout, error) {
 		return nil, unsafef("its GPU code is not in one segment")
 	}
 	tail := f.tailOf(f.segments[own])
-	next, tailErr := f.segmentForTail(own, tail)
+	next, tailErr := segmentForTail(own, tail)
 	// Zeroed data, such as .lbss, needs no other segment: the freed addresses become more of it.
 	isZeroed := tail.Size == 0 && tail.Writable
 	needsSegment := tail.MemorySize > 0 && !isZeroed
