@@ -47,7 +47,8 @@ func Update(ctx context.Context, in Input) ([]tree.Change, error) {
 	}
 	after := newOutcome(in)
 	var changes []tree.Change
-	for _, entry := range recordsOf(in.Entries) {
+	records := recordsOf(in.Entries)
+	for _, entry := range records {
 		contents, err := after.update(ctx, entry)
 		if err != nil {
 			return nil, fmt.Errorf("updating %s: %w", entry.Name, err)
@@ -56,7 +57,25 @@ func Update(ctx context.Context, in Input) ([]tree.Change, error) {
 			changes = append(changes, tree.Change{Name: entry.Name, Contents: contents})
 		}
 	}
-	return changes, nil
+	return append(unlinkUnchanged(records, changes), changes...), nil
+}
+
+// unlinkUnchanged returns a change for each RECORD that has to keep its contents, although it is a hard link to
+// one that changes. A tool that merges identical files links those of two environments.
+func unlinkUnchanged(records []tree.Entry, changes []tree.Change) []tree.Change {
+	isChanged := map[string]bool{}
+	for _, change := range changes {
+		isChanged[change.Name] = true
+	}
+	var copies []tree.Change
+	for _, entry := range records {
+		if isChanged[entry.SameAs] && !isChanged[entry.Name] {
+			contents := &splice.List{}
+			contents.Copy(0, entry.Size)
+			copies = append(copies, tree.Change{Name: entry.Name, Contents: contents})
+		}
+	}
+	return copies
 }
 
 func isMarker(entry tree.Entry) bool { return sidefiles.IsMarker(entry.Name) }
@@ -75,7 +94,7 @@ func recordsOf(entries []tree.Entry) []tree.Entry {
 	return records
 }
 
-// update returns the new contents of a RECORD file, or nil if it needs no change of its own.
+// update returns the new contents of a RECORD file, or nil if it stays as it is.
 func (o *outcome) update(ctx context.Context, entry tree.Entry) (*splice.List, error) {
 	old, err := o.readRecord(entry)
 	if err != nil {
@@ -97,9 +116,6 @@ func (o *outcome) update(ctx context.Context, entry tree.Entry) (*splice.List, e
 	contents := &splice.List{}
 	contents.Append(text)
 	self.replace(contents)
-	if first := o.files[entry.SameAs]; first != nil && first.contents != nil {
-		return nil, nil // the change of its first name replaces it too
-	}
 	return contents, nil
 }
 

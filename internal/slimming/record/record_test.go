@@ -147,6 +147,25 @@ func TestEveryRunThatFinishesWritesTheSameRecord(t *testing.T) {
 	}
 }
 
+func TestRecordsThatAreHardLinksGoTheirOwnWays(t *testing.T) {
+	const old, updated = "x.so,sha256=old,6\n", "x.so," + abc256 + ",3\n"
+	const first, second = "1/a.dist-info/RECORD", "2/a.dist-info/RECORD"
+	for slimmed, want := range map[string]disk{
+		"1/x.so": {first: updated, second: old},
+		"2/x.so": {second: updated},
+	} {
+		d := disk{first: old, second: "= " + first, "1/x.so": "abcdef", "2/x.so": "abcdef"}
+		records, _ := d.update(t, []tree.Change{shrink(slimmed)})
+		got := disk{}
+		for _, change := range records {
+			got[change.Name] = string(testenv.Must(io.ReadAll(change.Contents.Reader(strings.NewReader(old)))))
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("slimming %s: -want +got:\n%s", slimmed, diff)
+		}
+	}
+}
+
 func TestAMarkerThatKeepsItsSizeIsHashedAgain(t *testing.T) {
 	d := disk{recordName: markerPath + ",sha256=old,3\n", site + markerPath: "abc"}
 	records, _ := d.update(t, nil)
