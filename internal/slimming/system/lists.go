@@ -1,12 +1,14 @@
 package system
 
 import (
-	"bufio"
+	"bytes"
 	"io"
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -26,13 +28,15 @@ type lists struct {
 	packages []listedPackage
 	// isIncomplete is set if some of the database could not be read.
 	isIncomplete bool
-	// inDir has the packages with a file below each directory that was asked about.
+	// inDir has the packages that may have a file below each directory that was asked about.
 	inDir map[string][]listedPackage
 }
 
 type listedPackage struct {
-	name  string
-	files *pkgdb.Record
+	name string
+	// text has a path on each line. Searching it rules out most packages, and only the others are parsed.
+	text  []byte
+	files func() *pkgdb.Record
 }
 
 func findLists(root string) (found []database) {
@@ -59,48 +63,60 @@ func findLists(root string) (found []database) {
 	return found
 }
 
-func (l *lists) owner(inside string) (inventory.Package, bool) {
-	dir := path.Dir(inside)
-	candidates, ok := l.inDir[dir]
-	if !ok {
-		for _, pkg := range l.packages {
-			if dir == "." || pkg.files.Lists(dir) {
-				candidates = append(candidates, pkg)
-			}
-		}
-		l.inDir[dir] = candidates
+func (l *lists) candidates(dir string) []listedPackage {
+	if dir == "." {
+		return l.packages
 	}
-	for _, pkg := range candidates {
-		if pkg.files.Lists(inside) {
+	found, ok := l.inDir[dir]
+	if !ok {
+		mentions := func(pkg listedPackage) bool { return bytes.Contains(pkg.text, []byte(dir+"/")) }
+		found = sliceutil.Filter(l.candidates(path.Dir(dir)), mentions)
+		l.inDir[dir] = found
+	}
+	return found
+}
+
+func (l *lists) owner(inside string) (inventory.Package, bool) {
+	for _, pkg := range l.candidates(path.Dir(inside)) {
+		if pkg.files().Lists(inside) {
 			return inventory.Package{Manager: l.manager, Name: pkg.name}, true
 		}
 	}
 	return inventory.Package{Manager: l.manager}, l.isIncomplete && mayBePackaged(inside)
 }
 
-func (l *lists) read(path string, use func(*io.SectionReader)) {
-	if !read(path, use) {
-		l.isIncomplete = true
-	}
+// read returns what can be read of a file.
+func (l *lists) read(path string) (text []byte) {
+	const maxSize = 64 << 20
+	isWhole := true
+	isRead := read(path, func(r *io.SectionReader) {
+		text = make([]byte, min(r.Size(), maxSize))
+		n, _ := io.ReadFull(r, text)
+		text, isWhole = text[:n], int64(n) == r.Size()
+	})
+	l.isIncomplete = l.isIncomplete || !isRead || !isWhole
+	return text
 }
 
 // add takes a path a line, which is dpkg's format.
-func (l *lists) add(name string, paths io.Reader) {
-	files := pkgdb.Read(path.Join(pkgdb.DpkgDir, pkgdb.DpkgSuffix), paths)
-	l.packages = append(l.packages, listedPackage{name: name, files: files})
+func (l *lists) add(name string, text []byte) {
+	files := sync.OnceValue(func() *pkgdb.Record {
+		return pkgdb.Read(path.Join(pkgdb.DpkgDir, pkgdb.DpkgSuffix), bytes.NewReader(text))
+	})
+	l.packages = append(l.packages, listedPackage{name: name, text: text, files: files})
 }
 
 func (l *lists) addDpkg(file string) {
 	if name, ok := strings.CutSuffix(filepath.Base(file), pkgdb.DpkgSuffix); ok {
 		name, _, _ = strings.Cut(name, ":")
-		l.read(file, func(r *io.SectionReader) { l.add(name, r) })
+		l.add(name, l.read(file))
 	}
 }
 
 func (l *lists) addPacman(dir string) {
 	const versionAndRelease = 2
 	name, _ := pkgdb.SplitName(filepath.Base(dir), versionAndRelease)
-	l.read(filepath.Join(dir, pkgdb.PacmanFiles), func(r *io.SectionReader) { l.add(name, r) })
+	l.add(name, l.read(filepath.Join(dir, pkgdb.PacmanFiles)))
 }
 
 // addAPK reads a paragraph for each package: "P:" its name, "F:" a directory, and "R:" a file in that.
@@ -111,7 +127,7 @@ func (l *lists) addAPK(file string) {
 	var name, dir string
 	var paths strings.Builder
 	finish := func() {
-		l.add(name, strings.NewReader(paths.String()))
+		l.add(name, []byte(paths.String()))
 		name, dir = "", ""
 		paths.Reset()
 	}
@@ -144,18 +160,12 @@ func (l *lists) addPortage(category string) {
 			}
 			paths.WriteString(name + "\n")
 		})
-		l.add("", strings.NewReader(paths.String()))
+		l.add("", []byte(paths.String()))
 	}
 }
 
 func (l *lists) readLines(file string, use func(line string)) {
-	const maxSize, maxLine = 64 << 20, 1 << 20
-	l.read(file, func(r *io.SectionReader) {
-		scanner := bufio.NewScanner(io.LimitReader(r, maxSize))
-		scanner.Buffer(nil, maxLine)
-		for scanner.Scan() {
-			use(scanner.Text())
-		}
-		l.isIncomplete = l.isIncomplete || scanner.Err() != nil || r.Size() > maxSize
-	})
+	for line := range strings.Lines(string(l.read(file))) {
+		use(strings.TrimSuffix(line, "\n"))
+	}
 }
