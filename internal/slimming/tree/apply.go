@@ -127,10 +127,15 @@ func (a *applier) replace(ctx context.Context, change Change) error {
 	}
 	for _, name := range names[1:] {
 		link := path.Join(path.Dir(name), temporaryName(successorOf(path.Base(name), a.listed[name])))
-		if err := a.root.Link(temporary[0], link); err != nil {
+		temporary = append(temporary, link)
+		err := a.root.Link(temporary[0], link)
+		if cannotLink(err) {
+			change.Name = name
+			err = a.writeBeside(ctx, change, path.Base(link))
+		}
+		if err != nil {
 			return err
 		}
-		temporary = append(temporary, link)
 	}
 	for i, name := range names {
 		if err := checkListed(a.root, name, a.listed[name]); err != nil {

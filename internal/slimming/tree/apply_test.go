@@ -16,9 +16,12 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
+// leftover is named like a temporary file of a run that was killed.
+const leftover = ".gfxkit-slim-0123456789abcdef-ABCDEFGHIJ.tmp"
+
 func TestRead(t *testing.T) {
 	setUp(t, `mkdir in/d away; echo a >in/a; ln in/a in/d/b; echo c >away/c; ln away/c in/c
-		ln -s ../away in/link; mkfifo in/pipe; touch in/d/.gfxkit-slim-1.tmp; ln -s in alias`)
+		ln -s ../away in/link; mkfifo in/pipe; ln -s in alias; touch in/d/`+leftover)
 	want := []tree.Entry{
 		{Name: "a", Mode: 0o644, Size: 2},
 		{Name: "c", Mode: 0o644, Size: 2, LinkedOutside: true},
@@ -132,13 +135,14 @@ func TestOwnersAndAttributesAreKept(t *testing.T) {
 }
 
 func TestLock(t *testing.T) {
-	setUp(t, "mkdir -p in/a/deep in/b; touch in/a/file in/b/x in/b/y in/a/deep/.gfxkit-slim-1.tmp")
+	setUp(t, `mkdir -p in/a/deep in/b; touch in/a/file in/b/x in/b/y
+		cd in/a/deep; touch .gfxkit-slim-mine.tmp `+leftover)
 	for _, path := range []string{"in/a", "in/b/x"} {
 		unlock, err := tree.Lock(path)
 		must(t, err)
 		defer unlock()
 	}
-	expect(t, "ls -A in/a/deep", "")
+	expect(t, "ls -A in/a/deep", ".gfxkit-slim-mine.tmp")
 	for path, isFree := range map[string]bool{
 		"in": false, "in/a": false, "in/a/deep": false, "in/a/file": false, "in/b": false, "in/b/x": false,
 		"in/b/y": true,

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -177,7 +176,7 @@ func (c *copier) copyEntry(ctx context.Context, dir *os.Root, name string) error
 		}
 		for _, other := range c.others[name] {
 			err := os.Link(target, c.staged(other))
-			if isRefusal(err) || errors.Is(err, syscall.EMLINK) { // not every file system has hard links
+			if cannotLink(err) {
 				err = c.copyFile(ctx, dir, name, c.staged(other))
 			}
 			if err != nil {

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
 )
 
@@ -54,6 +56,7 @@ func TestDestination(t *testing.T) {
 		{input: "in", output: "absent/../in/new", wantError: "no such file"},
 		{input: "in/lib.so", output: "new", want: "new"},
 		{input: "in/lib.so", output: "new/", want: "new/lib.so"},
+		{input: "in/lib.so", output: "new/.", want: "new/./lib.so"},
 		{input: "in/lib.so", output: "empty", want: "empty/lib.so"},
 		{input: "in/lib.so", output: "in/small.so", want: "in/small.so"},
 		{input: "in/lib.so", output: "full", wantError: "already exists"},
@@ -70,6 +73,20 @@ func TestDestination(t *testing.T) {
 		})
 	}
 	expect(t, "ls -A . empty", ".: alias broken empty full in inward  empty:")
+}
+
+func TestStrayLinks(t *testing.T) {
+	in := setUp(t, `mkdir in/d away; touch in/a; cd in/d; ln -s ../a within; ln -s /absent broken; ln -s / system
+		ln -s "$OLDPWD/in/a" absolute; ln -s ../../in/a around; ln -s ../../away out`)
+	for destination, want := range map[string][2][]string{
+		"beside":   {{"d/absolute", "d/around"}, nil},
+		"new/deep": {{"d/absolute"}, {"d/around", "d/out"}},
+	} {
+		back, lost := in.StrayLinks(destination)
+		if diff := cmp.Diff(want, [2][]string{back, lost}); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", destination, diff)
+		}
+	}
 }
 
 func TestCopyDestinations(t *testing.T) {

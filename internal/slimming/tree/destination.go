@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 )
 
 var (
@@ -27,9 +25,9 @@ func (t *Tree) Destination(output string) (string, error) {
 	}
 	if t.IsFile {
 		info, err := os.Stat(output)
-		if endsInSlash := os.IsPathSeparator(output[len(output)-1]); endsInSlash {
+		if _, last := filepath.Split(output); last == "" {
 			output += t.givenName
-		} else if err == nil && info.IsDir() {
+		} else if last == "." || err == nil && info.IsDir() {
 			output += string(filepath.Separator) + t.givenName // Join would drop a ".."
 		}
 	}
@@ -110,7 +108,7 @@ func leftoversOfEmpty(dir string) ([]string, error) {
 	var moved, temporary []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !pathutil.IsTemporary(entry.Name()) {
+		if !isTemporary(entry.Name()) {
 			continue
 		}
 		if info, err := entry.Info(); err != nil || !isAbandoned(path, info) {

@@ -28,6 +28,8 @@ func isFull(err error) bool {
 
 func checkWritable(string) error { return nil }
 
+func freeSpace(string) uint64 { return 0 }
+
 func syncDir(*os.File) error { return nil }
 
 // removeIn falls back on the path where the call that os.Root uses is not implemented, as in Wine 8.

@@ -47,6 +47,15 @@ func checkWritable(dir string) error {
 	return unix.Faccessat(unix.AT_FDCWD, dir, unix.W_OK|unix.X_OK, unix.AT_EACCESS)
 }
 
+// freeSpace returns the bytes that the user can still write in a directory, or 0 if that is not known.
+func freeSpace(dir string) uint64 {
+	var stat unix.Statfs_t
+	if unix.Statfs(dir, &stat) != nil {
+		return 0
+	}
+	return stat.Bavail * uint64(stat.Bsize)
+}
+
 func syncDir(dir *os.File) error {
 	if err := dir.Sync(); !errors.Is(err, unix.EINVAL) { // some file systems cannot
 		return err

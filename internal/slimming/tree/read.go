@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 )
 
 // lostAndFound is at the top of most Linux file systems. It is fsck's, and only root can list it.
@@ -99,7 +97,7 @@ func (t *Tree) list(ctx context.Context, dir *os.Root, name string) error {
 		case errors.Is(err, fs.ErrNotExist): // deleted just now
 		case err != nil:
 			return t.failed("read", child, err)
-		case pathutil.IsTemporary(base):
+		case isTemporary(base):
 			t.leftovers[child] = info
 		default:
 			t.add(child, info, link)

@@ -31,13 +31,34 @@ func temporaryName(purpose string) string {
 	return temporaryPrefix(purpose) + rand.Text()[:10] + pathutil.TemporarySuffix
 }
 
+// isTemporary is strict, since what it accepts is deleted, and is left out of a copy.
+func isTemporary(base string) bool {
+	return pathutil.IsTemporary(base) && len(base) == len(temporaryName(""))
+}
+
 func isTemporaryFor(base, purpose string) bool {
-	return pathutil.IsTemporary(base) && strings.HasPrefix(base, temporaryPrefix(purpose))
+	return isTemporary(base) && strings.HasPrefix(base, temporaryPrefix(purpose))
 }
 
 // successorOf is the purpose of a finished file that is to replace this very version of another.
 func successorOf(base string, old fs.FileInfo) string {
 	return fmt.Sprint(base, "/", inodeOf(old).number, old.Size(), old.ModTime().UnixNano())
+}
+
+// TempDir returns the directory for large temporary files: the system's, or the one that exists nearest to a
+// path if that has twice the room.
+func TempDir(near string) string {
+	near, _ = filepath.Abs(near)
+	for dir := range upwards(near) {
+		if _, err := os.Stat(dir); err != nil {
+			continue
+		}
+		if checkWritable(dir) == nil && freeSpace(dir)/2 > freeSpace(os.TempDir()) {
+			return dir
+		}
+		break
+	}
+	return os.TempDir()
 }
 
 // A note is a temporary file with a list of names, each of which ends in a zero byte.

@@ -74,6 +74,9 @@ func (p Progress) of(name string) func(int64) {
 	}
 }
 
+// Has reports whether there is an entry of a name.
+func (t *Tree) Has(name string) bool { return t.listed[name] != nil }
+
 // Open opens a regular file of the tree. It fails if the file is no longer as it was listed.
 func (t *Tree) Open(name string) (*os.File, error) {
 	// An os.Root would open each directory on the way. The file's identity proves as much.

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -19,18 +20,16 @@ const (
 // foresee fails for what would stop the changes halfway.
 // It returns the read-only directories that the user has to make writable for them.
 func (a *applier) foresee(changes []Change) (readOnly []string, err error) {
-	seen := map[string]bool{}
+	seen, nameOf := map[string]bool{}, map[fileID]string{}
 	for _, change := range changes {
 		for _, name := range a.namesOf(change) {
 			if dir := path.Dir(name); !seen[dir] {
 				seen[dir] = true
-				if a.listed[dir] == nil {
-					return nil, a.failed("write in", dir, fs.ErrNotExist)
+				isReadOnly, err := a.checkDir(dir, nameOf)
+				if err != nil {
+					return nil, a.failed("write in", dir, err)
 				}
-				if err := checkWritable(a.path(dir)); err != nil {
-					if !errors.Is(err, fs.ErrPermission) || !isOwnReadOnly(a.listed[dir]) {
-						return nil, a.failed("write in", dir, err)
-					}
+				if isReadOnly {
 					readOnly = append(readOnly, dir)
 				}
 			}
@@ -40,6 +39,24 @@ func (a *applier) foresee(changes []Change) (readOnly []string, err error) {
 		}
 	}
 	return readOnly, nil
+}
+
+// checkDir fails for a directory in which nothing can be changed. nameOf has those that were checked before.
+func (a *applier) checkDir(dir string, nameOf map[fileID]string) (isReadOnly bool, err error) {
+	info := a.listed[dir]
+	if info == nil {
+		return false, fs.ErrNotExist
+	}
+	id := inodeOf(info).fileID
+	if other, ok := nameOf[id]; ok && os.SameFile(info, a.listed[other]) { // each change would be made twice
+		return false, fmt.Errorf("it is also mounted at %s; slim a path that has only one of them", a.path(other))
+	}
+	nameOf[id] = dir
+	err = checkWritable(a.path(dir))
+	if errors.Is(err, fs.ErrPermission) && isOwnReadOnly(info) {
+		return true, nil
+	}
+	return false, err
 }
 
 func isOwnReadOnly(dir fs.FileInfo) bool { return isOwn(dir) && dir.Mode()&ownerWrite == 0 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gfxkit/gfxkit/internal/format/splice"
@@ -69,7 +72,11 @@ func copyContents(ctx context.Context, file, old *os.File, info fs.FileInfo, pro
 		return list.Write(ctx, file, old, progress)
 	}
 	size := info.Size()
-	if !inodeOf(info).isSparse {
+	switch {
+	case size <= smallFile:
+		progress(size)
+		return cmp.Or(ctx.Err(), copySmall(file, old, size))
+	case !inodeOf(info).isSparse:
 		return copyRange(0, size)
 	}
 	for done := int64(0); done < size; {
@@ -84,6 +91,21 @@ func copyContents(ctx context.Context, file, old *os.File, info fs.FileInfo, pro
 		done = end
 	}
 	return file.Truncate(size)
+}
+
+// smallFile is the size up to which a file is copied in one read and one write. Most of an environment's are.
+const smallFile = 64 << 10
+
+var smallBuffers = sync.Pool{New: func() any { return new([smallFile]byte) }}
+
+func copySmall(file, old *os.File, size int64) error {
+	buffer := smallBuffers.Get().(*[smallFile]byte)
+	defer smallBuffers.Put(buffer)
+	if _, err := io.ReadFull(old, buffer[:size]); err != nil {
+		return err
+	}
+	_, err := file.Write(buffer[:size])
+	return err
 }
 
 // setMetadata follows the only order that works: a new owner clears capabilities and the set-ID bits,
@@ -117,6 +139,12 @@ func (w writer) setMetadata(file, old *os.File, owner fs.FileInfo, mode fs.FileM
 // isRefusal reports whether the user or the file system cannot set some metadata at all.
 func isRefusal(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, errors.ErrUnsupported)
+}
+
+// cannotLink reports whether a name needs a file of its own. Not every file system has hard links, and a bind
+// mount can show two names of a file between which no new link can be made.
+func cannotLink(err error) bool {
+	return isRefusal(err) || errors.Is(err, syscall.EMLINK) || errors.Is(err, syscall.EXDEV)
 }
 
 // modTime keeps the old time, so that the result does not depend on the clock. A file that is replaced by
