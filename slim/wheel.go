@@ -2,7 +2,6 @@ package slim
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -32,15 +31,20 @@ type wheelInput struct {
 	hasCode map[string]bool
 	// extracting has an element for each member that is extracted, which bounds the temporary disk space.
 	extracting chan struct{}
-	// rewritten holds the new members, so that no old one is extracted twice.
+	// rewritten holds the new members, so that no old one is extracted twice, and then their compressed bytes.
 	rewritten splice.Store
-	// slimmed is the new wheel, once it is staged. It has the old one's name, which a scan goes by.
-	slimmed *os.File
 }
 
 func isWheelName(name string) bool { return strings.EqualFold(path.Ext(name), ".whl") }
 
 func (j *job) openWheel(ctx context.Context, disk *diskInput) (input, error) {
+	// Installers go by a wheel's name, so an output that cannot be one is meant as a directory.
+	if j.destination != "" && !isWheelName(j.destination) {
+		var err error
+		if j.destination, err = disk.Destination(j.Output + string(filepath.Separator)); err != nil {
+			return nil, err
+		}
+	}
 	entry := disk.Entries[0]
 	file, err := disk.Open(entry.Name)
 	if err != nil {
@@ -51,13 +55,25 @@ func (j *job) openWheel(ctx context.Context, disk *diskInput) (input, error) {
 		disk:       disk,
 		file:       file,
 		extracting: make(chan struct{}, parallel.Workers()),
-		rewritten:  splice.Store{OnDisk: true},
+		rewritten:  splice.Store{OnDisk: true, Dir: j.tempDir()},
 	}
 	if w.wheel, err = wheel.Open(ctx, file, entry.Size); err != nil {
 		w.close()
 		return nil, fmt.Errorf("%s: %w", j.path, err)
 	}
+	w.wheel.TempDir = w.rewritten.Dir
 	return w, nil
+}
+
+// tempDir returns where to unpack a wheel's libraries. They take gigabytes, and /tmp is often a small tmpfs.
+func (j *job) tempDir() string {
+	switch {
+	case j.InPlace:
+		return tree.TempDir(j.disk.Root)
+	case j.destination != "":
+		return tree.TempDir(filepath.Dir(j.destination))
+	}
+	return ""
 }
 
 func (w *wheelInput) entries() []tree.Entry { return w.wheel.Entries }
@@ -113,7 +129,7 @@ func (w *wheelInput) rewrite(ctx context.Context, entry tree.Entry, opts rewrite
 	}
 	w.extracting <- struct{}{}
 	defer func() { <-w.extracting }()
-	opts.Store = &splice.Store{OnDisk: true}
+	opts.Store = &splice.Store{OnDisk: true, Dir: w.rewritten.Dir}
 	defer func() { _ = opts.Store.Close() }() // nothing in it is wanted any more
 	err := w.read(ctx, entry.Name, func(old io.ReaderAt) (err error) {
 		if result, err = rewrite.File(ctx, entry.Name, old, entry.Size, opts); err != nil || result.Contents == nil {
@@ -128,71 +144,43 @@ func (w *wheelInput) rewrite(ctx context.Context, entry tree.Entry, opts rewrite
 }
 
 func (w *wheelInput) stage(ctx context.Context, changes []tree.Change) (*staged, error) {
-	s := &staged{scanPath: w.scanPath(), wrap: func(ctx context.Context) context.Context { return ctx }}
-	s.warnings = w.renameWarnings()
-	if len(changes) == 0 {
-		return s, nil
+	warnings := w.renameWarnings()
+	if len(changes) > 0 {
+		changes = slices.Clip(changes)
+		for _, name := range w.wheel.Signatures() {
+			changes = append(changes, tree.Change{Name: name})
+			warnings = append(warnings, wheelSignatureText(w.display(name)))
+		}
+		change, err := w.repack(ctx, changes)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", w.disk.spelling, err)
+		}
+		changes = []tree.Change{change}
 	}
-	changes = slices.Clip(changes)
-	for _, name := range w.wheel.Signatures() {
-		changes = append(changes, tree.Change{Name: name})
-		s.warnings = append(s.warnings, wheelSignatureText(w.display(name)))
-	}
-	size, err := w.writeSlimmed(ctx, changes)
+	s, err := w.disk.stage(ctx, changes)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", w.disk.spelling, err)
+		return nil, err
 	}
-	// A member that was copied as it is has not been read yet, and may have been corrupt all along.
-	if err := wheel.Check(ctx, w.slimmed, size); err != nil {
-		return nil, fmt.Errorf("%s: %w", w.disk.spelling, err)
-	}
-	contents := &splice.List{}
-	contents.CopyFrom(w.slimmed, 0, size)
-	verify := func(ctx context.Context, _, written io.ReaderAt) error { return wheel.Check(ctx, written, size) }
-	s.scanPath = w.slimmed.Name()
-	s.changes = []tree.Change{{Name: w.disk.Entries[0].Name, Contents: contents, Verify: verify}}
+	s.warnings = warnings
 	return s, nil
 }
 
-// writeSlimmed writes the new wheel in a temporary directory, and returns its size.
-func (w *wheelInput) writeSlimmed(ctx context.Context, changes []tree.Change) (int64, error) {
-	w.removeSlimmed()
-	dir, err := os.MkdirTemp("", "gfxkit-")
-	if err != nil {
-		return 0, &splice.StoreError{Err: err}
-	}
-	if w.slimmed, err = os.Create(filepath.Join(dir, w.disk.Entries[0].Name)); err != nil {
-		return 0, &splice.StoreError{Err: errors.Join(err, os.Remove(dir))}
-	}
+// repack turns changes of the members into one of the wheel.
+func (w *wheelInput) repack(ctx context.Context, changes []tree.Change) (tree.Change, error) {
 	advance := w.job.startStage(Planning, sizeAfter(nil, changes))
-	out := temporaryWriter{file: w.slimmed}
-	if err := w.wheel.Write(ctx, out, changes, func(_ string, size int64) { advance(size) }); err != nil {
-		return 0, err
-	}
-	return w.slimmed.Seek(0, io.SeekCurrent)
-}
-
-// temporaryWriter says what to do if the temporary directory is full.
-type temporaryWriter struct{ file *os.File }
-
-func (w temporaryWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
+	contents, err := w.wheel.Rewrite(ctx, changes, &w.rewritten, func(_ string, size int64) { advance(size) })
 	if err != nil {
-		return n, &splice.StoreError{Err: err}
+		return tree.Change{}, err
 	}
-	return n, nil
-}
-
-func (w *wheelInput) removeSlimmed() {
-	if w.slimmed != nil {
-		_ = w.slimmed.Close() // nothing in it is wanted any more
-		_ = os.RemoveAll(filepath.Dir(w.slimmed.Name()))
-		w.slimmed = nil
+	verify := func(ctx context.Context, _, written io.ReaderAt) error {
+		return wheel.Check(ctx, written, contents.Size())
 	}
+	// A member that stays as it is has not been read yet, and may have been corrupt all along.
+	err = verify(ctx, nil, contents.Reader(w.file))
+	return tree.Change{Name: w.disk.Entries[0].Name, Contents: contents, Verify: verify}, err
 }
 
 func (w *wheelInput) close() {
-	w.removeSlimmed()
 	_ = w.rewritten.Close()
 	_ = w.file.Close()
 }

@@ -82,8 +82,11 @@ func TestAWheelsSignaturesGoOnlyIfItChanges(t *testing.T) {
 
 func TestWarningsAboutWheelsThatAreNotWhatTheUserMeant(t *testing.T) {
 	wheel := pythonWheel(t, pythonFiles())
-	clitest.Run(t, "slim", wheel, "--gpu", "gfx1100", "--output", filepath.Join(t.TempDir(), "small")).
-		Expect(t, 0, `Installers refuse a wheel named "small"`)
+	small := filepath.Join(t.TempDir(), "small")
+	clitest.Run(t, "slim", wheel, "--gpu", "gfx1100", "--output", small+".whl").
+		Expect(t, 0, `Installers refuse a wheel named "small.whl"`)
+	runSlim(t, wheel, "--gpu", "gfx1100", "--output", small)
+	pythonExpectValid(t, filepath.Join(small, pythonWheelName))
 	clitest.Run(t, "slim", filepath.Dir(wheel), "--gpu", "gfx1100").Expect(t, 0, pythonWheelName, "stays unchanged")
 }
 

@@ -35,14 +35,14 @@ type compressed struct {
 }
 
 // fill describes the contents in a header, and returns their compressed bytes.
-func (c *compressed) fill(header *zip.FileHeader) io.Reader {
-	var data splice.List
+func (c *compressed) fill(header *zip.FileHeader) *splice.List {
+	data := &splice.List{}
 	for _, chunk := range c.chunks {
 		data.AppendRange(chunk, 0, chunk.Size())
 	}
 	header.Method, header.CRC32 = c.method, c.crc
 	header.UncompressedSize64, header.CompressedSize64 = uint64(c.size), uint64(data.Size())
-	return data.Reader(nil)
+	return data
 }
 
 // compressAll compresses the new contents of each change. The result has nil for a deletion.

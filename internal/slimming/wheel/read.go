@@ -36,7 +36,7 @@ func (w *Wheel) Read(ctx context.Context, name string, use func(io.ReaderAt) err
 		return &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
 	const maxInMemory = 4 << 20
-	store := splice.Store{OnDisk: member.UncompressedSize64 > maxInMemory}
+	store := splice.Store{OnDisk: member.UncompressedSize64 > maxInMemory, Dir: w.TempDir}
 	defer func() { _ = store.Close() }() // nothing in it is wanted any more
 	var extractErr error
 	err := use(lazyReader(sync.OnceValues(func() (contents io.ReaderAt, _ error) {

@@ -1,4 +1,4 @@
-// Package wheel lists a Python wheel, extracts one member at a time, and writes the wheel anew with changes.
+// Package wheel lists a Python wheel, extracts one member at a time, and describes the wheel with changes.
 //
 // A wheel of torch unpacks to 13 GB, so it is never unpacked whole. Package [zip] of klauspost/compress is used
 // because the standard library's omits the zip64 field from the local header of a member that it copies.
@@ -25,8 +25,11 @@ import (
 type Wheel struct {
 	// Entries are the members in their order, and before each the directories that it implies.
 	Entries []tree.Entry
+	// TempDir, if set, is where large members are extracted.
+	TempDir string
 
 	archive *zip.Reader
+	size    int64
 	members map[string]*zip.File
 	// record is the name of its RECORD file.
 	record string
@@ -42,7 +45,7 @@ func Open(ctx context.Context, file io.ReaderAt, size int64) (*Wheel, error) {
 		return nil, err
 	}
 	registerMethods(archive)
-	w := &Wheel{archive: archive, members: make(map[string]*zip.File, len(archive.File))}
+	w := &Wheel{archive: archive, size: size, members: make(map[string]*zip.File, len(archive.File))}
 	isDir := map[string]bool{".": true}
 	for _, member := range archive.File {
 		if err := w.add(ctx, member, isDir); err != nil {

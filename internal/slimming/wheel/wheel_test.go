@@ -64,9 +64,11 @@ func check(ctx context.Context, file []byte) error {
 }
 
 func write(ctx context.Context, file []byte, changes ...tree.Change) ([]byte, error) {
-	var out bytes.Buffer
-	err := testenv.Must(open(ctx, file)).Write(ctx, &out, changes, func(string, int64) {})
-	return out.Bytes(), err
+	list, err := testenv.Must(open(ctx, file)).Rewrite(ctx, changes, &splice.Store{}, func(string, int64) {})
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(list.Reader(bytes.NewReader(file)))
 }
 
 // cut returns a change that keeps the start of a member, and appends text.

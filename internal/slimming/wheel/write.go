@@ -1,10 +1,10 @@
 package wheel
 
 import (
-	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
-	"io"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -22,42 +22,52 @@ const (
 	flagUTF8       = 1 << 11
 )
 
-// Write writes the wheel with the changes, which have to include that of RECORD. It does not call their Verify.
+// Rewrite returns the wheel with the changes, which have to include that of RECORD. It does not call their Verify.
+// The result's old file is the wheel, and its new members are kept in the store.
 //
 // Members keep their order, modes and times, and those that do not change keep their compressed bytes.
 // New ones go before the .dist-info directory, which by convention comes last.
-func (w *Wheel) Write(ctx context.Context, out io.Writer, changes []tree.Change, progress tree.Progress) error {
-	store := splice.Store{OnDisk: true}
-	defer func() { _ = store.Close() }() // nothing in it is wanted any more
-	changed, err := w.compressAll(ctx, changes, &store, progress)
+func (w *Wheel) Rewrite(
+	ctx context.Context, changes []tree.Change, store *splice.Store, progress tree.Progress,
+) (*splice.List, error) {
+	changed, err := w.compressAll(ctx, changes, store, progress)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	buffered := bufio.NewWriterSize(out, streamio.BufferSize)
-	archive := zip.NewWriter(buffered)
-	if err := archive.SetComment(w.archive.Comment); err != nil {
-		return err
+	out := &builder{zeros: make([]byte, streamio.BufferSize)}
+	out.archive = zip.NewWriter(out)
+	if err := out.archive.SetComment(w.archive.Comment); err != nil {
+		return nil, err
 	}
 	for _, member := range w.newOrder(changes) {
-		header, data := member.FileHeader, io.Reader(nil)
+		header, data := member.FileHeader, &splice.List{}
 		switch contents, isChanged := changed[nameOf(member)]; {
 		case !isChanged:
-			if data, err = member.OpenRaw(); err != nil {
-				return memberError(member, describe(err))
-			}
+			data, err = w.rawData(member)
 		case contents == nil:
 			continue
 		default:
 			data = contents.fill(&header)
 		}
-		if err := writeMember(ctx, archive, header, data); err != nil {
-			return err
+		if err == nil {
+			err = out.add(header, data)
+		}
+		if err != nil {
+			return nil, memberError(member, err)
 		}
 	}
-	if err := archive.Close(); err != nil {
-		return err
+	return &out.list, out.archive.Close()
+}
+
+// rawData returns the range of a member's compressed bytes.
+func (w *Wheel) rawData(member *zip.File) (*splice.List, error) {
+	offset, err := member.DataOffset()
+	if err == nil && (offset > w.size || member.CompressedSize64 > uint64(w.size-offset)) {
+		err = zip.ErrFormat
 	}
-	return buffered.Flush()
+	data := &splice.List{}
+	data.Copy(offset, int64(member.CompressedSize64))
+	return data, describe(err)
 }
 
 // newOrder returns the old members, and among them a header for each new one.
@@ -95,19 +105,42 @@ func (w *Wheel) newHeader(name string) zip.FileHeader {
 	return header
 }
 
-func writeMember(ctx context.Context, archive *zip.Writer, header zip.FileHeader, data io.Reader) error {
+// builder makes a list of a zip file. The zip writer has only to count the members' data, so it is given zeros.
+type builder struct {
+	archive *zip.Writer
+	list    splice.List
+	zeros   []byte
+	// inData is set while those zeros are written.
+	inData bool
+}
+
+func (b *builder) Write(p []byte) (int, error) {
+	if !b.inData {
+		b.list.Append(bytes.Clone(p))
+	}
+	return len(p), nil
+}
+
+func (b *builder) add(header zip.FileHeader, data *splice.List) error {
 	// The sizes are known. Given in front, they also serve installers that unpack while they download.
 	header.Flags &^= flagDescriptor
 	header.Extra = withoutZip64(header.Extra)
 	if strings.HasSuffix(header.Name, "/") { // some tools deflate a directory's zero bytes, which the writer refuses
-		header.Method, header.CompressedSize64, data = zip.Store, 0, strings.NewReader("")
+		header.Method, header.CompressedSize64, data = zip.Store, 0, &splice.List{}
 	}
-	member, err := archive.CreateRaw(&header)
-	if err != nil {
+	member, err := b.archive.CreateRaw(&header)
+	if err = cmp.Or(err, b.archive.Flush()); err != nil {
 		return err
 	}
-	_, err = io.Copy(member, contextReader{ctx: ctx, src: streamio.Exactly(data, int64(header.CompressedSize64))})
-	return err
+	b.list.AppendRange(data, 0, data.Size())
+	b.inData = true
+	defer func() { b.inData = false }()
+	for left := data.Size(); left > 0; left -= int64(len(b.zeros)) {
+		if _, err := member.Write(b.zeros[:min(left, int64(len(b.zeros)))]); err != nil {
+			return err
+		}
+	}
+	return b.archive.Flush()
 }
 
 // withoutZip64 drops the extra field that has the old sizes and offset. The writer adds one where it is needed.
