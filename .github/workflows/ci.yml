@@ -28,7 +28,8 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: golang:1.26-bookworm
-      options: --init --shm-size=2g # reap orphaned processes; Chromium needs the shared memory
+      # Reap orphaned processes. Chromium needs the shared memory, and slim's tests mount small file systems.
+      options: --init --shm-size=2g --cap-add SYS_ADMIN --security-opt apparmor=unconfined
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5

@@ -67,7 +67,7 @@ func diskStartFiltered(t *testing.T, command *exec.Cmd) (listener uintptr) {
 	})
 	started.Wait()
 	if errno != 0 {
-		t.Skipf("seccomp cannot report system calls here: %v", errno)
+		testenv.Missing(t, "seccomp's reporting of system calls ("+errno.Error()+")")
 	}
 	return listener
 }

@@ -114,16 +114,19 @@ func (c diskCase) expectToRun(name string) {
 // inNamespace runs a script that may mount file systems.
 func (c diskCase) inNamespace(script string) string {
 	c.Helper()
-	unshare := testenv.Tool(c.T, "unshare")
-	if exec.Command(unshare, "-m", "mount", "-t", "tmpfs", "none", c.dir).Run() != nil {
-		c.Skip("this user may not make a mount namespace")
+	unshare, flags := testenv.Tool(c.T, "unshare"), "-m"
+	if os.Geteuid() != 0 {
+		flags = "-rm"
+	}
+	if exec.Command(unshare, flags, testenv.Tool(c.T, "mount"), "-t", "tmpfs", "none", c.dir).Run() != nil {
+		testenv.Missing(c.T, "the right to mount in a namespace")
 	}
 	const functions = `slim() { "$GFXKIT" slim --gpu gfx1100 "$@" 2>&1 && echo "exit 0" || echo "exit $?"; }
 		check() { "$GFXKIT" check --gpu gfx1100 "$1" >&2; }
 		fill() { cat /dev/zero >"$1" 2>/dev/null || :; }
 		mkdir disk; mount -t tmpfs -o size=4m,huge=never none disk
 	`
-	return testenv.Run(c.T, c.dir, unshare, "-m", "sh", "-ec", c.script(functions+script))
+	return testenv.Run(c.T, c.dir, unshare, flags, "sh", "-ec", c.script(functions+script))
 }
 
 func (c diskCase) expectInOrder(output string, texts ...string) {
@@ -151,6 +154,8 @@ func TestDisk(t *testing.T) {
 		{"full in place", diskFullInPlace},
 		{"full output", diskFullOutput},
 		{"mounts", diskMounts},
+		{"bind mounts", diskBindMounts},
+		{"wheel", diskWheel},
 		{"interrupted in place", diskInterruptedInPlace},
 		{"interrupted copy", diskInterruptedCopy},
 	} {
@@ -235,7 +240,46 @@ func diskMounts(c diskCase) {
 		slim venv --output disk/out; [ -z "$(ls -A disk/out/pts)" ]; slim venv --output alias/out
 		cp -a $KERNELS kernels; mount --bind $LIB/libtorch_hip.so $LIB/libtorch_hip.so
 		slim venv --in-place; diff -r kernels $KERNELS
-		cp -a alias disk; mount -o remount,ro disk; slim disk/alias --in-place`)
+		cp -a alias disk; mount -o remount,bind,ro disk; slim disk/alias --in-place`)
 	c.expectInOrder(output, "exit 0", "inside the input", "exit 2", "is a mount point", "exit 2",
 		"read-only file system", "exit 2")
+}
+
+func diskBindMounts(c diskCase) {
+	c.slim("venv", "--output", "out").Expect(c.T, 0)
+	output := c.inNamespace(`mkdir venv/mount; cp -a $KERNELS kernels; mount --bind $LIB venv/mount
+		slim venv --in-place; diff -r kernels $KERNELS; umount venv/mount
+		mount --bind cache venv/mount; slim venv --in-place; diff -r out/lib venv/lib
+		cmp venv/same.so venv/mount/librocblas.so`)
+	c.expectInOrder(output, "also mounted at", "Nothing was changed", "exit 2", "exit 0")
+}
+
+func diskWheel(c diskCase) {
+	c.sh("mkdir tmp; cp '" + pythonWheel(c.T, pythonFiles()) + "' .; chown -R --reference . tmp *.whl")
+	output := c.inNamespace(`fill disk/rest; export TMPDIR=$PWD/disk
+		slim *.whl; slim *.whl --output small; cp *.whl copy.whl; slim copy.whl --in-place; cmp copy.whl small/*
+		rm copy.whl`)
+	c.expectInOrder(output, "set TMPDIR", "exit 2", "exit 0", "exit 0")
+
+	command := func(output string) *exec.Cmd {
+		command := c.command(pythonWheelName, "--output", output)
+		command.Env = []string{"TMPDIR=" + c.dir + "/tmp"}
+		return command
+	}
+	calls := diskRunWithFault(c.T, command("whole/"), -1, diskFault{})
+	const afterWriting = 4 // mode, times, rename and clearing up
+	diskRunWithFault(c.T, command("killed/"), calls-afterWriting, diskKill)
+	if !diskHasLeftovers(c.state("killed")) {
+		c.Error("it was not killed while it wrote the wheel")
+	}
+	c.sh(`[ -z "$(ls -A tmp)" ]`)
+	testenv.Check(command("killed/").Run())
+	c.expectState("killed", c.state("whole"))
+}
+
+func diskWarnings(c diskCase) {
+	c.sh(`ln -s "$PWD/venv/same.so" venv/absolute.so; ln -s ../cache venv/relative
+		mkdir venv/lib/cache; touch venv/lib/urls.txt`)
+	c.slim("venv", "--output", "deep/out").Expect(c.T, 0, "back into venv: absolute.so.", "the copy: relative.")
+	c.slim("venv").Expect(c.T, 0, "venv/lib is conda's cache")
 }

@@ -1,6 +1,7 @@
 package slim_test
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -48,8 +49,8 @@ func imageRun(t *testing.T, root string, args []string) clitest.Result {
 		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
 		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
 	}
-	if err := cmd.Run(); os.IsPermission(err) {
-		t.Skipf("this user cannot change the root directory: %v", err)
+	if err := cmd.Run(); os.IsPermission(err) || errors.Is(err, syscall.ENOSPC) { // or no user namespaces
+		testenv.Missing(t, "the right to change the root directory")
 	} else if cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
