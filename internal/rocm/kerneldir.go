@@ -45,7 +45,7 @@ const (
 )
 
 // CodeFiles match the names that are given to files of nothing but GPU code, compressed or not.
-const CodeFiles Patterns = "*.hsaco *.co *.hipfb *.fatbin *.fatbin.zst"
+const CodeFiles Patterns = "*.hsaco *.co *.hipfb *.hipfb.zst *.fatbin *.fatbin.zst"
 
 // KernelDir says where a library keeps its side files, and how it picks among them.
 type KernelDir struct {
