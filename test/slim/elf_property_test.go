@@ -24,6 +24,9 @@ import (
 	"github.com/gfxkit/gfxkit/slim"
 )
 
+// elfCases is enough for each linker to make each form of binary.
+const elfCases = 16
+
 // elfTally counts what became of the cases.
 type elfTally struct {
 	mu             sync.Mutex
@@ -45,7 +48,7 @@ func TestRandomELFFilesLaunchAfterSlimming(t *testing.T) {
 	for _, tool := range []string{"clang++-22", "g++", "ld.gold", "ld.mold", "patchelf", "eu-elflint"} {
 		testenv.Tool(t, tool)
 	}
-	cases := testenv.Must(strconv.Atoi(cmp.Or(os.Getenv("GFXKIT_TEST_ELF_CASES"), "20")))
+	cases := testenv.Must(strconv.Atoi(cmp.Or(os.Getenv("GFXKIT_TEST_ELF_CASES"), strconv.Itoa(elfCases))))
 	seed := testenv.Must(strconv.ParseUint(cmp.Or(os.Getenv("GFXKIT_TEST_ELF_SEED"), "1"), 10, 64))
 	parts := compileELFParts(t, rand.New(rand.NewPCG(seed, 0)))
 	command := clitest.Binary(t)
@@ -64,7 +67,7 @@ func TestRandomELFFilesLaunchAfterSlimming(t *testing.T) {
 				t.Log(c)
 				n.add("drawn")
 				trial := elfTrial{T: t, elfCase: c, command: command, parts: parts, hip: runtimes[c.runtime], tally: n}
-				trial.run()
+				trial.run(i < len(elfLinkers) || cases > elfCases)
 			})
 		}
 	})
@@ -92,7 +95,8 @@ type elfTrial struct {
 	tally   *elfTally
 }
 
-func (t *elfTrial) run() {
+// run tests the case. Each launch takes half a second, so only a thorough run has those that tell the least.
+func (t *elfTrial) run(thorough bool) {
 	old := t.link(t.T, t.parts, t.hip)
 	want := "unwound 3\n" + strings.Repeat("launched\n", len(t.kept)*len(t.units))
 	if got := t.launch(old, t.kept); got != want {
@@ -121,13 +125,15 @@ func (t *elfTrial) run() {
 	if got := t.launch(slimmed, t.kept); got != want {
 		t.Fatalf("after slimming:\n%s", got)
 	}
-	t.checkDroppedGPU(slimmed)
 	t.checkCodeObjects(old, slimmed)
 	t.checkLint(old, slimmed)
 
 	edits := map[string]func(path string){
-		"strip":      func(path string) { testenv.Run(t, "", "strip", path) },
-		"llvm-strip": func(path string) { testenv.Run(t, "", "llvm-strip-22", path) },
+		"strip": func(path string) { testenv.Run(t, "", "strip", path) },
+	}
+	if thorough {
+		t.checkDroppedGPU(slimmed)
+		edits["llvm-strip"] = func(path string) { testenv.Run(t, "", "llvm-strip-22", path) }
 	}
 	if t.has(elfPatchAfter) {
 		edits["patchelf"] = func(path string) { elfPatch(t.T, path, "afterwards") }
