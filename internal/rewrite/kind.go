@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/ar"
@@ -70,20 +71,20 @@ func kindOfELF(contents saferead.Extent) fileKind {
 	return kind
 }
 
-// whyNotRewritable returns nil for a library, a program or a bundle, if all of its code is in clang's bundles.
-func whyNotRewritable(kind fileKind, scanned *filescan.File) error {
+// whyNotRewritable returns nil for a library, a program or a bundle, if it has unwanted code in clang's bundles.
+// OpenMP images beside those stay as they are.
+func whyNotRewritable(kind fileKind, scanned *filescan.File, unwanted entrySets) error {
+	canShrink := func(bundle inventory.Bundle) bool {
+		return bundle.Container != inventory.OffloadBinary && unwanted[bundle.Offset] != nil
+	}
 	switch {
 	case kind == kindStaticLibrary:
 		return unsafef("it is a static library")
 	case scanned.Loading == inventory.OpenMP:
 		return unsafef("its GPU code is in OpenMP images")
-	}
-	for i := range scanned.Bundles {
-		if scanned.Bundles[i].Container == inventory.OffloadBinary {
-			return unsafef("its GPU code is in LLVM's OffloadBinary format")
-		}
-	}
-	if scanned.Loading == inventory.LinkInput && kind != kindBundles {
+	case !slices.ContainsFunc(scanned.Bundles, canShrink):
+		return unsafef("its code for other GPUs is in LLVM's OffloadBinary format")
+	case scanned.Loading == inventory.LinkInput && kind != kindBundles:
 		return unsafef("it is an object file")
 	}
 	return nil

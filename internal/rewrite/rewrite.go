@@ -117,7 +117,7 @@ func (r *rewriter) rewrite(ctx context.Context) (*splice.List, error) {
 	if scanned.Err != nil || len(r.unwanted) == 0 {
 		return nil, scanned.Err
 	}
-	if err := whyNotRewritable(kind, scanned); err != nil {
+	if err := whyNotRewritable(kind, scanned, r.unwanted); err != nil {
 		return nil, err
 	}
 

@@ -11,6 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // Verify reads a file that was written from r.Contents. It fails unless the file registers
@@ -61,7 +62,9 @@ func pairBundles(old io.ReaderAt, oldSize int64, written io.ReaderAt, size int64
 	}
 	var pairs []bundlePair
 	for i := range before.Bundles {
-		pairs = append(pairs, bundlePair{old: before.Bundles[i].Offset, written: after.Bundles[i].Offset})
+		if before.Bundles[i].Container != inventory.OffloadBinary { // which is copied with the CPU's code
+			pairs = append(pairs, bundlePair{old: before.Bundles[i].Offset, written: after.Bundles[i].Offset})
+		}
 	}
 	for i := range before.Registered {
 		pairs = append(pairs, bundlePair{old: before.Registered[i], written: after.Registered[i]})
