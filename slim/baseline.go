@@ -44,7 +44,7 @@ func (j *job) judgeBefore(ctx context.Context, machines []device.Machine) (*base
 	opts.Scan.Owners = j.Output == "" // to say how to reinstall
 	opts.Scanned = func(inv *inventory.Inventory) { b.inventory = inv }
 	asked := slices.Concat(machines, gpusAlone(machines))
-	report, err := j.check(ctx, j.input.scanPath(), asked, opts)
+	report, err := j.check(ctx, asked, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +73,14 @@ func (j *job) judgeBefore(ctx context.Context, machines []device.Machine) (*base
 	return b, nil
 }
 
+// wasSlimmedForOthers reports whether an earlier run has made the software fail on every kept GPU.
+func (b *baseline) wasSlimmedForOthers() bool {
+	isSpared := func(p target.Processor) bool {
+		return !slices.ContainsFunc(b.failing, func(gpu compat.GPU) bool { return gpu.Slimmed && gpu.Target.Processor == p })
+	}
+	return !slices.ContainsFunc(b.gpus, isSpared)
+}
+
 // gpusAlone returns a machine for each discrete GPU that is hidden, or is beside another kind.
 // The machine's own recommendation may leave such a GPU out, and a program can still be given it alone.
 func gpusAlone(machines []device.Machine) []device.Machine {
@@ -84,7 +92,8 @@ func gpusAlone(machines []device.Machine) []device.Machine {
 			differs := func(other device.Device) bool { return other.Target != gpu.Target }
 			isListed := func(m device.Machine) bool { return m.OS == machine.OS && m.Devices[0].Target == gpu.Target }
 			switch {
-			case gpu.Access == device.NotPassed, gpu.Integrated, slices.ContainsFunc(alone, isListed):
+			case gpu.Access == device.NotPassed, gpu.Integrated, gpu.Target.Processor.Integrated():
+			case slices.ContainsFunc(alone, isListed):
 			case seen.State == device.Hidden, slices.ContainsFunc(gpus, differs):
 				alone = append(alone, device.Machine{Name: machine.Name, OS: machine.OS, Devices: []device.Device{gpu}})
 			}

@@ -13,7 +13,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/rewrite"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
-	"github.com/gfxkit/gfxkit/internal/source"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
@@ -43,9 +42,8 @@ type input interface {
 
 // staged is software that is ready to be judged and written.
 type staged struct {
-	// scanPath is the argument for a scan, in a context that went through wrap.
-	scanPath string
-	wrap     func(context.Context) context.Context
+	// pending is what a scan is to see in place of the disk's files.
+	pending vfs.Changes
 	// changes are those of the job's disk.
 	changes []tree.Change
 	// warnings are sentences for the report.
@@ -151,8 +149,7 @@ func (d *diskInput) stage(_ context.Context, changes []tree.Change) (*staged, er
 			}
 		}
 	}
-	wrap := func(ctx context.Context) context.Context { return source.WithChanges(ctx, pending) }
-	return &staged{scanPath: d.scanPath(), wrap: wrap, changes: changes, warnings: d.pythonWarnings()}, nil
+	return &staged{pending: pending, changes: changes, warnings: d.pythonWarnings()}, nil
 }
 
 func (*diskInput) close() {}

@@ -9,6 +9,7 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/slimming/keep"
+	"github.com/gfxkit/gfxkit/internal/source"
 	"github.com/gfxkit/gfxkit/scan"
 )
 
@@ -35,16 +36,20 @@ func (j *job) tryPlan(ctx context.Context, before *baseline, machines []device.M
 		p.staged, p.refusals = &staged{}, j.refuseAll(before)
 		return p, nil
 	}
+	if len(p.changes) > 0 && before.wasSlimmedForOthers() {
+		p.staged, p.refusals = &staged{}, j.refuseSlimmed(before)
+		return p, nil
+	}
 	if p.staged, err = j.input.stage(ctx, p.changes); err != nil || len(p.changes) == 0 {
 		return p, err
 	}
-	after, err := j.check(p.staged.wrap(ctx), p.staged.scanPath, before.judged, j.verdictsOnly())
+	after, err := j.check(source.WithChanges(ctx, p.staged.pending), before.judged, j.verdictsOnly())
 	if err != nil {
 		return nil, err
 	}
 	for i := range before.judged {
-		old := verdictsOn(&before.report.Machines[i], j.input.scanPath(), before.gpus)
-		losses := j.losses(old, verdictsOn(&after.Machines[i], p.staged.scanPath, before.gpus))
+		old := verdictsOn(&before.report.Machines[i], before.gpus)
+		losses := j.losses(old, verdictsOn(&after.Machines[i], before.gpus))
 		p.refusals = sliceutil.AppendUnique(p.refusals, losses...)
 		p.failsOnHost = len(losses) > 0 && i >= len(before.kept)
 	}
@@ -65,14 +70,12 @@ func (j *job) verdictsOnly() gfxkit.Options {
 	return opts
 }
 
-func (j *job) check(
-	ctx context.Context, path string, machines []device.Machine, opts gfxkit.Options,
-) (*compat.Report, error) {
+func (j *job) check(ctx context.Context, machines []device.Machine, opts gfxkit.Options) (*compat.Report, error) {
 	j.startStage(Checking, 0)
 	if j.Progress != nil {
 		opts.Scan.Progress = func(p scan.Progress) { j.Progress(Progress{Stage: Checking, Done: p.Done, Total: p.Total}) }
 	}
-	return gfxkit.Check(ctx, []string{path}, machines, opts)
+	return gfxkit.Check(ctx, []string{j.input.scanPath()}, machines, opts)
 }
 
 // refuseAll returns the refusals of a plan that leaves no code for any GPU.
@@ -91,6 +94,24 @@ func (j *job) refuseAll(before *baseline) []Refusal {
 					Cause:   noCodeText(processor, before.inventory),
 				})
 			}
+		}
+	}
+	return refusals
+}
+
+// refuseSlimmed returns the refusals of a plan that would take away the last GPUs on which the software runs.
+func (j *job) refuseSlimmed(before *baseline) []Refusal {
+	var refusals []Refusal
+	for _, gpu := range before.failing {
+		if gpu.Slimmed {
+			refusals = sliceutil.AppendUnique(refusals, Refusal{
+				Machine: gpu.Machine,
+				GPU:     gpu.Target.Processor,
+				Path:    j.path,
+				Before:  gpu.Verdict,
+				After:   gpu.Verdict,
+				Cause:   gpu.Cause + "; reinstall it first",
+			})
 		}
 	}
 	return refusals

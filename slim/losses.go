@@ -3,14 +3,13 @@ package slim
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// subject is what a verdict is about. Its paths are relative to the software, unless they are outside it.
+// subject is what a verdict is about.
 type subject struct {
 	gpu int
 	// install is "" for all installs, and part for all parts.
@@ -27,7 +26,7 @@ type verdict struct {
 }
 
 // verdictsOn returns the verdicts on those of a machine's GPUs that have one of the processors.
-func verdictsOn(machine *compat.Machine, root string, processors []target.Processor) []verdict {
+func verdictsOn(machine *compat.Machine, processors []target.Processor) []verdict {
 	var verdicts []verdict
 	index := map[subject]int{}
 	for _, gpu := range machine.GPUs {
@@ -45,23 +44,13 @@ func verdictsOn(machine *compat.Machine, root string, processors []target.Proces
 			continue
 		}
 		add(subject{}, gpu.Verdict, gpu.Cause)
-		add(subject{install: relative(root, gpu.Install)}, gpu.Verdict, gpu.Cause)
+		add(subject{install: gpu.Install}, gpu.Verdict, gpu.Cause)
 		for _, part := range gpu.Parts {
-			add(subject{part: relative(root, part.Path)}, part.Verdict, part.Cause)
-			add(subject{install: relative(root, gpu.Install), part: relative(root, part.Path)}, part.Verdict, part.Cause)
+			add(subject{part: part.Path}, part.Verdict, part.Cause)
+			add(subject{install: gpu.Install, part: part.Path}, part.Verdict, part.Cause)
 		}
 	}
 	return verdicts
-}
-
-// rootMark stands for the software's own path, which differs between a wheel and its slimmed copy.
-const rootMark = "\x00"
-
-func relative(root, path string) string {
-	if rest, ok := strings.CutPrefix(path, root); ok {
-		return rootMark + rest
-	}
-	return path
 }
 
 // losses returns the verdicts that get worse. Parts count by themselves, since one that already fails
@@ -79,7 +68,7 @@ func (j *job) losses(before, after []verdict) []Refusal {
 			ofWhole = sliceutil.AppendUnique(ofWhole, loss)
 			continue
 		}
-		loss.Path = j.displayScanned(strings.Replace(v.part, rootMark, j.input.scanPath(), 1))
+		loss.Path = j.displayScanned(v.part)
 		ofParts = sliceutil.AppendUnique(ofParts, loss)
 	}
 	if len(ofParts) > 0 {

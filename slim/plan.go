@@ -88,8 +88,12 @@ func (j *job) plan(ctx context.Context, before *baseline, rule *keep.Rule) (*pla
 			p.otherNames[entry.SameAs] = append(p.otherNames[entry.SameAs], entry.Name)
 		}
 	}
-	if j.changedRoot() != "" && !j.System {
-		p.ownerOf = system.Owners(j.disk.Root).Of
+	if j.Output == "" && !j.System {
+		owners := system.Owners(j.disk.Root)
+		p.ownerOf = owners.Of
+		if j.changedRoot() == "" { // a wheel's members belong to the wheel's package
+			p.ownerOf = func(string) (inventory.Package, bool) { return owners.Of(j.disk.Entries[0].Name) }
+		}
 	}
 
 	j.input.prepare(before.inventory)

@@ -33,7 +33,7 @@ type Report struct {
 	Warnings  []string `json:"warnings"`
 }
 
-// Action is what happens to a file.
+// Action is what happens to a file. Later releases can add actions.
 type Action string
 
 // The actions.

@@ -18,7 +18,7 @@ import (
 // Options configures [Run]. The zero value is a dry run, which changes nothing.
 type Options struct {
 	// Output, if set, is where to write a slimmed copy. Nothing there is overwritten.
-	// A file goes into it if it is a directory or ends in a separator.
+	// A file goes into it if it is a directory or ends in a separator, and a wheel also unless it ends in ".whl".
 	Output string
 	// InPlace replaces and deletes the files themselves. That cannot be undone.
 	InPlace bool
@@ -94,7 +94,7 @@ func validatePath(path string) error {
 	case isMember && vfs.PathExists(outer):
 		return fmt.Errorf("%s: a member of an archive cannot be slimmed by itself", path)
 	case path == filepath.Base(path) && filepath.Ext(path) == "":
-		return fmt.Errorf("%s: no such file or directory; to slim a program, give the directory that it is installed in", path)
+		return fmt.Errorf("%s: no such file or directory; slim takes a path, and does not look up names", path)
 	}
 	return nil
 }

@@ -2,13 +2,11 @@ package slim
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/loader"
-	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/slimming/record"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -138,7 +136,7 @@ func (j *job) warnings(p *plan) []string {
 			warnings = append(warnings, staleRecordText(stale, j.path))
 		}
 	}
-	return append(warnings, p.staged.warnings...)
+	return slices.Concat(warnings, p.staged.warnings, j.diskWarnings(p))
 }
 
 // gpusWithoutCode returns the kept GPUs for which no code stays, although the software does not fail on them
@@ -165,29 +163,4 @@ func (j *job) partsOutside(inv *inventory.Inventory) []string {
 		}
 	}
 	return paths
-}
-
-// reinstallCommands returns the commands that restore the packages whose files are changed in place.
-func (j *job) reinstallCommands(p *plan) []string {
-	if _, isWheel := j.input.(*wheelInput); isWheel {
-		return []string{} // it is not installed
-	}
-	// A part is a file, or a directory of side files.
-	isChanged := map[string]bool{}
-	for _, file := range p.files {
-		for name := file.Name; file.isChanged() && !isChanged[name]; name = path.Dir(name) {
-			isChanged[name] = true
-		}
-	}
-	commands := []string{}
-	for _, install := range p.before.inventory.Installs {
-		var packages []inventory.Package
-		for _, part := range install.Parts {
-			if name, isInside := j.input.nameOf(part.Path); isInside && isChanged[name] {
-				packages = sliceutil.AppendUnique(packages, part.Owner)
-			}
-		}
-		commands = sliceutil.AppendUnique(commands, rocm.CommandsFor(install.OS, rocm.ReinstallCommand, packages).Lines...)
-	}
-	return commands
 }

@@ -72,7 +72,9 @@ func usesTensile(f *File, name string, r io.ReaderAt, size int64) bool {
 	}
 	// The bundles are most of the file, and are not searched.
 	first, last := f.Bundles[0].Offset, f.Bundles[len(f.Bundles)-1].Offset
-	return mayHavePathVariable(r, 0, first) || mayHavePathVariable(r, last, size)
+	const constants = 2 << 20 // linkers put them just before the bundles, and after much more code
+	return (first > constants && mayHavePathVariable(r, first-constants, first)) ||
+		mayHavePathVariable(r, 0, first) || mayHavePathVariable(r, last, size)
 }
 
 // mayHavePathVariable searches a range of a file for a name that ends like X_TENSILE_LIBPATH.

@@ -135,6 +135,19 @@ func TestKeepsWhatTheLoaderWouldSelect(t *testing.T) {
 			args:   []string{"--machine", machine(device.Env{device.EnvHIPVisible: "1"}, "gfx1030", "gfx1100")},
 			after:  []string{"gfx1030 gfx1100"}, kept: "gfx1030:own gfx1100:own",
 		},
+		"an override's target for a hidden GPU": {
+			before: []string{"gfx90a gfx1030 gfx1100"},
+			args:   []string{"--machine", machine(device.Env{device.EnvHIPVisible: "1"}, "gfx1031", "gfx1100")},
+			after:  []string{"gfx1030 gfx1100"}, kept: "gfx1030:override gfx1100:own",
+		},
+		"an override's target for a discrete GPU that the recommendation leaves out": {
+			before: []string{"gfx90a gfx1030 gfx1100"}, args: []string{"--machine", machine(nil, "gfx1100", "gfx1031"), "--rocm", "6.0"},
+			after: []string{"gfx1030 gfx1100"}, kept: "gfx1030:override gfx1100:own",
+		},
+		"generic code for a processor that is newer than gfxkit": {
+			before: []string{"gfx90a gfx1100 gfx11-generic"}, args: []string{"--gpu", "gfx1100,gfx1159", "--rocm", "7.0"},
+			after: []string{"gfx1100 gfx11-generic"}, kept: "gfx1100:own gfx11-generic:generic",
+		},
 		"nothing for an iGPU that is to be hidden": {
 			before: []string{"gfx90a gfx1100"}, args: []string{"--machine", machine(nil, "gfx1036", "gfx1100"), "--rocm", "6.3"},
 			after: []string{"gfx1100"}, kept: "gfx1100:own",
@@ -227,6 +240,30 @@ func TestRefusesAndChangesNothing(t *testing.T) {
 	}
 }
 
+func TestRefusesToTakeAwayTheLastGPUThatWorks(t *testing.T) {
+	dir := installtest.Files{"liba.so": fatLibrary("gfx1030 gfx1100")}.Write(t)
+	runSlim(t, dir, "--gpu", "gfx1100", "--in-place")
+	hiptest.Write(t, filepath.Join(dir, "libb.so"), fatLibrary("gfx1030 gfx1100"))
+	before := snapshot(t, dir)
+	clitest.Run(t, "slim", dir, "--gpu", "gfx1030", "--in-place").Expect(t, 1, "REFUSED", "reinstall it first")
+	if !maps.Equal(before, snapshot(t, dir)) {
+		t.Error("the software was changed")
+	}
+}
+
+func TestReinstallsADistributionThatHasOnlySideFiles(t *testing.T) {
+	const other = "torch/lib/rocblas/library/TensileLibrary_lazy_gfx1030.dat"
+	gpus := []string{"gfx1030", "gfx1100"}
+	dir := installtest.Venv(installtest.Merge(installtest.Torch(gpus, gpus), installtest.Files{
+		"device_gfx1030-1.0.dist-info/METADATA": nil,
+		"device_gfx1030-1.0.dist-info/RECORD":   []byte(other + ",,\n"),
+	})).Write(t)
+	commands := runSlim(t, dir, "--gpu", "gfx1100").Reinstall
+	if len(commands) != 1 || !strings.Contains(commands[0], "device-gfx1030==1.0") {
+		t.Errorf("the commands are %q", commands)
+	}
+}
+
 func TestADryRunPredictsBothWaysOfWriting(t *testing.T) {
 	files := installtest.Merge(
 		installtest.Files{"lib/libfat.so": fatLibrary("gfx1030 gfx1100", "gfx1030"), "notes.txt": []byte("gfx1030")},
@@ -276,6 +313,9 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 		"not both":                 {dir, "--gpu", "gfx1100", "--output", "x"},
 		"--output is empty":        {dir, "--gpu", "gfx1100", "--in-place=false", "--output="},
 		"no such file":             {filepath.Join(dir, "absent"), "--gpu", "gfx1100"},
+		"download it first":        {"https://example.invalid/torch.whl", "--gpu", "gfx1100"},
+		"does not look up names":   {"llama-bench", "--gpu", "gfx1100"},
+		"member of an archive":     {files.Tar(t) + "!libfat.so", "--gpu", "gfx1100"},
 		"only a wheel":             {files.Tar(t), "--gpu", "gfx1100"},
 		"Every machine has to be":  {dir, "--machine", good, "--machine", filepath.Join(dir, "machines")},
 		"AMD GPU":                  {dir, "--machine", gputest.MachineFile(t, gputest.Machine())},

@@ -202,18 +202,19 @@ func (p *Printer) slimEnding(s *report.Slim) {
 	switch {
 	case !s.Applied:
 		p.line(plain("Nothing was changed. --output PATH writes a slimmed copy. --in-place changes the files themselves."))
-		p.line(plain("--in-place cannot be undone: to use another GPU afterwards, reinstall the software" + reinstallColon(s)))
+		p.line(plain("--in-place cannot be undone: to use another GPU afterwards, reinstall the software" +
+			reinstallEnding(s)))
 	case s.Output == "":
-		p.line(plain("This cannot be undone. To use another GPU, reinstall the software" + reinstallColon(s)))
+		p.line(plain("This cannot be undone. To use another GPU, reinstall the software" + reinstallEnding(s)))
 	}
 	for _, command := range s.Reinstall {
 		p.line(plain("  " + command))
 	}
 }
 
-func reinstallColon(s *report.Slim) string {
+func reinstallEnding(s *report.Slim) string {
 	if len(s.Reinstall) > 0 {
-		return ":"
+		return " from the index or repository that it came from:"
 	}
 	return "."
 }
