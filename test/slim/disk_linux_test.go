@@ -156,6 +156,7 @@ func TestDisk(t *testing.T) {
 		{"mounts", diskMounts},
 		{"bind mounts", diskBindMounts},
 		{"wheel", diskWheel},
+		{"warnings", diskWarnings},
 		{"interrupted in place", diskInterruptedInPlace},
 		{"interrupted copy", diskInterruptedCopy},
 	} {

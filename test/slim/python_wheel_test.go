@@ -80,6 +80,19 @@ func TestAWheelsSignaturesGoOnlyIfItChanges(t *testing.T) {
 	pythonExpectValid(t, wheel) // RECORD does not list signatures
 }
 
+func TestAWheelOfASystemPackageNeedsTheFlag(t *testing.T) {
+	const name = "usr/share/python-wheels/" + pythonWheelName
+	old := hiptest.ReadFile(t, pythonWheel(t, pythonFiles()))
+	root := it.Files{name: old, "var/lib/dpkg/info/torch-whl.list": []byte("/" + name + "\n")}.Write(t)
+	wheel := filepath.Join(root, name)
+	clitest.Run(t, "slim", wheel, "--gpu", "gfx1100", "--in-place").Expect(t, 0, "torch-whl", "--system")
+	if !bytes.Equal(old, hiptest.ReadFile(t, wheel)) {
+		t.Error("it was changed")
+	}
+	runSlim(t, wheel, "--gpu", "gfx1100", "--in-place", "--system")
+	pythonExpectSlimmed(t, wheel)
+}
+
 func TestWarningsAboutWheelsThatAreNotWhatTheUserMeant(t *testing.T) {
 	wheel := pythonWheel(t, pythonFiles())
 	small := filepath.Join(t.TempDir(), "small")
