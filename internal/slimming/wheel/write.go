@@ -40,7 +40,8 @@ func (w *Wheel) Rewrite(
 		return nil, err
 	}
 	for _, member := range w.newOrder(changes) {
-		header, data := member.FileHeader, &splice.List{}
+		header := member.FileHeader
+		var data *splice.List
 		switch contents, isChanged := changed[nameOf(member)]; {
 		case !isChanged:
 			data, err = w.rawData(member)
