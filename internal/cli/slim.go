@@ -67,6 +67,9 @@ func (a *app) slim(ctx context.Context, path string, f *slimFlags) (err error) {
 	}
 	result, err := a.runner().Slim(ctx, req)
 	if err != nil {
+		if ctx.Err() != nil && f.inPlace { // the error itself is not printed then
+			a.warn("interrupted; the software works on the kept GPUs, and the same command finishes the job")
+		}
 		return err
 	}
 	if err := a.printAnswer(result, func(p *text.Printer) { p.Slim(result, f.verbose) }); err != nil {

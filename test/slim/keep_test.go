@@ -2,6 +2,7 @@ package slim_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/gputest"
+	"github.com/gfxkit/gfxkit/internal/cli"
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/installtest"
@@ -325,6 +327,17 @@ func TestBadRequestsChangeNothing(t *testing.T) {
 	}
 	if !maps.Equal(before, snapshot(t, dir)) {
 		t.Error("the software was changed")
+	}
+}
+
+func TestAnInterruptedRunSaysHowToFinish(t *testing.T) {
+	dir := installtest.Files{"libfat.so": fatLibrary("gfx1030 gfx1100")}.Write(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var out bytes.Buffer
+	status := cli.Run(ctx, cli.Process{Args: []string{"slim", dir, "--gpu", "gfx1100", "--in-place"}, Stdout: &out, Stderr: &out})
+	if status != cli.Interrupted || !strings.Contains(out.String(), "the same command finishes the job") {
+		t.Errorf("it exited with %d, and printed %q", status, &out)
 	}
 }
 

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/slim"
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // maxSlimRows is how many rows a list of files has, unless all are asked for.
@@ -172,29 +174,39 @@ func slimTargetsTable(s *report.Slim) *table {
 	t := &table{indent: "  ", rightAligned: []int{1, 2}}
 	t.faintRow("target", "before", "after")
 	for _, total := range s.Targets {
-		var reasons []string
-		for _, kept := range s.Kept {
-			if string(kept.Target) == total.Name {
-				reasons = sliceutil.AppendUnique(reasons, keptText(kept))
-			}
-		}
-		t.plainRow(total.Name, english.Bytes(total.BytesBefore), english.Bytes(total.BytesAfter), english.Join(reasons, "; "))
+		kept := sliceutil.Filter(s.Kept, func(kept slim.Kept) bool { return string(kept.Target) == total.Name })
+		t.plainRow(total.Name, english.Bytes(total.BytesBefore), english.Bytes(total.BytesAfter), keptText(kept))
 	}
 	return t
 }
 
-func keptText(kept slim.Kept) string {
-	switch kept.Reason {
-	case slim.KeepOwn:
-		return "kept"
-	case slim.KeepOverride:
-		return fmt.Sprintf("kept: %s loads it with an override", kept.GPU)
-	case slim.KeepRelative:
-		return fmt.Sprintf("kept: Debian's runtime loads it on %s", kept.GPU)
-	case slim.KeepOtherGPU:
-		return fmt.Sprintf("kept: without it, this machine's %s would make a kept GPU fail", kept.GPU)
+// keptText says why one target's code stays.
+func keptText(kept []slim.Kept) string {
+	if len(kept) == 0 {
+		return ""
 	}
-	return fmt.Sprintf("kept: %s loads it", kept.GPU)
+	gpus := map[slim.KeepReason][]target.Processor{}
+	for _, k := range kept {
+		gpus[k.Reason] = append(gpus[k.Reason], k.GPU)
+	}
+	var clauses []string
+	add := func(reason slim.KeepReason, one, several string) {
+		if list := gpus[reason]; len(list) > 0 {
+			clauses = append(clauses, fmt.Sprintf(english.Plural(len(list), one, several), english.List(list, 0)))
+		}
+	}
+	add(slim.KeepGeneric, "%s loads it", "%s load it")
+	add(slim.KeepOverride, "%s loads it with an override", "%s load it with an override")
+	add(slim.KeepRelative, "Debian's runtime loads it on %s", "Debian's runtime loads it on %s")
+	const breaks = "without it, this machine's %s would make a kept GPU fail"
+	add(slim.KeepOtherGPU, breaks, breaks)
+	switch {
+	case len(clauses) == 0:
+		return "kept"
+	case len(gpus[slim.KeepOwn]) > 0:
+		return "kept; also " + strings.Join(clauses, "; ")
+	}
+	return "kept: " + strings.Join(clauses, "; ")
 }
 
 // slimEnding says what to do next.
