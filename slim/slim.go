@@ -60,7 +60,7 @@ func Run(ctx context.Context, path string, machines []device.Machine, opts Optio
 
 	j := &job{Options: opts, path: path}
 	ctx = source.WithMemo(ctx, &j.memo)
-	defer j.store.Close()
+	defer func() { _ = j.store.Close() }() // nothing in it is wanted any more
 	if err := j.open(ctx); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Run(ctx context.Context, path string, machines []device.Machine, opts Optio
 		return nil, err
 	}
 	report := j.report(p)
-	if len(report.Refusals) > 0 || !(opts.InPlace || opts.Output != "") {
+	if len(report.Refusals) > 0 || (!opts.InPlace && opts.Output == "") {
 		return report, nil
 	}
 	if err := j.write(ctx, p.staged.changes); err != nil {
