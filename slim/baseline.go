@@ -76,7 +76,8 @@ func (j *job) judgeBefore(ctx context.Context, machines []device.Machine) (*base
 // wasSlimmedForOthers reports whether an earlier run has made the software fail on every kept GPU.
 func (b *baseline) wasSlimmedForOthers() bool {
 	isSpared := func(p target.Processor) bool {
-		return !slices.ContainsFunc(b.failing, func(gpu compat.GPU) bool { return gpu.Slimmed && gpu.Target.Processor == p })
+		lostItsCode := func(gpu compat.GPU) bool { return gpu.Slimmed && gpu.Target.Processor == p }
+		return !slices.ContainsFunc(b.failing, lostItsCode)
 	}
 	return !slices.ContainsFunc(b.gpus, isSpared)
 }

@@ -54,5 +54,6 @@ func (j *job) write(ctx context.Context, changes []tree.Change) error {
 	case made == 0:
 		return fmt.Errorf("%w\nNothing was changed", err)
 	}
-	return fmt.Errorf("%w\nThe software is partly slimmed, and works on the kept GPUs. Run the command again to finish", err)
+	return fmt.Errorf("%w\nThe software is partly slimmed, and works on the kept GPUs. "+
+		"Run the command again to finish", err)
 }

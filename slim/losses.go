@@ -32,7 +32,9 @@ func verdictsOn(machine *compat.Machine, processors []target.Processor) []verdic
 	for _, gpu := range machine.GPUs {
 		add := func(about subject, v compat.Verdict, cause string) {
 			about.gpu = gpu.Index
-			found := verdict{subject: about, machine: machine.Name, processor: gpu.Target.Processor, verdict: v, cause: cause}
+			found := verdict{
+				subject: about, machine: machine.Name, processor: gpu.Target.Processor, verdict: v, cause: cause,
+			}
 			if i, isKnown := index[about]; !isKnown {
 				index[about] = len(verdicts)
 				verdicts = append(verdicts, found)

@@ -244,7 +244,8 @@ func (p *Printer) slimRefusals(s *report.Slim, verbose bool) {
 			p.linef("  %s: %s", refusal.Path, refusal.Cause)
 			continue
 		}
-		p.linef("  %s would go from %s to %s on %s: %s", refusal.Path, refusal.Before, refusal.After, refusal.GPU, refusal.Cause)
+		p.linef("  %s would go from %s to %s on %s: %s",
+			refusal.Path, refusal.Before, refusal.After, refusal.GPU, refusal.Cause)
 	}
 	if more := len(s.Refusals) - len(shown); more > 0 {
 		p.line(faint(fmt.Sprintf("  %s more; -v lists all", english.Number(more))))
