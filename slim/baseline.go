@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gfxkit/gfxkit"
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
@@ -44,7 +45,7 @@ func (j *job) judgeBefore(ctx context.Context, machines []device.Machine) (*base
 	opts.Scan.Owners = j.Output == "" // to say how to reinstall
 	opts.Scanned = func(inv *inventory.Inventory) { b.inventory = inv }
 	asked := slices.Concat(machines, gpusAlone(machines))
-	report, err := j.check(ctx, asked, opts)
+	report, err := j.checkForSettings(ctx, asked, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +72,29 @@ func (j *job) judgeBefore(ctx context.Context, machines []device.Machine) (*base
 	// The search for fixes has had all read that these settings need.
 	b.report = compat.Check(b.inventory, b.judged, j.verdictsOnly().Compat)
 	return b, nil
+}
+
+// checkForSettings is a check whose fixes are complete where they could change what a GPU loads.
+// Other fixes, as for a missing library, take reading the records of package managers, which a copy can do without.
+func (j *job) checkForSettings(
+	ctx context.Context, machines []device.Machine, opts gfxkit.Options,
+) (*compat.Report, error) {
+	if !opts.Scan.Owners {
+		quick := opts
+		quick.Compat = j.verdictsOnly().Compat
+		report, err := j.check(ctx, machines, quick)
+		if err != nil || !slices.ContainsFunc(report.Machines, mayNeedSettings) {
+			return report, err
+		}
+	}
+	return j.check(ctx, machines, opts)
+}
+
+func mayNeedSettings(machine compat.Machine) bool {
+	isInDoubt := func(part compat.Part) bool { return part.Verdict != compat.OK }
+	return len(machine.GPUs) == 0 || slices.ContainsFunc(machine.GPUs, func(gpu compat.GPU) bool {
+		return gpu.Verdict == compat.Fails || gpu.Verdict == compat.Limited || slices.ContainsFunc(gpu.Parts, isInDoubt)
+	})
 }
 
 // wasSlimmedForOthers reports whether an earlier run has made the software fail on every kept GPU.
