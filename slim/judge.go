@@ -73,7 +73,9 @@ func (j *job) verdictsOnly() gfxkit.Options {
 func (j *job) check(ctx context.Context, machines []device.Machine, opts gfxkit.Options) (*compat.Report, error) {
 	j.startStage(Checking, 0)
 	if j.Progress != nil {
-		opts.Scan.Progress = func(p scan.Progress) { j.Progress(Progress{Stage: Checking, Done: p.Done, Total: p.Total}) }
+		opts.Scan.Progress = func(p scan.Progress) {
+			j.Progress(Progress{Stage: Checking, Done: p.Done, Total: p.Total})
+		}
 	}
 	return gfxkit.Check(ctx, []string{j.input.scanPath()}, machines, opts)
 }

@@ -65,7 +65,10 @@ func (j *job) losses(before, after []verdict) []Refusal {
 		if !isKnown || v.verdict.Compare(was) <= 0 {
 			continue
 		}
-		loss := Refusal{Machine: v.machine, GPU: v.processor, Path: j.path, Before: was, After: v.verdict, Cause: v.cause}
+		loss := Refusal{
+			Machine: v.machine, GPU: v.processor, Path: j.path,
+			Before: was, After: v.verdict, Cause: v.cause,
+		}
 		if v.part == "" {
 			ofWhole = sliceutil.AppendUnique(ofWhole, loss)
 			continue

@@ -63,7 +63,8 @@ func alreadyFailsText(gpu *compat.GPU) string {
 }
 
 func withoutCodeText(gpus []target.Processor) string {
-	return fmt.Sprintf("No code is kept for %s: the software was not built for %s, and no override is recommended there.",
+	return fmt.Sprintf("No code is kept for %s: the software was not built for %s, "+
+		"and no override is recommended there.",
 		english.List(gpus, 0), english.Plural(len(gpus), "it", "them"))
 }
 

@@ -5,11 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gfxkit/gfxkit/internal/rewrite"
 	"github.com/gfxkit/gfxkit/internal/slimming/keep"
@@ -17,6 +14,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/slimming/sidefiles"
 	"github.com/gfxkit/gfxkit/internal/slimming/system"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
+	"github.com/gfxkit/gfxkit/internal/source/parallel"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -191,19 +189,13 @@ func (p *planner) planRewrites(ctx context.Context) error {
 	}
 	advance := p.job.startStage(Planning, total)
 	results := make([]*rewrite.Result, len(files))
-	group, ctx := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() (err error) {
-			for i := taken.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
-				if results[i], err = p.rewrite(ctx, files[i], advance); err != nil {
-					return fmt.Errorf("%s: %w", p.job.input.display(files[i].Name), err)
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.For(ctx, len(files), func(i int) (err error) {
+		if results[i], err = p.rewrite(ctx, files[i], advance); err != nil {
+			return fmt.Errorf("%s: %w", p.job.input.display(files[i].Name), err)
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	first := len(p.changes)

@@ -37,7 +37,8 @@ func (j *job) reinstallCommands(p *plan) []string {
 			}
 			packages = p.appendDistributions(packages, name, part.Owner)
 		}
-		commands = sliceutil.AppendUnique(commands, rocm.CommandsFor(install.OS, rocm.ReinstallCommand, packages).Lines...)
+		commands = sliceutil.AppendUnique(commands,
+			rocm.CommandsFor(install.OS, rocm.ReinstallCommand, packages).Lines...)
 	}
 	return commands
 }

@@ -37,7 +37,8 @@ It exits 1, and changes nothing, if a kept GPU would lose by it, and 2 after an 
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch {
 			case len(paths) != 1:
-				return fmt.Errorf("slim needs one path: a file, a directory or a wheel; see '%s --help'", cmd.CommandPath())
+				return fmt.Errorf("slim needs one path: a file, a directory or a wheel; see '%s --help'",
+					cmd.CommandPath())
 			case cmd.Flags().Changed("output") && f.inPlace:
 				return errors.New("give --output or --in-place, not both")
 			case cmd.Flags().Changed("output") && f.output == "":

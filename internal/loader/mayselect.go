@@ -92,7 +92,8 @@ func (s *Scenario) possibleGPUs() iter.Seq2[*simulation, possibleGPU] {
 				if hardware.Access == device.NotPassed {
 					continue
 				}
-				for _, id := range slices.Concat(xnackStates(hardware.Target), xnackStates(sim.devices.view.GPUs[i].Target)) {
+				seen := sim.devices.view.GPUs[i].Target
+				for _, id := range slices.Concat(xnackStates(hardware.Target), xnackStates(seen)) {
 					gpus = sliceutil.AppendUnique(gpus, possibleGPU{hardware: hardware.Target.Processor, seen: id})
 				}
 			}

@@ -55,7 +55,9 @@ func (r *Runner) Slim(ctx context.Context, req SlimRequest) (*Slim, error) {
 		opts.Host = &host
 	}
 	if show := scanOpts.Progress; show != nil {
-		opts.Progress = func(p slim.Progress) { show(scan.Progress{Path: string(p.Stage), Done: p.Done, Total: p.Total}) }
+		opts.Progress = func(p slim.Progress) {
+			show(scan.Progress{Path: string(p.Stage), Done: p.Done, Total: p.Total})
+		}
 	}
 	result, err := slim.Run(ctx, req.Path, machines, opts)
 	if err != nil {

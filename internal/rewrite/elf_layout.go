@@ -74,7 +74,8 @@ func (f *elfFile) planWith(segmentForTail func(own int, tail elf.Segment) (int, 
 		return nil, err
 	}
 	own := slices.IndexFunc(f.segments, func(s elf.Segment) bool {
-		return s.Type == elf.SegmentLoad && elfRange{s.Address, s.Size}.covers(elfRange{f.bundles.Address, f.bundles.Size})
+		return s.Type == elf.SegmentLoad &&
+			elfRange{s.Address, s.Size}.covers(elfRange{f.bundles.Address, f.bundles.Size})
 	})
 	if own < 0 {
 		return nil, unsafef("its GPU code is not in one segment")

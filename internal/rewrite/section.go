@@ -1,17 +1,14 @@
 package rewrite
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/internal/format/splice"
+	"github.com/gfxkit/gfxkit/internal/source/parallel"
 )
 
 // unsafeError says why a file's layout is not provably safe to change.
@@ -111,7 +108,7 @@ func (r *rewriter) pack(ctx context.Context, area saferead.Extent, bundles []*of
 // rebuild returns each bundle without its unwanted entries, or nil for one that stays as it is.
 func (r *rewriter) rebuild(ctx context.Context, bundles []*offload.Stored) ([]*offload.Repacked, error) {
 	rebuilt := make([]*offload.Repacked, len(bundles))
-	err := forEach(ctx, len(bundles), func(i int) (err error) {
+	err := parallel.For(ctx, len(bundles), func(i int) (err error) {
 		removal := offload.Removal{IDs: r.unwanted[bundles[i].Start], For: r.For, Tight: r.tight}
 		if len(removal.IDs) > 0 {
 			rebuilt[i], err = bundles[i].Repack(ctx, removal, r.Store)
@@ -122,20 +119,4 @@ func (r *rewriter) rebuild(ctx context.Context, bundles []*offload.Stored) ([]*o
 		return err
 	})
 	return rebuilt, err
-}
-
-// forEach calls do for each index below count, on every core, until one fails.
-// It returns the error with the lowest index, so that the result does not depend on timing.
-func forEach(ctx context.Context, count int, do func(i int) error) error {
-	errs := make([]error, count)
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < count && running.Err() == nil; i++ {
-		group.Go(func() error {
-			errs[i] = do(i)
-			return errs[i]
-		})
-	}
-	_ = group.Wait() // its error is among errs
-	return cmp.Or(ctx.Err(), cmp.Or(errs...))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
+	"github.com/gfxkit/gfxkit/internal/source/parallel"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -33,7 +34,7 @@ func (r *Result) Verify(ctx context.Context, old, written io.ReaderAt) error {
 	if err != nil {
 		return err
 	}
-	return forEach(ctx, len(pairs), func(i int) error {
+	return parallel.For(ctx, len(pairs), func(i int) error {
 		// Each goroutine needs extents of its own.
 		before := saferead.File(old, r.oldSize).From(uint64(pairs[i].old))
 		after := saferead.File(written, size).From(uint64(pairs[i].written))

@@ -16,7 +16,7 @@
 //	pkgdb      reads package managers' records of what they installed
 //	datafile   tells archives that are data, and stay closed
 //	budget     the limits on one container, and progress
-//	parallel   the workers that read members
+//	parallel   the workers that read members and files
 //	remote     the network; only the command imports it
 package source
 

@@ -213,7 +213,8 @@ func keptText(kept []slim.Kept) string {
 func (p *Printer) slimEnding(s *report.Slim) {
 	switch {
 	case !s.Applied:
-		p.line(plain("Nothing was changed. --output PATH writes a slimmed copy. --in-place changes the files themselves."))
+		p.line(plain("Nothing was changed. --output PATH writes a slimmed copy. " +
+			"--in-place changes the files themselves."))
 		p.line(plain("--in-place cannot be undone: to use another GPU afterwards, reinstall the software" +
 			reinstallEnding(s)))
 	case s.Output == "":

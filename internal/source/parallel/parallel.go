@@ -1,9 +1,12 @@
-// Package parallel reads the members of a container on a bounded number of goroutines.
+// Package parallel works on files, or on the members of a container, on a bounded number of goroutines.
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -38,4 +41,23 @@ func Run(ctx context.Context, workers int, produce func(start StartFunc) error) 
 	}
 	_ = group.Wait() // errors are in the context's cause
 	return context.Cause(ctx)
+}
+
+// For calls do for each index below count, on every core, until one fails or ctx ends.
+// It returns the error with the lowest index, so that the result does not depend on timing.
+func For(ctx context.Context, count int, do func(i int) error) error {
+	errs := make([]error, count)
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				if errs[i] = do(i); errs[i] != nil {
+					next.Store(int64(count))
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return cmp.Or(ctx.Err(), cmp.Or(errs...))
 }
