@@ -13,6 +13,7 @@ import (
 	"github.com/gfxkit/gfxkit"
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/advice"
 	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/locate"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -279,7 +280,7 @@ func runningGPUs(report *compat.Report) []int {
 func (e *exam) checkOverridesNeeded(all []checked) {
 	users := sliceutil.Filter(all, func(c checked) bool { return c.Service == nil && c.hasCode() })
 	for _, override := range e.overrides {
-		without := afterFix(e.repaired, unsetting(override.name)[0])
+		without := advice.AfterFix(e.repaired, unsetting(override.name)[0])
 		mayNeedIt := func(c checked) bool {
 			verdict := c.verdictOn(without)
 			return !verdict.Runs() || verdict.Compare(c.report.Verdict) > 0

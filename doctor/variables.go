@@ -7,6 +7,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/advice"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
@@ -28,7 +29,7 @@ func (e *exam) checkRuntimeVariables() {
 			e.spoilSpareIGPUs = append(e.spoilSpareIGPUs, len(e.report.Findings))
 		}
 		e.add(finding)
-		e.repaired = afterFix(e.repaired, finding.Fixes[0])
+		e.repaired = advice.AfterFix(e.repaired, finding.Fixes[0])
 	}
 	e.checkOverrides()
 	e.checkDeviceLists()
@@ -92,16 +93,6 @@ func areSpareIGPUs(m device.Machine, gpus []compat.GPU) bool {
 	return len(order) > 0 && !slices.ContainsFunc(gpus, func(gpu compat.GPU) bool {
 		return gpu.Index == order[0] || !m.GPUs()[gpu.Index].Integrated
 	})
-}
-
-// afterFix returns a copy of m with the variables of a fix.
-func afterFix(m device.Machine, fix compat.Fix) device.Machine {
-	m.Env = m.Env.With(nil)
-	for _, step := range fix.Steps {
-		maps.DeleteFunc(m.Env, func(name, _ string) bool { return slices.Contains(step.Unset, name) })
-		maps.Copy(m.Env, step.Env)
-	}
-	return m
 }
 
 // checkOverrides reports the overrides that change nothing.

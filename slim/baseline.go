@@ -7,6 +7,7 @@ import (
 	"github.com/gfxkit/gfxkit"
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/advice"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
@@ -65,7 +66,7 @@ func (j *job) judgeBefore(ctx context.Context, machines []device.Machine) (*base
 			}
 		}
 		for _, fix := range fixes {
-			b.kept = append(b.kept, withSettings(asked[i], fix))
+			b.kept = append(b.kept, advice.AfterFix(asked[i], fix))
 		}
 	}
 	b.judged = slices.Concat(b.kept, host)
@@ -161,15 +162,4 @@ func recommendedFixes(machine *compat.Machine) []compat.Fix {
 		}
 	}
 	return fixes
-}
-
-func withSettings(machine device.Machine, fix compat.Fix) device.Machine {
-	machine.Env = machine.Env.With(nil) // a copy
-	for _, step := range fix.Steps {
-		for _, name := range step.Unset {
-			delete(machine.Env, name)
-		}
-		machine.Env = machine.Env.With(step.Env)
-	}
-	return machine
 }

@@ -38,11 +38,11 @@ func (j *job) open(ctx context.Context) (err error) {
 }
 
 func (j *job) write(ctx context.Context, changes []tree.Change) error {
-	total := sizeAfter(j.disk.Entries, changes)
-	if j.InPlace {
-		total = sizeAfter(nil, changes)
+	var copied []tree.Entry
+	if !j.InPlace {
+		copied = j.disk.Entries
 	}
-	advance := j.startStage(Writing, total)
+	advance := j.startStage(Writing, sizeAfter(copied, changes))
 	progress := func(_ string, size int64) { advance(size) }
 	if !j.InPlace {
 		return j.disk.CopyTo(ctx, j.destination, changes, progress)

@@ -138,9 +138,11 @@ func (p *planner) add(file plannedFile, change tree.Change) {
 
 // ownerOfChanged returns the system package of any name that a change affects. A rewrite affects all hard links.
 func (p *planner) ownerOfChanged(file plannedFile) (inventory.Package, bool) {
-	for _, name := range p.otherNames[file.Name] {
-		if owner, isOwned := p.ownerOf(name); isOwned && file.action == Rewrite {
-			return owner, true
+	if file.action == Rewrite {
+		for _, name := range p.otherNames[file.Name] {
+			if owner, isOwned := p.ownerOf(name); isOwned {
+				return owner, true
+			}
 		}
 	}
 	return p.ownerOf(file.Name)

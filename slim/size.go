@@ -1,6 +1,10 @@
 package slim
 
-import "github.com/gfxkit/gfxkit/internal/slimming/tree"
+import (
+	"cmp"
+
+	"github.com/gfxkit/gfxkit/internal/slimming/tree"
+)
 
 // sizeAfter returns the size of all files after some changes. Hard links count once.
 func sizeAfter(entries []tree.Entry, changes []tree.Change) int64 {
@@ -15,18 +19,11 @@ func sizeAfter(entries []tree.Entry, changes []tree.Change) int64 {
 		}
 	}
 	for _, entry := range entries {
-		if file := firstName(entry); entry.Mode.IsRegular() && !isGone[entry.Name] && !isCounted[file] {
+		file := cmp.Or(entry.SameAs, entry.Name) // the same for all hard links
+		if entry.Mode.IsRegular() && !isGone[entry.Name] && !isCounted[file] {
 			isCounted[file] = true
 			total += entry.Size
 		}
 	}
 	return total
-}
-
-// firstName returns the same name for all hard links to a file.
-func firstName(entry tree.Entry) string {
-	if entry.SameAs != "" {
-		return entry.SameAs
-	}
-	return entry.Name
 }

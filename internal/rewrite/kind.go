@@ -59,7 +59,7 @@ func kindOfELF(contents saferead.Extent) fileKind {
 	kind := kindOther
 	err = file.VisitSections(func(name []byte, s elf.Section) {
 		switch {
-		case string(name) == ".hip_fatbin" && s.Type != elf.SectionNoBits:
+		case string(name) == elfBundlesName && s.Type != elf.SectionNoBits:
 			kind = kindELFWithBundles
 		case filescan.SectionMayLeadToCode(name):
 			kind = max(kind, kindELF)

@@ -138,5 +138,8 @@ func streamError(err error) error {
 // CompressedSize returns the length of the compressed bundle at the start of area.
 func CompressedSize(area saferead.Extent) (int64, error) {
 	c, err := parseCCOB(area)
-	return c.stream.Start + c.stream.Size - area.Start, err
+	return c.end() - area.Start, err
 }
+
+// end returns the offset in the file at which the bundle ends.
+func (c ccob) end() int64 { return c.stream.Start + c.stream.Size }

@@ -37,7 +37,7 @@ func (r *Reader) readCompressed(area saferead.Extent) (int64, error) {
 	}
 	r.readCompressedEntries(c, d, t)
 	r.addBundle(inventory.Bundle{Offset: area.Start, Container: inventory.Compressed, CompressionVersion: c.version}, t)
-	return c.stream.Start + c.stream.Size - area.Start, nil
+	return c.end() - area.Start, nil
 }
 
 // selection is the entries of a compressed bundle that are to be read.

@@ -61,7 +61,7 @@ func (r *Reader) readStoredCompressed(s *Stored) error {
 	if err != nil {
 		return err
 	}
-	s.ccob, s.Size = &c, c.stream.Start+c.stream.Size-s.Start
+	s.ccob, s.Size = &c, c.end()-s.Start
 	d := c.open(tableReadLimit)
 	defer d.close()
 	s.table, err = r.readTable(saferead.File(d, c.plainSize))
