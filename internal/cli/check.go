@@ -27,6 +27,7 @@ type checkFlags struct {
 	format, rocm, os        string
 	roles                   []string
 	noDeps, strict, verbose bool
+	htmlKernels             bool
 }
 
 var errJSONAndFormat = errors.New("give --json or --format, not both")
@@ -100,6 +101,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.format, "format", "",
 		"print only the settings that it needs, in `FORMAT` env, systemd or docker; "+
 			"or a rule for the nodes that can run it: affinity (Kubernetes) or constraint (Slurm)")
+	flags.BoolVar(&f.htmlKernels, "html-kernels", false, "add the kernels for the GPUs to the --html page")
 	flags.StringVar(&f.rocm, "rocm", "", "check against this `VERSION` of ROCm, or the libamdhip64 at this path")
 	flags.StringVar(&f.os, "os", "", "check for this operating `SYSTEM`: linux or windows")
 	flags.StringArrayVar(&f.roles, "role", nil,
@@ -117,7 +119,7 @@ func (f *checkFlags) request(paths []string) (req report.CheckRequest, err error
 		OS:        target.OS(strings.ToLower(f.os)),
 		NoDeps:    f.noDeps,
 		Strict:    f.strict,
-		Kernels:   f.html.isSet(),
+		Kernels:   f.htmlKernels,
 		Scheduler: report.Scheduler(f.format),
 	}
 	if req.OS != "" && req.OS != target.Linux && req.OS != target.Windows {
@@ -132,6 +134,9 @@ func (f *checkFlags) request(paths []string) (req report.CheckRequest, err error
 			return req, fmt.Errorf("--role: %w", err)
 		}
 		req.Roles = append(req.Roles, rule)
+	}
+	if f.htmlKernels && !f.html.isSet() {
+		return req, errors.New("--html-kernels needs --html")
 	}
 	if err := f.html.validate(paths); err != nil {
 		return req, err
