@@ -43,7 +43,7 @@ use. The text shows a summary and the worst kernels; --json, --csv and --html li
   BLOCK             the largest block (work-group) that the kernel allows, or its fixed shape
   WAVES             occupancy: waves that fit on one SIMD unit at once, out of the maximum
   LIMIT             the resource that limits occupancy
-  TO GAIN A WAVE    what to save so that one more wave fits
+  ADVICE            the cause of the spills and its cure, or what to save for one more wave
 
 It exits 2 if something could not be read.`,
 		Example: `  gfxkit kernels libfoo.so --spills

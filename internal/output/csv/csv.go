@@ -29,20 +29,24 @@ func WriteKernels(ctx context.Context, w io.Writer, k *report.Kernels) error {
 	if withLaunch {
 		cells = append(cells, "launch_waves_per_simd", "launch_limited_by", "launch_refusal")
 	}
+	// These come after the optional columns, so that a script which counts columns keeps working.
+	cells = append(cells, "spill_cause", "spill_advice")
 	if err := out.Write(cells); err != nil {
 		return err
 	}
 	text := textCells{}
 	for i := range k.Rows {
 		r := &k.Rows[i]
+		advice := r.Advice()
 		cells = append(cells[:0],
 			text.of(r.File.Path), text.of(r.Target.String()), text.of(r.Name), text.of(r.Demangled))
 		cells = appendResources(cells, r)
 		cells = append(cells, ifKnown(r.MaxBlock), r.RequiredShape(),
-			ifKnown(r.Compiler.WavesPerSIMD), string(r.Compiler.LimitedBy), r.Compiler.ToGain.String())
+			ifKnown(r.Compiler.WavesPerSIMD), string(r.Compiler.LimitedBy), advice.Gain.String())
 		if withLaunch {
 			cells = appendLaunch(cells, r.Launch(k.Block))
 		}
+		cells = appendSpill(cells, advice)
 		if err := out.Write(cells); err != nil {
 			return err
 		}
@@ -72,6 +76,14 @@ func appendLaunch(cells []string, l *kernels.Launch) []string {
 		return append(cells, "", "", "")
 	}
 	return append(cells, strconv.FormatFloat(l.WavesPerSIMD, 'f', -1, 64), string(l.LimitedBy), l.Refusal)
+}
+
+func appendSpill(cells []string, advice kernels.Advice) []string {
+	spill := advice.Spills.Main()
+	if spill == nil {
+		return append(cells, "", "")
+	}
+	return append(cells, string(spill.Cause), advice.ShortSpill())
 }
 
 // ifKnown formats a number for which 0 means unknown.

@@ -48,8 +48,12 @@ func (p *Printer) Kernels(k *report.Kernels, opts KernelsOptions) {
 			p.kernelDetails(&k.Rows[i], k.Block)
 		}
 	} else {
+		columns := kernelColumns(k, names)
 		p.blankLine()
-		p.table(kernelTable(k, names))
+		p.table(kernelTable(k, columns))
+		p.blankLine()
+		p.kernelLegend(columns)
+		p.spillNotes(k.Rows)
 	}
 
 	if leftOut > 0 || names.truncated {

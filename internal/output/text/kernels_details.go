@@ -22,6 +22,9 @@ func (p *Printer) kernelDetails(r *kernels.Row, block kernels.Block) {
 		t.plainRow("uses", describeResources(r))
 		t.row(plain("scratch"), scratch.withText(scratch.text+" bytes for each work-item"))
 		t.row(plain("spills"), spillCell(r).withText(spills))
+		for _, sentence := range r.Advice().SpillSentences() {
+			t.plainRow("", sentence)
+		}
 		addOccupancyRows(t, r, r.Launch(block))
 	}
 	p.blankLine()

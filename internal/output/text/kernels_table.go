@@ -16,7 +16,9 @@ import (
 // kernelColumn is a column of the table of kernels.
 type kernelColumn struct {
 	title string
-	cell  func(*kernels.Row) span
+	// legend explains the title, unless that is plain enough.
+	legend string
+	cell   func(*kernels.Row) span
 	// numeric columns are aligned to the right.
 	numeric bool
 	// forSPIRV is set if SPIR-V kernels have a value too.
@@ -28,23 +30,36 @@ type kernelColumn struct {
 func kernelColumns(k *report.Kernels, names *nameShortener) []kernelColumn {
 	type row = kernels.Row
 	hasAGPRs := slices.ContainsFunc(k.Rows, func(r row) bool { return r.Target.Processor.Has(target.AGPRs) })
-	canGain := slices.ContainsFunc(k.Rows, func(r row) bool { return r.Compiler.ToGain != launch.Savings{} })
+	hasAdvice := slices.ContainsFunc(k.Rows, func(r row) bool { return r.Advice().Short() != "" })
+	figure := func(title, legend string, cell func(*row) span) kernelColumn {
+		return kernelColumn{title: title, legend: legend, numeric: true, cell: cell}
+	}
+	vgprLegend := "vector registers"
+	if hasAGPRs {
+		vgprLegend += ", AGPRs included"
+	}
 	columns := []kernelColumn{
 		{title: "TARGET", forSPIRV: true, cell: func(r *row) span { return plain(r.Target.String()) }},
-		{title: "VGPR", numeric: true, cell: func(r *row) span { return number(r.VGPRs) }},
-		{title: "AGPR", numeric: true, hidden: !hasAGPRs, cell: func(r *row) span { return number(r.AGPRs) }},
-		{title: "SGPR", numeric: true, cell: func(r *row) span { return number(r.SGPRs) }},
-		{title: "LDS", numeric: true, cell: func(r *row) span { return number(r.LDSBytes) }},
-		{title: "SCRATCH", numeric: true, cell: scratchCell},
-		{title: "SPILL V/S", numeric: true, cell: spillCell},
-		{title: "WAVE", numeric: true, cell: func(r *row) span { return number(r.WaveSize) }},
-		{title: "BLOCK", numeric: true, forSPIRV: true, cell: blockCell},
-		{title: "WAVES", numeric: true, cell: wavesCell},
-		{title: "LIMIT", cell: func(r *row) span { return plain(limitName(r.Compiler.LimitedBy)) }},
-		{title: "TO GAIN A WAVE", hidden: !canGain, cell: gainCell},
+		figure("VGPR", vgprLegend, func(r *row) span { return number(r.VGPRs) }),
 		{
-			title: "AT BLOCK " + strconv.Itoa(k.Block.Size), hidden: k.Block.Size == 0,
-			cell: func(r *row) span { return launchCell(r, k.Block) },
+			title: "AGPR", legend: "accumulation registers", numeric: true, hidden: !hasAGPRs,
+			cell: func(r *row) span { return number(r.AGPRs) },
+		},
+		figure("SGPR", "scalar registers", func(r *row) span { return number(r.SGPRs) }),
+		figure("LDS", "bytes of shared memory a block", func(r *row) span { return number(r.LDSBytes) }),
+		figure("SCRATCH", scratchLegend(k.Rows), scratchCell),
+		figure("SPILL V/S", "VGPRs/SGPRs that did not fit", spillCell),
+		figure("WAVE", "threads in a wave", func(r *row) span { return number(r.WaveSize) }),
+		{title: "BLOCK", legend: "the most threads in a block", numeric: true, forSPIRV: true, cell: blockCell},
+		figure("WAVES", "occupancy, in waves per SIMD out of the most", wavesCell),
+		{
+			title: "LIMIT", legend: "what limits occupancy",
+			cell: func(r *row) span { return plain(limitName(r.Compiler.LimitedBy)) },
+		},
+		{title: "ADVICE", hidden: !hasAdvice, cell: adviceCell},
+		{
+			title: "AT BLOCK " + strconv.Itoa(k.Block.Size), legend: "WAVES and LIMIT of that launch",
+			hidden: k.Block.Size == 0, cell: func(r *row) span { return launchCell(r, k.Block) },
 		},
 		{
 			title: "FILE", forSPIRV: true, hidden: len(k.Table.Files) <= 1,
@@ -55,8 +70,15 @@ func kernelColumns(k *report.Kernels, names *nameShortener) []kernelColumn {
 	return slices.DeleteFunc(columns, func(c kernelColumn) bool { return c.hidden })
 }
 
-func kernelTable(k *report.Kernels, names *nameShortener) *table {
-	columns := kernelColumns(k, names)
+func scratchLegend(rows []kernels.Row) string {
+	const legend = "bytes of private memory a thread"
+	if slices.ContainsFunc(rows, func(r kernels.Row) bool { return r.DynamicStack }) {
+		return legend + " (+: more at run time)"
+	}
+	return legend
+}
+
+func kernelTable(k *report.Kernels, columns []kernelColumn) *table {
 	t := &table{}
 	titles := make([]string, len(columns))
 	for i, column := range columns {
@@ -114,7 +136,7 @@ func wavesCell(r *kernels.Row) span {
 	return plain(wavesOutOfMax(float64(r.Compiler.WavesPerSIMD), r.Target.Processor))
 }
 
-func gainCell(r *kernels.Row) span { return plain(cmp.Or(r.Compiler.ToGain.String(), "-")) }
+func adviceCell(r *kernels.Row) span { return plain(cmp.Or(r.Advice().Short(), "-")) }
 
 func launchCell(r *kernels.Row, block kernels.Block) span {
 	l := r.Launch(block)

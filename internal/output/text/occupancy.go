@@ -73,7 +73,7 @@ func addOccupancyRows(t *table, r *kernels.Row, l *kernels.Launch) {
 		return
 	}
 	t.plainRow("compiler", describeOccupancy(r, float64(r.Compiler.WavesPerSIMD), r.Compiler.LimitedBy))
-	if gain := r.Compiler.ToGain.String(); gain != "" {
+	if gain := r.Advice().Gain.String(); gain != "" {
 		t.plainRow("", gain+" would gain a wave")
 	}
 	if l != nil {
@@ -93,7 +93,7 @@ func addLaunchRows(t *table, r *kernels.Row, l *kernels.Launch) {
 		occupancy := describeOccupancy(r, l.WavesPerSIMD, l.LimitedBy)
 		t.plainRow(title, fmt.Sprintf("%s; %s on each %s", occupancy, english.Count(l.Blocks, "block"), unit))
 	}
-	switch gain := l.ToGain.String(); {
+	switch gain := r.Achievable(l.ToGain).String(); {
 	case gain == "":
 	case l.Blocks == 0:
 		t.plainRow("", gain+" would make room for a block")

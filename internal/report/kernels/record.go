@@ -30,6 +30,8 @@ type Record struct {
 	MaxBlock      int       `json:"max_flat_workgroup_size,omitzero"`
 	RequiredBlock [3]int    `json:"reqd_workgroup_size,omitzero"`
 	MaxGrid       [3]uint32 `json:"max_num_workgroups,omitzero"`
+	// SpillAdvice follows from the other fields, so it is not read back.
+	SpillAdvice SpillAdvice `json:"spill_advice,omitzero"`
 	// Launch is set if a block size was given.
 	Launch *Launch `json:"launch,omitzero"`
 }
@@ -138,6 +140,7 @@ func (rec *Record) Set(r *Row, block Block) {
 		MaxBlock:      r.MaxBlock,
 		RequiredBlock: r.RequiredBlock,
 		MaxGrid:       r.MaxGrid,
+		SpillAdvice:   r.Advice().Spills,
 		Launch:        r.Launch(block),
 	}
 }
