@@ -30,8 +30,11 @@ type Options struct {
 	NoDeps bool
 	// AllFiles is for listing all GPU code, not for judging it. Files that the software never loads,
 	// such as tests, become parts too, and every code object in a kernel directory is read.
-	// The scan then looks for files that are missing from a kernel directory only if Kernels is set.
+	// The scan then looks for files that are missing from a kernel directory only if Kernels or Indexes is set.
 	AllFiles bool
+	// Indexes reads the indexes of kernel directories, and so finds their missing files, in a scan with
+	// AllFiles and without Kernels. With any other options the scan always does.
+	Indexes bool
 	// Runtime looks for HIP's runtime even if both NoDeps and AllFiles are set.
 	// With any other options the scan always does.
 	Runtime bool
@@ -116,6 +119,7 @@ func (o Options) forInstall() install.Options {
 		Kernels:    o.Kernels,
 		NoDeps:     o.NoDeps,
 		AllFiles:   o.AllFiles,
+		Indexes:    o.Indexes,
 		Runtime:    o.Runtime,
 		Owners:     o.Owners,
 		SameHost:   o.SameHost,

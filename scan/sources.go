@@ -45,6 +45,7 @@ func (o Options) forSource() source.Options {
 		Wants:    o.wants,
 		Kernels:  o.Kernels,
 		AllFiles: o.AllFiles,
+		Indexes:  o.Indexes,
 		Environ:  o.Environ,
 	}
 	if o.Fetch != nil {

@@ -20,8 +20,8 @@ type Options struct {
 	// KernelsOf, if set, narrows Kernels to some of the wanted processors.
 	KernelsOf func(target.Processor) bool
 	// AllFiles reads for a listing of all code, and not for a verdict. It adds the code that
-	// no verdict needs and, unless Kernels is set too, leaves out Tensile's indexes.
-	AllFiles bool
+	// no verdict needs and, unless Kernels or Indexes is set too, leaves out Tensile's indexes.
+	AllFiles, Indexes bool
 	// Registrations asks for [File.Registered], which takes reading all the relocations.
 	Registrations bool
 	// RandomAccess is set for a file on disk, where reading backwards costs nothing.
@@ -44,16 +44,16 @@ const (
 	forVerdict purpose = iota
 	// forCodeListing reads every code object's header, and no index.
 	forCodeListing
-	// forKernelListing reads the kernels too, and the indexes, which cost little in comparison.
-	forKernelListing
+	// forFullListing also reads the indexes, and what else tells which targets a build has.
+	forFullListing
 )
 
 func (o Options) purpose() purpose {
 	switch {
 	case !o.AllFiles:
 		return forVerdict
-	case o.Kernels:
-		return forKernelListing
+	case o.Kernels || o.Indexes:
+		return forFullListing
 	}
 	return forCodeListing
 }

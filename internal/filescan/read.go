@@ -30,7 +30,7 @@ func Read(name string, r io.ReaderAt, size int64, opts Options) *File {
 	}
 
 	format := binaryFormatOf(head)
-	if opts.purpose() == forKernelListing && isKernelSPIRV(head) { // no verdict rests on other makers' SPIR-V
+	if opts.purpose() == forFullListing && isKernelSPIRV(head) { // no verdict rests on other makers' SPIR-V
 		format = (*binaryReader).readCodeObject
 	}
 	if format != nil {

@@ -23,6 +23,7 @@ type Options struct {
 	Kernels  bool
 	NoDeps   bool
 	AllFiles bool
+	Indexes  bool
 	Runtime  bool
 	Owners   bool
 	SameHost bool
@@ -44,9 +45,8 @@ func (o Options) forKernelDirs() kerneldir.Options {
 		return opts
 	}
 	opts.List = func(p target.Processor) bool { return !o.HasTargets || o.Wants(p) }
-	// A listing checks the indexes only along with the kernels,
-	// which take longer anyway, and without which no two builds are compared.
-	if !o.Kernels {
+	// Unless it is asked to, a listing checks the indexes only along with the kernels, which take longer anyway.
+	if !o.Kernels && !o.Indexes {
 		opts.Check = func(target.Processor) bool { return false }
 	}
 	return opts

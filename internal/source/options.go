@@ -18,6 +18,7 @@ type Options struct {
 	Wants    func(target.Processor) bool
 	Kernels  bool
 	AllFiles bool
+	Indexes  bool
 	Environ  []string
 	// Fetch opens a URL. It may be nil, as may the next two.
 	Fetch func(ctx context.Context, url string) (Remote, error)
@@ -42,6 +43,7 @@ func (o Options) diskFacts() filescan.Options {
 		Wants:        o.Wants,
 		Kernels:      o.Kernels,
 		AllFiles:     o.AllFiles,
+		Indexes:      o.Indexes,
 		SkipUnwanted: len(o.Targets) > 0 && !o.AllFiles,
 	}
 }
