@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -14,12 +15,13 @@ import (
 )
 
 type diffFlags struct {
-	filter  filterFlags
-	html    htmlFlag
-	allow   kernels.Allowance
-	lost    []string
-	top     countValue
-	verbose bool
+	filter filterFlags
+	html   htmlFlag
+	allow  kernels.Allowance
+	lost   []string
+	top    countValue
+
+	targetsOnly, verbose bool
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -36,9 +38,11 @@ the kernels whose spills, scratch or occupancy changed. Either side may be saved
   WAVES    occupancy: waves (wavefronts) that fit on one SIMD unit at once; more is better
 
 It exits 1 if a target is lost or something is worse than the --allow flags permit, and 2 if
-either side could not be read in full. Set a numeric --allow flag to -1 for no limit.`,
+either side could not be read in full. Set a numeric --allow flag to -1 for no limit. A kernel
+that spills fewer VGPRs at lower occupancy is a trade-off, which passes unless --strict is given.`,
 		Example: `  gfxkit diff old/libfoo.so new/libfoo.so
   gfxkit diff baseline.json build/ --allow-spills 4 --allow-waves 1
+  gfxkit diff old/ new/ --targets-only --allow-growth 10
   gfxkit diff foo-1.0.whl foo-1.1.whl --allow-lost gfx803 --html diff.html`,
 		Args: needsTwoBuilds,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -73,14 +77,23 @@ func (f *diffFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.allow.Waves, "allow-waves", 0, "let a kernel lose `N` waves per SIMD")
 	flags.Float64Var(&f.allow.GrowthPercent, "allow-growth", -1, "let a target's code grow by `PERCENT`")
 	flags.StringArrayVar(&f.lost, "allow-lost", nil, "let the new build drop this `TARGET` (repeat it, or give a list)")
+	flags.BoolVar(&f.allow.Strict, "strict", false, "also fail a trade-off that loses more waves than --allow-waves")
+	flags.BoolVar(&f.targetsOnly, "targets-only", false, "compare only targets and sizes, and no kernels")
 	flags.Var(&f.top, "top", "show only the first `N` kernels in the text, or all for 0")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show full names and every file")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show full names, every file, and renamed kernels")
 	completeWith(cmd, completeGPU, "allow-lost")
 	completeNothing(cmd, "allow-spills", "allow-sgpr-spills", "allow-scratch", "allow-waves", "allow-growth", "top")
 }
 
 func (f *diffFlags) request(cmd *cobra.Command, paths []string) (req report.DiffRequest, err error) {
 	req = report.DiffRequest{OldPath: paths[0], NewPath: paths[1], Allow: f.allow, GPUNames: f.filter.gpus}
+	req.TargetsOnly = f.targetsOnly
+	aboutKernels := []string{"name", "strict", "allow-spills", "allow-sgpr-spills", "allow-scratch", "allow-waves"}
+	for _, name := range aboutKernels {
+		if f.targetsOnly && cmd.Flags().Changed(name) {
+			return req, fmt.Errorf("--%s is about kernels, which --targets-only does not compare", name)
+		}
+	}
 	if !cmd.Flags().Changed("allow-sgpr-spills") {
 		req.Allow.SGPRSpills = req.Allow.VGPRSpills
 	}

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +21,7 @@ func TestDiffOfFilesAndOfSavedOutput(t *testing.T) {
 	clitest.Run(t, "diff", newer, newer).Expect(t, 0, "9 kernels in both builds: 0 worse")
 	clitest.Run(t, "diff", older, newer, "--allow-lost", "gfx906", "--allow-spills", "64", "--allow-waves", "-1").Expect(t, 0, "nothing is worse than allowed")
 	clitest.Run(t, "diff", older, newer, "--name", "scale", "--gpu", "gfx90a").Expect(t, 0)
-	clitest.Run(t, "diff", older, newer, "--name", "scale", "--gpu", "gfx90a", "--allow-growth", "1").Expect(t, 1, "larger than allowed")
+	clitest.Run(t, "diff", older, newer, "--name", "scale", "--gpu", "gfx90a", "--allow-growth", "1").Expect(t, 1, "1 target larger")
 
 	saved := func(name, library string, args ...string) string {
 		text := clitest.Run(t, append([]string{"kernels", library, "--json"}, args...)...).Stdout
@@ -62,6 +63,7 @@ func TestDiffNeverPassesWhatItCannotRead(t *testing.T) {
 		}
 		clitest.Run(t, "diff", path, library).Expect(t, 2, path)
 		clitest.Run(t, "diff", library, path).Expect(t, 2, path)
+		clitest.Run(t, "diff", library, path, "--targets-only").Expect(t, 2, path)
 	}
 	clitest.Run(t, "diff", t.TempDir(), library).Expect(t, 2, "neither software with GPU code")
 	clitest.Run(t, "diff", library, library, "--gpu", "gfx803").Expect(t, 2, "nothing to compare")
@@ -73,6 +75,7 @@ func TestDiffFollowsTensileIndexes(t *testing.T) {
 	older := whole.In(libraryDir).Write(t)
 	baseline := hiptest.Write(t, filepath.Join(t.TempDir(), "old.json"), []byte(clitest.Run(t, "kernels", older, "--json").Stdout))
 	clitest.Run(t, "diff", baseline, whole.In(libraryDir).Tar(t)).Expect(t, 0)
+	clitest.Run(t, "diff", baseline, whole.In(libraryDir).Tar(t), "--targets-only").Expect(t, 0)
 	for name := range whole {
 		if !strings.Contains(name, "gfx1030") {
 			continue
@@ -81,6 +84,44 @@ func TestDiffFollowsTensileIndexes(t *testing.T) {
 		for _, sides := range [][]string{{older, newer.Write(t)}, {baseline, newer.Tar(t)}} {
 			clitest.Run(t, "diff", sides[0], sides[1]).Expect(t, 1, "1 target lost", "lost  gfx1030")
 			clitest.Run(t, "diff", sides[0], sides[1], "--gpu", "gfx1100").Expect(t, 0)
+			clitest.Run(t, "diff", sides[0], sides[1], "--targets-only").Expect(t, 1, "1 target lost", "lost  gfx1030")
+			clitest.Run(t, "diff", sides[0], sides[1], "--targets-only", "--gpu", "gfx1100").Expect(t, 0)
 		}
+	}
+}
+
+func TestDiffOfTargetsOnly(t *testing.T) {
+	older, newer := filterLibrary(t, "1"), filterLibrary(t, "2")
+	clitest.Run(t, "diff", older, newer, "--targets-only").Expect(t, 1, "REGRESSION  1 target lost\n")
+	clitest.Run(t, "diff", older, newer, "--targets-only", "--allow-lost", "gfx906").Expect(t, 0, "lost (allowed)")
+	clitest.Run(t, "diff", older, newer, "--targets-only", "--gpu", "gfx90a", "--allow-growth", "5").Expect(t, 1, "1 target larger")
+	clitest.Run(t, "diff", older, newer, "--targets-only", "--allow-waves", "1").Expect(t, 2, "--allow-waves is about kernels")
+
+	want := clitest.Run(t, "diff", older, newer, "--targets-only", "--json")
+	saved := clitest.Run(t, "kernels", older, "--json").Stdout
+	if got := (clitest.Command{Args: []string{"diff", "-", newer, "--targets-only", "--json"}, Stdin: saved}).Run(t); got != want {
+		t.Errorf("the baseline gives\n%+v\nand the file\n%+v", got, want)
+	}
+
+	// Corrupt metadata would be a problem if the kernels were read.
+	data := bytes.Replace(hiptest.ReadFile(t, older), []byte("\xab.vgpr_count"), []byte("\xc1.vgpr_count"), 1)
+	corrupt := hiptest.Write(t, filepath.Join(t.TempDir(), "lib.so"), data)
+	clitest.Run(t, "diff", older, corrupt).Expect(t, 2)
+	clitest.Run(t, "diff", older, corrupt, "--targets-only").Expect(t, 0, "no target lost")
+}
+
+// Another file keeps gfx906, so only the kernels show that the renamed library lost it.
+func TestDiffOfTargetsOnlyFollowsARenamedFile(t *testing.T) {
+	before, after := t.TempDir(), t.TempDir()
+	for path, release := range map[string]string{
+		filepath.Join(before, "libfilter.so"): "1", filepath.Join(before, "libkept.so"): "1",
+		filepath.Join(after, "librenamed.so"): "2", filepath.Join(after, "libkept.so"): "1",
+	} {
+		hiptest.Write(t, path, hiptest.ReadFile(t, filterLibrary(t, release)))
+	}
+	saved := clitest.Run(t, "kernels", before, "--json").Stdout
+	for _, older := range []string{before, "-"} {
+		clitest.Command{Args: []string{"diff", older, after, "--targets-only"}, Stdin: saved}.Run(t).
+			Expect(t, 1, "lost    gfx906   "+filepath.Join(after, "librenamed.so"))
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/scan"
 )
 
 // DiffRequest asks what changed between two builds.
@@ -21,6 +22,8 @@ type DiffRequest struct {
 	OldPath, NewPath string
 	Filter           kernels.Filter
 	Allow            kernels.Allowance
+	// TargetsOnly compares targets and sizes, and no kernels.
+	TargetsOnly bool
 	// GPUNames are the filter's GPUs as the user wrote them, for messages.
 	GPUNames []string
 }
@@ -34,19 +37,11 @@ type Diff struct {
 
 // Diff reads two builds and compares them. It is an error if neither has code to compare.
 func (r *Runner) Diff(ctx context.Context, req DiffRequest) (*Diff, error) {
-	older, err := r.readBuild(ctx, req.OldPath, req.Filter)
+	compared, err := r.compareBuilds(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	newer, err := r.readBuild(ctx, req.NewPath, req.Filter)
-	if err != nil {
-		return nil, err
-	}
-	d := &Diff{
-		Diff:    kernels.Compare(older, newer, req.Filter, req.Allow),
-		OldName: redact.URL(req.OldPath),
-		NewName: redact.URL(req.NewPath),
-	}
+	d := &Diff{Diff: compared, OldName: redact.URL(req.OldPath), NewName: redact.URL(req.NewPath)}
 	if len(d.Sizes) == 0 {
 		wanted := "AMD GPU code"
 		if len(req.GPUNames) > 0 {
@@ -62,35 +57,86 @@ func (d *Diff) Outcome() Outcome {
 	switch {
 	case len(d.Problems) > 0:
 		return NoAnswer
-	case d.Regressions().Any():
+	case d.Counts.Regression():
 		return No
 	}
 	return Yes
 }
 
-// readBuild reads one side of a diff. It is an error if nothing of it can be read.
-func (r *Runner) readBuild(ctx context.Context, path string, filter kernels.Filter) (*kernels.Table, error) {
-	saved := isSavedTable(path)
-	var table *kernels.Table
-	var err error
-	if saved {
-		table, err = r.readSavedTable(ctx, path)
-	} else {
-		table, err = r.scanKernels(ctx, []string{path}, filter)
+// build is one side of a diff.
+type build struct {
+	path  string
+	table *kernels.Table
+	// hasKernels is set once the table has its rows.
+	hasKernels bool
+}
+
+func (r *Runner) compareBuilds(ctx context.Context, req DiffRequest) (*kernels.Diff, error) {
+	older, newer := &build{path: req.OldPath}, &build{path: req.NewPath}
+	readBoth := func(withKernels bool) error {
+		if err := r.readBuild(ctx, older, req.Filter, withKernels); err != nil {
+			return err
+		}
+		return r.readBuild(ctx, newer, req.Filter, withKernels)
+	}
+	if err := readBoth(!req.TargetsOnly); err != nil {
+		return nil, err
+	}
+	if !req.TargetsOnly {
+		return kernels.Compare(older.table, newer.table, req.Filter, req.Allow), nil
+	}
+	if kernels.NeedKernels(older.table, newer.table) {
+		if err := readBoth(true); err != nil {
+			return nil, err
+		}
+	}
+	return kernels.CompareTargets(older.table, newer.table, req.Filter, req.Allow), nil
+}
+
+// readBuild reads one side of a diff, unless it is read in full. It is an error if nothing of it can be read.
+func (r *Runner) readBuild(ctx context.Context, b *build, filter kernels.Filter, withKernels bool) (err error) {
+	if b.hasKernels {
+		return nil
+	}
+	saved := isSavedTable(b.path)
+	b.hasKernels = saved || withKernels
+	switch {
+	case saved:
+		b.table, err = r.readSavedTable(ctx, b.path)
+	case withKernels:
+		b.table, err = r.scanKernels(ctx, []string{b.path}, filter)
+	default:
+		b.table, err = r.scanTargets(ctx, b.path, filter)
 	}
 	switch {
-	case err != nil:
-		return nil, err
-	case len(table.Files) > 0:
-		return table, nil
-	case len(table.Problems) > 0:
-		return nil, table.Problems[0]
-	case !saved && len(table.Builds) == 0:
+	case err != nil || len(b.table.Files) > 0:
+		return err
+	case len(b.table.Problems) > 0:
+		return b.table.Problems[0]
+	case !saved && len(b.table.Builds) == 0:
 		// Taken as a build with no code, it would let anything pass.
-		return nil, fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'",
-			redact.URL(path))
+		return fmt.Errorf("%s: it is neither software with GPU code nor the output of 'gfxkit kernels --json'",
+			redact.URL(b.path))
 	}
-	return table, nil
+	return nil
+}
+
+// scanTargets finds the same files and targets as [Runner.scanKernels], and no kernels.
+func (r *Runner) scanTargets(ctx context.Context, path string, filter kernels.Filter) (*kernels.Table, error) {
+	inv, err := r.listFiles(ctx, []string{path}, func(opts *scan.Options) {
+		opts.Indexes = true
+		opts.AllTargets = len(filter.GPUs) == 0
+		for _, gpu := range filter.GPUs {
+			opts.Targets = append(opts.Targets, gpu.Processor)
+			if generic := gpu.Processor.Generic(); generic != "" {
+				opts.Targets = append(opts.Targets, generic)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return kernels.New(inv, filter), nil
 }
 
 // isSavedTable reports whether a path is to be read as JSON. An empty file is, since a failed

@@ -21,7 +21,7 @@ import (
 
 func TestOutcome(t *testing.T) {
 	unread := []inventory.Problem{{Path: "a.so", Message: "truncated"}}
-	lost := []kernels.TargetChange{{Regression: true}}
+	lost := kernels.Counts{TargetsLost: kernels.Tally{Total: 1, Regressions: 1}}
 	check := func(v compat.Verdict) *report.Check { return &report.Check{Report: &compat.Report{Verdict: v}} }
 	plan := func(v compat.Verdict) *report.Plan {
 		return &report.Plan{Plan: &compat.Plan{Verdict: v}, Problems: unread}
@@ -35,8 +35,8 @@ func TestOutcome(t *testing.T) {
 		"unknown":                   {check(compat.Unknown), report.NoAnswer},
 		"a plan with a problem":     {plan(compat.OK), report.NoAnswer},
 		"a plan fails all the same": {plan(compat.Fails), report.No},
-		"a regression":              {&report.Diff{Diff: &kernels.Diff{Lost: lost}}, report.No},
-		"lost, or only unread":      {&report.Diff{Diff: &kernels.Diff{Lost: lost, Problems: unread}}, report.NoAnswer},
+		"a regression":              {&report.Diff{Diff: &kernels.Diff{Counts: lost}}, report.No},
+		"lost, or only unread":      {&report.Diff{Diff: &kernels.Diff{Counts: lost, Problems: unread}}, report.NoAnswer},
 	} {
 		if got := c.model.Outcome(); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)

@@ -17,22 +17,22 @@ func (p *Printer) Diff(d *report.Diff, top int, verbose bool) {
 		p.blankLine()
 		p.table(t)
 	}
-	if slices.ContainsFunc(d.Sizes, func(s kernels.SizeChange) bool { return s.OldBytes != s.NewBytes }) {
+	if d.TargetsOnly || slices.ContainsFunc(d.Sizes, sizeMatters) {
 		p.blankLine()
 		p.table(sizeTable(d.Sizes))
 	}
 
 	names := &nameShortener{}
-	nameOf := func(r *kernels.Row) string {
-		if verbose {
-			return r.Demangled
-		}
-		return names.shorten(r.Name)
-	}
 	shown := firstN(d.Kernels, top)
 	if len(shown) > 0 {
 		p.blankLine()
-		p.table(kernelChangeTable(shown, len(d.Files) > 1, nameOf))
+		p.table(kernelChangeTable(shown, len(d.Files) > 1, verbose, names))
+		p.blankLine()
+		p.kernelChangeLegend(shown)
+	}
+	if verbose && len(d.Renames) > 0 {
+		p.blankLine()
+		p.table(renameTable(d.Renames, top))
 	}
 
 	p.blankLine()
@@ -46,13 +46,30 @@ func (p *Printer) Diff(d *report.Diff, top int, verbose bool) {
 	p.truncationNote(names)
 }
 
-// targetChangeTable lists the targets and the files that were lost or gained.
+func sizeMatters(s kernels.SizeChange) bool { return s.OldBytes != s.NewBytes }
+
+// targetChangeTable lists the targets and the files that were lost, changed or gained.
 func targetChangeTable(d *report.Diff, verbose bool) *table {
 	const usualPaths = 2
 	maxPaths := listLimit(usualPaths, verbose)
+	var rows targetRows
+	for _, c := range kernels.WithoutFeatureChanges(d.Lost) {
+		rows.add(targetRow{labelSpan(report.LossLabel(c)), c.Target.String(), report.TargetChangeRemark(c)}, c.Path)
+	}
+	for _, c := range d.FeatureChanges {
+		rows.add(targetRow{labelSpan(report.FeatureChangeLabel(c)), c.String(), report.FeatureChangeRemark(c)}, c.Path)
+	}
+	for _, c := range kernels.WithoutFeatureChanges(d.Gained) {
+		rows.add(targetRow{good("gained"), c.Target.String(), report.TargetChangeRemark(c)}, c.Path)
+	}
 	t := &table{indent: "  "}
-	addTargetChanges(t, caution("lost"), d.Lost, maxPaths)
-	addTargetChanges(t, good("gained"), d.Gained, maxPaths)
+	for _, row := range rows.order {
+		where := english.List(rows.paths[row], maxPaths)
+		if row.remark != "" {
+			where += ": " + row.remark
+		}
+		t.row(row.heading, plain(row.targets), plain(where))
+	}
 	added, removed := d.UnpairedFiles()
 	if len(removed) > 0 {
 		t.row(caution("gone"), plain(english.Count(len(removed), "file")), plain(english.List(removed, maxPaths)))
@@ -63,26 +80,26 @@ func targetChangeTable(d *report.Diff, verbose bool) *table {
 	return t
 }
 
-// addTargetChanges adds one row for each run of changes that differ only in their file.
-func addTargetChanges(t *table, word span, changes []kernels.TargetChange, maxPaths int) {
-	for len(changes) > 0 {
-		first := changes[0]
-		remark := report.TargetChangeRemark(first)
-		var paths []string
-		for len(changes) > 0 && changes[0].Target == first.Target && report.TargetChangeRemark(changes[0]) == remark {
-			paths = append(paths, changes[0].Path)
-			changes = changes[1:]
-		}
-		where := english.List(paths, maxPaths)
-		if remark != "" {
-			where += ": " + remark
-		}
-		heading := word
-		if first.Regression {
-			heading = bad(word.text)
-		}
-		t.row(heading, plain(first.Target.String()), plain(where))
+// targetRow is what happened to a target, in any number of files.
+type targetRow struct {
+	heading         span
+	targets, remark string
+}
+
+// targetRows merges the changes that differ only in their file. The zero value is ready to use.
+type targetRows struct {
+	order []targetRow
+	paths map[targetRow][]string
+}
+
+func (r *targetRows) add(row targetRow, path string) {
+	if r.paths == nil {
+		r.paths = map[targetRow][]string{}
 	}
+	if r.paths[row] == nil {
+		r.order = append(r.order, row)
+	}
+	r.paths[row] = append(r.paths[row], path)
 }
 
 func sizeTable(sizes []kernels.SizeChange) *table {
@@ -95,42 +112,7 @@ func sizeTable(sizes []kernels.SizeChange) *table {
 	t := &table{rightAligned: []int{1, 2, 3}}
 	t.faintRow("TARGET", "OLD", "NEW", "CHANGE")
 	for _, s := range sizes {
-		t.row(plain(s.Target.String()), sizeCell(s.OldBytes), sizeCell(s.NewBytes), labelSpan(report.GrowthLabel(s)))
+		t.row(plain(s.String()), sizeCell(s.OldBytes), sizeCell(s.NewBytes), labelSpan(report.GrowthLabel(s)))
 	}
 	return t
-}
-
-func kernelChangeTable(changes []kernels.KernelChange, withFile bool, nameOf func(*kernels.Row) string) *table {
-	type row = kernels.Row
-	t := &table{rightAligned: []int{2, 3, 4, 5, 6}}
-	titles := []string{"", "TARGET", "VGPR SPILLS", "SGPR SPILLS", "SCRATCH", "WAVES", "VGPRS"}
-	if withFile {
-		titles = append(titles, "FILE")
-	}
-	t.faintRow(append(titles, "KERNEL")...)
-	for _, c := range changes {
-		cells := []span{
-			labelSpan(report.KernelChangeLabel(c)),
-			plain(c.New.Target.String()),
-			changeCell(c, func(r *row) span { return number(r.VGPRSpills) }),
-			changeCell(c, func(r *row) span { return number(r.SGPRSpills) }),
-			changeCell(c, scratchCell),
-			changeCell(c, func(r *row) span { return number(r.Compiler.WavesPerSIMD) }),
-			changeCell(c, func(r *row) span { return number(r.VGPRs) }),
-		}
-		if withFile {
-			cells = append(cells, plain(shortFileName(c.New.File.Path)))
-		}
-		t.row(append(cells, plain(nameOf(c.New)))...)
-	}
-	return t
-}
-
-// changeCell shows "old -> new", or just the one value if it did not change.
-func changeCell(c kernels.KernelChange, cell func(*kernels.Row) span) span {
-	after := cell(c.New).text
-	if c.Old == nil || cell(c.Old).text == after {
-		return plain(after)
-	}
-	return strong(cell(c.Old).text + " -> " + after)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gfxkit/gfxkit/target"
 )
 
 // FilePair is one part in both builds. Old or New is nil if it is in only one.
@@ -16,14 +18,14 @@ type FilePair struct {
 // Path is the path in the new build, or else in the old.
 func (p *FilePair) Path() string { return cmp.Or(p.New, p.Old).Path }
 
+// NeedKernels reports whether an old file has no counterpart by its path. Only the names of
+// its kernels can tell whether it was renamed, or whether it took some GPU's code with it.
+func NeedKernels(older, newer *Table) bool { return len(pairByPath(older, newer).oldFiles) > 0 }
+
 // pairFiles finds each file's counterpart: by as much of the end of its path as they
 // share, versions aside; failing that, by a kernel that both have.
 func pairFiles(older, newer *Table) []*FilePair {
-	if len(older.Files) == 1 && len(newer.Files) == 1 {
-		return []*FilePair{{Old: older.Files[0], New: newer.Files[0]}}
-	}
-	m := &fileMatcher{oldFiles: slices.Clone(older.Files), newFiles: slices.Clone(newer.Files)}
-	m.matchByPath()
+	m := pairByPath(older, newer)
 	m.matchByKernel(older, newer)
 	for _, file := range m.oldFiles {
 		m.pairs = append(m.pairs, &FilePair{Old: file})
@@ -33,6 +35,15 @@ func pairFiles(older, newer *Table) []*FilePair {
 	}
 	slices.SortStableFunc(m.pairs, func(a, b *FilePair) int { return strings.Compare(a.Path(), b.Path()) })
 	return m.pairs
+}
+
+func pairByPath(older, newer *Table) *fileMatcher {
+	if len(older.Files) == 1 && len(newer.Files) == 1 {
+		return &fileMatcher{pairs: []*FilePair{{Old: older.Files[0], New: newer.Files[0]}}}
+	}
+	m := &fileMatcher{oldFiles: slices.Clone(older.Files), newFiles: slices.Clone(newer.Files)}
+	m.matchByPath()
+	return m
 }
 
 // fileMatcher pairs old files with new ones.
@@ -53,7 +64,7 @@ func (m *fileMatcher) matchByPath() {
 	}
 	for depth := min(longest, maxDepth); depth > 0; depth-- {
 		for strictness := range len(pathSpellings{}) {
-			m.match(func(f *File) []string {
+			matchFiles(m, func(f *File) []string {
 				elements := spellings[f][strictness]
 				if len(elements) < depth {
 					return nil
@@ -88,30 +99,67 @@ func spellPath(path string) pathSpellings {
 	return pathSpellings{exact, slices.Concat(exact[:1], unversioned[1:]), unversioned}
 }
 
-// matchByKernel pairs files that have a kernel's name in common.
+// matchByKernel pairs files that have a kernel in common. Where each GPU has its own file, all have
+// the same kernels. So the same target comes first, and another counts only if there is no choice.
 func (m *fileMatcher) matchByKernel(older, newer *Table) {
-	names := map[*File][]string{}
-	for _, t := range []*Table{older, newer} {
-		for _, row := range t.Rows {
-			names[row.File] = append(names[row.File], row.Name)
-		}
-	}
-	m.match(func(f *File) []string { return names[f] })
-}
-
-// match pairs the files that have a key in common.
-func (m *fileMatcher) match(keysOf func(*File) []string) {
 	if len(m.oldFiles) == 0 || len(m.newFiles) == 0 {
 		return
 	}
-	candidates := map[string][]*File{}
+	rowsOf := map[*File][]*Row{}
+	for _, row := range slices.Concat(pointersTo(older.Rows), pointersTo(newer.Rows)) {
+		rowsOf[row.File] = append(rowsOf[row.File], row)
+	}
+	keysBy := func(targetOf func(*Row) target.ID) func(*File) []builtKernel {
+		return func(f *File) []builtKernel {
+			keys := make([]builtKernel, len(rowsOf[f]))
+			for i, row := range rowsOf[f] {
+				keys[i] = builtKernel{target: targetOf(row), name: row.Name}
+			}
+			return keys
+		}
+	}
+	matchFiles(m, keysBy(func(r *Row) target.ID { return r.Target }))
+	m.matchUnambiguous(keysBy(func(r *Row) target.ID { return target.ID{Processor: r.Target.Processor} }))
+	m.matchUnambiguous(keysBy(func(*Row) target.ID { return target.ID{} }))
+}
+
+type builtKernel struct {
+	target target.ID
+	name   string
+}
+
+// matchUnambiguous pairs files by the keys that only one file on each side has.
+func (m *fileMatcher) matchUnambiguous(keysOf func(*File) []builtKernel) {
+	ambiguous := map[builtKernel]bool{}
+	for _, files := range [][]*File{m.oldFiles, m.newFiles} {
+		owner := map[builtKernel]*File{}
+		for _, file := range files {
+			for _, key := range keysOf(file) {
+				if other := owner[key]; other != nil && other != file {
+					ambiguous[key] = true
+				}
+				owner[key] = file
+			}
+		}
+	}
+	matchFiles(m, func(f *File) []builtKernel {
+		return slices.DeleteFunc(keysOf(f), func(key builtKernel) bool { return ambiguous[key] })
+	})
+}
+
+// matchFiles pairs the files that have a key in common.
+func matchFiles[K comparable](m *fileMatcher, keysOf func(*File) []K) {
+	if len(m.oldFiles) == 0 || len(m.newFiles) == 0 {
+		return
+	}
+	candidates := map[K][]*File{}
 	for _, file := range m.oldFiles {
 		for _, key := range keysOf(file) {
 			candidates[key] = append(candidates[key], file)
 		}
 	}
 	paired := map[*File]bool{}
-	takeCandidate := func(keys []string) *File {
+	takeCandidate := func(keys []K) *File {
 		for _, key := range keys {
 			for len(candidates[key]) > 0 {
 				old := candidates[key][0]

@@ -2,119 +2,68 @@ package kernels
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// KernelChange is a kernel whose spills, scratch or occupancy changed.
-type KernelChange struct {
-	// Old is nil for a kernel that is new and spills.
-	Old, New *Row
-	// Worse is set if any of these got worse, and Regression if by more than is allowed.
-	Worse, Regression bool
-}
-
-// costs is the figures that a diff watches. For each, higher is worse.
-type costs struct {
-	vgprSpills, sgprSpills, scratch, dynamicStack, lostWaves int
-}
-
-func costsOf(r *Row) costs {
-	return costs{
-		vgprSpills:   r.VGPRSpills,
-		sgprSpills:   r.SGPRSpills,
-		scratch:      r.ScratchBytes,
-		dynamicStack: oneIf(r.DynamicStack),
-		lostWaves:    -r.Compiler.WavesPerSIMD,
-	}
-}
-
-// addedCosts returns by how much each cost rose. Of a new kernel, only the spills count.
-func (c *KernelChange) addedCosts() costs {
-	if c.Old == nil {
-		return costs{vgprSpills: c.New.VGPRSpills, sgprSpills: c.New.SGPRSpills}
-	}
-	added := costs{
-		vgprSpills:   c.New.VGPRSpills - c.Old.VGPRSpills,
-		sgprSpills:   c.New.SGPRSpills - c.Old.SGPRSpills,
-		scratch:      c.New.ScratchBytes - c.Old.ScratchBytes,
-		dynamicStack: oneIf(c.New.DynamicStack) - oneIf(c.Old.DynamicStack),
-	}
-	oldWaves, newWaves := c.Old.Compiler.WavesPerSIMD, c.New.Compiler.WavesPerSIMD
-	if oldWaves > 0 && newWaves > 0 {
-		added.lostWaves = oldWaves - newWaves
-	}
-	return added
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-func (c costs) exceed(allow Allowance) bool {
-	// Each spilled VGPR takes four bytes of scratch, and the whole is rounded up.
-	// Allowing the spills would be of no use if that counted against them.
-	const bytesPerSpill, scratchRounding = 4, 16
-	if c.vgprSpills > 0 && allow.VGPRSpills != 0 {
-		c.scratch -= c.vgprSpills*bytesPerSpill + scratchRounding
-	}
-	over := func(added, allowed int) bool { return allowed >= 0 && added > allowed }
-	unboundedScratch := c.dynamicStack > 0 && allow.ScratchBytes >= 0
-	return over(c.vgprSpills, allow.VGPRSpills) ||
-		over(c.sgprSpills, allow.SGPRSpills) ||
-		over(c.lostWaves, allow.Waves) ||
-		over(c.scratch, allow.ScratchBytes) ||
-		unboundedScratch
+// Rename is two symbols that were taken for the same kernel.
+type Rename struct {
+	Old string `json:"old_name"`
+	New string `json:"name"`
 }
 
 // kernelKey is what two rows must share to be the same kernel. A nil file matches across files.
 type kernelKey struct {
-	file   *FilePair
-	target target.ID
-	name   string
+	file      *FilePair
+	processor target.Processor
+	name      string
 }
 
 // kernelMatcher pairs old kernels with new ones, and records the changes in diff.
 type kernelMatcher struct {
-	diff  *Diff
-	allow Allowance
+	diff   *Diff
+	allow  Allowance
+	pairOf map[*File]*FilePair
 	// oldRows and newRows hold the rows that have no counterpart yet.
 	oldRows, newRows []*Row
+	// oldUnwatched and newUnwatched hold the kernels that a build has, and that a filter on spills removed.
+	oldUnwatched, newUnwatched map[kernelKey]bool
+	renames                    map[Rename]bool
 }
 
-// compareKernels matches kernels in rounds, each with a looser key than the one before.
-func (d *Diff) compareKernels(older, newer *Table, allow Allowance) {
-	pairOf := map[*File]*FilePair{}
+// compare matches kernels in rounds, each with a looser name than the one before.
+func (m *kernelMatcher) compare(older, newer *Table) {
+	d := m.diff
+	m.pairOf = map[*File]*FilePair{}
 	for _, pair := range d.Files {
-		pairOf[pair.Old] = pair
-		pairOf[pair.New] = pair
+		m.pairOf[pair.Old] = pair
+		m.pairOf[pair.New] = pair
 	}
-	m := &kernelMatcher{diff: d, allow: allow, oldRows: pointersTo(older.Rows), newRows: pointersTo(newer.Rows)}
-	m.match(func(r *Row) kernelKey {
-		return kernelKey{file: pairOf[r.File], target: r.Target, name: nameAsSaved(r.Name)}
-	})
-	m.match(func(r *Row) kernelKey { return kernelKey{target: r.Target, name: nameAsSaved(r.Name)} })
+	m.renames = map[Rename]bool{}
+	m.oldRows, m.newRows = pointersTo(older.Rows), pointersTo(newer.Rows)
 
-	// A processor that only one build has is already reported as a target gained or lost.
-	m.oldRows = keepProcessorsOf(newer.Targets(), m.oldRows)
-	m.newRows = keepProcessorsOf(older.Targets(), m.newRows)
-	if len(m.oldRows) > 0 && len(m.newRows) > 0 {
-		m.matchByStableName()
+	m.matchByName(nameAsSaved)
+	m.dropLostAndGainedTargets(older.Targets(), newer.Targets())
+	for _, loosen := range []func(string) string{kernelname.WithoutUnitHash, withoutVersion, stableName} {
+		m.matchLoosely(loosen)
 	}
 
-	d.Removed = len(m.oldRows)
-	d.Added = len(m.newRows)
+	d.Counts.Removed = len(m.oldRows)
+	d.Counts.Added = len(m.newRows)
 	for _, row := range m.newRows {
-		m.record(nil, row)
+		m.record(judge(nil, row, m.allow))
 	}
 	demangleChanges(d.Kernels)
 	slices.SortStableFunc(d.Kernels, worstChangeFirst)
+	d.Renames = slices.SortedFunc(maps.Keys(m.renames), func(a, b Rename) int {
+		return cmp.Or(strings.Compare(a.New, b.New), strings.Compare(a.Old, b.Old))
+	})
 }
 
 func pointersTo(rows []Row) []*Row {
@@ -128,29 +77,89 @@ func pointersTo(rows []Row) []*Row {
 // nameAsSaved replaces invalid UTF-8 as JSON does, so that a saved table matches as its files would.
 func nameAsSaved(name string) string { return strings.Map(func(r rune) rune { return r }, name) }
 
-// keepProcessorsOf drops the rows whose processor has none of the code.
-func keepProcessorsOf(code []listing.Code, rows []*Row) []*Row {
-	return slices.DeleteFunc(rows, func(r *Row) bool {
-		return !slices.ContainsFunc(code, func(c listing.Code) bool { return c.Target.Processor == r.Target.Processor })
-	})
+func sameSymbol(a, b *Row) bool {
+	return a.Name == b.Name || nameAsSaved(a.Name) == nameAsSaved(b.Name)
 }
 
-func (m *kernelMatcher) matchByStableName() {
-	names := func(yield func(string) bool) {
-		for _, row := range slices.Concat(m.oldRows, m.newRows) {
+// sourceKey is the same for all copies of a kernel, including those of a static kernel under -fgpu-rdc.
+func sourceKey(r *Row) kernelKey {
+	return kernelKey{processor: r.Target.Processor, name: kernelname.WithoutUnitHash(nameAsSaved(r.Name))}
+}
+
+// unwatchedNames returns the kernels of a table that the filters will remove because they do not spill.
+func (d *Diff) unwatchedNames(t *Table) map[kernelKey]bool {
+	unwatched := map[kernelKey]bool{}
+	for _, f := range d.Filters {
+		for i := range t.Rows {
+			if row := &t.Rows[i]; !f.Spills.matches(row.Kernel) {
+				unwatched[sourceKey(row)] = true
+			}
+		}
+	}
+	return unwatched
+}
+
+// dropLostAndGainedTargets drops the rows of a target that was lost or gained, which is reported as a whole.
+// A file with no counterpart goes by the targets of the whole builds.
+func (m *kernelMatcher) dropLostAndGainedTargets(allBefore, allAfter []listing.Code) {
+	type code struct {
+		pair   *FilePair
+		target target.ID
+	}
+	oldKept, newKept := map[code]bool{}, map[code]bool{}
+	isCompared := func(c listing.Code) bool { return m.diff.compares(c.Target) }
+	for _, pair := range m.diff.Files {
+		before, after := allBefore, allAfter
+		if pair.Old != nil && pair.New != nil {
+			before, after = pair.Old.Targets, pair.New.Targets
+		}
+		before, after = sliceutil.Filter(before, isCompared), sliceutil.Filter(after, isCompared)
+		for _, c := range before {
+			oldKept[code{pair, c.Target}] = variantsOf(c.Target.Processor, before, after).hasSuccessor(c.Target)
+		}
+		for _, c := range after {
+			newKept[code{pair, c.Target}] = variantsOf(c.Target.Processor, before, after).hasPredecessor(c.Target)
+		}
+	}
+	m.oldRows = slices.DeleteFunc(m.oldRows, func(r *Row) bool { return !oldKept[code{m.pairOf[r.File], r.Target}] })
+	m.newRows = slices.DeleteFunc(m.newRows, func(r *Row) bool { return !newKept[code{m.pairOf[r.File], r.Target}] })
+}
+
+func (m *kernelMatcher) namesLeft(yield func(string) bool) {
+	for _, rows := range [...][]*Row{m.oldRows, m.newRows} {
+		for _, row := range rows {
 			if !yield(row.Name) {
 				return
 			}
 		}
 	}
-	stable := convertNames(names, func(name string) string { return stableName(nameAsSaved(name)) })
-	m.match(func(r *Row) kernelKey { return kernelKey{target: r.Target, name: stable(r.Name)} })
-	m.match(func(r *Row) kernelKey {
-		return kernelKey{target: target.ID{Processor: r.Target.Processor}, name: stable(r.Name)}
-	})
 }
 
-// match compares the rows that share a key, and leaves the others.
+// matchLoosely pairs the kernels that are left by a part of their names.
+func (m *kernelMatcher) matchLoosely(loosen func(symbol string) string) {
+	if len(m.oldRows) == 0 || len(m.newRows) == 0 {
+		return
+	}
+	looseName := convertNames(m.namesLeft, func(name string) string { return loosen(nameAsSaved(name)) })
+	for name := range m.namesLeft {
+		if looseName(name) != name { // without one such name, the round would find nothing
+			m.matchByName(looseName)
+			return
+		}
+	}
+}
+
+// matchByName pairs kernels by processor and name: within each pair of files, and then across files.
+func (m *kernelMatcher) matchByName(nameOf func(symbol string) string) {
+	m.match(func(r *Row) kernelKey {
+		return kernelKey{file: m.pairOf[r.File], processor: r.Target.Processor, name: nameOf(r.Name)}
+	})
+	if len(m.diff.Files) > 1 {
+		m.match(func(r *Row) kernelKey { return kernelKey{processor: r.Target.Processor, name: nameOf(r.Name)} })
+	}
+}
+
+// match compares the rows that share a key and are one kernel, and leaves the others.
 func (m *kernelMatcher) match(keyOf func(*Row) kernelKey) {
 	// The rows of one key form a linked list on each side, since a slice for each key would take more
 	// memory than the tables do. Positions count from 1, and 0 ends a list.
@@ -170,17 +179,23 @@ func (m *kernelMatcher) match(keyOf func(*Row) kernelKey) {
 		}
 	}
 
-	var oldCopies, newCopies []*Row
+	var group kernelGroup
+	var oldLeft, newLeft []*Row
 	for oldHead, newHead := range firstNew {
-		if newHead != 0 {
-			oldCopies = moveList(oldCopies[:0], m.oldRows, oldHead, nextOld)
-			newCopies = moveList(newCopies[:0], m.newRows, newHead, nextNew)
-			m.compareCopies(oldCopies, newCopies)
+		if newHead == 0 {
+			continue
 		}
+		group.before = moveList(group.before[:0], m.oldRows, oldHead, nextOld)
+		group.after = moveList(group.after[:0], m.newRows, newHead, nextNew)
+		if m.isOneKernel(group.before, group.after) {
+			m.compareGroup(&group)
+		}
+		oldLeft = append(oldLeft, group.before...)
+		newLeft = append(newLeft, group.after...)
 	}
 	isMoved := func(r *Row) bool { return r == nil }
-	m.oldRows = slices.DeleteFunc(m.oldRows, isMoved)
-	m.newRows = slices.DeleteFunc(m.newRows, isMoved)
+	m.oldRows = append(slices.DeleteFunc(m.oldRows, isMoved), oldLeft...)
+	m.newRows = append(slices.DeleteFunc(m.newRows, isMoved), newLeft...)
 }
 
 // moveList appends the linked list that starts at head to dst, and leaves nil in its place in rows.
@@ -192,60 +207,50 @@ func moveList(dst, rows []*Row, head int, next []int) []*Row {
 	return dst
 }
 
-// compareCopies compares one kernel, of which each source file that uses a template has
-// its own copy. Copies come and go and change order, so they are compared by rank, and
-// a further one that equals an old one is no change.
-func (m *kernelMatcher) compareCopies(before, after []*Row) {
-	m.diff.Matched += len(after)
-	slices.SortStableFunc(before, worstFirst)
-	slices.SortStableFunc(after, worstFirst)
-	existed := map[costs]bool{}
-	if len(before) != len(after) {
-		for _, row := range before {
-			existed[costsOf(row)] = true
+// isOneKernel reports whether each side has just one candidate, in any number of copies.
+// Among several overloads, any choice would be a guess.
+func (m *kernelMatcher) isOneKernel(before, after []*Row) bool {
+	for _, rows := range [...][]*Row{before, after} {
+		isAnother := func(r *Row) bool { return r.Name != rows[0].Name && sourceKey(r) != sourceKey(rows[0]) }
+		if slices.ContainsFunc(rows, isAnother) {
+			return false
 		}
 	}
-	for i, row := range after {
-		if !existed[costsOf(row)] {
-			m.record(before[min(i, len(before)-1)], row)
-		}
+	if before[0].Name == after[0].Name {
+		return true
+	}
+	// A kernel that only started or stopped spilling was not renamed.
+	oldKey, newKey := sourceKey(before[0]), sourceKey(after[0])
+	return oldKey == newKey || !m.newUnwatched[oldKey] && !m.oldUnwatched[newKey]
+}
+
+// record counts a kernel of the new build, and lists it if any of its costs changed.
+func (m *kernelMatcher) record(change KernelChange) {
+	if change.Old != nil {
+		m.diff.Counts.Matched++
+	}
+	if change.Renamed() {
+		m.diff.Counts.Renamed++
+		m.renames[Rename{Old: change.Old.Name, New: change.New.Name}] = true
+	}
+	if change.Kind != unchanged {
+		m.diff.Kernels = append(m.diff.Kernels, change)
 	}
 }
 
-// record adds a kernel to the diff if any of its costs changed.
-func (m *kernelMatcher) record(oldRow, newRow *Row) {
-	change := KernelChange{Old: oldRow, New: newRow}
-	added := change.addedCosts()
-	if added == (costs{}) {
-		return
-	}
-	change.Worse = added.exceed(Allowance{})
-	change.Regression = added.exceed(m.allow)
-	m.diff.Kernels = append(m.diff.Kernels, change)
-}
-
-// demangleChanges points each change at a copy of its new row that has the demangled name.
+// demangleChanges points each change at copies of its rows that have the demangled names.
 func demangleChanges(changes []KernelChange) {
-	rows := make([]Row, len(changes))
+	var named []**Row
 	for i := range changes {
-		rows[i] = *changes[i].New
-		changes[i].New = &rows[i]
+		named = append(named, &changes[i].New)
+		if changes[i].Renamed() {
+			named = append(named, &changes[i].Old)
+		}
+	}
+	rows := make([]Row, len(named))
+	for i, row := range named {
+		rows[i] = **row
+		*row = &rows[i]
 	}
 	Demangle(rows)
-}
-
-func worstChangeFirst(a, b KernelChange) int {
-	x, y := a.addedCosts(), b.addedCosts()
-	bySeverity := cmp.Or(
-		oneIf(b.Regression)-oneIf(a.Regression),
-		oneIf(b.Worse)-oneIf(a.Worse),
-		y.vgprSpills-x.vgprSpills,
-		y.scratch-x.scratch,
-		y.lostWaves-x.lostWaves,
-		y.sgprSpills-x.sgprSpills,
-	)
-	if bySeverity != 0 {
-		return bySeverity
-	}
-	return cmp.Or(strings.Compare(a.New.Name, b.New.Name), byTarget(a.New, b.New), byPath(a.New, b.New))
 }

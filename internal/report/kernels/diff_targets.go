@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -14,8 +15,10 @@ type TargetChange struct {
 	// Incomplete is set if the new build has only some of the target's code.
 	Incomplete bool `json:"incomplete,omitzero"`
 	// ServedBy lists the file's targets that now serve some or all of the same GPUs.
-	ServedBy   []target.ID `json:"served_by,omitempty"`
-	Regression bool        `json:"regression"`
+	ServedBy []target.ID `json:"served_by,omitempty"`
+	// FeatureChange is set if this is one side of a [FeatureChange], which is shown and counted in its place.
+	FeatureChange bool `json:"feature_change,omitzero"`
+	Ruling
 }
 
 // DistinctTargets returns each target once, of changes that are sorted by target.
@@ -27,7 +30,12 @@ func DistinctTargets(changes []TargetChange) []target.ID {
 	return slices.Compact(ids)
 }
 
-// compareTargets sets d.Gained and d.Lost.
+// WithoutFeatureChanges returns the changes that are not one side of a [FeatureChange].
+func WithoutFeatureChanges(changes []TargetChange) []TargetChange {
+	return sliceutil.Filter(changes, func(c TargetChange) bool { return !c.FeatureChange })
+}
+
+// compareTargets sets d.Gained, d.Lost and d.FeatureChanges.
 func (d *Diff) compareTargets(older, newer *Table, allow Allowance) {
 	allPaired := true
 	for _, pair := range d.Files {
@@ -43,22 +51,25 @@ func (d *Diff) compareTargets(older, newer *Table, allow Allowance) {
 	inOrder := func(a, b TargetChange) int { return a.Target.Compare(b.Target) }
 	slices.SortStableFunc(d.Gained, inOrder)
 	slices.SortStableFunc(d.Lost, inOrder)
+	slices.SortStableFunc(d.FeatureChanges, func(a, b FeatureChange) int { return a.Old[0].Compare(b.Old[0]) })
 }
 
 func (d *Diff) comparePairedFile(pair *FilePair, allow Allowance) {
 	before, after := pair.Old.Targets, pair.New.Targets
+	earlier := len(d.FeatureChanges)
 	for _, oldCode := range before {
 		newCode, kept := listing.Find(after, oldCode.Target)
 		becameIncomplete := newCode.Incomplete && !oldCode.Incomplete
 		if !kept || becameIncomplete {
-			d.addLoss(TargetChange{Target: oldCode.Target, Path: pair.Path(), Incomplete: kept}, after, allow)
+			d.addLoss(TargetChange{Target: oldCode.Target, Path: pair.Path(), Incomplete: kept}, before, after, allow)
 		}
 	}
 	for _, newCode := range after {
 		oldCode, existed := listing.Find(before, newCode.Target)
 		becameComplete := oldCode.Incomplete && !newCode.Incomplete
 		if !existed || becameComplete {
-			d.addGain(TargetChange{Target: newCode.Target, Path: pair.Path(), Incomplete: newCode.Incomplete})
+			change := TargetChange{Target: newCode.Target, Path: pair.Path(), Incomplete: newCode.Incomplete}
+			d.addGain(change, d.FeatureChanges[earlier:])
 		}
 	}
 }
@@ -69,22 +80,27 @@ func (d *Diff) comparePairedFile(pair *FilePair, allow Allowance) {
 func (d *Diff) compareUnpairedFiles(older, newer *Table, allow Allowance) {
 	before, after := older.Targets(), newer.Targets()
 	dropped := targetsWithDroppedKernels(older, newer)
+	earlier := len(d.FeatureChanges)
 	for _, pair := range d.Files {
-		switch {
-		case pair.New == nil:
-			for _, code := range pair.Old.Targets {
-				change := TargetChange{Target: code.Target, Path: pair.Path()}
-				if _, kept := listing.Find(after, code.Target); !kept {
-					d.addLoss(change, after, allow)
-				} else if slices.Contains(dropped[pair.Old], code.Target) {
-					d.addLoss(change, nil, allow)
-				}
+		if pair.New != nil {
+			continue
+		}
+		for _, code := range pair.Old.Targets {
+			change := TargetChange{Target: code.Target, Path: pair.Path()}
+			if _, kept := listing.Find(after, code.Target); !kept {
+				d.addLoss(change, before, after, allow)
+			} else if slices.Contains(dropped[pair.Old], code.Target) {
+				d.addLoss(change, nil, nil, allow)
 			}
-		case pair.Old == nil:
-			for _, code := range pair.New.Targets {
-				if _, existed := listing.Find(before, code.Target); !existed {
-					d.addGain(TargetChange{Target: code.Target, Path: pair.Path()})
-				}
+		}
+	}
+	for _, pair := range d.Files {
+		if pair.Old != nil {
+			continue
+		}
+		for _, code := range pair.New.Targets {
+			if _, existed := listing.Find(before, code.Target); !existed {
+				d.addGain(TargetChange{Target: code.Target, Path: pair.Path()}, d.FeatureChanges[earlier:])
 			}
 		}
 	}
@@ -112,37 +128,49 @@ func targetsWithDroppedKernels(older, newer *Table) map[*File][]target.ID {
 	return dropped
 }
 
-func (d *Diff) addGain(change TargetChange) {
-	if d.compares(change.Target) {
-		d.Gained = append(d.Gained, change)
-	}
-}
-
-// addLoss records a lost target. remaining is the code that may serve its GPUs instead.
-func (d *Diff) addLoss(change TargetChange, remaining []listing.Code, allow Allowance) {
+// addGain records a gained target, which may be the new side of one of the feature changes.
+func (d *Diff) addGain(change TargetChange, features []FeatureChange) {
 	if !d.compares(change.Target) {
 		return
 	}
-	for _, code := range remaining {
+	leadsToIt := func(f FeatureChange) bool { return slices.Contains(f.New, change.Target) }
+	change.FeatureChange = slices.ContainsFunc(features, leadsToIt)
+	d.Gained = append(d.Gained, change)
+}
+
+// addLoss records a lost target. before is the code that it was among, and after
+// the code that may serve its GPUs instead.
+func (d *Diff) addLoss(change TargetChange, before, after []listing.Code, allow Allowance) {
+	if !d.compares(change.Target) {
+		return
+	}
+	for _, code := range after {
 		if code.Target != change.Target && !code.Incomplete && listing.Overlap(code.Target, change.Target) {
 			change.ServedBy = append(change.ServedBy, code.Target)
 		}
 	}
-	change.Regression = !stillCovered(change.Target, change.ServedBy) && !allow.permitsLossOf(change.Target)
+	dropped := sliceutil.Filter(uncovered(change.Target, change.ServedBy), d.compares)
+	if len(dropped) > 0 {
+		change.Ruling = ruleOnLoss(allow.permitsLossOf(dropped))
+	}
+	change.FeatureChange = d.addToFeatureChange(change, dropped, before, after)
 	d.Lost = append(d.Lost, change)
 }
 
-// stillCovered reports whether every GPU that ran the lost target's code has other code
-// of the same processor. Generic code does not count, as older runtimes cannot load it.
-func stillCovered(lost target.ID, others []target.ID) bool {
-	for _, sramecc := range []target.Setting{target.Off, target.On} {
-		for _, xnack := range []target.Setting{target.Off, target.On} {
-			gpu := target.ID{Processor: lost.Processor, SRAMECC: sramecc, XNACK: xnack}
-			servesGPU := func(id target.ID) bool { return id.Processor == gpu.Processor && id.Matches(gpu) }
-			if lost.Matches(gpu) && !slices.ContainsFunc(others, servesGPU) {
-				return false
+// uncovered returns the GPUs that ran the lost target's code and have no other code of the same processor,
+// in as few target IDs as it takes. Generic code does not count, as older runtimes cannot load it.
+func uncovered(lost target.ID, others []target.ID) []target.ID {
+	var found []target.ID
+	settings := [...]target.Setting{target.Any, target.Off, target.On}
+	for _, sramecc := range settings {
+		for _, xnack := range settings {
+			gpus := target.ID{Processor: lost.Processor, SRAMECC: sramecc, XNACK: xnack}
+			servesSome := func(id target.ID) bool { return sharesGPUs(id, gpus) }
+			includes := func(id target.ID) bool { return id.Matches(gpus) }
+			if includes(lost) && !slices.ContainsFunc(others, servesSome) && !slices.ContainsFunc(found, includes) {
+				found = append(found, gpus)
 			}
 		}
 	}
-	return true
+	return found
 }

@@ -75,26 +75,34 @@ func reloaded(t *testing.T, parts build) *kernels.Table {
 	return loaded
 }
 
-// outline has a word for each change, with "!" after a regression.
+// outline has a word for each change, with "!" after a regression and "?" after an allowed loss.
 func outline(d *kernels.Diff) string {
 	var words []string
-	add := func(word string, regression bool) { words = append(words, word+map[bool]string{true: "!"}[regression]) }
-	for _, c := range d.Lost {
-		add("-"+c.Target.String(), c.Regression)
+	add := func(word string, r kernels.Ruling) {
+		words = append(words, word+map[kernels.Ruling]string{{Regression: true}: "!", {Allowed: true}: "?"}[r])
 	}
-	for _, c := range d.Gained {
-		add("+"+c.Target.String(), false)
+	for _, c := range kernels.WithoutFeatureChanges(d.Lost) {
+		add("-"+c.Target.String(), c.Ruling)
+	}
+	for _, c := range d.FeatureChanges {
+		add("("+c.String()+")", c.Ruling)
+	}
+	for _, c := range kernels.WithoutFeatureChanges(d.Gained) {
+		add("+"+c.Target.String(), c.Ruling)
 	}
 	for _, s := range d.Sizes {
 		if s.Regression {
-			add("size", true)
+			add("size", s.Ruling)
 		}
 	}
 	for _, c := range d.Kernels {
-		add(report.KernelChangeLabel(c).Text, c.Regression)
+		add(string(c.Kind), c.Ruling)
 	}
-	if d.Added+d.Removed > 0 {
-		add(fmt.Sprintf("new=%d gone=%d", d.Added, d.Removed), false)
+	if d.Counts.Renamed > 0 {
+		words = append(words, fmt.Sprintf("renamed=%d", d.Counts.Renamed))
+	}
+	if d.Counts.Added+d.Counts.Removed > 0 {
+		words = append(words, fmt.Sprintf("new=%d gone=%d", d.Counts.Added, d.Counts.Removed))
 	}
 	return strings.Join(words, " ")
 }
@@ -111,10 +119,10 @@ func TestCompare(t *testing.T) {
 	}{
 		"same":            {one("gfx906", lean), one("gfx906", lean), kernels.Allowance{}, ""},
 		"spills":          {one("gfx906", lean), one("gfx906", spilling), kernels.Allowance{VGPRSpills: 2}, "worse!"},
-		"allowed spills":  {one("gfx906", lean), one("gfx906", spilling), kernels.Allowance{VGPRSpills: 3}, "allowed"},
+		"allowed spills":  {one("gfx906", lean), one("gfx906", spilling), kernels.Allowance{VGPRSpills: 3}, "worse?"},
 		"fewer spills":    {one("gfx906", spilling), one("gfx906", lean), kernels.Allowance{}, "better"},
 		"10 waves to 4":   {one("gfx906", lean), one("gfx906", heavy), kernels.Allowance{Waves: 5}, "worse!"},
-		"any waves":       {one("gfx906", lean), one("gfx906", heavy), kernels.Allowance{Waves: -1}, "allowed"},
+		"any waves":       {one("gfx906", lean), one("gfx906", heavy), kernels.Allowance{Waves: -1}, "worse?"},
 		"dynamic stack":   {one("gfx906", lean), one("gfx906", dynamic), kernels.Allowance{ScratchBytes: 64}, "worse!"},
 		"new and spills":  {one("gfx906"), one("gfx906", spilling), kernels.Allowance{}, "new! new=1 gone=0"},
 		"new and lean":    {one("gfx906"), one("gfx906", lean), kernels.Allowance{}, "new=1 gone=0"},
@@ -124,19 +132,20 @@ func TestCompare(t *testing.T) {
 		"one copy spills": {one("gfx906", lean, lean), one("gfx906", lean, spilling), kernels.Allowance{}, "worse!"},
 		"not UTF-8":       {one("gfx906", kernel("\xff\xfe", 8, 1)), one("gfx906", kernel("\xff\xfe", 8, 1)), kernels.Allowance{}, ""},
 		"unit hash": {
-			one("gfx906", kernel("_ZL1kv.intern.12ab", 24, 1)), one("gfx906", kernel("_ZL1kv.intern.98cd", 24, 0)), kernels.Allowance{}, "better",
+			one("gfx906", kernel("_ZL1kv.intern.12ab", 24, 1)), one("gfx906", kernel("_ZL1kv.intern.98cd", 24, 0)), kernels.Allowance{}, "better renamed=1",
 		},
-		"a new parameter": {one("gfx906", kernel("_Z1kPf", 24, 0)), one("gfx906", kernel("_Z1kPfi", 64, 0)), kernels.Allowance{}, "worse!"},
+		"a new parameter": {one("gfx906", kernel("_Z1kPf", 24, 0)), one("gfx906", kernel("_Z1kPfi", 64, 0)), kernels.Allowance{}, "worse! renamed=1"},
 		"versioned namespace": {
 			one("gfx906", kernel("_ZN7rocprim17ROCPRIM_304000_NS4scanEv", 24, 2)),
-			one("gfx906", kernel("_ZN7rocprim17ROCPRIM_400001_NS4scanEv", 24, 2)), kernels.Allowance{}, "",
+			one("gfx906", kernel("_ZN7rocprim17ROCPRIM_400001_NS4scanEv", 24, 2)), kernels.Allowance{}, "renamed=1",
 		},
 
 		"lost, with no kernels": {one("gfx906 gfx908"), one("gfx908"), kernels.Allowance{}, "-gfx906!"},
-		"allowed loss":          {one("gfx906:xnack- gfx908"), one("gfx908"), kernels.Allowance{Lost: ids("gfx906")}, "-gfx906:xnack-"},
-		"wider":                 {one("gfx90a:xnack-", lean), one("gfx90a", spilling), kernels.Allowance{}, "-gfx90a:xnack- +gfx90a worse!"},
-		"narrower":              {one("gfx90a"), one("gfx90a:xnack-"), kernels.Allowance{}, "-gfx90a! +gfx90a:xnack-"},
-		"split":                 {one("gfx90a"), one("gfx90a:xnack- gfx90a:xnack+"), kernels.Allowance{}, "-gfx90a +gfx90a:xnack- +gfx90a:xnack+"},
+		"allowed loss":          {one("gfx906:xnack- gfx908"), one("gfx908"), kernels.Allowance{Lost: ids("gfx906")}, "-gfx906:xnack-?"},
+		"wider":                 {one("gfx90a:xnack-", lean), one("gfx90a", spilling), kernels.Allowance{}, "(gfx90a:xnack- -> gfx90a) worse!"},
+		"narrower":              {one("gfx90a"), one("gfx90a:xnack-"), kernels.Allowance{}, "(gfx90a -> gfx90a:xnack-)!"},
+		"split":                 {one("gfx90a"), one("gfx90a:xnack- gfx90a:xnack+"), kernels.Allowance{GrowthPercent: 100}, "(gfx90a -> gfx90a:xnack-, gfx90a:xnack+)"},
+		"split, and so larger":  {one("gfx90a"), one("gfx90a:xnack- gfx90a:xnack+"), kernels.Allowance{GrowthPercent: 99}, "(gfx90a -> gfx90a:xnack-, gfx90a:xnack+) size!"},
 		"generic":               {one("gfx1030"), one("gfx10-3-generic"), kernels.Allowance{}, "-gfx1030! +gfx10-3-generic"},
 		"one bundle lacks it": {
 			one("gfx906 gfx908"), build{twoBundles(library("a.so", "gfx906 gfx908"), library("", "gfx908"))},
@@ -154,7 +163,7 @@ func TestCompare(t *testing.T) {
 		"an index names a missing file": {build{directory("library", "gfx906")}, build{directory("library", "gfx906", "a.co")}, kernels.Allowance{}, "-gfx906!"},
 		"renamed": {
 			build{library("a.so", "gfx906 gfx908", lean), library("b.so", "gfx906")},
-			build{library("c.so", "gfx908", lean), library("b.so", "gfx906")}, kernels.Allowance{}, "-gfx906! new=0 gone=1",
+			build{library("c.so", "gfx908", lean), library("b.so", "gfx906")}, kernels.Allowance{}, "-gfx906!",
 		},
 		"one file for each GPU": {
 			build{library("k_gfx906.co", "gfx906", lean), library("k_gfx908.co", "gfx908", lean), library("b.so", "gfx906")},
@@ -165,14 +174,20 @@ func TestCompare(t *testing.T) {
 			build{library("new/lib_7.so", "gfx908")}, kernels.Allowance{}, "-gfx906!",
 		},
 	} {
-		for sides, d := range map[string]*kernels.Diff{
-			"files":     kernels.Compare(table(c.before), table(c.after), kernels.Filter{}, c.allow),
-			"old saved": kernels.Compare(reloaded(t, c.before), table(c.after), kernels.Filter{}, c.allow),
-			"new saved": kernels.Compare(table(c.before), reloaded(t, c.after), kernels.Filter{}, c.allow),
-		} {
-			if got := outline(d); got != c.want || d.Regressions().Any() != strings.Contains(c.want, "!") {
-				t.Errorf("%s, %s: got %q, want %q", name, sides, got, c.want)
-			}
+		expectDiff(t, name, c.before, c.after, c.allow, c.want)
+	}
+}
+
+// expectDiff compares two builds, and again with either one saved.
+func expectDiff(t *testing.T, name string, before, after build, allow kernels.Allowance, want string) {
+	t.Helper()
+	for sides, d := range map[string]*kernels.Diff{
+		"files":     kernels.Compare(table(before), table(after), kernels.Filter{}, allow),
+		"old saved": kernels.Compare(reloaded(t, before), table(after), kernels.Filter{}, allow),
+		"new saved": kernels.Compare(table(before), reloaded(t, after), kernels.Filter{}, allow),
+	} {
+		if got := outline(d); got != want || d.Counts.Regression() != strings.Contains(want, "!") {
+			t.Errorf("%s, %s: got %q, want %q", name, sides, got, want)
 		}
 	}
 }
@@ -223,7 +238,7 @@ func FuzzReadSaved(f *testing.F) {
 			return
 		}
 		second, _ := kernels.ReadSaved(bytes.NewReader(data))
-		if d := kernels.Compare(first, second, kernels.Filter{}, kernels.Allowance{}); len(d.Kernels)+d.Added+d.Removed > 0 {
+		if d := kernels.Compare(first, second, kernels.Filter{}, kernels.Allowance{}); len(d.Kernels)+d.Counts.Added+d.Counts.Removed > 0 {
 			t.Fatalf("it differs from itself: %s", outline(d))
 		}
 	})

@@ -56,6 +56,20 @@ func convertNames(all iter.Seq[string], convert func(string) string) func(string
 // rename with every release, such as ROCPRIM_400001_NS.
 var versionedNamespace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]+_[0-9]+\w*_NS::`) })
 
+// mangledVersionedNamespace matches a symbol that may have such a namespace, which saves demangling the others.
+var mangledVersionedNamespace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[0-9][A-Z]{3,}_[0-9]\w*_NS`)
+})
+
+// withoutVersion demangles a name that has a versioned namespace, and drops that. It leaves other names mangled.
+func withoutVersion(name string) string {
+	name = kernelname.WithoutUnitHash(name)
+	if !strings.Contains(name, "_NS") || !mangledVersionedNamespace().MatchString(name) {
+		return name
+	}
+	return versionedNamespace().ReplaceAllString(kernelname.Full(name), "")
+}
+
 // stableName is the part of a name that stays the same when a kernel gains a parameter, or its library a version.
 func stableName(name string) string {
 	name = kernelname.Short(kernelname.WithoutUnitHash(name))
