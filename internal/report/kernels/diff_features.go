@@ -89,8 +89,11 @@ type FeatureChange struct {
 // addToFeatureChange adds a loss to the feature change of its file and processor, if other settings
 // take the target's place. It reports whether they do. A file's losses must come in the order of their targets.
 func (d *Diff) addToFeatureChange(loss TargetChange, dropped []target.ID, before, after []listing.Code) bool {
+	if loss.Incomplete { // only a complete variant can take its place
+		after = sliceutil.Filter(after, func(code listing.Code) bool { return !code.Incomplete })
+	}
 	all := variantsOf(loss.Target.Processor, before, after)
-	if slices.Contains(all.New, loss.Target) || !all.hasSuccessor(loss.Target) {
+	if !all.hasSuccessor(loss.Target) {
 		return false
 	}
 	last := len(d.FeatureChanges) - 1

@@ -92,6 +92,16 @@ func TestPairing(t *testing.T) {
 			build{library("a.so", "gfx906", spilling("k")), library("b.so", "gfx908")},
 			build{library("a.so", "gfx906 gfx908", spilling("k")), library("b.so", "gfx908")}, "+gfx908",
 		},
+		"one bundle narrowed": {
+			build{twoBundles(library("a.so", anyXNACK, lean("j")), library("", anyXNACK, lean("k")))},
+			build{twoBundles(library("a.so", anyXNACK, lean("j")), library("", xnackOff, heavy("k")))},
+			"(gfx90a -> gfx90a:xnack-)! worse!",
+		},
+		"one bundle split": {
+			build{twoBundles(library("a.so", anyXNACK, lean("j")), library("", anyXNACK, lean("k")))},
+			build{twoBundles(library("a.so", anyXNACK, lean("j")), library("", bothWays, lean("k")))},
+			"+gfx90a:xnack- +gfx90a:xnack+",
+		},
 		"a file split by setting": {
 			build{library("k.co", anyXNACK, spilling("k"))},
 			build{library("k_off.co", xnackOff, spilling("k")), library("k_on.co", xnackOn, spilling("k"))}, split,
@@ -102,6 +112,18 @@ func TestPairing(t *testing.T) {
 		},
 	} {
 		expectDiff(t, name, c.before, c.after, kernels.Allowance{GrowthPercent: -1}, c.want)
+	}
+}
+
+func TestAnOlderBaselineOfMixedSettingsPasses(t *testing.T) {
+	mixed := build{twoBundles(library("a.so", anyXNACK), library("", xnackOff))}
+	baseline := table(mixed)
+	if !baseline.Files[0].Targets[0].Incomplete {
+		t.Fatal("gfx90a is complete, although one bundle has no code for xnack+")
+	}
+	baseline.Files[0].Targets[0].Incomplete = false // as release 1.0 saved it
+	if got := outline(kernels.Compare(baseline, table(mixed), kernels.Filter{}, kernels.Allowance{})); got != "" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -59,19 +59,31 @@ func (d *Diff) comparePairedFile(pair *FilePair, allow Allowance) {
 	earlier := len(d.FeatureChanges)
 	for _, oldCode := range before {
 		newCode, kept := listing.Find(after, oldCode.Target)
-		becameIncomplete := newCode.Incomplete && !oldCode.Incomplete
+		becameIncomplete := newCode.Incomplete && !oldCode.Incomplete && !staysMixed(oldCode.Target, before, after)
 		if !kept || becameIncomplete {
 			d.addLoss(TargetChange{Target: oldCode.Target, Path: pair.Path(), Incomplete: kept}, before, after, allow)
 		}
 	}
 	for _, newCode := range after {
 		oldCode, existed := listing.Find(before, newCode.Target)
-		becameComplete := oldCode.Incomplete && !newCode.Incomplete
+		becameComplete := oldCode.Incomplete && !newCode.Incomplete && !staysMixed(newCode.Target, before, after)
 		if !existed || becameComplete {
 			change := TargetChange{Target: newCode.Target, Path: pair.Path(), Incomplete: newCode.Incomplete}
 			d.addGain(change, d.FeatureChanges[earlier:])
 		}
 	}
+}
+
+// staysMixed reports whether a target has as much code as before, beside the same variants for only some of its GPUs,
+// as when one source file is built for xnack- alone. Such a target is incomplete in both builds,
+// although a table that release 1.0 saved does not say so.
+func staysMixed(id target.ID, before, after []listing.Code) bool {
+	oldCode, _ := listing.Find(before, id)
+	newCode, _ := listing.Find(after, id)
+	v := variantsOf(id.Processor, before, after)
+	narrower := sliceutil.Filter(v.New, func(other target.ID) bool { return other != id && id.Matches(other) })
+	isMixed := len(narrower) > 0 && len(uncovered(id, narrower)) > 0
+	return isMixed && !v.Changed() && newCode.CodeObjects == oldCode.CodeObjects
 }
 
 // compareUnpairedFiles looks at the files that only one build has. Such a file's target counts

@@ -61,8 +61,20 @@ func lacksSideFiles(part *inventory.Part, id target.ID) bool {
 	})
 }
 
-// bundleServes reports whether a bundle has code for the GPUs of a target.
+// bundleServes reports whether a bundle has code for the GPUs of a target, whichever way they set its open features.
 func bundleServes(bundle *inventory.Bundle, id target.ID) bool {
+	for _, sramecc := range [...]target.Setting{target.Off, target.On} {
+		for _, xnack := range [...]target.Setting{target.Off, target.On} {
+			gpus := target.ID{Processor: id.Processor, SRAMECC: sramecc, XNACK: xnack}
+			if id.Matches(gpus) && !bundleServesSetting(bundle, gpus) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func bundleServesSetting(bundle *inventory.Bundle, id target.ID) bool {
 	for i := range bundle.Entries {
 		built := bundle.Entries[i].Target
 		if built.Processor == target.SPIRV { // it is compiled for any GPU
