@@ -3,6 +3,7 @@ module github.com/gfxkit/gfxkit
 go 1.26.0
 
 require (
+	github.com/coder/websocket v1.8.15
 	github.com/ebitengine/purego v0.11.3
 	github.com/fatih/color v1.19.0
 	github.com/google/go-cmp v0.7.0

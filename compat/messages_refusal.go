@@ -120,7 +120,7 @@ func replacePackagesText(system target.OS, packages []inventory.Package, framewo
 func refusalStepText(s *step) string {
 	switch s.Kind {
 	case FixClearExecStack:
-		return "clear the request for an executable stack: " + patchelfCommand(s.Paths)
+		return "clear the request for an executable stack" + commandsText(s)
 	case FixAllowExecStack:
 		return "have glibc give the program an executable stack"
 	}

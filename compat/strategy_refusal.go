@@ -270,6 +270,7 @@ func execStackSteps(s scenario, refusals []*inventory.Refusal) []step {
 	for _, refusal := range refusals {
 		patch.Paths = sliceutil.AppendUnique(patch.Paths, refusal.StackFiles...)
 	}
+	patch.Commands = []string{patchelfCommand(patch.Paths)}
 	if !refusals[0].HasTunable {
 		return []step{patch}
 	}

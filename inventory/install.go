@@ -78,6 +78,8 @@ type Build struct {
 	Reason string `json:"reason"`
 	// Advice says what to do about it, if anything is known.
 	Advice string `json:"advice,omitzero"`
+	// Uninstall is the shell command that Advice quotes, if it has one.
+	Uninstall string `json:"uninstall,omitzero"`
 	// Package is the package to replace, if there is Advice and the package is known.
 	Package Package `json:"package,omitzero"`
 }

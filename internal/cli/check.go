@@ -157,7 +157,9 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	if err := a.printCheck(result, f.verbose); err != nil {
 		return err
 	}
-	page := func() *html.Page { return html.Check(redact.URLs(paths), result) }
+	page := func() *html.Page {
+		return html.Check(redact.URLs(paths), result, html.CheckOptions{Verbose: f.verbose, Kernels: f.htmlKernels})
+	}
 	if err := a.writePage(ctx, f.html, page); err != nil {
 		return err
 	}

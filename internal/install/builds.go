@@ -71,7 +71,8 @@ func buildOfFile(file *scope.File, cause buildCause) build {
 func (b build) describe(fsys *scanfs.FS) inventory.Build {
 	described := inventory.Build{Path: fsys.Display(b.name), Kind: b.cause.kind(), Reason: buildMessage(b)}
 	if b.framework != nil {
-		described.Advice = replaceFrameworkMessage(uninstallCommand(fsys, b.in))
+		command, manager := uninstallCommand(fsys, b.in)
+		described.Advice, described.Uninstall = replaceFrameworkMessage(command, manager), command
 		described.Package = owners.New(fsys).OfDir(b.in, b.name)
 	}
 	return described

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -77,9 +78,8 @@ func settingsMessage(app application, system target.OS, isImage bool) string {
 	case system == target.Windows:
 		return fmt.Sprintf("in your account's environment variables, then quit %s and start it again", app.name)
 	}
-	const format = `in %[1]s's service: run "sudo systemctl edit %[2]s", add Environment=NAME=value under [Service], ` +
-		`then run "sudo systemctl restart %[2]s"`
-	return fmt.Sprintf(format, app.name, app.Service)
+	const format = `in %s's service: run "%s", add Environment=NAME=value under [Service], then run "%s"`
+	return fmt.Sprintf(format, app.name, systemtext.EditService(app.Service), systemtext.RestartService(app.Service))
 }
 
 // skipMessage returns the text of inventory.Skipped.Reason.

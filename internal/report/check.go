@@ -28,7 +28,7 @@ type CheckRequest struct {
 	NoDeps bool
 	// Strict makes the outcome No if an optional part fails.
 	Strict bool
-	// Kernels also reads the kernels, for [Check.Code].
+	// Kernels also reads the kernels, for [Check.Kernels].
 	Kernels bool
 	// Scheduler, if set, asks for [Check.Rule].
 	Scheduler Scheduler

@@ -22,6 +22,8 @@ type Advice struct {
 	Commands []string
 	// SummaryIsCommand is set if the summary already spells the only command.
 	SummaryIsCommand bool
+	// InSummary are the commands for the other steps, which the summary spells.
+	InSummary []string
 	// Risk is "" for a fix that has none.
 	Risk string
 	// Effect says which GPUs run afterwards. It is set for a recommendation on a machine with several.
@@ -50,6 +52,12 @@ func advise(fixes []compat.Fix, lead string, system target.OS) []Advice {
 			if step.Build != nil { // these commands are long, so each gets a line of its own
 				advice.Summary = strings.Replace(advice.Summary, ": "+strings.Join(step.Commands, "; "), "", 1)
 				advice.Commands = append(advice.Commands, step.Commands...)
+			} else {
+				advice.InSummary = append(advice.InSummary, step.Commands...)
+			}
+			if len(fix.Env)+len(fix.Unset) == 0 {
+				settings := compat.Fix{Env: step.Env, Unset: step.Unset}
+				advice.InSummary = append(advice.InSummary, shellCommands(settings, system)...)
 			}
 		}
 		list[i], lead = advice, "Or:"

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/compat"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
-	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -56,28 +57,43 @@ func PartLabel(part compat.Part) Label {
 	return label
 }
 
-// JudgedCode is the GPU code that a check read.
-type JudgedCode struct {
-	// Table has the kernels for the GPUs that were judged, which its filter lists.
-	Table *kernels.Table
-	// MetadataProblems do not affect the verdict, and so are not among the check's own problems.
-	MetadataProblems []inventory.Problem
-	// PartialSizes is set if there are directories of kernels, of which only the files for those GPUs were read.
-	PartialSizes bool
+// DescribePart says why a part does not pass on a GPU, or else what it has code for.
+func DescribePart(part compat.Part, install *compat.Install) string {
+	cause := part.Cause
+	switch {
+	case cause != "":
+	case install.Slimmed == nil:
+		cause = "built for " + english.Join(part.Targets, ", ")
+	case len(part.Targets) == 0:
+		cause = "has no code for any GPU"
+	default:
+		cause = "has code for " + english.Join(part.Targets, ", ")
+	}
+	if part.Note != "" {
+		return part.Note + "; " + cause
+	}
+	return cause
 }
 
-// Code returns the sizes and kernels of the software. The request must have asked for Kernels.
-func (c *Check) Code() JudgedCode {
+// Kernels returns the kernels for the GPUs that were judged, which the request must have asked for. The problems
+// are those of their metadata. These do not affect the verdict, and so are not among the check's own.
+// The table's sizes are not to be shown: in a directory of kernels, only the files for those GPUs were read.
+func (c *Check) Kernels() (*kernels.Table, []inventory.Problem) {
 	var filter kernels.Filter
 	for i := range c.GPUs {
-		if !slices.Contains(filter.GPUs, c.GPUs[i].SeenAs) {
-			filter.GPUs = append(filter.GPUs, c.GPUs[i].SeenAs)
-		}
+		filter.GPUs = sliceutil.AppendUnique(filter.GPUs, c.GPUs[i].SeenAs)
 	}
-	hasSideFiles := func(part *inventory.Part) bool { return part.Side != nil }
-	return JudgedCode{
-		Table:            kernels.New(c.inventory, filter),
-		MetadataProblems: kernels.MetadataProblems(c.inventory, filter),
-		PartialSizes:     slices.ContainsFunc(listing.Parts(c.inventory), hasSideFiles),
+	return kernels.New(c.inventory, filter), kernels.MetadataProblems(c.inventory, filter)
+}
+
+// DescribeJudgedKernels says in a sentence which kernels the table of [Check.Kernels] has.
+func DescribeJudgedKernels(t *kernels.Table) string {
+	const maxTargets = 8
+	switch {
+	case len(t.Filter.GPUs) == 0:
+		return "Kernels are read for the GPUs that are judged, and there is none."
+	case len(t.Rows) == 0:
+		return WhyNoKernels(t)
 	}
+	return "The kernels are those for " + english.List(t.Filter.GPUs, maxTargets) + "."
 }

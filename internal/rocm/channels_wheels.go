@@ -92,12 +92,15 @@ func devicePackageIndex(version string) string {
 	return ""
 }
 
+// SDKPathCommand prints the directory of a ROCm that was installed from wheels.
+const SDKPathCommand = "rocm-sdk path --root"
+
 // theRockBuilds are split: each processor's code is in device packages, which extras select.
 func theRockBuilds() []PublicBuild {
 	const (
 		devices = "[" + DeviceExtras + "]"
 		sdk     = "rocm[libraries,devel," + DeviceExtras + "]"
-		sdkPath = `the directory from "rocm-sdk path --root" in place of the old ROCm`
+		sdkPath = `the directory from "` + SDKPathCommand + `" in place of the old ROCm`
 		files   = "ROCm/TheRock RELEASES.md, SUPPORTED_GPUS.md and build_tools/_therock_utils/s3_buckets.py (89553ce37)"
 	)
 	radeon := slices.Concat(

@@ -1,3 +1,2 @@
-// Package kernels_test checks the kernels and diff commands against LLVM's tools and real
-// libraries, and the HTML page in Chromium.
+// Package kernels_test checks the kernels and diff commands against LLVM's tools and real libraries.
 package kernels_test

@@ -11,3 +11,9 @@ const (
 	// PassDevices gives a container every AMD GPU, under Docker or Podman.
 	PassDevices = "start the container with --device /dev/kfd --device /dev/dri"
 )
+
+// EditService returns the command that edits a systemd unit's settings.
+func EditService(unit string) string { return "sudo systemctl edit " + unit }
+
+// RestartService returns the command that restarts a systemd unit.
+func RestartService(unit string) string { return "sudo systemctl restart " + unit }

@@ -1,185 +1,96 @@
 package html
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+	"encoding/json"
 
-	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
-// Check returns the page of a check, with the sizes and kernels of the software that it judged.
-func Check(subject string, c *report.Check) *Page {
-	const maxTargets = 8
-	code := c.Code()
-	groups := c.AllGPUs()
-	p := &Page{
-		Command:  "check",
-		Subject:  subject,
-		Verdict:  verdictBadge(c.Verdict, ""),
-		Summary:  checkSummary(c),
-		Findings: findings(c, groups),
-		Problems: slices.Concat(c.Problems, code.MetadataProblems),
-	}
-	if len(groups) > 0 {
-		p.Grid = verdictGrid(groups, len(c.Installs) > 1)
-	} else {
-		p.Grid = sizeGrid(code.Table)
-	}
-	p.addCode(code.Table, kernels.Block{})
+// checkDataBytes is the room for a check's data. With the scripts and the styles, the page stays under 200 kB,
+// which can be attached to a bug report.
+const checkDataBytes = 140_000
 
-	if p.Kernels != nil {
-		p.Notes = append(p.Notes, "The kernels are those for "+english.List(code.Table.Filter.GPUs, maxTargets)+".")
+// CheckOptions say how much a check's page holds. Each lifts the limit on its size.
+type CheckOptions struct {
+	// Verbose leaves nothing out.
+	Verbose bool
+	// Kernels adds the table of kernels. The check must have read them.
+	Kernels bool
+}
+
+// Check returns the page of a check: all that the text says, and a grid of the parts and the GPUs.
+func Check(subject string, c *report.Check, opts CheckOptions) *Page {
+	p := &Page{
+		Command: "check",
+		Subject: subject,
+		Verdict: newBadge(report.VerdictLabel(c.Verdict), ""),
+		Summary: c.Summary(),
 	}
-	if code.PartialSizes {
-		p.Notes = append(p.Notes,
-			"For directories of kernels, the sizes count only the files that were read for these GPUs.")
+	if opts.Verbose {
+		p.Details = text.CheckBlocks(c, true, text.Limits{})
+		p.Grid = checkGrid(c, gridLimits{})
+	} else {
+		p.Details = detailsWithin(c, (checkDataBytes-encodedSize(p))*2/3)
+		p.Grid = gridWithin(c, checkDataBytes-encodedSize(p))
 	}
-	for i := range c.Installs {
-		p.Notes = append(p.Notes, "Judged for "+report.DescribeRuntime(&c.Installs[i])+".")
-		if install := &c.Installs[i]; install.Slimmed != nil {
-			p.Notes = append(p.Notes, install.Root+" was "+install.Slimmed.String()+".")
-		}
+	if opts.Kernels {
+		table, problems := c.Kernels()
+		p.Problems = problems
+		p.addKernels(table, kernels.Block{})
+		p.Notes = append(p.Notes, report.DescribeJudgedKernels(table))
 	}
-	p.Notes = append(p.Notes, "OK means that the software has code that ROCm loads on the GPU. It was not run.")
 	return p
 }
 
-func verdictBadge(v compat.Verdict, detail string) badge {
-	return newBadge(report.VerdictLabel(v), detail)
-}
-
-func checkSummary(c *report.Check) string {
-	if len(c.GPUs) == 0 {
-		return "There is no GPU to check"
-	}
-	summary := fmt.Sprintf("The software has code that ROCm loads on %s of %s",
-		english.Number(c.RunningGPUs()), english.Count(len(c.GPUs), "GPU"))
-	if len(c.Installs) > 1 {
-		summary += ", counting each install separately"
-	}
-	return summary
-}
-
-// findings lists the recommendations, the GPUs, the machines on which a program sees none, and the installs' warnings.
-func findings(c *report.Check, groups []report.GPUGroup) []finding {
-	var list []finding
-	nextGroup := 0 // identical machines have one recommendation
-	for i := range c.Machines {
-		m := &c.Machines[i]
-		if m.Group < nextGroup {
-			continue
-		}
-		nextGroup++
-		if advice, ok := c.Recommended(m); ok {
-			steps := fixSteps([]report.Advice{advice})
-			list = append(list, finding{Badge: badge{Text: "FIX", Tone: caution}, Title: m.Name, Steps: steps})
+// detailsWithin returns the fullest account of a check that fits a size. Those with the best verdicts go first.
+func detailsWithin(c *report.Check, size int) []text.Block {
+	var blocks []text.Block
+	for _, limits := range []text.Limits{
+		{Explained: 24, Installs: 100}, {Explained: 8, Installs: 30}, {Explained: 3, Installs: 8}, {Explained: 1, Installs: 2},
+	} {
+		if blocks = text.CheckBlocks(c, false, limits); encodedSize(blocks) <= size {
+			return blocks
 		}
 	}
-	for _, group := range groups {
-		list = append(list, gpuFinding(c, group))
+	return truncateBlocks(blocks, size)
+}
+
+// truncateBlocks cuts the tables, and then the list of blocks, and says that it did.
+func truncateBlocks(blocks []text.Block, size int) []text.Block {
+	const maxRows = 50
+	notice := func(sentence string) text.Block {
+		return text.Block{Kind: text.LineBlock, Spans: []text.Span{{Text: sentence, Style: string(caution)}}}
 	}
-	for _, m := range c.Machines {
-		if m.Cause != "" {
-			steps := fixSteps(c.Alternatives(&m, nil, false))
-			list = append(list, finding{Badge: verdictBadge(m.Verdict, m.Cause), Title: m.Name, Steps: steps})
+	var kept []text.Block
+	for _, block := range blocks {
+		next := []text.Block{block}
+		if len(block.Rows) > maxRows {
+			next[0].Rows = block.Rows[:maxRows]
+			next = append(next, notice("The table is truncated to keep the page small; -v shows all."))
+		}
+		if size -= encodedSize(next); size < 0 {
+			return append(kept, notice("The rest is left out to keep the page small; -v shows all."))
+		}
+		kept = append(kept, next...)
+	}
+	return kept
+}
+
+// gridWithin returns the largest grid that fits a size, or nil if none does.
+func gridWithin(c *report.Check, size int) *grid {
+	for _, limits := range []gridLimits{
+		{rows: 400, columns: 60}, {rows: 100, columns: 60}, {rows: 40, columns: 24}, {rows: 12, columns: 8},
+	} {
+		if g := checkGrid(c, limits); encodedSize(g) <= size {
+			return g
 		}
 	}
-	for _, install := range c.Installs {
-		for _, warning := range install.Warnings {
-			note := badge{Text: "NOTE", Tone: caution, Detail: warning}
-			list = append(list, finding{Badge: note, Title: install.Root})
-		}
-	}
-	return list
+	return nil
 }
 
-func gpuFinding(c *report.Check, g report.GPUGroup) finding {
-	f := finding{Badge: verdictBadge(g.Verdict, g.Cause), Title: groupTitle(c, g)}
-	if g.Error != "" {
-		f.Steps = append(f.Steps, step{Text: "You would see: “" + g.Error + "”"})
-	}
-	for _, warning := range g.Warnings {
-		f.Steps = append(f.Steps, step{Text: "Warning: " + warning})
-	}
-	f.Steps = append(f.Steps, fixSteps(c.Alternatives(c.MachineOf(g.GPU), g.GPU, false))...)
-	return f
-}
-
-// groupTitle names GPUs: "4 × Instinct MI210 (gfx90a) in node1 and node2".
-func groupTitle(c *report.Check, g report.GPUGroup) string {
-	const maxMachines = 4
-	title := g.Target.String()
-	if g.Name != "" && g.Name != title {
-		title = g.Name + " (" + title + ")"
-	}
-	if len(g.Indexes) > 1 {
-		title = english.Number(len(g.Indexes)) + " × " + title
-	}
-	machineHasOwnName := g.Machine != g.Name && g.Machine != g.Target.String()
-	if len(c.Machines) > 1 && machineHasOwnName {
-		title += " in " + english.List(slices.Compact(slices.Clone(g.Machines)), maxMachines)
-	}
-	if len(c.Installs) > 1 {
-		title += ", for " + g.Install
-	}
-	return title
-}
-
-func fixSteps(list []report.Advice) []step {
-	var steps []step
-	for _, advice := range list {
-		text := advice.Lead + " " + advice.Summary
-		remark := strings.TrimSpace(advice.Effect + " " + advice.Risk)
-		steps = append(steps, step{Text: text, Code: advice.Commands, Remark: remark})
-	}
-	return steps
-}
-
-// verdictGrid has the verdict of each part on each group of GPUs. It is nil if there are no parts.
-func verdictGrid(groups []report.GPUGroup, severalInstalls bool) *grid {
-	g := &grid{Title: "Parts and GPUs"}
-	var rows pool[string, gridRow]
-	for column, group := range groups {
-		g.Columns = append(g.Columns, gpuColumn(group.GPU, severalInstalls))
-		for _, part := range group.Parts {
-			row := rows.index(part.Path, func() gridRow {
-				title := badge{Text: part.Path, Detail: string(part.Role)}
-				return gridRow{Part: title, Cells: make([]badge, len(groups))}
-			})
-			rows.values[row].Cells[column] = newBadge(report.PartLabel(part), cmp.Or(part.Cause, part.Note))
-		}
-	}
-	if len(rows.values) == 0 {
-		return nil
-	}
-	// In a large install the few parts that fail must not be lost among those that pass.
-	g.Rows = rows.values
-	slices.SortStableFunc(g.Rows, func(a, b gridRow) int {
-		return cmp.Or(a.rankBy(bad)-b.rankBy(bad), a.rankBy(caution)-b.rankBy(caution))
-	})
-	return g
-}
-
-// rankBy is lower for a row that has a cell of this tone than for one that has none.
-func (r gridRow) rankBy(t tone) int {
-	if slices.ContainsFunc(r.Cells, func(cell badge) bool { return cell.Tone == t }) {
-		return 0
-	}
-	return 1
-}
-
-func gpuColumn(gpu *compat.GPU, withInstall bool) badge {
-	column := badge{Text: cmp.Or(gpu.Name, gpu.Target.String())}
-	if column.Text != gpu.Target.String() {
-		column.Detail = string(gpu.Target.Processor)
-	}
-	if withInstall {
-		column.Detail = strings.TrimSpace(column.Detail + " " + gpu.Install)
-	}
-	return column
+func encodedSize[T any](value T) int {
+	encoded, _ := json.Marshal(value) // the page's types always encode
+	return len(encoded)
 }

@@ -1,8 +1,13 @@
 package html
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/gfxkit/gfxkit/internal/kernelname"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -13,6 +18,8 @@ type kernelData struct {
 	Names    []kernelName `json:"names"`
 	Paths    []string     `json:"paths"`
 	Profiles []profile    `json:"profiles"`
+	// Targets are those of the profiles, in order.
+	Targets []target.ID `json:"targets"`
 	// Curves are computed in Go, so that the scripts need not repeat the occupancy rule.
 	Curves []kernels.Curve `json:"curves"`
 
@@ -32,6 +39,22 @@ type kernelName struct {
 	Symbol string `json:"symbol"`
 	// Demangled is left out if it equals the symbol, as it does for Tensile's long names.
 	Demangled string `json:"demangled,omitzero"`
+	// Short is for the table. It is left out if it equals the demangled name.
+	Short string `json:"short,omitzero"`
+}
+
+// addShortNames shortens the names together, so that each keeps what tells it from the others.
+func addShortNames(names []kernelName) {
+	const width = 120
+	symbols := make([]string, len(names))
+	for i := range names {
+		symbols[i] = names[i].Symbol
+	}
+	for i, short := range kernelname.Shorten(kernelname.Labels(symbols), width) {
+		if short != cmp.Or(names[i].Demangled, names[i].Symbol) {
+			names[i].Short = short
+		}
+	}
 }
 
 func nameOf(row *kernels.Row) kernelName {
@@ -136,8 +159,13 @@ func (b *kernelDataBuilder) profileIndex(row *kernels.Row) int {
 func (b *kernelDataBuilder) finish() *kernelData {
 	data := b.data
 	data.Names = b.names.values
+	addShortNames(data.Names)
 	data.Paths = b.paths.values
 	data.Profiles = b.profiles.values
+	for i := range data.Profiles {
+		data.Targets = sliceutil.AppendUnique(data.Targets, data.Profiles[i].Target)
+	}
+	slices.SortFunc(data.Targets, target.ID.Compare)
 	data.Curves = b.curves.values
 	data.Changes = b.changes.values
 	return &data

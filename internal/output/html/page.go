@@ -16,6 +16,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/output/escape"
+	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -25,8 +26,14 @@ var (
 	pageTemplate string
 	//go:embed assets/page.css
 	styleSheet string
+	//go:embed assets/helpers.js
+	helpersScript string
 	//go:embed assets/summary.js
 	summaryScript string
+	//go:embed assets/details.js
+	detailsScript string
+	//go:embed assets/grid.js
+	gridScript string
 	//go:embed assets/curves.js
 	curvesScript string
 	//go:embed assets/columns.js
@@ -43,8 +50,9 @@ type Page struct {
 	Verdict badge  `json:"verdict,omitzero"`
 	Summary string `json:"summary"`
 
-	Counters []counter           `json:"figures,omitempty"`
-	Findings []finding           `json:"findings,omitempty"`
+	Counters []counter `json:"figures,omitempty"`
+	// Details are the blocks of the command's text.
+	Details  []text.Block        `json:"details,omitempty"`
 	Grid     *grid               `json:"grid,omitempty"`
 	Bars     []bar               `json:"bars,omitempty"`
 	Kernels  *kernelData         `json:"kernels,omitempty"`
@@ -88,6 +96,8 @@ type counter struct {
 	Label string `json:"label"`
 	// Tone applies if the value is not 0.
 	Tone tone `json:"tone,omitzero"`
+	// Shows, if set, is the choice of the table's filter that lists what is counted.
+	Shows kernelKind `json:"shows,omitzero"`
 }
 
 // nounCounter labels a number with a noun that takes an s in the plural, and the words that follow it.
@@ -95,25 +105,13 @@ func nounCounter(n int, noun, rest string, t tone) counter {
 	return counter{Value: n, Label: strings.TrimSpace(english.Plural(n, noun, noun+"s") + " " + rest), Tone: t}
 }
 
-// finding is a verdict on some GPUs or a machine, with what to do.
-type finding struct {
-	Badge badge  `json:"mark"`
-	Title string `json:"title"`
-	Steps []step `json:"steps,omitempty"`
-}
-
-// step is a paragraph of a finding, with any shell commands.
-type step struct {
-	Text   string   `json:"text"`
-	Code   []string `json:"code,omitempty"`
-	Remark string   `json:"remark,omitzero"`
-}
-
 // grid has a row for each part, and a column for each GPU or target.
 type grid struct {
 	Title   string    `json:"title"`
 	Columns []badge   `json:"columns"`
 	Rows    []gridRow `json:"rows"`
+	// Note says what the grid leaves out.
+	Note string `json:"note,omitzero"`
 }
 
 type gridRow struct {
@@ -128,12 +126,14 @@ type bar struct {
 	// OldBytes is set in a comparison.
 	OldBytes *int64 `json:"old_bytes,omitzero"`
 	Value    badge  `json:"value"`
+	// Share is its part of all the code, in per cent.
+	Share string `json:"share,omitzero"`
 }
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	// A checkout may have CRLF, which a browser turns into LF before it checks the hashes.
-	script := strings.ReplaceAll(summaryScript+curvesScript+columnsScript+kernelsScript, "\r\n", "\n")
+	script := strings.ReplaceAll(p.script(), "\r\n", "\n")
 	style := strings.ReplaceAll(styleSheet, "\r\n", "\n")
 	policy := "default-src 'none'; img-src data:; script-src " + hashSource(script) + "; style-src " + hashSource(style)
 	placeholders := strings.NewReplacer(
@@ -155,8 +155,17 @@ func (p *Page) Write(w io.Writer) error {
 	return err
 }
 
-// hashSource returns the source expression of a content security policy that allows exactly this text.
-func hashSource(text string) string {
-	sum := sha256.Sum256([]byte(text))
+// script joins the scripts that the page needs.
+func (p *Page) script() string {
+	script := helpersScript + summaryScript + detailsScript + gridScript
+	if p.Kernels != nil {
+		script += curvesScript + columnsScript + kernelsScript
+	}
+	return script
+}
+
+// hashSource returns the source expression of a content security policy that allows exactly this code.
+func hashSource(code string) string {
+	sum := sha256.Sum256([]byte(code))
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }

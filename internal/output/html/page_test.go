@@ -64,7 +64,8 @@ func TestGridPutsFailingPartsFirst(t *testing.T) {
 		{Path: "required", Role: inventory.Required, Verdict: compat.Fails},
 	}}
 	var got []string
-	for _, row := range verdictGrid([]report.GPUGroup{{GPU: gpu}}, false).Rows {
+	c := &report.Check{Report: &compat.Report{Installs: []compat.Install{{}}, GPUs: []compat.GPU{*gpu}}}
+	for _, row := range checkGrid(c, gridLimits{}).Rows {
 		got = append(got, row.Part.Text+" "+string(row.Cells[0].Tone))
 	}
 	if want := []string{"required bad", "optional caution", "passes good"}; !slices.Equal(got, want) {

@@ -25,14 +25,19 @@ func (p *Printer) Check(c *report.Check, verbose bool) {
 		}
 	}
 	hasPartsBeside := rootsWithPartsBeside(c.GPUs)
-	for i := range c.Installs {
+	installs := c.WorstInstalls(p.limits.Installs)
+	for _, install := range installs {
 		if severalInstalls {
 			p.blankLine()
-			p.line(strong("== " + c.Installs[i].Root))
+			p.heading(install.Root)
 		}
-		section := installSection{p: p, check: c, install: &c.Installs[i], verbose: verbose}
-		section.wholePaths = hasPartsBeside[section.install.Root]
+		section := installSection{p: p, check: c, install: install, verbose: verbose}
+		section.wholePaths = hasPartsBeside[install.Root]
 		section.print()
+	}
+	if more := len(c.Installs) - len(installs); more > 0 {
+		p.blankLine()
+		p.line(faint(english.Count(more, "more install") + ", with no worse verdict than these; -v shows all"))
 	}
 	p.unreadPaths(c.Problems, verbose)
 	if c.NoGPU != "" {

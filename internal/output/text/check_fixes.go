@@ -24,9 +24,12 @@ func (p *Printer) recommendations(c *report.Check, machines []compat.Machine, ve
 func (p *Printer) advice(list []report.Advice, verbose bool) {
 	for _, advice := range list {
 		p.item(strong(advice.Lead), advice.Summary)
-		if !advice.SummaryIsCommand {
+		p.offerCommands(advice.InSummary)
+		if advice.SummaryIsCommand {
+			p.offerCommands(advice.Commands)
+		} else {
 			for _, command := range advice.Commands {
-				p.item(strong(""), command)
+				p.command(command)
 			}
 		}
 		for _, remark := range []string{advice.Effect, advice.Risk} {

@@ -30,7 +30,7 @@ func (s installSection) fleet() {
 			toExplain = append(toExplain, machine)
 		}
 	}
-	shown := firstN(toExplain, listLimit(maxExplained, s.verbose))
+	shown := firstN(toExplain, listLimit(s.p.limits.Explained, s.verbose))
 	s.machines(shown)
 	if more := len(toExplain) - len(shown); more > 0 {
 		s.p.line(faint("-v also explains " + english.Count(more, "more row") + ", and names every machine"))

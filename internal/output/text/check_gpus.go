@@ -10,9 +10,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 )
 
-// maxExplained is how many GPUs, or groups of machines, have their causes and fixes shown without -v.
-const maxExplained = 3
-
 // gpuEntry is a group of GPUs with the title that the text gives it.
 type gpuEntry struct {
 	*compat.GPU
@@ -90,8 +87,8 @@ func (s installSection) explainGPUs(entries []gpuEntry) {
 	entries = sliceutil.Filter(entries, s.hasDetails)
 	slices.SortStableFunc(entries, func(a, b gpuEntry) int { return b.Verdict.Compare(a.Verdict) })
 	shown := len(entries)
-	if !s.verbose && shown > maxExplained+1 {
-		shown = maxExplained
+	if !s.verbose && shown > s.p.limits.Explained+1 {
+		shown = s.p.limits.Explained
 	}
 	for _, entry := range entries[:shown] {
 		s.p.blankLine()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/report"
 )
 
 // components prints a table of components, the worst verdict first.
@@ -35,20 +36,7 @@ func (s installSection) parts(parts []compat.Part, otherPassing int) {
 		if dir != "" && inDir {
 			path = "…" + path[len(dir):]
 		}
-		cause := part.Cause
-		switch {
-		case cause != "":
-		case s.install.Slimmed == nil:
-			cause = "built for " + english.Join(part.Targets, ", ")
-		case len(part.Targets) == 0:
-			cause = "has no code for any GPU"
-		default:
-			cause = "has code for " + english.Join(part.Targets, ", ")
-		}
-		if part.Note != "" {
-			cause = part.Note + "; " + cause
-		}
-		cells := []span{plain(string(part.Role)), plain(path), plain(cause)}
+		cells := []span{plain(string(part.Role)), plain(path), plain(report.DescribePart(part, s.install))}
 		if s.verbose {
 			cells = slices.Insert(cells, 0, verdictSpan(part.Verdict))
 		}

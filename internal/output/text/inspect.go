@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
@@ -17,10 +16,21 @@ import (
 // Inspect prints the GPU code by target and by file. With verbose it lists every file with all its targets.
 // The problems are only counted, since they go to standard error.
 func (p *Printer) Inspect(l *report.Inspect, verbose bool) {
+	if len(l.Files) > 0 {
+		p.code(l, verbose)
+	}
+	p.inspectRemarks(l, verbose)
+}
+
+// inspectRemarks says what the tables do not: why there is no code, what is not ready to run, and what was skipped.
+func (p *Printer) inspectRemarks(l *report.Inspect, verbose bool) {
 	if len(l.Files) == 0 {
 		p.noCode(l)
-	} else {
-		p.code(l, verbose)
+	} else if notes := inspectNotes(l, listing.CommonDir(l.Files)); len(notes) > 0 {
+		p.blankLine()
+		for _, note := range notes {
+			p.line(caution(note))
+		}
 	}
 	if len(l.Skipped) == 0 {
 		return
@@ -34,7 +44,7 @@ func (p *Printer) Inspect(l *report.Inspect, verbose bool) {
 }
 
 func (p *Printer) code(l *report.Inspect, verbose bool) {
-	dir := commonDir(l.Files)
+	dir := listing.CommonDir(l.Files)
 	p.inspectHeadline(l.Files, dir)
 	if len(l.Targets) > 0 {
 		p.blankLine()
@@ -43,12 +53,6 @@ func (p *Printer) code(l *report.Inspect, verbose bool) {
 	if len(l.Files) > 1 {
 		p.blankLine()
 		p.table(fileTable(l.Files, dir, verbose))
-	}
-	if notes := inspectNotes(l, dir); len(notes) > 0 {
-		p.blankLine()
-		for _, note := range notes {
-			p.line(caution(note))
-		}
 	}
 }
 
@@ -82,10 +86,6 @@ func codeTable(targets []listing.Code) *table {
 	t := &table{indent: "  ", rightAligned: []int{1, 2, 3}}
 	t.faintRow("TARGET", "CODE OBJECTS", "BYTES", "SHARE")
 	for _, code := range targets {
-		share := "-"
-		if total.Bytes > 0 {
-			share = fmt.Sprintf("%.1f%%", 100*float64(code.Bytes)/float64(total.Bytes))
-		}
 		var remark string
 		switch {
 		case code.Incomplete:
@@ -94,7 +94,7 @@ func codeTable(targets []listing.Code) *table {
 			remark = "unknown processor"
 		}
 		t.row(plain(code.Target.String()), number(code.CodeObjects), plain(english.Bytes(code.Bytes)),
-			plain(share), caution(remark))
+			plain(listing.Share(code.Bytes, total.Bytes)), caution(remark))
 	}
 	if len(targets) > 1 {
 		t.faintRow("total", english.Number(total.CodeObjects), english.Bytes(total.Bytes))
@@ -105,8 +105,7 @@ func codeTable(targets []listing.Code) *table {
 // fileTable puts the files with the most code first. Those that it leaves out share a row, so the sum stays true.
 func fileTable(files []listing.File, dir string, verbose bool) *table {
 	const usualTargets = 3
-	files = slices.Clone(files)
-	slices.SortStableFunc(files, func(a, b listing.File) int { return cmp.Compare(b.CodeBytes(), a.CodeBytes()) })
+	files = listing.LargestFirst(files, func(f listing.File) int64 { return f.CodeBytes() })
 	shown := rowsToShow(len(files), verbose)
 
 	t := &table{indent: "  ", rightAligned: []int{0}}
@@ -135,19 +134,6 @@ func listTargets(targets []listing.Code, limit int) string {
 		}
 	}
 	return cmp.Or(english.List(names, limit), "none")
-}
-
-// commonDir returns the longest proper prefix of all paths that ends with a separator, or "".
-func commonDir(files []listing.File) string {
-	dir := files[0].Path
-	for i := range files {
-		path := files[i].Path
-		isProperPrefix := func() bool { return dir != path && strings.HasPrefix(path, dir) }
-		for dir != "" && !isProperPrefix() {
-			dir = dir[:strings.LastIndexAny(dir[:len(dir)-1], separators)+1]
-		}
-	}
-	return dir
 }
 
 // describeLoading says how a file's code is loaded, or "" for an ordinary library.

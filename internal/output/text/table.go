@@ -54,6 +54,10 @@ func (t *table) columnWidths() []int {
 func (s span) width() int { return utf8.RuneCountInString(escape.Text(s.text)) }
 
 func (p *Printer) table(t *table) {
+	if p.recorder != nil {
+		p.recorder.addTable(t)
+		return
+	}
 	const columnGap = "  "
 	widths := t.columnWidths()
 	for _, row := range t.rows {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/report"
-	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -81,25 +80,6 @@ func TestExcerptPointsAtTheColumn(t *testing.T) {
 	} {
 		if got := strings.Join(Excerpt(&report.SourceError{Err: errors.New("bad"), Line: c.line, Column: c.column}), "\n"); got != c.want {
 			t.Errorf("column %d of %q:\n%s\nwant:\n%s", c.column, c.line, got, c.want)
-		}
-	}
-}
-
-func TestCommonDir(t *testing.T) {
-	for paths, want := range map[string]string{
-		"lib/a.so":               "lib/",
-		"lib/ab.so lib/ac.so":    "lib/",
-		"a.whl!x.so a.whl!y/z":   "a.whl!",
-		"lib/ lib/a.so":          "",
-		"lib/a.so lib64/a.so":    "",
-		`C:\a\b.dll C:\a\c\d.co`: `C:\a\`,
-	} {
-		var files []listing.File
-		for path := range strings.FieldsSeq(paths) {
-			files = append(files, listing.File{Path: path})
-		}
-		if got := commonDir(files); got != want {
-			t.Errorf("%s: got %q, want %q", paths, got, want)
 		}
 	}
 }

@@ -4,6 +4,7 @@
 //   title, className
 //   width       in pixels, or 0 to take what the others leave
 //   text(row)   the cell's text
+//   wholeText(row)  optional: what that text shortens
 //   key(row)    the number to sort by
 //   direction   the direction of the first sort, which puts the worst on top
 //   tone(row)   optional: the cell's colour
@@ -11,6 +12,21 @@
 
 const ascending = 1;
 const descending = -1;
+
+const columnMeanings = {
+  VGPRs: "Vector registers of one work-item, AGPRs included",
+  AGPRs: "Accumulation registers, on CDNA",
+  SGPRs: "Scalar registers of one wave",
+  LDS: "Bytes of local data share (shared memory) for each block",
+  Scratch: "Bytes of private memory for each work-item; + means more at run time",
+  "VGPR spills": "Vector registers that did not fit, and go to memory, which is slow",
+  "SGPR spills": "Scalar registers that did not fit. Most go to VGPRs, which costs less",
+  Wave: "Work-items in a wave (wavefront)",
+  Block: "The largest block (work-group) that the kernel allows, or its fixed shape",
+  Waves: "Occupancy: the waves that fit on one SIMD unit at once",
+  Limit: "The resource that limits occupancy",
+  Launch: "The occupancy with the block that --block gave, or why it cannot launch",
+};
 
 // textColumn shows format(values[indexes[row]]), and sorts alphabetically.
 function textColumn(title, width, values, indexes, format) {
@@ -72,8 +88,24 @@ function changeColumn(data) {
   return column;
 }
 
+// nameLayout gives the names as many lines as they need, since what tells them apart is often at the end.
+function nameLayout(data) {
+  const [letterWidth, padding, lettersInLine, maxLines] = [7.3, 18, 44, 3];
+  const lengths = data.names.map((name) => name.short.length).sort((a, b) => a - b);
+  const longest = Math.min(lengths.at(-1), 200);
+  const lines = Math.min(Math.ceil(longest / lettersInLine), maxLines) || 1;
+  return {
+    lines,
+    width: Math.max(160, padding + letterWidth * Math.ceil(longest / lines)),
+    rowHeight: [28, 38, 52][lines - 1],
+    rows: [12, 10, 8][lines - 1],
+  };
+}
+
 function nameColumn(data) {
   const column = textColumn("Kernel", 0, data.names, data.name, (name) => name.demangled.replace(/^void /, ""));
+  column.wholeText = column.text;
+  column.text = (row) => data.names[data.name[row]].short;
   column.className = "name";
   return column;
 }
@@ -85,14 +117,13 @@ function shortFileName(path) {
   return elements.slice(path.endsWith("library") ? -2 : -1).join("/");
 }
 
-// targetColumn sorts as the bars do, by processor and not alphabetically.
+// targetColumn sorts by processor and not alphabetically.
 function targetColumn(data) {
   const [padding, letterWidth, minLetters, maxLetters] = [24, 7.6, 7, 24];
   const longest = data.profiles.reduce((max, profile) => Math.max(max, profile.target.length), minLetters);
   const width = padding + letterWidth * Math.min(longest, maxLetters);
   const column = textColumn("Target", width, data.profiles, data.profile, (profile) => profile.target);
-  const order = report.bars.map((bar) => bar.label);
-  const ranks = data.profiles.map((profile) => order.indexOf(profile.target));
+  const ranks = data.profiles.map((profile) => data.targets.indexOf(profile.target));
   column.key = (row) => ranks[data.profile[row]];
   return column;
 }
@@ -107,6 +138,20 @@ function wavesColumn(data) {
     return profile.waves_per_simd / profile.most_waves;
   };
   return column;
+}
+
+// launchColumn has the occupancy with the block that was given. Kernels that cannot launch sort first.
+function launchColumn(data) {
+  const launchOf = (row) => data.profiles[data.profile[row]].launch;
+  return {
+    title: "Launch",
+    width: 110,
+    direction: ascending,
+    className: "number",
+    text: (row) => (launchOf(row)?.refusal ? "cannot launch" : String(launchOf(row)?.waves_per_simd ?? "–")),
+    key: (row) => (launchOf(row)?.refusal ? -1 : (launchOf(row)?.waves_per_simd ?? 2 ** 32)),
+    tone: (row) => launchOf(row)?.refusal && "bad",
+  };
 }
 
 function kernelColumns(data) {
@@ -125,11 +170,12 @@ function kernelColumns(data) {
     numberColumn(data, "SGPRs", 64, "sgprs"),
     numberColumn(data, "LDS", 70, "lds_bytes", { showsChange: true }),
     numberColumn(data, "Scratch", 72, "scratch_bytes", { tone: "caution", showsChange: true, format: formatScratch }),
-    numberColumn(data, "V spills", 68, "vgpr_spills", { tone: "bad", showsChange: true }),
-    numberColumn(data, "S spills", 68, "sgpr_spills", { tone: "caution", showsChange: true }),
+    numberColumn(data, "VGPR spills", 60, "vgpr_spills", { tone: "bad", showsChange: true }),
+    numberColumn(data, "SGPR spills", 60, "sgpr_spills", { tone: "caution", showsChange: true }),
     !isComparison && numberColumn(data, "Wave", 56, "wave_size"),
     !isComparison && numberColumn(data, "Block", 70, "max_block", { format: formatBlock }),
     wavesColumn(data),
     textColumn("Limit", 88, data.profiles, data.profile, formatLimit),
+    data.profiles.some((profile) => profile.launch) && launchColumn(data),
   ].filter(Boolean);
 }

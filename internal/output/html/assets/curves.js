@@ -145,7 +145,7 @@ function showKernel(data, row) {
   const name = data.names[data.name[row]];
   const profile = data.profiles[data.profile[row]];
   const where = [profile.target, data.paths[data.path[row]]];
-  if (name.symbol !== name.demangled) where.push(name.symbol);
+  setText("chosen-symbol", name.symbol === name.demangled ? "" : name.symbol);
   setText("chosen-name", name.demangled);
   setText("chosen-where", where.join(" · "));
   setText("chosen-facts", describeOccupancy(profile));

@@ -2,28 +2,40 @@
 // A row is an index into the data. A position is an index into the rows that pass the filters.
 
 class KernelTable {
-  static maxLines = 12;
-  static lineHeight = 28; // --row in the style sheet
   static maxScrollHeight = 8e6; // browsers truncate taller elements
-  static minNameWidth = 160;
+  static controls = ["search", "target", "kind"];
+  // kinds has a test of a profile for each option of the last control.
+  static kinds = {
+    "": () => true,
+    spills: (profile) => profile.vgpr_spills > 0 || profile.sgpr_spills > 0,
+    vgpr: (profile) => profile.vgpr_spills > 0,
+    sgpr: (profile) => profile.sgpr_spills > 0,
+    scratch: (profile) => profile.scratch_bytes > 0 || profile.dynamic_stack,
+    refused: (profile) => profile.launch?.refusal,
+  };
 
   constructor(data) {
     this.data = data;
-    for (const name of data.names) name.demangled ??= name.symbol;
+    for (const name of data.names) {
+      name.demangled ??= name.symbol;
+      name.short ??= name.demangled;
+    }
+    this.layout = nameLayout(data);
     this.columns = kernelColumns(data);
     this.allRows = Uint32Array.from(data.name.keys()); // in the order of the last sort
     this.rows = this.allRows; // those that pass the filters
     this.top = 0; // the position in the first line
     this.selected = 0; // the position of the selected row
-    this.lineCount = Math.min(KernelTable.maxLines, this.allRows.length);
+    this.lineCount = Math.min(this.layout.rows, this.allRows.length);
 
     const table = reveal("kernels").querySelector("table");
     this.createHeader(table);
     this.createLines(table);
-    this.createTargetOptions();
+    this.createOptions();
+    this.createLegend();
     this.fitViewport(table);
     this.addListeners();
-    this.filter();
+    this.restore(history.state);
   }
 
   createHeader(table) {
@@ -35,27 +47,37 @@ class KernelTable {
       button.addEventListener("click", () => this.sort(column));
       column.header = element("th", column.className === "number" ? "number" : "", button);
       column.header.scope = "col";
+      column.header.title = columnMeanings[column.title] ?? "";
       table.tHead.rows[0].append(column.header);
     }
-    const minWidth = this.columns.reduce((sum, column) => sum + column.width, KernelTable.minNameWidth);
+    const minWidth = this.columns.reduce((sum, column) => sum + column.width, this.layout.width);
     table.style.minWidth = `${minWidth}px`;
+    table.style.setProperty("--row", `${this.layout.rowHeight}px`);
+    table.style.setProperty("--name-lines", this.layout.lines);
   }
 
   createLines(table) {
     this.lines = Array.from({ length: this.lineCount }, (_, i) => {
       const line = element("tr", "", ...this.columns.map(() => element("td")));
       line.addEventListener("click", () => {
-        if (this.top + i < this.rows.length) this.select(this.top + i);
+        if (this.top + i >= this.rows.length) return;
+        this.select(this.top + i);
+        this.revealDetails();
       });
       return line;
     });
     table.tBodies[0].append(...this.lines);
   }
 
-  createTargetOptions() {
-    const withKernels = new Set(this.data.profiles.map((profile) => profile.target));
-    for (const bar of report.bars) {
-      if (withKernels.has(bar.label)) byId("target").add(new Option(bar.label));
+  createOptions() {
+    for (const target of this.data.targets) byId("target").add(new Option(target));
+    if (!this.data.profiles.some((profile) => profile.launch)) byId("kind").querySelector("[value=refused]").remove();
+  }
+
+  createLegend() {
+    for (const { title } of this.columns) {
+      const meaning = columnMeanings[title];
+      if (meaning) byId("legend").querySelector("dl").append(element("dt", "", title), element("dd", "", meaning));
     }
   }
 
@@ -71,7 +93,12 @@ class KernelTable {
   }
 
   addListeners() {
-    for (const id of ["search", "target", "spills"]) byId(id).addEventListener("input", () => this.filter());
+    for (const id of KernelTable.controls) byId(id).addEventListener("input", () => this.filter());
+    for (const button of document.querySelectorAll("[data-shows]")) {
+      button.addEventListener("click", () => this.showOnly(button.dataset.shows));
+    }
+    // A browser may still set or clear the controls after this script has run, as it does after Back.
+    addEventListener("pageshow", () => setTimeout(() => this.restoreControls()));
     byId("viewport").addEventListener("scroll", () => this.onScroll());
     byId("table").addEventListener("keydown", (event) => this.onKey(event));
     byId("search").addEventListener("keydown", (event) => {
@@ -86,6 +113,61 @@ class KernelTable {
     });
   }
 
+  // state is what the reader has chosen. The history keeps it, for Back and Reload.
+  state() {
+    return {
+      values: this.values,
+      sort: this.sortedBy && { title: this.sortedBy.title, direction: this.direction },
+      selected: this.selected,
+    };
+  }
+
+  // save waits a moment, as browsers refuse a page that changes its history too often.
+  save() {
+    this.saving ??= setTimeout(() => {
+      this.saving = undefined;
+      history.replaceState(this.state(), "");
+    }, 50);
+  }
+
+  restore(state) {
+    this.values = state?.values ?? ["", "", ""];
+    this.restoreControls();
+    const column = this.columns.find(({ title }) => title === state?.sort?.title);
+    if (column) this.sort(column, state.sort.direction);
+    else this.filter();
+    this.select(state?.selected ?? 0);
+  }
+
+  // restoreControls makes the controls show the filters that the table has.
+  restoreControls() {
+    KernelTable.controls.forEach((id, i) => {
+      const control = byId(id);
+      if (control.value !== this.values[i]) control.value = this.values[i];
+      if (control.selectedIndex < 0) control.selectedIndex = 0; // the file was written again, without that option
+    });
+  }
+
+  // showOnly lists the kernels that a counter counts.
+  showOnly(kind) {
+    this.values = ["", "", kind];
+    this.restoreControls();
+    this.filter();
+    byId("table").focus({ preventScroll: true });
+    byId("kernels").scrollIntoView();
+  }
+
+  // revealDetails scrolls the page to the selected kernel's details. It keeps the row in view if there is room.
+  revealDetails() {
+    const margin = 8;
+    const below = (id) => byId(id).getBoundingClientRect().bottom + margin - innerHeight;
+    const roomAbove = this.lines[this.selected - this.top].getBoundingClientRect().top - margin;
+    const nameAbove = byId("chosen-name").getBoundingClientRect().top - margin;
+    const needed = Math.min(below("chosen-facts"), nameAbove);
+    const distance = Math.max(Math.min(below("chosen"), roomAbove), needed);
+    if (distance > 0) scrollBy(0, distance);
+  }
+
   onScroll() {
     const { scrollTop } = byId("viewport");
     if (scrollTop === this.ownScrollTop) return; // select has scrolled, and rounding must not move the lines
@@ -97,9 +179,12 @@ class KernelTable {
   onKey(event) {
     const page = this.lineCount;
     const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
-    if (!moves[event.key]) return;
+    if (!moves[event.key] || this.rows.length === 0) return;
     event.preventDefault();
     this.select(this.selected + moves[event.key]);
+    this.revealDetails();
+    const hiddenAbove = this.lines[this.selected - this.top].getBoundingClientRect().top;
+    if (hiddenAbove < 0) scrollBy(0, hiddenAbove); // the next key moves from this row
   }
 
   maxTop() {
@@ -112,8 +197,8 @@ class KernelTable {
   }
 
   // sort orders the rows by a column, or reverses the order if they are sorted by it already.
-  sort(column) {
-    this.direction = this.sortedBy === column ? -this.direction : column.direction;
+  sort(column, direction = this.sortedBy === column ? -this.direction : column.direction) {
+    this.direction = direction;
     this.sortedBy?.header.removeAttribute("aria-sort");
     this.sortedBy = column;
     column.header.setAttribute("aria-sort", this.direction === ascending ? "ascending" : "descending");
@@ -124,11 +209,12 @@ class KernelTable {
 
   // filter applies the controls above the table, and selects the first row that passes.
   filter() {
+    this.values = KernelTable.controls.map((id) => byId(id).value);
     const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
     this.rows = this.rowsWithMatchingProfile();
     for (const word of words) this.rows = this.rowsContaining(word);
 
-    const scrollHeight = Math.min(this.maxTop() * KernelTable.lineHeight, KernelTable.maxScrollHeight);
+    const scrollHeight = Math.min(this.maxTop() * this.layout.rowHeight, KernelTable.maxScrollHeight);
     byId("spacer").style.height = `${scrollHeight}px`;
     byId("table").setAttribute("aria-rowcount", this.rows.length + 1);
     setText("count", this.describeCount());
@@ -138,11 +224,8 @@ class KernelTable {
 
   rowsWithMatchingProfile() {
     const target = byId("target").value;
-    const onlySpills = byId("spills").checked;
-    const matches = this.data.profiles.map((profile) => {
-      if (target && profile.target !== target) return false;
-      return !onlySpills || profile.vgpr_spills > 0 || profile.sgpr_spills > 0;
-    });
+    const isOfKind = KernelTable.kinds[byId("kind").value];
+    const matches = this.data.profiles.map((profile) => (!target || profile.target === target) && isOfKind(profile));
     return this.allRows.filter((row) => matches[this.data.profile[row]]);
   }
 
@@ -172,6 +255,7 @@ class KernelTable {
     const row = this.rows[this.selected];
     byId("chosen").hidden = row === undefined;
     if (row !== undefined) showKernel(this.data, row);
+    this.save();
   }
 
   draw() {
@@ -194,11 +278,11 @@ class KernelTable {
       return;
     }
     const share = column.share?.(row);
-    cell.textContent = escapeInvisible(column.text(row));
+    cell.replaceChildren(element("div", "", column.text(row)));
     cell.className = [column.className, column.tone?.(row), share && "meter"].filter(Boolean).join(" ");
     if (share) cell.style.setProperty("--share", `${100 * share}%`);
-    if (column.className !== "number") cell.title = cell.textContent; // the text may not fit
+    if (column.className !== "number") cell.title = escapeInvisible((column.wholeText ?? column.text)(row));
   }
 }
 
-if (report.kernels) new KernelTable(report.kernels);
+new KernelTable(report.kernels);

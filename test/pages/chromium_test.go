@@ -1,9 +1,8 @@
-package kernels_test
+package pages_test
 
 import (
 	"bufio"
 	"encoding/json"
-	"net/url"
 	"os"
 	"os/exec"
 	"runtime"
@@ -14,27 +13,22 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// browser drives one tab of Chromium through the DevTools protocol, over a pair of pipes.
-type browser struct {
-	t       *testing.T
+// chromium drives one tab of Chromium through the DevTools protocol, over a pair of pipes.
+type chromium struct {
+	tab
 	to      *os.File
 	from    *bufio.Reader
 	lastID  int
 	session string
 	loaded  bool
-	// problems holds script errors, refusals by the page's policy, dialogs and requests for other files.
-	problems []string
 }
 
-type object = map[string]any
-
-func startBrowser(t *testing.T) *browser {
+func startChromium(t *testing.T) driver {
 	t.Helper()
-	testenv.Slow(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("needs to hand pipes to the browser")
 	}
-	chromium := testenv.Tool(t, "chromium")
+	program := testenv.Tool(t, "chromium")
 	profile := testenv.Must(os.MkdirTemp("", "chromium")) // its helpers may write there a moment after it has gone
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
@@ -49,15 +43,15 @@ func startBrowser(t *testing.T) *browser {
 	if commandsErr != nil || repliesErr != nil {
 		t.Fatal(commandsErr, repliesErr)
 	}
-	cmd := exec.Command(chromium, args...)
+	cmd := exec.Command(program, args...)
 	cmd.ExtraFiles = []*os.File{commands, replies}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
 	_ = commands.Close()
 	_ = replies.Close()
-	_ = from.SetReadDeadline(time.Now().Add(5 * time.Minute))
-	b := &browser{t: t, to: to, from: bufio.NewReader(from)}
+	_ = from.SetReadDeadline(time.Now().Add(20 * time.Minute))
+	b := &chromium{tab: tab{t: t}, to: to, from: bufio.NewReader(from)}
 	t.Cleanup(func() {
 		_ = to.Close() // Chromium quits when its pipe closes
 		stuck := time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() })
@@ -65,12 +59,9 @@ func startBrowser(t *testing.T) *browser {
 		stuck.Stop()
 		_ = from.Close()
 		_ = os.RemoveAll(profile)
-		for _, problem := range b.problems {
-			t.Errorf("in the browser: %s", problem)
-		}
 	})
-	tab := b.call("Target.createTarget", object{"url": "about:blank"})
-	b.session, _ = b.call("Target.attachToTarget", object{"targetId": tab["targetId"], "flatten": true})["sessionId"].(string)
+	created := b.call("Target.createTarget", object{"url": "about:blank"})
+	b.session, _ = b.call("Target.attachToTarget", object{"targetId": created["targetId"], "flatten": true})["sessionId"].(string)
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		b.call(domain+".enable", nil)
 	}
@@ -85,7 +76,7 @@ type message struct {
 	Params        json.RawMessage
 }
 
-func (b *browser) receive() (m message) {
+func (b *chromium) receive() (m message) {
 	b.t.Helper()
 	text, err := b.from.ReadBytes(0)
 	if err == nil {
@@ -109,7 +100,7 @@ func (b *browser) receive() (m message) {
 	return m
 }
 
-func (b *browser) call(method string, params object) object {
+func (b *chromium) call(method string, params object) object {
 	b.t.Helper()
 	b.lastID++
 	request := object{"id": b.lastID, "method": method}
@@ -132,64 +123,66 @@ func (b *browser) call(method string, params object) object {
 	}
 }
 
-func (b *browser) open(path string) {
+func (b *chromium) open(address string) {
 	b.t.Helper()
 	b.loaded = false
-	b.call("Page.navigate", object{"url": (&url.URL{Scheme: "file", Path: path}).String()})
+	b.call("Page.navigate", object{"url": address})
 	for !b.loaded {
 		b.receive()
 	}
 }
 
-// eval returns the value of an expression as text, once the page has drawn a frame.
-func (b *browser) eval(expression string) string {
+func (b *chromium) back() {
 	b.t.Helper()
-	reply := b.call("Runtime.evaluate", object{
-		"expression": "new Promise(requestAnimationFrame).then(() => String(" + expression + "))", "awaitPromise": true,
-	})
-	result, _ := reply["result"].(object)
-	text, ok := result["value"].(string)
-	if !ok {
-		b.t.Fatalf("%s: %v", expression, reply)
-	}
-	return text
-}
-
-// expect checks that the visible text of the first element that matches has each of the texts.
-func (b *browser) expect(selector string, texts ...string) {
-	b.t.Helper()
-	got := b.eval("document.querySelector(" + string(testenv.Must(json.Marshal(selector))) + ").innerText")
-	for _, text := range texts {
-		if !strings.Contains(strings.Join(strings.Fields(got), " "), text) {
-			b.t.Errorf("%s lacks %q: %q", selector, text, got)
-		}
+	history := b.call("Page.getNavigationHistory", nil)
+	entries, _ := history["entries"].([]any)
+	current, _ := history["currentIndex"].(float64)
+	previous, _ := entries[int(current)-1].(object)
+	b.loaded = false
+	b.call("Page.navigateToHistoryEntry", object{"entryId": previous["id"]})
+	for !b.loaded {
+		b.receive()
 	}
 }
 
-// press presses keys: named ones, or single characters.
-func (b *browser) press(keys ...string) {
+func (b *chromium) evaluate(promise string) object {
 	b.t.Helper()
-	codes := map[string]int{"Backspace": 8, "Tab": 9, "Enter": 13, " ": 32, "PageDown": 34, "End": 35, "Home": 36, "ArrowRight": 39, "ArrowDown": 40}
-	for _, key := range keys {
-		event := object{"type": "keyDown", "key": key, "windowsVirtualKeyCode": codes[key]}
-		if len(key) == 1 {
-			event["text"] = key
-		} else if key == "Enter" {
-			event["text"] = "\r"
-		}
-		b.call("Input.dispatchKeyEvent", event)
-		b.call("Input.dispatchKeyEvent", object{"type": "keyUp", "key": key, "windowsVirtualKeyCode": codes[key]})
+	return b.call("Runtime.evaluate", object{"expression": promise, "awaitPromise": true})
+}
+
+func (b *chromium) pressKey(key string) {
+	b.t.Helper()
+	event := object{"type": "keyDown", "key": key, "windowsVirtualKeyCode": namedKeys[key].windowsCode}
+	switch {
+	case len(key) == 1:
+		event["text"] = key
+	case key == "Enter":
+		event["text"] = "\r"
+	}
+	b.call("Input.dispatchKeyEvent", event)
+	b.call("Input.dispatchKeyEvent", object{"type": "keyUp", "key": key, "windowsVirtualKeyCode": namedKeys[key].windowsCode})
+}
+
+func (b *chromium) paste() {
+	b.t.Helper()
+	b.call("Input.dispatchKeyEvent", object{"type": "keyDown", "commands": []string{"paste"}})
+}
+
+func (b *chromium) clickAt(x, y int) {
+	b.t.Helper()
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		b.call("Input.dispatchMouseEvent", object{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})
 	}
 }
 
-// tabTo presses Tab until the focus is on the element whose ID or text is given.
-func (b *browser) tabTo(name string) {
+func (b *chromium) resize(width, height int) {
 	b.t.Helper()
-	for range 60 {
-		if b.eval("document.activeElement.id || document.activeElement.textContent.slice(0, 40)") == name {
-			return
-		}
-		b.press("Tab")
-	}
-	b.t.Fatalf("Tab never reaches %s", name)
+	b.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
+}
+
+func (b *chromium) capture() object {
+	b.t.Helper()
+	size, _ := b.call("Page.getLayoutMetrics", nil)["cssContentSize"].(object)
+	size["scale"] = 1
+	return b.call("Page.captureScreenshot", object{"clip": size, "captureBeyondViewport": true})
 }
