@@ -39,7 +39,7 @@ the kernels whose spills, scratch or occupancy changed. Either side may be saved
 
 It exits 1 if a target is lost or something is worse than the --allow flags permit, and 2 if
 either side could not be read in full. Set a numeric --allow flag to -1 for no limit. A kernel
-that spills fewer VGPRs at lower occupancy is a trade-off, which passes unless --strict is given.`,
+that spills fewer VGPRs at lower occupancy is a trade-off, which --allow-trade-offs accepts.`,
 		Example: `  gfxkit diff old/libfoo.so new/libfoo.so
   gfxkit diff baseline.json build/ --allow-spills 4 --allow-waves 1
   gfxkit diff old/ new/ --targets-only --allow-growth 10
@@ -77,7 +77,7 @@ func (f *diffFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.allow.Waves, "allow-waves", 0, "let a kernel lose `N` waves per SIMD")
 	flags.Float64Var(&f.allow.GrowthPercent, "allow-growth", -1, "let a target's code grow by `PERCENT`")
 	flags.StringArrayVar(&f.lost, "allow-lost", nil, "let the new build drop this `TARGET` (repeat it, or give a list)")
-	flags.BoolVar(&f.allow.Strict, "strict", false, "also fail a trade-off that loses more waves than --allow-waves")
+	flags.BoolVar(&f.allow.TradeOffs, "allow-trade-offs", false, "let a kernel lose waves if it spills fewer VGPRs")
 	flags.BoolVar(&f.targetsOnly, "targets-only", false, "compare only targets and sizes, and no kernels")
 	flags.Var(&f.top, "top", "show only the first `N` kernels in the text, or all for 0")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show full names, every file, and renamed kernels")
@@ -88,7 +88,9 @@ func (f *diffFlags) register(cmd *cobra.Command) {
 func (f *diffFlags) request(cmd *cobra.Command, paths []string) (req report.DiffRequest, err error) {
 	req = report.DiffRequest{OldPath: paths[0], NewPath: paths[1], Allow: f.allow, GPUNames: f.filter.gpus}
 	req.TargetsOnly = f.targetsOnly
-	aboutKernels := []string{"name", "strict", "allow-spills", "allow-sgpr-spills", "allow-scratch", "allow-waves"}
+	aboutKernels := []string{
+		"name", "allow-trade-offs", "allow-spills", "allow-sgpr-spills", "allow-scratch", "allow-waves",
+	}
 	for _, name := range aboutKernels {
 		if f.targetsOnly && cmd.Flags().Changed(name) {
 			return req, fmt.Errorf("--%s is about kernels, which --targets-only does not compare", name)

@@ -173,7 +173,7 @@ func TestPagesHoldNoCredentials(t *testing.T) {
 	}))
 	defer server.Close()
 	address := strings.Replace(server.URL, "://", "://user:hunter2@", 1) + "/pkg-1.0-py3-none-any.whl?token=hunter2"
-	for _, args := range [][]string{{"kernels"}, {"inspect"}, {"diff", filterLibrary(t, "1")}, {"check", "--gpu", "gfx90a"}} {
+	for _, args := range [][]string{{"kernels"}, {"inspect"}, {"diff", filterLibrary(t, "1")}, {"check", "--gpu", "gfx90a", "--html-kernels"}} {
 		path := filepath.Join(t.TempDir(), "page.html")
 		result := clitest.Run(t, append(args, address, "--html", path)...)
 		page := string(hiptest.ReadFile(t, path))

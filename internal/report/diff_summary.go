@@ -115,6 +115,9 @@ func kernelNotes(c *kernels.Counts) []string {
 	if c.TradeOffs.Total > 0 {
 		notes = append(notes, "A trade-off spills fewer VGPRs at lower occupancy. Time it to see which is faster.")
 	}
+	if c.TradeOffs.Regressions > 0 {
+		notes = append(notes, "--allow-trade-offs accepts those.")
+	}
 	return notes
 }
 

@@ -207,17 +207,17 @@ func tallyIn(text, words string) (total, allowed int) {
 
 func TestDiffCountsAgreeEverywhere(t *testing.T) {
 	older, newer := everyKindOfChange(t)
-	fails, passes, harmless := tally{1, 1, 0}, tally{1, 0, 1}, tally{Total: 1}
+	fails, passes := tally{1, 1, 0}, tally{1, 0, 1}
 	for _, c := range []struct {
 		flags                                              string
 		status                                             int
 		lost, narrowed, larger, worse, spilling, tradeOffs tally
 	}{
-		{"", 1, fails, fails, tally{}, tally{2, 2, 0}, fails, harmless},
-		{"--strict --allow-waves 1 --allow-growth 0", 1, fails, fails, fails, tally{2, 1, 1}, fails, fails},
-		{"--allow-lost gfx906 --allow-spills -1", 1, passes, fails, tally{}, tally{2, 2, 0}, passes, harmless},
+		{"", 1, fails, fails, tally{}, tally{2, 2, 0}, fails, fails},
+		{"--allow-waves 1 --allow-growth 0", 1, fails, fails, fails, tally{2, 1, 1}, fails, fails},
+		{"--allow-lost gfx906 --allow-spills -1 --allow-trade-offs", 1, passes, fails, tally{}, tally{2, 2, 0}, passes, passes},
 		{
-			"--strict --allow-lost gfx906,gfx90a:xnack+ --allow-spills -1 --allow-waves -1 --allow-growth 500", 0,
+			"--allow-lost gfx906,gfx90a:xnack+ --allow-spills -1 --allow-waves -1 --allow-growth 500", 0,
 			passes, passes, passes, tally{2, 0, 2}, passes, passes,
 		},
 	} {
@@ -298,6 +298,6 @@ func TestDiffShowsEachChangeOnce(t *testing.T) {
 	}
 
 	alone := []string{"diff", older, newer, "--name", "traded", "--gpu", "gfx90a:xnack-"}
-	clitest.Run(t, alone...).Expect(t, 0, "OK  no target lost and no kernel worse; 1 trade-off\n")
-	clitest.Run(t, append(alone, "--strict")...).Expect(t, 1, "REGRESSION  1 trade-off\n")
+	clitest.Run(t, alone...).Expect(t, 1, "REGRESSION  1 trade-off\n")
+	clitest.Run(t, append(alone, "--allow-trade-offs")...).Expect(t, 0, "OK  nothing is worse than allowed; 1 trade-off (allowed)\n")
 }

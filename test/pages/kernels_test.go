@@ -20,6 +20,7 @@ var kernelsTests = []pageTest{
 	{"keyboard", func(t *testing.T, b *browser) {
 		b.show(0, "kernels", sample(t, "2"))
 		b.expect(selectedRow, "blur<double>", "gfx90a")
+		b.expect("#chosen-facts", "It spills 5 VGPRs.", "__launch_bounds__(", "lifts the cap")
 		b.tabTo("LDS")
 		b.press("Enter")
 		b.expect(selectedRow, "transpose", "16,640")

@@ -2,9 +2,11 @@ package pages_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
 var sizesTests = []pageTest{
@@ -25,6 +27,16 @@ var sizesTests = []pageTest{
 		}
 		b.equal(`all("#grid tbody tr").map((row) => row.cells[0].textContent + " " + row.cells[1].textContent + ";").join("")`, totals)
 		b.equal(`all(".bar").map((bar) => bar.offsetWidth).every((width, i, widths) => i === 0 || width <= widths[i - 1])`, "true")
+	}},
+	{"diff-rocrand", func(t *testing.T, b *browser) {
+		older, newer := testenv.Debian(t, "bookworm", "librocrand1"), testenv.Debian(t, "trixie", "librocrand1")
+		page := b.show(1, "diff", older, newer)
+		headline, _, _ := strings.Cut(page.text, "\n")
+		b.expect("#summary", oneLine(headline))
+		b.expect("#details", "gfx900:xnack- -> gfx900")
+		b.press(strings.Split("/sobol_log_normal_distribution<double>", "")...)
+		b.expect("#table", "37 → 46")
+		b.equal(`all("#table td div").filter((cell) => cell.scrollWidth > cell.clientWidth).length`, "0")
 	}},
 	{"diff", func(t *testing.T, b *browser) {
 		b.show(1, "diff", sample(t, "1"), sample(t, "2"))

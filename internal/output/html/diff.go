@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
@@ -19,6 +20,7 @@ func Diff(d *report.Diff) *Page {
 		Subject:  d.OldName + " → " + d.NewName,
 		Verdict:  newBadge(label, ""),
 		Summary:  reason,
+		Details:  text.DiffTargetChanges(d),
 		Counters: diffCounters(d),
 		Grid:     diffGrid(d),
 		Notes:    d.Notes(),

@@ -2,6 +2,7 @@ package html
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/kernelname"
@@ -26,7 +27,8 @@ type kernelData struct {
 	Name    []int `json:"name"`
 	Path    []int `json:"path"`
 	Profile []int `json:"profile"`
-	// In a comparison, Old indexes Profiles or is noProfile, and Change indexes Changes.
+	// In a comparison, Old indexes Profiles or is noProfile, OldName indexes Names, and Change indexes Changes.
+	OldName []int   `json:"old_name,omitempty"`
 	Old     []int   `json:"old,omitempty"`
 	Change  []int   `json:"change,omitempty"`
 	Changes []badge `json:"changes,omitempty"`
@@ -71,9 +73,11 @@ type profile struct {
 	MaxBlock int    `json:"max_block"`
 	Required [3]int `json:"required,omitzero"`
 	// MaxWaves is the processor's limit.
-	MaxWaves int             `json:"most_waves,omitzero"`
-	Gain     string          `json:"gain,omitzero"`
-	Launch   *kernels.Launch `json:"launch,omitzero"`
+	MaxWaves int `json:"most_waves,omitzero"`
+	// Advice is in sentences, and Attribute the code that it says to add.
+	Advice    string          `json:"advice,omitzero"`
+	Attribute string          `json:"attribute,omitzero"`
+	Launch    *kernels.Launch `json:"launch,omitzero"`
 	// Curves indexes [kernelData.Curves]. It is absent if the occupancy is not known.
 	Curves []int `json:"curves,omitempty"`
 }
@@ -116,9 +120,13 @@ type kernelDataBuilder struct {
 }
 
 func (b *kernelDataBuilder) addRow(row *kernels.Row) {
-	b.data.Name = append(b.data.Name, b.names.index(row.Name, func() kernelName { return nameOf(row) }))
+	b.data.Name = append(b.data.Name, b.nameIndex(row))
 	b.data.Path = append(b.data.Path, b.paths.index(row.File.Path, func() string { return row.File.Path }))
 	b.data.Profile = append(b.data.Profile, b.profileIndex(row))
+}
+
+func (b *kernelDataBuilder) nameIndex(row *kernels.Row) int {
+	return b.names.index(row.Name, func() kernelName { return nameOf(row) })
 }
 
 func (b *kernelDataBuilder) addChange(change kernels.KernelChange) {
@@ -127,6 +135,11 @@ func (b *kernelDataBuilder) addChange(change kernels.KernelChange) {
 	if change.Old != nil {
 		old = b.profileIndex(change.Old)
 	}
+	named := change.New
+	if change.Renamed() {
+		named = change.Old
+	}
+	b.data.OldName = append(b.data.OldName, b.nameIndex(named))
 	b.data.Old = append(b.data.Old, old)
 	label := report.KernelChangeLabel(change)
 	b.data.Change = append(b.data.Change, b.changes.index(label, func() badge { return newBadge(label, "") }))
@@ -139,14 +152,18 @@ func (b *kernelDataBuilder) profileIndex(row *kernels.Row) int {
 		key.figures = *figures
 	}
 	return b.profiles.index(key, func() profile {
+		advice := row.Advice()
 		p := profile{
 			Target:   row.Target,
 			Figures:  figures,
 			MaxBlock: row.MaxBlock,
 			Required: row.RequiredBlock,
 			MaxWaves: row.Target.Processor.Limits().WavesPerSIMD,
-			Gain:     row.Compiler.ToGain.String(),
+			Advice:   advice.String(),
 			Launch:   row.Launch(b.block),
+		}
+		if spill := advice.Spills.VGPRs; spill != nil && spill.Cause == kernels.BlockBound {
+			p.Attribute = fmt.Sprintf("__launch_bounds__(%d)", spill.Lift.Block)
 		}
 		for _, spec := range row.CurveSpecs() {
 			compute := func() kernels.Curve { return spec.Compute(b.block.DynamicLDS) }

@@ -66,6 +66,13 @@ func InspectRemarks(l *report.Inspect) []Block {
 	return p.recorder.blocks
 }
 
+// DiffTargetChanges returns what [Printer.Diff] prints about the targets and files that were lost, changed or gained.
+func DiffTargetChanges(d *report.Diff) []Block {
+	p := &Printer{recorder: &recorder{}}
+	p.table(targetChangeTable(d, false))
+	return p.recorder.blocks
+}
+
 // recorder collects the blocks of a printer that writes to no terminal.
 type recorder struct {
 	blocks []Block

@@ -22,8 +22,11 @@ func (p *Printer) Diff(d *report.Diff, top int, verbose bool) {
 		p.table(sizeTable(d.Sizes))
 	}
 
-	names := &nameShortener{}
 	shown := firstN(d.Kernels, top)
+	names := &nameShortener{}
+	if !verbose {
+		names = namesOfChanges(shown)
+	}
 	if len(shown) > 0 {
 		p.blankLine()
 		p.table(kernelChangeTable(shown, len(d.Files) > 1, verbose, names))

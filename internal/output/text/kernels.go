@@ -48,6 +48,7 @@ func (p *Printer) Kernels(k *report.Kernels, opts KernelsOptions) {
 			p.kernelDetails(&k.Rows[i], k.Block)
 		}
 	} else {
+		names = namesOfRows(k.Rows)
 		columns := kernelColumns(k, names)
 		p.blankLine()
 		p.table(kernelTable(k, columns))

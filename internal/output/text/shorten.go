@@ -2,12 +2,13 @@ package text
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/kernelname"
-	"github.com/gfxkit/gfxkit/internal/output/escape"
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 )
 
 // separators end a directory in a displayed path. "!" follows the name of an archive.
@@ -72,32 +73,49 @@ func shortFileName(path string) string {
 	return path[len(parent)-len(pathutil.BaseName(parent)):]
 }
 
-// nameShortener shortens kernel names for a table. The zero value is ready to use.
+// nameShortener shortens the kernel names of one table.
 type nameShortener struct {
-	cache map[string]string
-	// truncated is set once a name has lost its middle.
+	bySymbol map[string]string
+	// truncated is set if a name has lost some words.
 	truncated bool
 }
 
-func (s *nameShortener) shorten(name string) string {
-	const head, ellipsis, tail = 50, "...", 27 // the end tells a template's instances apart
-	if short, ok := s.cache[name]; ok {
-		return short
+// newNameShortener takes the symbols of all the kernels that the table shows.
+func newNameShortener(symbols []string) *nameShortener {
+	const width = 80
+	symbols = slices.Compact(slices.Sorted(slices.Values(symbols)))
+	labels := kernelname.Labels(symbols)
+	s := &nameShortener{bySymbol: map[string]string{}}
+	for i, short := range kernelname.Shorten(labels, width) {
+		s.bySymbol[symbols[i]] = short
+		s.truncated = s.truncated || short != labels[i]
 	}
-	short := kernelname.Short(name)
-	if chars := []rune(escape.Text(short)); len(chars) > head+len(ellipsis)+tail {
-		short = string(chars[:head]) + ellipsis + string(chars[len(chars)-tail:])
-		s.truncated = true
-	}
-	if s.cache == nil {
-		s.cache = map[string]string{}
-	}
-	s.cache[name] = short
-	return short
+	return s
 }
+
+func namesOfRows(rows []kernels.Row) *nameShortener {
+	symbols := make([]string, len(rows))
+	for i := range rows {
+		symbols[i] = rows[i].Name
+	}
+	return newNameShortener(symbols)
+}
+
+func namesOfChanges(changes []kernels.KernelChange) *nameShortener {
+	var symbols []string
+	for _, c := range changes {
+		symbols = append(symbols, c.New.Name)
+		if c.Renamed() {
+			symbols = append(symbols, c.Old.Name)
+		}
+	}
+	return newNameShortener(symbols)
+}
+
+func (s *nameShortener) shorten(symbol string) string { return s.bySymbol[symbol] }
 
 func (p *Printer) truncationNote(names *nameShortener) {
 	if names.truncated {
-		p.line(faint("Long names are truncated; -v shows them in full."))
+		p.line(faint("Long names keep the words in which they differ; -v shows them in full."))
 	}
 }

@@ -16,8 +16,8 @@ type Allowance struct {
 	GrowthPercent float64
 	// Lost lists the targets that may be dropped.
 	Lost []target.ID
-	// Strict holds a [TradeOff] to Waves too.
-	Strict bool
+	// TradeOffs lets a kernel that spills fewer VGPRs lose any number of waves.
+	TradeOffs bool
 }
 
 // permitsLossOf reports whether every one of the targets may be dropped.

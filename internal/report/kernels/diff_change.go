@@ -56,11 +56,11 @@ func judge(oldRow, newRow *Row, allow Allowance) KernelChange {
 	default:
 		c.Kind = Better
 	}
-	judged := unexplained
-	if allow.Strict {
-		judged = added
+	judged := added
+	if allow.TradeOffs {
+		judged = unexplained
 	}
-	if judged.exceed(Allowance{}) {
+	if added.exceed(Allowance{}) {
 		c.Ruling = ruleOnLoss(!judged.exceed(allow))
 	}
 	return c

@@ -140,15 +140,16 @@ func TestTradeOffs(t *testing.T) {
 		allow         kernels.Allowance
 		want          string
 	}{
-		"no more spills":     {capped, lifted, kernels.Allowance{}, "trade_off"},
-		"fewer spills":       {capped, kernel("k", 512, 90), kernels.Allowance{}, "trade_off"},
-		"strict":             {capped, lifted, kernels.Allowance{Strict: true, Waves: 2}, "trade_off!"},
-		"strict and allowed": {capped, lifted, kernels.Allowance{Strict: true, Waves: 3}, "trade_off?"},
-		"the other way":      {lifted, capped, kernels.Allowance{}, "worse!"},
-		"more SGPR spills":   {capped, withSGPRSpills, kernels.Allowance{}, "worse!"},
-		"those allowed":      {capped, withSGPRSpills, kernels.Allowance{SGPRSpills: 2}, "worse?"},
-		"more scratch":       {capped, withScratch, kernels.Allowance{}, "worse!"},
-		"fewer SGPR spills":  {onlySGPRSpills, lifted, kernels.Allowance{}, "worse!"},
+		"no more spills":    {capped, lifted, kernels.Allowance{}, "trade_off!"},
+		"fewer spills":      {capped, kernel("k", 512, 90), kernels.Allowance{}, "trade_off!"},
+		"accepted":          {capped, lifted, kernels.Allowance{TradeOffs: true}, "trade_off?"},
+		"too many waves":    {capped, lifted, kernels.Allowance{Waves: 2}, "trade_off!"},
+		"waves allowed":     {capped, lifted, kernels.Allowance{Waves: 3}, "trade_off?"},
+		"the other way":     {lifted, capped, kernels.Allowance{}, "worse!"},
+		"more SGPR spills":  {capped, withSGPRSpills, kernels.Allowance{}, "worse!"},
+		"those allowed":     {capped, withSGPRSpills, kernels.Allowance{SGPRSpills: 2, TradeOffs: true}, "worse?"},
+		"more scratch":      {capped, withScratch, kernels.Allowance{}, "worse!"},
+		"fewer SGPR spills": {onlySGPRSpills, lifted, kernels.Allowance{}, "worse!"},
 	} {
 		expectDiff(t, name, single(anyXNACK, c.before), single(anyXNACK, c.after), c.allow, c.want)
 	}

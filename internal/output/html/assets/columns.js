@@ -83,16 +83,21 @@ function numberColumn(data, title, width, field, options = {}) {
 }
 
 function changeColumn(data) {
-  const column = textColumn("Change", 76, data.changes, data.change, (badge) => badge.text);
+  const width = 24 + 8.4 * Math.max(6, ...data.changes.map((badge) => badge.text.length));
+  const column = textColumn("Change", width, data.changes, data.change, (badge) => badge.text);
   column.tone = (row) => data.changes[data.change[row]].tone;
   return column;
 }
 
+// renamedMark points to the old name, which is among the details.
+const renamedMark = "(renamed) ";
+
 // nameLayout gives the names as many lines as they need, since what tells them apart is often at the end.
 function nameLayout(data) {
   const [letterWidth, padding, lettersInLine, maxLines] = [7.3, 18, 44, 3];
-  const lengths = data.names.map((name) => name.short.length).sort((a, b) => a - b);
-  const longest = Math.min(lengths.at(-1), 200);
+  const hasRenamed = data.old_name?.some((name, row) => name !== data.name[row]);
+  const longestName = data.names.reduce((max, name) => Math.max(max, name.short.length), 0);
+  const longest = Math.min(longestName, 200) + (hasRenamed ? renamedMark.length : 0);
   const lines = Math.min(Math.ceil(longest / lettersInLine), maxLines) || 1;
   return {
     lines,
@@ -105,7 +110,8 @@ function nameLayout(data) {
 function nameColumn(data) {
   const column = textColumn("Kernel", 0, data.names, data.name, (name) => name.demangled.replace(/^void /, ""));
   column.wholeText = column.text;
-  column.text = (row) => data.names[data.name[row]].short;
+  const isRenamed = (row) => data.old_name && data.old_name[row] !== data.name[row];
+  column.text = (row) => (isRenamed(row) ? renamedMark : "") + data.names[data.name[row]].short;
   column.className = "name";
   return column;
 }

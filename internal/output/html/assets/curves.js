@@ -127,7 +127,6 @@ function describeOccupancy(profile) {
     return limit ? `${waves}, limited by ${limit}.` : `${waves}.`;
   };
   const sentences = [sentence(profile)];
-  if (profile.gain) sentences.push(`${profile.gain} would gain a wave.`);
   if (profile.limited_by === "reserved_vgprs") {
     sentences.push(`The kernel reserves ${profile.reserved_vgprs} VGPRs (as with amdgpu_waves_per_eu).`);
   }
@@ -140,6 +139,25 @@ function describeOccupancy(profile) {
   return sentences.join(" ");
 }
 
+function describeSpills(profile) {
+  const count = (spills, kind) => spills > 0 && `${formatNumber(spills)} ${kind}${spills === 1 ? "" : "s"}`;
+  const counts = [count(profile.vgpr_spills, "VGPR"), count(profile.sgpr_spills, "SGPR")].filter(Boolean);
+  return counts.length ? `It spills ${counts.join(" and ")}.` : "";
+}
+
+// describeFormerSelf says what else than its figures a kernel of a comparison had in the old build.
+function describeFormerSelf(data, row) {
+  const old = data.profiles[data.old?.[row]];
+  if (!old) return [];
+  const lines = [];
+  if (data.old_name[row] !== data.name[row]) {
+    const [before, after] = [data.names[data.old_name[row]], data.names[data.name[row]]];
+    lines.push(`Its old name: ${before.demangled === after.demangled ? before.symbol : before.demangled}`);
+  }
+  if (old.target !== data.profiles[data.profile[row]].target) lines.push(`Its old target: ${old.target}`);
+  return lines;
+}
+
 // showKernel shows one row of the table in detail.
 function showKernel(data, row) {
   const name = data.names[data.name[row]];
@@ -148,6 +166,9 @@ function showKernel(data, row) {
   setText("chosen-symbol", name.symbol === name.demangled ? "" : name.symbol);
   setText("chosen-name", name.demangled);
   setText("chosen-where", where.join(" · "));
-  setText("chosen-facts", describeOccupancy(profile));
+  const advice = `${describeSpills(profile)} ${profile.advice ?? ""}`.trim();
+  const facts = [...describeFormerSelf(data, row), describeOccupancy(profile), advice].filter(Boolean);
+  byId("chosen-facts").replaceChildren(...facts.map((fact) => element("p", "", fact)));
+  if (profile.attribute) byId("chosen-facts").append(commandElement(profile.attribute));
   byId("curves").replaceChildren(...(profile.curves ? drawCurves(profile, data.curves) : []));
 }

@@ -154,7 +154,7 @@ class KernelTable {
     this.restoreControls();
     this.filter();
     byId("table").focus({ preventScroll: true });
-    byId("kernels").scrollIntoView();
+    scrollBy(0, byId("kernels").getBoundingClientRect().top);
   }
 
   // revealDetails scrolls the page to the selected kernel's details. It keeps the row in view if there is room.
