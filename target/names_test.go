@@ -80,7 +80,7 @@ func TestNoWordThatChangesTheProcessorIsDropped(t *testing.T) {
 func TestWordsAroundACompleteNameAreHarmless(t *testing.T) {
 	expectOutcomes(t, map[string][]string{
 		"gfx1102": {"Framework Laptop 16 RX 7700S", "ASUS TUF Gaming A16 Radeon RX 7600S"},
-		"gfx1031": {"ASUS ROG Strix G15 Advantage Edition Radeon RX 6800M", "Alienware m17 R5 RX 6850M XT"},
+		"gfx1031": {"ASUS ROG Strix G15 Advantage Edition Radeon RX 6800M", "Alienware m17 R5 RX 6850M XT", "Strix G15 RX 6800M", "Strix G513QY Radeon RX 6800M"},
 		"gfx1032": {"ROG Zephyrus G14 (2022) RX 6700S"},
 		"gfx1030": {
 			"Grafikkarte Radeon RX 6800 XT", "RX 6800 (Linux)", "Apple Mac Pro Radeon Pro W6800X",
@@ -98,7 +98,7 @@ func TestWordsAroundACompleteNameAreHarmless(t *testing.T) {
 		"gfx602": {"AMD ATI Radeon R7 240/340 / Radeon 520"},
 		// Here the words may select another product, or name a second GPU.
 		"?": {
-			"Framework 16 RX 7700", "ROG Strix G15 RX 6800", "Mac Pro RX 5600M", "Foo Radeon HD 7970",
+			"Framework 16 RX 7700", "ROG Strix G15 RX 6800", "Strix G15 RX 6800", "Strix G15", "Mac Pro RX 5600M", "Foo Radeon HD 7970",
 			"M RX 7900 XT", "RX 7900 XT (GRE foo)", "MI30X RX 7900 XT", "RX 7600 (W9999)", "RX 7600 (RX foo)",
 			"Ryzen 9 7950X with A770", "RV200 [Radeon 7500]", "RTX 4090 with Radeon 780M",
 		},

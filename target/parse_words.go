@@ -19,6 +19,12 @@ func (pn *parsedName) readWords(words []string) []match {
 			i++
 			continue
 		}
+		if startsStrixLaptop(words[i:]) {
+			pn.contextWords = append(pn.contextWords, words[i+1])
+			afterMaker = afterMaker || len(names) == 0
+			i += 2
+			continue
+		}
 		found, length := leadingName(words[i:])
 		// A CPU is no Radeon, so "Radeon 7900X" is a mistyped card.
 		isMistyped := found.isCPU && i > 0 && words[i-1] == "radeon"
@@ -57,6 +63,15 @@ func (pn *parsedName) readWords(words []string) []match {
 		})
 	}
 	return names
+}
+
+// startsStrixLaptop reports whether words start with one of ASUS's laptops, "Strix G15", and not with the code name.
+func startsStrixLaptop(words []string) bool {
+	if len(words) < 2 || words[0] != "strix" {
+		return false
+	}
+	model, isG := strings.CutPrefix(words[1], "g")
+	return words[1] == "scar" || isG && strings.TrimLeft(model, digits) != model
 }
 
 // readLocation notes a word that says where the GPU is, and reports whether it is one.
