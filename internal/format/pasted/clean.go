@@ -74,12 +74,16 @@ func normalizedLines(text string) []string {
 func withoutPrefixes(lines []string) string {
 	var clean strings.Builder
 	for _, line := range lines {
-		line = strings.TrimLeft(line, " \t") // the pattern is slow on indentation
-		prefix := linePrefix.Get().FindString(line)
-		clean.WriteString(strings.TrimSpace(line[len(prefix):]))
+		clean.WriteString(strings.TrimSpace(TrimPrefixes(line)))
 		clean.WriteByte('\n')
 	}
 	return clean.String()
+}
+
+// TrimPrefixes returns a line without what mail, Markdown, comments and logs put before it.
+func TrimPrefixes(line string) string {
+	line = strings.TrimLeft(line, " \t") // the pattern is slow on indentation
+	return line[len(linePrefix.Get().FindString(line)):]
 }
 
 // Unquote returns text without the indentation and the ">" before its lines, and changes nothing else.
