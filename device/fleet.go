@@ -12,27 +12,36 @@ import (
 	"sync/atomic"
 )
 
-// LoadFleet reads many machines in parallel, and returns them in order. A path is what [Load]
-// accepts, or a directory of such files and directories. A machine that cannot be read, or has no
-// AMD GPU, gives an error and does not stop the others. Machines that would share a name are named
-// by their paths.
+// LoadFleet reads many machines in parallel, and returns them in order. A path is what [Load] accepts,
+// the output of several hosts under pdsh or clush, or a directory of such files and directories.
+// A machine that cannot be read, or has no AMD GPU, gives an error and does not stop the others.
+// Machines that would share a name are named by their paths, and hosts as PATH:HOST.
 //
-// Machines from identical files share their slices and maps: copy those before changing them.
+// Machines from files that differ at most in free memory share slices and maps: copy those before changing them.
 func LoadFleet(ctx context.Context, paths ...string) ([]Machine, []*LoadError) {
 	var members []fleetMember
 	for _, path := range paths {
 		members = append(members, listMembers(path)...)
 	}
 	machines := loadMembers(ctx, members)
-
-	nameCount := make(map[string]int, len(machines))
-	for _, m := range machines {
-		nameCount[m.Name]++
-	}
+	nameCount, hasHosts := countNames(machines, members)
 	loaded := machines[:0]
+	if hasHosts { // they would overwrite the machines that follow
+		loaded = nil
+	}
 	var failed []*LoadError
 	for i, m := range machines {
 		member := members[i]
+		if fleet, ok := errors.AsType[*FleetError](member.err); ok {
+			for _, host := range fleet.Machines {
+				if nameCount[host.Name] > 1 {
+					host.Name = member.path + ":" + host.Name
+				}
+				loaded = append(loaded, host)
+			}
+			failed = append(failed, fleet.Failures...)
+			continue
+		}
 		if member.err == nil {
 			member.err = m.RequireGPU()
 		}
@@ -46,6 +55,21 @@ func LoadFleet(ctx context.Context, paths ...string) ([]Machine, []*LoadError) {
 		loaded = append(loaded, m)
 	}
 	return loaded, failed
+}
+
+// countNames counts the machines of each name, and reports whether a member is the output of several hosts.
+func countNames(machines []Machine, members []fleetMember) (counts map[string]int, hasHosts bool) {
+	counts = make(map[string]int, len(machines))
+	for i := range machines {
+		counts[machines[i].Name]++
+		if fleet, ok := errors.AsType[*FleetError](members[i].err); ok {
+			hasHosts = true
+			for j := range fleet.Machines {
+				counts[fleet.Machines[j].Name]++
+			}
+		}
+	}
+	return counts, hasHosts
 }
 
 // fleetMember is a path that should hold one machine.

@@ -177,7 +177,7 @@ func unknownProcessorNotes(gpus []Device) []string {
 	var notes []string
 	for i, gpu := range gpus {
 		if gpu.Target.Processor == "" && gpu.Access != NotPassed {
-			notes = append(notes, fmt.Sprintf("GPU %d (node %d) has neither a gfx_target_version nor a PCI ID "+
+			notes = append(notes, fmt.Sprintf("GPU %d (KFD node %d) has neither a gfx_target_version nor a PCI ID "+
 				"that ROCm knows, so ROCm cannot use it; a newer kernel may help", i, *gpu.Node))
 		}
 	}

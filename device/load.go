@@ -2,15 +2,13 @@ package device
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/target"
@@ -20,9 +18,11 @@ import (
 type LoadError struct {
 	Path string
 	Err  error
+	// Host is set if the file is the output of several hosts, and the error is about one of them.
+	Host string
 }
 
-func (e *LoadError) Error() string { return e.Path + ": " + e.Err.Error() }
+func (e *LoadError) Error() string { return e.Path + ": " + hostPrefix(e.Host) + e.Err.Error() }
 
 // Unwrap returns the cause.
 func (e *LoadError) Unwrap() error { return e.Err }
@@ -36,7 +36,7 @@ func newLoadError(path string, err error) *LoadError {
 }
 
 // Load reads a file as [Read] does, or a directory that holds a KFD topology. The machine is named
-// after the file, without its extension. Any error is a [*LoadError].
+// after the file, without its extension, unless the text names its host. Any error is a [*LoadError].
 func Load(path string) (Machine, error) {
 	l := loader{cache: newParseCache()}
 	m, err := l.load(path)
@@ -75,40 +75,15 @@ func (l *loader) loadFile(path string) (Machine, error) {
 		return Machine{}, err
 	}
 	m, err := l.cache.parse(l.buf.Bytes())
+	if fleet, ok := errors.AsType[*FleetError](err); ok {
+		fleet.setPath(path)
+	}
 	if err != nil {
 		return Machine{}, err
 	}
 	name := filepath.Base(path)
-	m.Name = strings.TrimSuffix(name, filepath.Ext(name))
-	m.Warnings = slices.Clone(m.Warnings) // identical files share them
-	for i := range m.Warnings {
-		m.Warnings[i].Path = path
-	}
-	return m, nil
-}
-
-// parseCache parses each distinct input once. A machine file holds nothing that identifies its
-// host, so the files of a fleet's idle nodes are often identical. It is safe for concurrent use.
-type parseCache struct {
-	seeds    [2]maphash.Seed
-	machines sync.Map // from the hash of the input to its Machine
-}
-
-func newParseCache() *parseCache {
-	return &parseCache{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
-}
-
-func (c *parseCache) parse(data []byte) (Machine, error) {
-	// With 128 bits and random seeds, a collision is too unlikely to be worth keeping the inputs for.
-	sum := [2]uint64{maphash.Bytes(c.seeds[0], data), maphash.Bytes(c.seeds[1], data)}
-	if cached, ok := c.machines.Load(sum); ok {
-		return cached.(Machine), nil
-	}
-	m, err := parse(data)
-	if err != nil {
-		return Machine{}, err
-	}
-	c.machines.Store(sum, m)
+	m.Name = cmp.Or(m.Name, strings.TrimSuffix(name, filepath.Ext(name)))
+	m.setPath(path)
 	return m, nil
 }
 
@@ -128,7 +103,7 @@ func loadTopology(dir string) (Machine, error) {
 	}
 	status := kfdOK()
 	if len(gpus) == 0 {
-		status = kfdAbsent("the KFD topology lists only CPUs: no node has a simd_count above 0")
+		status = kfdAbsent("the KFD topology lists only CPUs: no KFD node has a simd_count above 0")
 	}
 	warnings := topologyWarnings(dir, t)
 	if absolute, err := filepath.Abs(dir); err == nil {
@@ -150,8 +125,8 @@ func topologyWarnings(dir string, t topology) []Warning {
 	// The kernel numbers the nodes from 0, without gaps.
 	for i, node := range t.nodes {
 		if node != i {
-			warnings = append(warnings, Warning{dir, fmt.Sprintf(
-				"the copy has KFD node %d but no node %d, which may be a GPU; copy all of the topology", node, i)})
+			warnings = append(warnings, Warning{Path: dir, Message: fmt.Sprintf(
+				"the copy has KFD node %d but no KFD node %d, which may be a GPU; copy all of the topology", node, i)})
 			break
 		}
 	}
@@ -165,8 +140,9 @@ func topologyWarnings(dir string, t topology) []Warning {
 		}
 	}
 	if len(others) > 0 {
-		warnings = append(warnings, Warning{dir, fmt.Sprintf("this directory is read as one KFD topology, without %s; "+
-			"in a fleet, put each topology in a directory that is named after its machine",
+		warnings = append(warnings, Warning{Path: dir, Message: fmt.Sprintf(
+			"this directory is read as one KFD topology, without %s; "+
+				"in a fleet, put each topology in a directory that is named after its host",
 			english.List(others, maxNamed))})
 	}
 	return warnings

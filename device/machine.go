@@ -31,14 +31,24 @@ type Warning struct {
 	// Path is the file or directory. It is empty for a machine from [Read].
 	Path    string
 	Message string
+	// Host is set if the input is the output of pdsh or clush.
+	Host string
 }
 
-// String returns the path, if there is one, and the message.
+// String returns the path and the host, if there are such, and the message.
 func (w Warning) String() string {
 	if w.Path == "" {
-		return w.Message
+		return hostPrefix(w.Host) + w.Message
 	}
-	return w.Path + ": " + w.Message
+	return w.Path + ": " + hostPrefix(w.Host) + w.Message
+}
+
+// setPath records in m's warnings the file that it was read from.
+func (m *Machine) setPath(path string) {
+	m.Warnings = slices.Clone(m.Warnings) // identical files share them
+	for i := range m.Warnings {
+		m.Warnings[i].Path = path
+	}
 }
 
 func (m *Machine) warn(messages ...string) {

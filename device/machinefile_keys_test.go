@@ -109,7 +109,7 @@ func TestEachMemberOfAFleetHasItsOwnWarnings(t *testing.T) {
 	machines, failed := device.LoadFleet(t.Context(), dir)
 	want := []string{
 		`a.json: unknown key "rack"`, `b.json: unknown key "rack"`,
-		"c: the copy has KFD node 2 but no node 1", "d: this directory is read as one KFD topology, without node2.json",
+		"c: the copy has KFD node 2 but no KFD node 1", "d: this directory is read as one KFD topology, without node2.json",
 	}
 	if len(failed) > 0 || len(machines) != len(want) {
 		t.Fatalf("got %v, %v", machines, failed)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
+	"github.com/gfxkit/gfxkit/internal/format/pdsh"
 	"github.com/gfxkit/gfxkit/internal/format/textfile"
 	"github.com/gfxkit/gfxkit/internal/strutil"
 )
@@ -31,6 +32,8 @@ const (
 // an error message. A GPU that the text names is among the devices, or else in the machine's Notes.
 // What is passed over, such as an unknown key of a machine file, is in its Warnings. So is a line that
 // was wrapped or reflowed; if a GPU is seen to be lost by that, Read fails.
+//
+// The output of pdsh or clush gives a machine that is named after its host, or a [*FleetError] if there are several.
 func Read(r io.Reader) (Machine, error) {
 	var buf bytes.Buffer
 	if err := readInput(&buf, r); err != nil {
@@ -40,7 +43,7 @@ func Read(r io.Reader) (Machine, error) {
 }
 
 // readInput replaces the contents of buf with those of r. Of a long log it keeps the start, and the
-// later lines that may describe a GPU.
+// later lines that may describe a GPU. The output of a fleet is kept whole.
 func readInput(buf *bytes.Buffer, r io.Reader) error {
 	buf.Reset()
 	if n, err := buf.ReadFrom(io.LimitReader(r, maxWholeSize+1)); err != nil || n <= maxWholeSize {
@@ -48,6 +51,12 @@ func readInput(buf *bytes.Buffer, r io.Reader) error {
 	}
 	end := bytes.LastIndexByte(buf.Bytes()[:logStartSize], '\n') + 1
 	rest := &io.LimitedReader{R: r, N: maxLogSize - maxWholeSize}
+	if startsWithHosts(buf.Bytes()[:end]) {
+		if _, err := buf.ReadFrom(rest); err != nil || rest.N > 0 {
+			return err
+		}
+		return errors.New("too large for the output of a fleet; split it by hosts, or gather it with 'dshbak -c'")
+	}
 	lines := bufio.NewScanner(io.MultiReader(bytes.NewReader(bytes.Clone(buf.Bytes()[end:])), rest))
 	lines.Buffer(nil, maxWholeSize)
 	buf.Truncate(end)
@@ -77,6 +86,20 @@ func parse(data []byte) (Machine, error) {
 	if err != nil {
 		return Machine{}, err
 	}
+	if !bytes.HasPrefix(text, []byte("{")) {
+		hosts, err := pdsh.Split(string(text))
+		if err != nil {
+			return Machine{}, err
+		}
+		if len(hosts) > 0 {
+			return parseHosts(hosts)
+		}
+	}
+	return parseOneMachine(text)
+}
+
+// parseOneMachine reads the UTF-8 text of one machine.
+func parseOneMachine(text []byte) (Machine, error) {
 	// An intact machine file must not be cleaned: that would take backquotes and the like out of its strings.
 	if trimmed := bytes.TrimSpace(text); bytes.HasPrefix(trimmed, []byte("{")) {
 		if m, rest, err := parseMachineFile(trimmed); err == nil {

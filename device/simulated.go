@@ -40,7 +40,7 @@ func simulatedGPUs(dir string) ([]Device, error) {
 	t := topology{files: sysfsDir(filepath.Join(dir, simdir.Root)), dir: classNodeDir}
 	for i, gpu := range m.Devices {
 		if gpu.Node == nil {
-			return nil, fmt.Errorf("GPU %d has no node", i)
+			return nil, fmt.Errorf("GPU %d has no KFD node", i)
 		}
 		p, err := readProperties(t.files, t.path(*gpu.Node, "properties"))
 		if err != nil {

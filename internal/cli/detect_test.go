@@ -32,7 +32,7 @@ func TestDetectGivesTheReferenceMachines(t *testing.T) {
 		rowsOf[row["path"]] = append(rowsOf[row["path"]], row)
 	}
 	messages := map[string]string{
-		"machines/handmade-container-toolkit": "no node has a simd_count above 0",
+		"machines/handmade-container-toolkit": "no KFD node has a simd_count above 0",
 		"pasted/amd-smi-8060s-table.txt":      "it has no gfx name and no PCI device ID",
 		"pasted/rocminfo-wsl-abort.txt":       "lists no devices",
 	}
