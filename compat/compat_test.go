@@ -136,7 +136,7 @@ func TestRules(t *testing.T) {
 		{"a GPU and a build", "6.1", "gfx1201", "", bundleOf("gfx1100"), "fails", "use ROCm 6.2 or later, and use a build that has gfx1201"},
 		{"a GPU newer than gfxkit", "", "gfx1300", "", bundleOf("gfx1300"), "unknown", "does not know the processor"},
 		{"an override across families", "6.3", "gfx1010", "HSA_OVERRIDE_GFX_VERSION=10.3.0", bundleOf("gfx1030"), "fails", "instruction set differs"},
-		{"a node's override on 6.2", "6.2", "gfx1031", "HSA_OVERRIDE_GFX_VERSION_1=10.3.0", bundleOf("gfx1030"), "unknown", "one node"},
+		{"a node's override on 6.2", "6.2", "gfx1031", "HSA_OVERRIDE_GFX_VERSION_1=10.3.0", bundleOf("gfx1030"), "unknown", "one KFD node"},
 	} {
 		report := checkParts(c.rocm, machineOf(c.gpus, c.env), libraryOf(inventory.Required, c.bundle))
 		if got := verdictsOf(report); got != c.want || !strings.Contains(fmt.Sprintf("%+v", report.GPUs), c.says) {

@@ -67,7 +67,7 @@ func instructionText(s *step) string {
 		return "turn xnack on"
 	case FixOverride:
 		if s.override.perNode {
-			return fmt.Sprintf("make ROCm treat this GPU as %s, with an override for its node", s.Targets[0])
+			return fmt.Sprintf("make ROCm treat this GPU as %s, with an override for its KFD node", s.Targets[0])
 		}
 		return fmt.Sprintf("make ROCm treat this GPU as %s, with an override", s.Targets[0])
 	case FixBypassLibrary:
@@ -109,6 +109,7 @@ func remedyRiskText(r *remedy) string {
 	var sentences []string
 	for i := range r.steps {
 		sentences = sliceutil.AppendUnique(sentences, stepRisks(&r.steps[i])...)
+		sentences = sliceutil.AppendUnique(sentences, numberingTexts(r, &r.steps[i])...)
 		sentences = sliceutil.AppendUnique(sentences, offerRisks(&r.steps[i])...)
 	}
 	if len(sentences) == 0 {
@@ -146,10 +147,10 @@ func stepRisks(s *step) []string {
 	case FixOverride:
 		risks := []string{overrideRiskText(&s.override.risk)}
 		if s.override.assumesNode {
-			risks = append(risks, `The node number assumes one CPU; run "gfxkit detect" on the machine to confirm it.`)
+			risks = append(risks, `The KFD node assumes one CPU; run "gfxkit detect" on the host to confirm it.`)
 		}
 		if s.override.affectsOthers {
-			const format = "It applies to every GPU: an override for one node needs ROCm %s or later."
+			const format = "It applies to every GPU: an override for one KFD node needs ROCm %s or later."
 			risks = append(risks, fmt.Sprintf(format, rocm.ReadsNodeOverride.History.FirstAfter(0)))
 		}
 		return risks

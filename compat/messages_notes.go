@@ -44,7 +44,7 @@ func noteText(n *note) string {
 	case noteOverrideOnWindows:
 		return rocm.EnvOverride + " has no effect on Windows."
 	case noteNodeOverrideIgnored:
-		return fmt.Sprintf("%s has no effect: an override for one node needs ROCm %s or later.",
+		return fmt.Sprintf("%s has no effect: an override for one KFD node needs ROCm %s or later.",
 			n.variable.Name, n.needs)
 	case noteOverrideIsOwn:
 		return variablesText(n.variable) + " changes nothing: it names the GPU's own processor. " +

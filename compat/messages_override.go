@@ -1,7 +1,10 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
@@ -28,6 +31,26 @@ func overrideRiskText(r *overrideRisk) string {
 		return english.Capitalize(likeness) + ". " + reports
 	}
 	return "Risky, although " + likeness + ". " + reports
+}
+
+// numberingTexts explains the number in the name of an override for one KFD node, which is not the GPU's elsewhere.
+func numberingTexts(r *remedy, s *step) []string {
+	if s.Kind != FixOverride || !s.override.perNode {
+		return nil
+	}
+	visible := ""
+	for i := range r.steps {
+		visible = cmp.Or(r.steps[i].Env[rocm.EnvHIPVisible], visible)
+	}
+	const why = "HIP numbers the GPUs from 0, while an override ends in the KFD node, which counts CPUs too."
+	names := slices.Collect(maps.Keys(s.Env))
+	switch {
+	case visible == "":
+		return []string{"The variable ends in the GPU's KFD node, which counts CPUs too."}
+	case len(names) == 1 && !strings.Contains(visible, ","):
+		return []string{fmt.Sprintf("%s=%s and %s mean the same GPU: %s", rocm.EnvHIPVisible, visible, names[0], why)}
+	}
+	return []string{"The variables number the GPUs differently: " + why}
 }
 
 // differenceTexts returns a sentence for each difference that can do harm. Each starts with a processor's name.

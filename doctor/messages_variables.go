@@ -54,7 +54,7 @@ func hiding(view device.View, gpus []compat.GPU) compat.Fix {
 func overrideOnWindows(v variable) Finding { return v.unwanted(Note, "has no effect on Windows") }
 
 func overrideForNoNode(v variable, nodes []int) Finding {
-	are := english.Plural(len(nodes), "the GPU is node", "the GPUs are nodes")
+	are := english.Plural(len(nodes), "the GPU is KFD node", "the GPUs are KFD nodes")
 	return v.unwanted(Warning, "has no effect: %s %s", are, english.List(nodes, 0))
 }
 

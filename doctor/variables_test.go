@@ -28,7 +28,7 @@ func TestOverrides(t *testing.T) {
 		{name: "for one node", gpus: "gfx1100 gfx1031", env: override + "_2=10.3.0"},
 		{name: "for the wrong node", gpus: "gfx1100 gfx1031", env: override + "_1=10.3.0",
 			want: "fault bad_override", says: says("unset " + override + "_1")},
-		{name: "for the CPU's node", gpus: "gfx1031", env: override + "_0=10.3.0", want: "warning bad_override", says: says("is node 1")},
+		{name: "for the CPU's node", gpus: "gfx1031", env: override + "_0=10.3.0", want: "warning bad_override", says: says("is KFD node 1")},
 		{name: "the GPU's own", gpus: "gfx1100", env: override + "=11.0.0", want: "note bad_override"},
 		{name: "on Windows", gpus: "gfx1031", env: override + "=junk", want: "note bad_override", says: says("Windows"),
 			change: func(_ *testing.T, _ string, m *device.Machine) { m.OS = target.Windows }},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/output/html"
@@ -36,9 +37,11 @@ func settingsFormats() []string {
 	return []string{string(report.ShellProfile), string(report.SystemdDropIn), string(report.DockerRun)}
 }
 
-func formats() []string {
-	return append([]string{string(report.KubernetesAffinity), string(report.SlurmConstraint)}, settingsFormats()...)
+func schedulerFormats() []string {
+	return []string{string(report.KubernetesAffinity), string(report.SlurmConstraint), string(report.SlurmNodeList)}
 }
+
+func formats() []string { return append(schedulerFormats(), settingsFormats()...) }
 
 func (a *app) checkCommand() *cobra.Command {
 	var f checkFlags
@@ -70,27 +73,36 @@ if the software cannot run without it, and optional if only some features use it
   gfxkit check torch-*.whl --gpu gfx1100,gfx1201 --strict
   gfxkit check docker://rocm/pytorch --machine rocminfo.txt
   gfxkit check app.sif --machine fleet/ --format constraint
+  pdsh -w 'gpu[01-16]' rocminfo 2>&1 | gfxkit check app.sif --machine - --format nodelist
   gfxkit check ollama --format systemd
   gfxkit check libfoo.so --gpu 780M --rocm 6.2 --env HSA_OVERRIDE_GFX_VERSION=11.0.2`,
-		Args: needsPaths,
+		Args: func(cmd *cobra.Command, paths []string) error { return a.admitNoNodes(needsPaths(cmd, paths)) },
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			switch {
-			case f.format != "" && !slices.Contains(formats(), f.format):
-				return fmt.Errorf("unknown --format %s; the formats are %s", f.format, english.List(formats(), 0))
-			case f.format != "" && a.json:
-				return errJSONAndFormat
-			case slices.Contains(settingsFormats(), f.format):
-				return a.checkForSettings(cmd.Context(), paths, &f)
-			case f.risk != "":
-				return errors.New("--risk is for --format env, systemd and docker; without them, check shows every fix")
-			case f.format != "":
-				return a.checkForScheduler(cmd.Context(), paths, &f)
-			}
-			return a.check(cmd.Context(), paths, &f)
+			return a.admitNoNodes(a.checkInFormat(cmd.Context(), paths, &f))
 		},
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return a.admitNoNodes(cmd.Root().FlagErrorFunc()(cmd, err))
+	})
 	f.register(cmd)
 	return cmd
+}
+
+func (a *app) checkInFormat(ctx context.Context, paths []string, f *checkFlags) error {
+	switch {
+	case f.format != "" && !slices.Contains(formats(), f.format):
+		return fmt.Errorf("unknown --format %s; the formats are %s", f.format, english.List(formats(), 0))
+	case f.format != "" && a.json:
+		return errJSONAndFormat
+	case slices.Contains(settingsFormats(), f.format):
+		return a.checkForSettings(ctx, paths, f)
+	case f.risk != "":
+		return errors.New("--risk is for --format env, systemd and docker; without them, check shows every fix")
+	case f.format == string(report.SlurmNodeList) && (len(f.gpu.machines) == 0 || len(f.gpu.gpus) > 0):
+		return errors.New("--format nodelist names hosts, so it needs --machine and no --gpu: " +
+			"give a directory with a file for each host, or the output of pdsh or clush")
+	}
+	return a.check(ctx, paths, f)
 }
 
 func (f *checkFlags) register(cmd *cobra.Command) {
@@ -100,7 +112,7 @@ func (f *checkFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "format", "",
 		"print only the settings that it needs, in `FORMAT` env, systemd or docker; "+
-			"or a rule for the nodes that can run it: affinity (Kubernetes) or constraint (Slurm)")
+			"or a rule for the hosts that can run it: affinity (Kubernetes), constraint or nodelist (Slurm)")
 	flags.BoolVar(&f.htmlKernels, "html-kernels", false, "add the kernels for the GPUs to the --html page")
 	flags.StringVar(&f.rocm, "rocm", "", "check against this `VERSION` of ROCm, or the libamdhip64 at this path")
 	flags.StringVar(&f.os, "os", "", "check for this operating `SYSTEM`: linux or windows")
@@ -181,12 +193,20 @@ func (a *app) printCheck(result *report.Check, verbose bool) error {
 	return a.printText(a.Stdout, func(p *text.Printer) { p.Check(result, verbose) })
 }
 
-// checkForScheduler is check with --format. If that ends without an answer, it prints the rule that admits
-// no node. A script that pastes the output would otherwise be left with no rule, which admits them all.
-func (a *app) checkForScheduler(ctx context.Context, paths []string, f *checkFlags) error {
-	err := a.check(ctx, paths, f)
-	if _, answered := errors.AsType[exitStatus](err); err != nil && !answered {
-		_, _ = io.WriteString(a.Stdout, report.Scheduler(f.format).NoNodes()) // the first error is the one to report
+// admitNoNodes returns err. If that ends a request for a scheduler's rule without an answer, it prints the rule that
+// admits no node. A script that pastes the output would otherwise be left with no rule, which admits them all.
+func (a *app) admitNoNodes(err error) error {
+	if _, answered := errors.AsType[exitStatus](err); err == nil || answered {
+		return err
+	}
+	// The error may have stopped the parsing of flags before it reached this one.
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.SetOutput(io.Discard)
+	format := flags.String("format", "", "")
+	_ = flags.Parse(a.Args) // the first error is the one to report
+	if slices.Contains(schedulerFormats(), *format) {
+		_, _ = io.WriteString(a.Stdout, report.Scheduler(*format).NoNodes())
 	}
 	return err
 }

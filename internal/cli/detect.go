@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/output/atomicfile"
+	"github.com/gfxkit/gfxkit/internal/output/json"
 	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/report"
 )
@@ -26,7 +28,7 @@ var detectFormats = []struct {
 }{
 	{report.TargetsFormat, "a list for --offload-arch= or CMake"},
 	{report.NFDFormat, "a feature file for Kubernetes' Node Feature Discovery"},
-	{report.SlurmFormat, "a node's features for Slurm"},
+	{report.SlurmFormat, "a host's features for Slurm"},
 }
 
 type detectFlags struct {
@@ -42,18 +44,23 @@ func (a *app) detectCommand() *cobra.Command {
 	var f detectFlags
 	cmd := &cobra.Command{
 		Use:   "detect",
-		Short: "List a machine's GPUs",
+		Short: "List the GPUs of a machine or a fleet",
 		Long: `List the GPUs of this machine or of a saved one, and how environment variables such as
 HIP_VISIBLE_DEVICES change what a program sees. ROCm does not need to be installed.
 
   Target         what code must be compiled for to run on the GPU, such as gfx1030
   Compute units  the GPU's cores (CUs); on RDNA, two form a work-group processor (WGP)
-  Node           the GPU's number in KFD, the Linux driver for ROCm (/sys/class/kfd)
+  KFD node       the GPU's number in KFD, the Linux driver for ROCm, which counts CPUs too;
+                 it is not a node of a cluster, which gfxkit calls a host
 
-With --json it prints a machine file for --machine, with no host name or serial number.`,
+With --json it prints a machine file for --machine, with no host name or serial number.
+Given a directory of machine files, or the output of pdsh or clush, it lists the fleet's hosts
+by their GPUs, and exits 2 if one of them could not be read.`,
 		Example: `  gfxkit detect
   gfxkit detect --backend hip,vulkan -v
-  gfxkit detect --json > node1.json
+  gfxkit detect --json > fleet/gpu01.json
+  gfxkit detect --machine fleet/
+  pdsh -w 'gpu[01-16]' rocminfo 2>&1 | gfxkit detect --machine -
   gfxkit detect --format nfd -o /etc/kubernetes/node-feature-discovery/features.d/gfxkit
   rocminfo | gfxkit detect --machine -
   gfxkit detect --env HIP_VISIBLE_DEVICES=1
@@ -87,7 +94,7 @@ func (f *detectFlags) register(cmd *cobra.Command) {
 	flags.StringVarP(&f.output, "output", "o", "", "write to `FILE`, replacing it atomically")
 	flags.BoolVar(&f.host, "host", false,
 		"list the host's GPUs, even from a container or job that has no access to them")
-	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every attribute of every device")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "show every attribute of every device, or every host of a fleet")
 	completeValues(cmd, "backend", backendNames()...)
 	completeValues(cmd, "format", formatCompletions...)
 	completeNothing(cmd, "timeout")
@@ -121,7 +128,7 @@ func (f *detectFlags) validate(asJSON bool) error {
 }
 
 func (f *detectFlags) request() (req report.DetectRequest, err error) {
-	req = report.DetectRequest{Timeout: f.timeout, Host: f.host, Format: f.format}
+	req = report.DetectRequest{Paths: f.gpu.machines, Timeout: f.timeout, Host: f.host, Format: f.format}
 	if req.Env, err = f.gpu.parseEnv(); err != nil {
 		return req, err
 	}
@@ -131,12 +138,6 @@ func (f *detectFlags) request() (req report.DetectRequest, err error) {
 			return req, fmt.Errorf("unknown --backend %s; the backends are %s", name, english.List(backendNames(), 0))
 		}
 		req.Backends = append(req.Backends, backend)
-	}
-	if len(f.gpu.machines) > 1 {
-		return req, errors.New("detect shows one machine at a time; check and plan accept several")
-	}
-	if len(f.gpu.machines) == 1 {
-		req.Path = &f.gpu.machines[0]
 	}
 	return req, nil
 }
@@ -155,9 +156,14 @@ func (a *app) detect(ctx context.Context, f *detectFlags) error {
 	}
 	a.warn(result.Warnings...)
 	if f.output == "" {
-		return a.printDetect(a.Stdout, result, f)
+		err = a.printDetect(a.Stdout, result, f)
+	} else {
+		err = atomicfile.Write(ctx, f.output, func(w io.Writer) error { return a.printDetect(w, result, f) })
 	}
-	return atomicfile.Write(ctx, f.output, func(w io.Writer) error { return a.printDetect(w, result, f) })
+	if result.Fleet != nil {
+		a.warnOfProblems(result.Fleet.Problems)
+	}
+	return cmp.Or(err, exitWith(result.Outcome()))
 }
 
 func (a *app) printDetect(w io.Writer, result *report.Detect, f *detectFlags) error {
@@ -170,6 +176,10 @@ func (a *app) printDetect(w io.Writer, result *report.Detect, f *detectFlags) er
 		a.warn(warnings...)
 		_, err = io.WriteString(w, description)
 		return err
+	case result.Fleet != nil && a.json:
+		return json.Write(w, result.Fleet)
+	case result.Fleet != nil:
+		return a.printText(w, func(p *text.Printer) { p.Fleet(result.Fleet, f.verbose) })
 	case a.json:
 		if result.NoGPU != nil {
 			a.warn(result.NoGPU.Error())

@@ -42,7 +42,8 @@ func (f *gpuFlags) register(cmd *cobra.Command) {
 func (f *gpuFlags) registerMachine(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.machines, "machine", nil, "read the GPUs from `PATH`: output of 'detect --json', "+
-		"a tool such as rocminfo, a program's log, a KFD topology directory, or - for standard input")
+		"a tool such as rocminfo, a program's log, a KFD topology directory, or - for standard input; "+
+		"for a fleet, a directory of those, or the output of pdsh or clush")
 	flags.StringArrayVar(&f.env, "env", nil,
 		"assume an environment variable, as `NAME=VALUE`, such as HSA_OVERRIDE_GFX_VERSION=10.3.0")
 	flags.StringArrayVar(&f.unset, "unset", nil, "assume that the environment variable `NAME` is not set")

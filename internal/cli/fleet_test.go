@@ -146,6 +146,44 @@ func TestARuleNeverAdmitsEverything(t *testing.T) {
 	}
 }
 
+// Slurm takes an empty --nodelist or --constraint for any node.
+func TestMisuseStillPrintsAListOfNoNodes(t *testing.T) {
+	dir, sample := t.TempDir(), hiptest.Sample(t)
+	writeNode(t, dir, "gpu1", "gfx1100")
+	for _, args := range [][]string{
+		{"--machine", dir}, {"absent.so", "--machine", dir}, {sample, "--machin", dir}, {sample, "--machine", dir, "--json"},
+		{sample, "--machine", dir, "--risk", "lo"}, {sample, "--machine", t.TempDir()}, {sample, "--machine", "-"},
+	} {
+		for _, format := range []string{"nodelist", "constraint"} {
+			got := clitest.Run(t, append(append([]string{"check"}, args...), "--format", format)...)
+			if got.Stdout != "gfxkit_none\n" || got.Status != 2 || got.Stderr == "" {
+				t.Errorf("%v as %s: got %+v", args, format, got)
+			}
+		}
+	}
+	clitest.Run(t, "check", sample, "--gpu", "gfx1100", "--format=nodelist").Expect(t, 2, "gfxkit_none\n", "needs --machine")
+}
+
+func TestNodeListHoldsOnlyHostNames(t *testing.T) {
+	dir, other := t.TempDir(), t.TempDir()
+	for _, name := range []string{"gpu9", "gpu10", "gpu11", "viz.example.org", "a,b", "$(id)", "a b", "-x", "n[1-9]", "ALL", "twice"} {
+		writeNode(t, dir, name, "gfx1100")
+	}
+	writeNode(t, other, "twice", "gfx1100")
+	command := clitest.Command{
+		Args:  []string{"check", hiptest.Sample(t), "--rocm", "6.3", "--format", "nodelist", "--machine", dir, "--machine", other, "--machine", "-"},
+		Stdin: "gpu11: gfx908\ngpu12: gfx1030\n",
+	}
+	got := command.Run(t)
+	if got.Expect(t, 1, `"$(id)"`, "and 5 more", "leaves out gpu11"); got.Stdout != "gpu[9-10,12],viz.example.org\n" {
+		t.Errorf("got %q", got.Stdout)
+	}
+	command.Stdin = "gfx1100\n" // it has no name
+	if got := command.Run(t); got.Stdout != "gpu[9-11],viz.example.org\n" {
+		t.Errorf("got %q", got.Stdout)
+	}
+}
+
 // An RDNA card keeps xnack off for the whole process, so it breaks a gfx90a that needs it on.
 func TestOneBadPairLeavesTheOtherMixedNodes(t *testing.T) {
 	library := hiptest.LibraryFor("gfx90a:xnack+", "gfx1030", "gfx1100").Write(t, filepath.Join(t.TempDir(), "lib.so"))

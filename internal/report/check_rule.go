@@ -18,6 +18,8 @@ const (
 	KubernetesAffinity Scheduler = "affinity"
 	// SlurmConstraint is the value of sbatch's --constraint.
 	SlurmConstraint Scheduler = "constraint"
+	// SlurmNodeList is the value of sbatch's --nodelist.
+	SlurmNodeList Scheduler = "nodelist"
 )
 
 // SchedulerRule admits the nodes on which some software runs.
@@ -29,7 +31,12 @@ type SchedulerRule struct {
 }
 
 // NoNodes returns the text of the rule that admits no node.
-func (s Scheduler) NoNodes() string { return s.format(scheduler.Rule{}) }
+func (s Scheduler) NoNodes() string {
+	if s == SlurmNodeList {
+		return scheduler.NodeList{}.String() + "\n"
+	}
+	return s.format(scheduler.Rule{})
+}
 
 func (s Scheduler) format(rule scheduler.Rule) string {
 	if s == SlurmConstraint {
@@ -40,32 +47,53 @@ func (s Scheduler) format(rule scheduler.Rule) string {
 
 // schedulerRule returns the rule for the machine files that were given, or else for any cluster.
 func (c *Check) schedulerRule(req CheckRequest, machines []device.Machine) *SchedulerRule {
-	jobEnv := req.Machines.Env.apply(nil)
+	software := scheduler.Software{
+		Inventory: c.inventory, Options: req.compatOptions(), Env: req.Machines.Env.apply(nil), Strict: req.Strict,
+	}
+	if req.Scheduler == SlurmNodeList {
+		list := scheduler.ListNodes(software, machines, c.Report, stdinMachineName)
+		warnings := slices.Concat(list.Warnings, c.ruleWarnings(req, list.Empty()))
+		return &SchedulerRule{Text: list.String() + "\n", Warnings: warnings}
+	}
 	var rule scheduler.Rule
 	if len(req.Machines.Paths) > 0 {
-		rule = scheduler.ForFleet(machines, c.Report, jobEnv)
+		rule = scheduler.ForFleet(software, machines, c.Report)
 	} else {
-		var only []target.ID
-		for _, m := range req.Machines.Named {
-			only = append(only, m.Device(0).Target)
-		}
-		software := scheduler.Software{Inventory: c.inventory, Options: req.compatOptions(), Env: jobEnv}
-		rule = scheduler.ForAnyCluster(software, only)
+		rule = scheduler.ForAnyCluster(software, namedTargets(req.Machines.Named))
 	}
 	if req.Scheduler == SlurmConstraint {
 		rule = rule.ForSlurm()
 	}
+	warnings := slices.Concat(rule.Warnings, c.ruleWarnings(req, rule.Empty()))
+	return &SchedulerRule{Text: req.Scheduler.format(rule), Warnings: warnings}
+}
 
-	warnings := rule.Warnings
+// namedTargets returns the targets of GPUs that were given by name.
+func namedTargets(named []device.Machine) []target.ID {
+	var ids []target.ID
+	for _, m := range named {
+		gpu := m.Device(0)
+		if isProduct := gpu.Name != ""; isProduct { // its sramecc is only how it is sold, and can be switched
+			gpu.Target.SRAMECC = target.Any
+		}
+		ids = append(ids, gpu.Target)
+	}
+	return ids
+}
+
+// ruleWarnings says that a rule admits no node, or that it rests on a guess of the nodes' runtime.
+func (c *Check) ruleWarnings(req CheckRequest, isEmpty bool) []string {
 	runtimeGiven := req.Runtime != inventory.Runtime{}
 	guessed := slices.IndexFunc(c.Installs, func(install compat.Install) bool { return install.Runtime.Path == "" })
 	switch {
-	case rule.Empty():
-		warnings = append(warnings,
-			"the software is not known to run on any node, so this rule matches none; run without --format to see why")
+	case isEmpty:
+		return []string{
+			"the software is not known to run on any host, so this rule matches none; run without --format to see why",
+		}
 	case !runtimeGiven && guessed >= 0:
-		warnings = append(warnings,
-			"this rule is for "+DescribeRuntime(&c.Installs[guessed])+"; give the nodes' ROCm version with --rocm")
+		return []string{
+			"this rule is for " + DescribeRuntime(&c.Installs[guessed]) + "; give the hosts' ROCm version with --rocm",
+		}
 	}
-	return &SchedulerRule{Text: req.Scheduler.format(rule), Warnings: warnings}
+	return nil
 }

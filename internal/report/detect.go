@@ -10,6 +10,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe"
+	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report/scheduler"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
@@ -26,22 +27,22 @@ const (
 	SlurmFormat DetectFormat = "slurm"
 )
 
-// DetectRequest asks for the GPUs of one machine.
+// DetectRequest asks for the GPUs of one machine, or of a fleet.
 type DetectRequest struct {
-	// Path is a machine file, "-" for standard input, or nil for this machine.
-	Path *string
+	// Paths are as in [MachineSelection]. With none, the request is for this machine.
+	Paths []string
 	// Backends, if any, are the only drivers to ask. Timeout is how long each may take.
 	Backends []device.Backend
 	Timeout  time.Duration
-	// Host lists the node's hardware, whatever this process may use of it.
+	// Host lists the host's hardware, whatever this process may use of it.
 	Host bool
 	// Format, if set, is what the machine will be described as.
 	Format DetectFormat
 	Env    EnvChanges
 }
 
-// readsHost reports whether to read the node's hardware. A scheduler's labels
-// describe the node, and are often made in a container that has no GPU.
+// readsHost reports whether to read the host's hardware. A scheduler's labels
+// describe the host, and are often made in a container that has no GPU.
 func (req DetectRequest) readsHost() bool {
 	labelsNode := req.Format == NFDFormat || req.Format == SlurmFormat
 	canReadHost := len(req.Backends) == 0 && probe.ROCmBackend() == device.KFD
@@ -54,19 +55,21 @@ type Detect struct {
 	Machine device.Machine
 	// NoGPU is set if the machine has no AMD GPU.
 	NoGPU *device.NoGPUError
+	// Fleet is set in place of Machine if the paths hold a fleet.
+	Fleet *Fleet
 	// Warnings are about the request.
 	Warnings []string
 }
 
-// Detect finds this machine's GPUs, or reads those of a saved one.
+// Detect finds this machine's GPUs, or reads those of saved ones.
 func (r *Runner) Detect(ctx context.Context, req DetectRequest) (*Detect, error) {
 	d := &Detect{}
 	var err error
 	switch {
-	case req.Path != nil:
-		d.Machine, err = r.loadMachine(ctx, *req.Path)
+	case len(req.Paths) > 0:
+		d.Machine, d.Fleet, err = r.loadMachineOrFleet(ctx, req.Paths, req.Env)
 		notAsked := func(dev device.Device) bool { return !slices.Contains(req.Backends, dev.Backend) }
-		if len(req.Backends) > 0 && slices.ContainsFunc(d.Machine.Devices, notAsked) {
+		if len(req.Backends) > 0 && (d.Fleet != nil || slices.ContainsFunc(d.Machine.Devices, notAsked)) {
 			d.Warnings = []string{"--backend is ignored for a saved machine"}
 		}
 	case req.readsHost():
@@ -78,6 +81,9 @@ func (r *Runner) Detect(ctx context.Context, req DetectRequest) (*Detect, error)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if d.Fleet != nil {
+		return d, nil
 	}
 	d.Machine.Env = req.Env.apply(d.Machine.Env)
 	d.NoGPU, _ = errors.AsType[*device.NoGPUError](d.Machine.RequireGPU())
@@ -91,6 +97,10 @@ func (d *Detect) ExplainsNoGPU(detail string) bool {
 
 // Describe returns the machine in a format for another program, and warnings for the user.
 func (d *Detect) Describe(format DetectFormat) (text string, warnings []string, err error) {
+	if d.Fleet != nil {
+		text, err = d.Fleet.describe(format)
+		return text, nil, err
+	}
 	switch format {
 	case NFDFormat:
 		return scheduler.NodeOf(d.Machine).FeatureFile(), d.labelWarnings(), nil
@@ -101,12 +111,20 @@ func (d *Detect) Describe(format DetectFormat) (text string, warnings []string, 
 	if err != nil {
 		return "", nil, err
 	}
-	names := make([]string, len(processors))
-	for i, p := range processors {
-		names[i] = string(p)
+	return targetList(processors), d.overrideWarnings(), nil
+}
+
+// targetList returns a line in [TargetsFormat]. CMake passes such a list on to clang as it is.
+func targetList[T any](targets []T) string {
+	return english.Join(targets, rocm.ClangTargetSeparator) + "\n"
+}
+
+// Outcome is NoAnswer if a machine of a fleet could not be read.
+func (d *Detect) Outcome() Outcome {
+	if d.Fleet == nil {
+		return Yes
 	}
-	// CMake passes such a list on to clang as it is.
-	return strings.Join(names, rocm.ClangTargetSeparator) + "\n", d.overrideWarnings(), nil
+	return outcomeOfReading(d.Fleet.Problems)
 }
 
 // labelWarnings says what the labels leave out. A node without a GPU is no error: its old labels must go.

@@ -20,11 +20,14 @@ import (
 // NoGPUAdvice follows the reason why a machine has no AMD GPU.
 const NoGPUAdvice = `To check for a GPU that this machine lacks, use --gpu: gfxkit check PATH --gpu "RX 6700 XT"`
 
+// stdinMachineName is the name of a machine from standard input, unless the text names its host.
+const stdinMachineName = "stdin"
+
 // MachineSelection says which GPUs a command is about. The zero value selects this machine's.
 type MachineSelection struct {
 	// Named holds one machine for each GPU that was given by name.
 	Named []device.Machine
-	// Paths are machine files, or directories of them. "-" is standard input.
+	// Paths are machine files, directories of them, or the output of pdsh or clush. "-" is standard input.
 	Paths []string
 	// Env applies to every machine.
 	Env EnvChanges
@@ -82,11 +85,18 @@ func (r *Runner) loadMachines(ctx context.Context, s MachineSelection) ([]device
 	for i := range machines {
 		machines[i].Env = s.Env.apply(machines[i].Env)
 	}
+	return machines, machineProblems(failures), nil
+}
+
+func machineProblems(failures []*device.LoadError) []inventory.Problem {
 	problems := make([]inventory.Problem, len(failures))
 	for i, failure := range failures {
 		problems[i] = inventory.Problem{Path: failure.Path, Message: failure.Err.Error()}
+		if failure.Host != "" {
+			problems[i].Message = "host " + failure.Host + ": " + problems[i].Message
+		}
 	}
-	return machines, problems, nil
+	return problems
 }
 
 func noMachineError(failures []*device.LoadError) error {
@@ -101,7 +111,7 @@ func noMachineError(failures []*device.LoadError) error {
 	if len(failures) > maxListed {
 		lines = append(lines, fmt.Sprintf("  and %s more", english.Number(len(failures)-maxListed)))
 	}
-	heading := "none of the " + english.Count(len(failures), "machine") + " can be checked:"
+	heading := "none of the " + english.Count(len(failures), "machine") + " can be used:"
 	return multiline.Add(errors.New(heading), lines...)
 }
 
@@ -132,6 +142,9 @@ func (r *Runner) loadFleet(ctx context.Context, paths []string) ([]device.Machin
 	files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdinPath })
 	machines, failures := device.LoadFleet(ctx, files...)
 	m, err := r.readStdinMachine(ctx)
+	if fleet, ok := errors.AsType[*device.FleetError](err); ok {
+		return append(machines, fleet.Machines...), append(failures, fleet.Failures...)
+	}
 	if err == nil {
 		err = m.RequireGPU()
 	}
@@ -152,7 +165,7 @@ func (r *Runner) loadMachine(ctx context.Context, path string) (m device.Machine
 	return m, err
 }
 
-// warnOfMachines passes each distinct warning on once, with the files that have it.
+// warnOfMachines passes each distinct warning on once, with the files or hosts that have it.
 func (r *Runner) warnOfMachines(machines ...device.Machine) {
 	const maxPaths = 5
 	if r.Warn == nil {
@@ -165,7 +178,11 @@ func (r *Runner) warnOfMachines(machines ...device.Machine) {
 			if paths[warning.Message] == nil {
 				messages = append(messages, warning.Message)
 			}
-			paths[warning.Message] = append(paths[warning.Message], cmp.Or(warning.Path, stdinName))
+			source := cmp.Or(warning.Path, stdinName)
+			if warning.Host != "" {
+				source = "host " + warning.Host
+			}
+			paths[warning.Message] = append(paths[warning.Message], source)
 		}
 	}
 	for _, message := range messages {
@@ -175,6 +192,11 @@ func (r *Runner) warnOfMachines(machines ...device.Machine) {
 
 func (r *Runner) readStdinMachine(ctx context.Context) (device.Machine, error) {
 	m, err := readUntilCancelled(ctx, func() (device.Machine, error) { return device.Read(r.Stdin) })
-	m.Name = "stdin"
+	m.Name = cmp.Or(m.Name, stdinMachineName)
+	if fleet, ok := errors.AsType[*device.FleetError](err); ok {
+		for _, failure := range fleet.Failures {
+			failure.Path = stdinName
+		}
+	}
 	return m, err
 }

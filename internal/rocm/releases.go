@@ -268,7 +268,7 @@ var (
 		History:  History{{0, Unsure}},
 	}
 	ReadsNodeOverride = Behavior{
-		Question: "supports an override for one node",
+		Question: "supports an override for one KFD node",
 		History:  History{{6_02, Unsure}, {6_03, Yes}},
 	}
 	ReadsSRAMECCVariable = Behavior{Question: "reads " + EnvSRAMECC, History: History{{5_03, Unsure}, {6_00, Yes}}}

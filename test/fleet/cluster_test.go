@@ -48,6 +48,14 @@ var capturedAnswers = map[string]map[string]bool{
 	"xnack-node": {"mi210-x8": false},
 }
 
+// lookalikes are, for some jobs, the machines that pass and that a rule for the fleet must leave out, because
+// one that fails gets their label from a source that lacks sramecc (ecc-both) or xnack (xnack-on).
+var lookalikes = map[string][]string{
+	"common":    {"ecc-unknown"},
+	"xnack-job": {"ecc-unknown"},
+	"sramecc":   {"ecc-on", "mi210-x8"},
+}
+
 // newCluster returns a directory with a machine for each node, and the nodes' paths by name.
 // Without the reference directory, the cluster has only the synthetic nodes.
 func newCluster(t *testing.T) (dir string, nodes map[string]string) {
@@ -78,7 +86,7 @@ func writeMachine(t *testing.T, dir, name string, gpus []string) string {
 // job is software, and the rule that check prints for it.
 type job struct {
 	name, rule string
-	// passes lists the nodes on which check exits 0, in order.
+	// passes lists the nodes that the rule must admit, in order. On each, check exits 0.
 	passes []string
 }
 
@@ -119,7 +127,8 @@ func jobs(t *testing.T, format, fleet string, nodes map[string]string) (all []jo
 				t.Fatalf("%s passes on %v; want %s among them: %t", c.name, passes, node, want)
 			}
 		}
-		all = append(all, job{c.name + "-fleet", check("--format", format, "--machine", fleet).Stdout, passes}, job{c.name + "-any", check("--format", format).Stdout, passes})
+		inFleet := slices.DeleteFunc(slices.Clone(passes), func(node string) bool { return slices.Contains(lookalikes[c.name], node) })
+		all = append(all, job{c.name + "-fleet", check("--format", format, "--machine", fleet).Stdout, inFleet}, job{c.name + "-any", check("--format", format).Stdout, passes})
 		if format == "constraint" && strings.HasPrefix(c.name, "xnack") { // a conjunction cannot admit that node
 			all[len(all)-1].passes = slices.DeleteFunc(slices.Clone(passes), func(node string) bool { return node == c.mustPass })
 		}

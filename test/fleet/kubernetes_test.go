@@ -112,21 +112,28 @@ func TestKubernetes(t *testing.T) {
 	fleet, nodes := newCluster(t)
 	k := startKubernetes(t)
 	t.Run("DaemonSet", func(t *testing.T) { testDaemonSet(t, k, cmp.Or(nodes["composite-six-gpus"], nodes["cdna-rdna"])) })
+	t.Run("labels from the machine files", func(t *testing.T) { k.expectPlacement(t, "", nodes, jobs(t, "affinity", fleet, nodes)) })
+	t.Run("labels from another source", func(t *testing.T) {
+		nodes, all := factJobs(t, "affinity")
+		k.expectPlacement(t, "facts-", nodes, all)
+	})
+}
 
+// expectPlacement adds some nodes, with a prefix to their names, and tests which of them each job is bound to.
+func (k *kubernetes) expectPlacement(t *testing.T, prefix string, nodes map[string]string, all []job) {
 	for name, path := range nodes {
 		labels := labelsOf(t, describe(t, "nfd", path))
-		labels["name"] = name
+		labels["name"] = prefix + name
 		text, err := json.Marshal(labels)
 		must(t, err)
-		k.create(t, "/api/v1/nodes", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: %s}, status: {allocatable: {pods: "100"}}}`, name, text))
+		k.create(t, "/api/v1/nodes", fmt.Sprintf(`{apiVersion: v1, kind: Node, metadata: {name: %s, labels: %s}, status: {allocatable: {pods: "100"}}}`, prefix+name, text))
 	}
 	// A pod for each node shows the whole set that a rule admits, and not just the node that the scheduler prefers.
 	const pods = "/api/v1/namespaces/default/pods"
-	all := jobs(t, "affinity", fleet, nodes)
 	for _, job := range all {
 		for _, node := range slices.Sorted(maps.Keys(nodes)) {
 			k.create(t, pods, fmt.Sprintf("apiVersion: v1\nkind: Pod\nmetadata: {name: %s.%s}\nspec:\n  containers: [{name: app, image: app}]\n  nodeSelector: {name: %[2]s}\n  %s",
-				job.name, node, strings.ReplaceAll(job.rule, "\n", "\n  ")))
+				job.name, prefix+node, strings.ReplaceAll(job.rule, "\n", "\n  ")))
 		}
 	}
 	var bound map[string][]string
@@ -145,7 +152,7 @@ func TestKubernetes(t *testing.T) {
 		for _, pod := range list.Items {
 			name, _, _ := strings.Cut(pod.Metadata.Name, ".")
 			if pod.Spec.NodeName != "" {
-				bound[name] = append(bound[name], pod.Spec.NodeName)
+				bound[name] = append(bound[name], strings.TrimPrefix(pod.Spec.NodeName, prefix))
 			} else if len(pod.Status.Conditions) == 0 || pod.Status.Conditions[0].Reason != "Unschedulable" {
 				return false
 			}
@@ -155,7 +162,7 @@ func TestKubernetes(t *testing.T) {
 	for _, job := range all {
 		slices.Sort(bound[job.name])
 		if !slices.Equal(bound[job.name], job.passes) {
-			t.Errorf("%s is bound to %v, and check passes on %v\n%s", job.name, bound[job.name], job.passes, job.rule)
+			t.Errorf("%s is bound to %v, want %v\n%s", job.name, bound[job.name], job.passes, job.rule)
 		}
 	}
 }

@@ -83,7 +83,7 @@ func newGPURow(gpu device.Device, programView string) gpuRow {
 func gpuTable(gpus []device.Device, programViews []string) *table {
 	withViews := slices.ContainsFunc(programViews, func(view string) bool { return view != "" })
 	t := &table{rightAligned: []int{4}}
-	titles := []string{"GPU", "Name", "Target", "Compute units", "Memory", "Node"}
+	titles := []string{"GPU", "Name", "Target", "Compute units", "Memory", "KFD node"}
 	if withViews {
 		titles = append(titles, "A program sees")
 	}

@@ -8,18 +8,8 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
-
-// Software is what [ForAnyCluster] judges.
-type Software struct {
-	// Inventory must have been scanned for all targets.
-	Inventory *inventory.Inventory
-	Options   compat.Options
-	// Env holds the variables that the job will have.
-	Env device.Env
-}
 
 // clusterRule describes the nodes that pass, in a cluster whose machines are not known.
 type clusterRule struct {
@@ -39,7 +29,7 @@ type clusterRule struct {
 // GPU alone and in pairs. If only is not empty, a node may have no other GPUs than those.
 func ForAnyCluster(s Software, only []target.ID) Rule {
 	if name := s.perNodeOverride(); name != "" {
-		return Rule{Warnings: []string{name + " applies to one GPU by its number, which node labels do not record; " +
+		return Rule{Warnings: []string{name + " applies to one KFD node, and labels do not record those; " +
 			"give the machines with --machine"}}
 	}
 	cluster := &clusterRule{passesWithXNACK: true}
@@ -171,7 +161,7 @@ func (s Software) runsOn(nodes []Node) []bool {
 	}
 	runs := make([]bool, len(nodes))
 	for i, verdict := range compat.Verdicts(s.Inventory, machines, s.Options) {
-		runs[i] = verdict.Runs()
+		runs[i] = s.passes(verdict)
 	}
 	return runs
 }

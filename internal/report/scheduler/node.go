@@ -2,7 +2,7 @@
 //
 // It has two halves, which must agree. [NodeOf] describes a machine by its GPUs, as labels for
 // Kubernetes or features for Slurm. [ForFleet] and [ForAnyCluster] turn verdicts into a [Rule]
-// over those labels, which is printed as an affinity or a constraint.
+// over those labels, which is printed as an affinity or a constraint. [ListNodes] needs no labels: it names hosts.
 //
 // Labels describe hardware alone. Environment variables belong to a job, which does not inherit a node's.
 // Where labels cannot tell a node that passes from one that fails, a rule leaves out both.
@@ -109,12 +109,12 @@ func (k gpuKind) sampleGPUs(xnack bool) []device.Device {
 	return []device.Device{gpu(target.Any)}
 }
 
-// matches reports whether a target ID that the user gave describes all GPUs of the kind.
+// matches reports whether a node whose GPUs have a target ID that the user gave could be labelled with the kind.
 func (k gpuKind) matches(id target.ID) bool {
-	if id.SRAMECC == target.Any {
+	if id.SRAMECC == target.Any || k.ecc == eccUnknown {
 		return k.processor == id.Processor
 	}
-	return k.ecc != eccUnknown && k == kindOf(id)
+	return k == kindOf(id)
 }
 
 func kindNames(kinds []gpuKind) []string {
@@ -154,6 +154,15 @@ func NodeOf(m device.Machine) Node {
 
 func (n Node) indexOf(p target.Processor) int {
 	return slices.IndexFunc(n.kinds, func(k gpuKind) bool { return k.processor == p })
+}
+
+// processorsOnly returns the node without the states of its features.
+func (n Node) processorsOnly() Node {
+	kinds := make([]gpuKind, len(n.kinds))
+	for i, kind := range n.kinds {
+		kinds[i] = kind.withECC(eccUnknown)
+	}
+	return Node{kinds: kinds}
 }
 
 // none is a label value that no node's GPUs have.

@@ -7,7 +7,26 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/inventory"
 )
+
+// maxListed is how many machines or variables a warning names.
+const maxListed = 3
+
+// Software is what a rule is made for.
+type Software struct {
+	// Inventory must have been scanned for the GPUs that the rule may admit.
+	Inventory *inventory.Inventory
+	Options   compat.Options
+	// Env holds the variables that the job will have.
+	Env device.Env
+	// Strict leaves out the nodes on which an optional part fails.
+	Strict bool
+}
+
+func (s Software) passes(verdict compat.Verdict) bool {
+	return verdict.Runs() && (!s.Strict || verdict != compat.Limited)
+}
 
 // Rule says which nodes may run some software. The zero Rule admits none.
 type Rule struct {
@@ -16,6 +35,8 @@ type Rule struct {
 
 	// signatures lists the admitted nodes: those of a fleet, or for any cluster those that have one kind of GPU.
 	signatures []string
+	// described are those of a fleet's signatures that a machine's description gives as it stands.
+	described []string
 	// cluster is set only in a rule for any cluster.
 	cluster *clusterRule
 }
@@ -23,68 +44,26 @@ type Rule struct {
 // Empty reports whether the rule admits no node.
 func (r Rule) Empty() bool { return len(r.signatures) == 0 }
 
-// ForFleet admits the nodes that have the GPUs of a machine on which the software runs.
-// The report is that of the machines, and jobEnv holds the variables that the job will have.
-func ForFleet(machines []device.Machine, report *compat.Report, jobEnv device.Env) Rule {
-	const maxListed = 3
-	signatureOfGroup, refused := fleetSignatures(machines, report)
-	var admitted, leftOut, needingEnv, neededSettings []string
-	for i, judged := range report.Machines {
-		if !judged.Verdict.Runs() {
-			continue
+// envWarnings names the variables with which admitted machines were judged, and which the job does not set.
+func (s Software) envWarnings(admitted []*device.Machine) []string {
+	var names, settings []string
+	for _, m := range admitted {
+		before := len(settings)
+		for name, value := range m.Env {
+			if _, inJob := s.Env[name]; !inJob {
+				settings = append(settings, name+"="+value)
+			}
 		}
-		signature := signatureOfGroup[judged.Group]
-		if refused[signature] {
-			leftOut = append(leftOut, judged.Name)
-			continue
-		}
-		admitted = append(admitted, signature)
-		if settings := settingsNotIn(jobEnv, machines[i].Env); len(settings) > 0 {
-			needingEnv = append(needingEnv, judged.Name)
-			neededSettings = append(neededSettings, settings...)
+		if len(settings) > before {
+			names = append(names, m.Name)
 		}
 	}
-
-	rule := Rule{signatures: sortedSet(admitted)}
-	if len(leftOut) > 0 {
-		rule.Warnings = append(rule.Warnings, fmt.Sprintf("the software runs on %s, which the rule excludes: "+
-			"the same labels match a machine on which it may not run", english.List(leftOut, maxListed)))
+	if len(names) == 0 {
+		return nil
 	}
-	if len(needingEnv) > 0 {
-		rule.Warnings = append(rule.Warnings, fmt.Sprintf(
-			"%s passed with %s from the machine file; set the same for the job, or check with --unset",
-			english.List(needingEnv, maxListed), english.List(sortedSet(neededSettings), maxListed)))
-	}
-	return rule
-}
-
-// fleetSignatures returns the signature of each group of identical machines, and the signatures to refuse.
-func fleetSignatures(machines []device.Machine, report *compat.Report) (byGroup []string, refused map[string]bool) {
-	refused = map[string]bool{}
-	for i, judged := range report.Machines {
-		if judged.Group != len(byGroup) { // not the first of its group
-			continue
-		}
-		node := NodeOf(machines[i])
-		signature := node.signature()
-		byGroup = append(byGroup, signature)
-		// Nodes with unidentified GPUs share a signature, and need not be alike.
-		if !judged.Verdict.Runs() || node.indexOf(unidentified) >= 0 {
-			refused[signature] = true
-		}
-	}
-	return byGroup, refused
-}
-
-// settingsNotIn returns, as NAME=VALUE, the variables of a machine that the job does not set.
-func settingsNotIn(jobEnv, machineEnv device.Env) []string {
-	var settings []string
-	for name, value := range machineEnv {
-		if _, inJob := jobEnv[name]; !inJob {
-			settings = append(settings, name+"="+value)
-		}
-	}
-	return settings
+	return []string{fmt.Sprintf(
+		"%s passed with %s from the machine file; set the same for the job, or check with --unset",
+		english.List(names, maxListed), english.List(sortedSet(settings), maxListed))}
 }
 
 func sortedSet(items []string) []string {

@@ -94,7 +94,7 @@ func TestAFailingMachineKeepsItsLookalikesOut(t *testing.T) {
 		{Name: "b", Group: 1, Verdict: compat.Fails},
 		{Name: "c", Group: 2, Verdict: compat.Limited},
 	}}
-	rule := ForFleet(machines, report, nil)
+	rule := ForFleet(Software{}, machines, report)
 	if got := rule.Constraint(); got != "gfxkit_gfx1100" || len(rule.Warnings) != 1 {
 		t.Errorf("got %s with the warnings %q", got, rule.Warnings)
 	}

@@ -9,8 +9,9 @@ import (
 )
 
 // Slurm's constraints have no negation, and it refuses a job that names a feature which no node
-// has, even as one of several choices. A rule for a fleet can list its nodes' signatures. A rule
-// for any cluster cannot, so each node also lists what it lacks, and the rule is a
+// has, even as one of several choices. A rule for a fleet can list its nodes' signatures, but not
+// those that they might have. So a node also has the signatures that a source without sramecc gives it.
+// A rule for any cluster can list none, so each node also lists what it lacks, and the rule is a
 // conjunction of those: if no node has one of them, none would have been admitted.
 
 const (
@@ -57,6 +58,24 @@ func (n Node) mayHave(kind gpuKind) bool {
 	return kind.ecc != eccBoth && slices.Contains(n.kinds, kind.withECC(eccUnknown))
 }
 
+// withVaguerNodes returns the node, and then each description of it that lacks some states of sramecc.
+// Cards in both states stay so: a verdict for an unknown state takes all cards of a processor to be alike.
+func (n Node) withVaguerNodes() []Node {
+	const maxNodes = 32
+	nodes := []Node{n}
+	for i, kind := range n.kinds {
+		if kind.ecc != eccOn && kind.ecc != eccOff || len(nodes) == maxNodes {
+			continue
+		}
+		for _, vaguer := range nodes { // only those that there were before this kind
+			vaguer.kinds = slices.Clone(vaguer.kinds)
+			vaguer.kinds[i].ecc = eccUnknown
+			nodes = append(nodes, vaguer)
+		}
+	}
+	return nodes
+}
+
 // Features returns the value of a node's Features in slurm.conf. It is "" for a node without an AMD GPU.
 func (n Node) Features() string {
 	if len(n.kinds) == 0 {
@@ -66,7 +85,9 @@ func (n Node) Features() string {
 	for _, kind := range n.kinds {
 		features = append(features, string(kind.processor))
 	}
-	features = append(features, signaturePrefix+n.signature())
+	for _, node := range n.withVaguerNodes() {
+		features = append(features, signaturePrefix+node.signature())
+	}
 	if slices.ContainsFunc(n.kinds, func(k gpuKind) bool { return !k.processor.Known() }) {
 		return strings.Join(features, ",")
 	}
@@ -89,10 +110,11 @@ func (n Node) Features() string {
 	return strings.Join(features, ",")
 }
 
-// ForSlurm returns the rule as far as a conjunction can say it, with a warning where that is narrower.
+// ForSlurm returns the rule as far as a constraint can say it, with a warning where that is narrower.
 func (r Rule) ForSlurm() Rule {
 	c := r.cluster
 	if c == nil {
+		r.signatures = r.described
 		return r
 	}
 	if len(c.kinds) == 0 { // it runs only with xnack on, which no feature can require

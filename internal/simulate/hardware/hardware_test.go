@@ -130,7 +130,7 @@ func TestNumbering(t *testing.T) {
 		},
 		{
 			"out of range", `{G, "node": 2000000000, "render_node": "/dev/dri/renderD300"}, {G, "render_node": "../../x"}`,
-			"1 128 0000:03:00.0, 2 129 0000:06:00.0", "is node 1 and not node 2000000000",
+			"1 128 0000:03:00.0, 2 129 0000:06:00.0", "is KFD node 1 and not 2000000000",
 		},
 		{ // the runtime does not count a node that it cannot open
 			"not passed", `{"amd": true, "node": 1, "access": "not_passed"}, {G, "node": 2}`,

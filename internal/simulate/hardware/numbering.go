@@ -38,7 +38,7 @@ func (m *Machine) assignNodes() {
 		case previous < *g.Node && *g.Node <= maxNode:
 			node = *g.Node
 		default:
-			m.note("%s is node %d and not node %d, so its own override is %s",
+			m.note("%s is KFD node %d and not %d, so its own override is %s",
 				g.Device, node, *g.Node, rocm.EnvNodeOverride(node))
 		}
 		g.Node, g.ID = &node, uint32(firstGPUID+node)
