@@ -14,6 +14,8 @@ import (
 
 // fieldWords are what tools, logs and people put before a colon, with or without a number.
 // The empty one is for line numbers, and for the tasks that srun numbers.
+//
+//nolint:misspell // the device files are named renderD128 and so on
 const fieldWords = " agent amd-smi amdgpu amdgpu-arch amdkfd apu arch architecture card chip clinfo cpu cuda debug " +
 	"dev device dgpu distro dmesg driver drm edit err error example fastfetch fatal gcnarchname gfx gpu graphics " +
 	"hip hipinfo host igpu info input inxi isa kernel kfd log logs lspci memory model name neofetch note " +

@@ -103,13 +103,14 @@ func sortByLabel(text string) *labelledText {
 	return t
 }
 
-// bareLine returns a line without color codes, quoting and log prefixes. Its content is otherwise intact, as JSON must be.
+// bareLine returns a line without color codes, quoting and log prefixes. JSON in it stays intact.
 func bareLine(line string) string {
 	if strings.Contains(line, "\x1b") {
 		line = colorCode.Get().ReplaceAllString(line, "")
 	}
 	line = strings.ReplaceAll(line, "\u00a0", " ")
-	if label, _ := cutLabel(line); strings.TrimFunc(label, unicode.IsDigit) == "" { // the search is slow
+	// The search for prefixes is slow, and a line that starts with a label has none.
+	if label, _ := cutLabel(line); strings.TrimFunc(label, unicode.IsDigit) == "" {
 		line = pasted.TrimPrefixes(line)
 	}
 	if strings.HasPrefix(line, "```") {
@@ -191,12 +192,11 @@ func (t *labelledText) separateJoinedLines() {
 			continue
 		}
 		line := slices.MaxFunc(b.lines, compareLines)
-		for {
+		for i := slices.Index(b.lines, line); ; i = len(b.lines) - 1 {
 			start := t.joinedLabel(b.label, line.text)
 			if start <= 0 {
 				break
 			}
-			i := slices.IndexFunc(b.lines, func(own numberedLine) bool { return own == line })
 			b.lines[i].text = line.text[:start]
 			label, rest := cutLabel(line.text[start:])
 			b, line.text = t.block(label), rest

@@ -17,8 +17,9 @@ import (
 
 const rocminfo = "Agent 2\n  Name:  gfx90a\n  Marketing Name:  AMD Instinct MI210\n  Device Type:  GPU\n"
 
-func labelled(label, text string) string {
-	return label + ": " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+label+": ") + "\n"
+// labelled returns rocminfo with a label before each line.
+func labelled(label string) string {
+	return label + ": " + strings.ReplaceAll(strings.TrimSuffix(rocminfo, "\n"), "\n", "\n"+label+": ") + "\n"
 }
 
 func TestSplit(t *testing.T) {
@@ -47,7 +48,7 @@ func TestSplit(t *testing.T) {
 		"interrupted":   {"n1: gfx90a\nKeyboard interrupt (n2 did not complete).\n", `n1 "gfx90a\n"; n2 clush reports: interrupted`},
 		"no such host":  {"pdsh@login: gethostbyname(\"n2\") failed\nn1: gfx90a\n", ` pdsh reports: gethostbyname("n2") failed; n1 "gfx90a\n"`},
 		"endless range": {"n1: gfx90a\nn[1-999999999]: gfx90a\n", ` "n[1-999999999]" is a list of too many hosts; n1 "gfx90a\n"`},
-		"capitals":      {labelled("GPU-A", rocminfo) + "GPU-B: no module\n", fmt.Sprintf(`GPU-A %q; GPU-B "no module\n"`, rocminfo)},
+		"capitals":      {labelled("GPU-A") + "GPU-B: no module\n", fmt.Sprintf(`GPU-A %q; GPU-B "no module\n"`, rocminfo)},
 	} {
 		hosts, err := pdsh.Split(c.text)
 		var got []string
@@ -81,9 +82,9 @@ func TestOneMachineIsNoFleet(t *testing.T) {
 		"ggml_vulkan: Found 1 Vulkan devices:\nggml_vulkan: 0 = AMD Radeon RX 6800 (RADV NAVI21) (radv) | uma: 0\nmain: loading\n",
 		"[ 1.2] amdgpu: Topology: Add dGPU node [0x73bf:0x1002]\n[ 1.3] eth0: link up\n[ 1.4] nvme0n1: p1 p2\n",
 		"12: Name: gfx1100\n13: Marketing Name: Radeon RX 7900 XTX\n",
-		labelled("INFO", rocminfo) + "WARNING: slow\n",
-		labelled("stdout", rocminfo) + "stderr: none\n",
-		labelled("ollama[812]", rocminfo),
+		labelled("INFO") + "WARNING: slow\n",
+		labelled("stdout") + "stderr: none\n",
+		labelled("ollama[812]"),
 		"----------------\nrocminfo\n----------------\n" + rocminfo,
 		"----------------\nEnvironment\n----------------\n" + rocminfo,
 		rocminfo + "run1: gfx90a passes\nrun2: gfx90a fails\n",
