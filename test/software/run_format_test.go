@@ -43,7 +43,7 @@ func TestCheckPrintsOnlySettingsAndExitsWithTheVerdict(t *testing.T) {
 		{"systemd --os windows --gpu gfx1030", "", "is for Linux", 2},
 		{"env --gpu gfx1030,gfx1031", "", "one machine", 2},
 		{"env --gpu gfx1031 --json", "", "not both", 2},
-		{"constraint --gpu gfx1031 --risk low", "", "--risk is for", 2},
+		{"constraint --gpu gfx1031 --risk low", "gfxkit_none\n", "--risk is for", 2},
 		{"env --gpu gfx1030 absent/file", "", "absent/file", 2},
 	} {
 		got := clitest.Run(t, append([]string{"check", program, "--format"}, strings.Fields(c.flags)...)...)
