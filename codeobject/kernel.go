@@ -54,7 +54,7 @@ func ReadKernels(r io.ReaderAt, size int64) ([]Kernel, error) {
 		return nil, fmt.Errorf("kernel metadata: %w", err)
 	}
 	descriptorCount, err := e.readDescriptors(list)
-	if err != nil {
+	if err != nil && !e.isStripped() { // there the symbols are inferred, and the metadata holds without them
 		return nil, fmt.Errorf("kernel descriptors: %w", err)
 	}
 	if len(list.kernels) == 0 && descriptorCount > 0 {

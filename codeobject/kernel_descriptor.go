@@ -120,8 +120,8 @@ func (e *elfReader) findDescriptors(table elf.Section, wanted []string) (offsets
 	le := binary.LittleEndian
 	for symbol := range slices.Chunk(symbols, symbolSize) {
 		symbolType := symbol[symbolInfoOffset] & symbolTypeMask
-		section := int(le.Uint16(symbol[symbolSectionOffset:]))
-		if symbolType == symbolTypeFunction || section == 0 || section >= len(e.sections) {
+		section := e.sectionOf(int(le.Uint16(symbol[symbolSectionOffset:])))
+		if symbolType == symbolTypeFunction || section == nil {
 			continue
 		}
 		name := stringAt(names, le.Uint32(symbol[symbolNameOffset:]))
@@ -136,7 +136,7 @@ func (e *elfReader) findDescriptors(table elf.Section, wanted []string) (offsets
 		}
 		count++
 		if i, isWanted := e.kernelBySymbol[string(name)]; isWanted {
-			offset, ok := e.rsrc1FileOffset(&e.sections[section], le.Uint64(symbol[symbolValueOffset:]))
+			offset, ok := e.rsrc1FileOffset(section, le.Uint64(symbol[symbolValueOffset:]))
 			if !ok {
 				return nil, 0, fmt.Errorf("the descriptor of %.200q lies outside its section", name)
 			}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/format/elf"
+	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -20,6 +21,8 @@ type elfReader struct {
 	header    elf.Header
 	processor target.Processor
 	sections  []elf.Section
+	// onlySegment holds the descriptors of a file that has no section table.
+	onlySegment elf.Section
 
 	// The rest is memory that is reused for the next code object. There are two buffers
 	// because the symbol table and its string table are needed together.
@@ -42,10 +45,13 @@ func (e *elfReader) release() {
 	}
 }
 
-// read returns length bytes at offset, and uses *buffer to hold them. what names them in errors.
+// read returns length bytes at offset, and may use *buffer to hold them. what names them in errors.
 func (e *elfReader) read(buffer *[]byte, what string, offset, length uint64) ([]byte, error) {
 	if !inBounds(max(e.size, 0), offset, length) {
 		return nil, fmt.Errorf("the %s (%d bytes at %d) runs past the end, at %d", what, length, offset, e.size)
+	}
+	if memory, ok := e.r.(saferead.Buffer); ok && offset+length <= uint64(len(memory)) {
+		return memory[offset : offset+length], nil
 	}
 	// The size may itself come from a corrupt file, so the buffer grows only as bytes arrive.
 	const firstStep = 8 << 20
@@ -80,8 +86,8 @@ func (e *elfReader) open(r io.ReaderAt, size int64) error {
 		return errors.New("not a 64-bit AMDGPU ELF file")
 	}
 	e.processor, _ = target.ForELFMachine(uint8(e.header.Flags & flagsProcessorMask))
-	if e.header.Sections.Count == 0 && e.header.Sections.Offset == 0 {
-		return e.readNoteSegments()
+	if e.isStripped() {
+		return e.readSegments()
 	}
 	return e.readSections()
 }
@@ -105,20 +111,28 @@ func (e *elfReader) readSections() error {
 	return nil
 }
 
-// readNoteSegments finds the notes of a file whose section table was stripped, and lists them as sections.
-func (e *elfReader) readNoteSegments() error {
+// readSegments finds the notes and the symbols of a file whose section table was stripped, and lists them as sections.
+func (e *elfReader) readSegments() error {
 	segments, entrySize := e.header.Segments, e.header.SegmentSize()
 	table, err := e.read(&e.tableBuffer, "segment table", segments.Offset, segments.Count*uint64(entrySize))
 	if err != nil {
 		return err
 	}
+	var first elf.Section
+	var notesEnd uint64
 	for entry := range slices.Chunk(table, entrySize) {
 		segment := e.header.Segment(entry)
-		if segment.Type == elf.SegmentNote {
-			section := elf.Section{Type: elf.SectionNote, Offset: segment.Offset, Size: segment.Size}
+		section := elf.Section{Address: segment.Address, Offset: segment.Offset, Size: segment.Size}
+		switch {
+		case segment.Type == elf.SegmentNote:
+			section.Type = elf.SectionNote
 			e.sections = append(e.sections, section)
+			notesEnd = max(notesEnd, segment.Offset+segment.Size)
+		case segment.Type == elf.SegmentLoad && first.Size == 0:
+			first = section
 		}
 	}
+	e.inferSymbolTable(first, notesEnd)
 	return nil
 }
 

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
 	"github.com/gfxkit/gfxkit/internal/output/progress"
@@ -11,9 +13,10 @@ import (
 
 // By default Go lets the heap grow by 100% of what is in use before it collects. These allow less.
 const (
-	// scanGCPercent is for a scan that lasts over longScan, which holds large buffers or many names.
-	scanGCPercent = 35
-	longScan      = time.Second
+	// scanGCPercent is for a scan that lasts over longScan or holds over largeScanBytes, in buffers or names.
+	scanGCPercent  = 35
+	longScan       = time.Second
+	largeScanBytes = 48 << 20
 	// largeTableGCPercent is for a table of over largeTableKernels, which stays to the end and dwarfs all else.
 	largeTableGCPercent = 10
 	largeTableKernels   = 400_000
@@ -32,15 +35,36 @@ func (a *app) monitor() monitor {
 }
 
 func (m monitor) StartScan() (onProgress func(scan.Progress), done func()) {
-	gcTimer := time.AfterFunc(longScan, func() { m.setGCPercent(scanGCPercent) })
+	scanning, endScan := context.WithCancel(context.Background())
+	go m.watchScan(scanning.Done())
 	if m.terminal == nil {
-		return nil, func() { gcTimer.Stop() }
+		return nil, endScan
 	}
 	line := progress.Start(m.terminal, "reading")
 	onProgress = func(p scan.Progress) { line.Set(p.Path, p.Done, p.Total) }
 	return onProgress, func() {
-		gcTimer.Stop()
+		endScan()
 		line.Stop()
+	}
+}
+
+// watchScan makes the collector run more often once a scan is long or large.
+// Time alone would not do: on many cores, a scan can take hundreds of megabytes in a fraction of a second.
+func (m monitor) watchScan(ended <-chan struct{}) {
+	const interval = 20 * time.Millisecond
+	start := time.Now()
+	liveHeap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for {
+		select {
+		case <-ended:
+			return
+		case <-time.After(interval):
+		}
+		metrics.Read(liveHeap)
+		if time.Since(start) > longScan || liveHeap[0].Value.Uint64() > largeScanBytes {
+			m.setGCPercent(scanGCPercent)
+			return
+		}
 	}
 }
 

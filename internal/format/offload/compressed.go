@@ -2,6 +2,7 @@ package offload
 
 import (
 	"errors"
+	"io"
 
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/format/elf"
@@ -74,21 +75,50 @@ func (r *Reader) selectEntries(t table) selection {
 // the table, can reach them, and otherwise in [Reader.Finish]. It closes d.
 func (r *Reader) readCompressedEntries(c ccob, d *decompressor, t table) {
 	s := r.selectEntries(t)
-	done := s.usualLimit <= d.limit && r.readSelection(d, s, usualLayout)
+	shortLimit := r.shortLimit(d, s)
+	done := shortLimit <= d.limit && r.readSelection(d, s, usualLayout)
 	d.close()
 	if done {
 		return
 	}
 	r.deferRead(func() {
-		read := func(limit int64, layout codeLayout) bool {
-			d := c.open(limit)
+		read := func(limit, minWindow int64, layout codeLayout) bool {
+			d := c.openAs(limit, minWindow)
 			defer d.close()
 			return r.readSelection(d, s, layout)
 		}
-		if !read(s.usualLimit, usualLayout) {
-			read(s.fullLimit, anyLayout)
+		var minWindow int64
+		if r.Kernels {
+			minWindow = mediumWindow
+		}
+		// Each permit keeps the largest buffer that it has needed, so the long prefixes all go to the same one.
+		prefixWindow := minWindow
+		if shortLimit > smallWindow {
+			prefixWindow = MaxWindow
+		}
+		done := shortLimit < s.usualLimit && read(shortLimit, prefixWindow, usualLayout)
+		if !done && !read(s.usualLimit, minWindow, usualLayout) {
+			read(s.fullLimit, minWindow, anyLayout)
 		}
 	})
+}
+
+// shortLimit returns how far to decompress if the last entry's kernels can be read without its machine code.
+// That needs a far smaller window. It is known only if d, which has read the table, can reach that entry.
+func (r *Reader) shortLimit(d *decompressor, s selection) int64 {
+	if !r.Kernels || len(s.indexes) == 0 {
+		return s.usualLimit
+	}
+	last := s.indexes[len(s.indexes)-1]
+	offset := s.table.offsets[last]
+	if offset+segmentTableLimit > d.limit {
+		return s.usualLimit
+	}
+	prefixSize, ok := measurePrefix(io.NewSectionReader(d, offset, s.table.entries[last].Size))
+	if !ok {
+		return s.usualLimit
+	}
+	return offset + prefixSize
 }
 
 // codeLayout is what a read of compressed code assumes about it.
@@ -109,7 +139,7 @@ func (r *Reader) readSelection(d *decompressor, s selection, layout codeLayout) 
 		readHeader(&entry, code)
 		if r.wantsKernels(&entry) {
 			if layout == usualLayout && entry.Header.Format == codeobject.ELF {
-				readKernels(&entry, withoutMachineCode(d, code))
+				readKernelsWithoutMachineCode(&entry, d, code)
 			} else {
 				readKernels(&entry, code)
 			}

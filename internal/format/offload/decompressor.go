@@ -29,15 +29,19 @@ type decompressor struct {
 }
 
 // open prepares to read the first limit bytes of the plain bundle. Errors are reported by the reads.
-func (c ccob) open(limit int64) *decompressor {
+func (c ccob) open(limit int64) *decompressor { return c.openAs(limit, 0) }
+
+// openAs is [ccob.open] with a decoder that counts as one with a window of at least minWindow.
+// It is for a caller whose buffer takes as much memory as a window does.
+func (c ccob) openAs(limit, minWindow int64) *decompressor {
 	d := &decompressor{limit: limit}
 	if c.method == methodZlib {
-		d.decoder, d.release = acquireDecoder(0)
+		d.decoder, d.release = acquireDecoder(minWindow)
 		d.stream, d.err = zlib.NewReader(io.NewSectionReader(c.stream, 0, c.stream.Size))
 		return d
 	}
 	frame, window, err := withSmallWindow(c.stream, c.plainSize, limit)
-	d.decoder, d.release = acquireDecoder(window)
+	d.decoder, d.release = acquireDecoder(max(window, minWindow))
 	if err != nil {
 		d.err = err
 		return d

@@ -1,17 +1,21 @@
 package offload
 
 import (
+	"encoding/binary"
 	"io"
 	"slices"
 
+	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/format/elf"
+	"github.com/gfxkit/gfxkit/internal/format/saferead"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 const (
 	// minSizeToDropCode is the size of code object from which dropping the machine code saves enough.
-	minSizeToDropCode = 4 << 20
+	minSizeToDropCode = tableReadLimit
 	// keptMachineCode is kept all the same, because kernel descriptors are read in blocks that can reach into it.
-	keptMachineCode = 1 << 20
+	keptMachineCode = 64 << 10
 	// segmentTableLimit is how much of a code object is searched for its segment table.
 	segmentTableLimit = 1024
 )
@@ -27,29 +31,55 @@ type metadataView struct {
 	prefix []byte
 }
 
-// withoutMachineCode returns a [metadataView] of code, or code itself if there is little to save.
+// readKernelsWithoutMachineCode reads the kernels of an ELF entry, and keeps little of its machine code in memory.
 // The decompressor must have been skipped to the start of code.
-func withoutMachineCode(d *decompressor, code *io.SectionReader) io.ReaderAt {
+func readKernelsWithoutMachineCode(entry *inventory.Entry, d *decompressor, code *io.SectionReader) {
+	prefixSize, ok := measurePrefix(code)
+	if ok {
+		// Reading the last byte of the prefix buffers all of it.
+		_, err := code.ReadAt(make([]byte, 1), prefixSize-1)
+		ok = err == nil
+	}
+	if !ok {
+		readKernels(entry, code)
+		return
+	}
+	if kernels, ok := kernelsInPrefix(d.buffer[:prefixSize]); ok {
+		entry.Kernels = kernels
+		return
+	}
+	view := &metadataView{source: d, start: d.bufferAt}
+	view.prefix = d.detach(int(prefixSize))
+	readKernels(entry, view)
+}
+
+// measurePrefix returns how much of a code object describes its kernels. It reports false if that is most of it.
+func measurePrefix(code *io.SectionReader) (size int64, ok bool) {
 	if code.Size() < minSizeToDropCode {
-		return code
+		return 0, false
 	}
 	head := make([]byte, segmentTableLimit)
 	if _, err := code.ReadAt(head, 0); err != nil {
-		return code
+		return 0, false
 	}
 	offset, ok := machineCodeOffset(head)
 	// Some linkers put the headers and notes in the same segment as the machine code.
 	if !ok || offset < segmentTableLimit || offset >= uint64(code.Size()-keptMachineCode) {
-		return code
+		return 0, false
 	}
-	// Reading the last byte of the prefix buffers all of it.
-	prefixSize := int64(offset) + keptMachineCode
-	if _, err := code.ReadAt(head[:1], prefixSize-1); err != nil {
-		return code
-	}
-	view := &metadataView{source: d, start: d.bufferAt}
-	view.prefix = d.detach(int(prefixSize))
-	return view
+	return int64(offset) + keptMachineCode, true
+}
+
+// kernelsInPrefix reads the start of a code object as if the section table had been stripped, which saves
+// decompressing the machine code to reach that. It reports false unless it finds every kernel's descriptor.
+func kernelsInPrefix(prefix []byte) (kernels []codeobject.Kernel, ok bool) {
+	const sectionsOffsetAt, sectionCountAt = 40, 60
+	defer copy(prefix, slices.Clone(prefix[:elf.HeaderSize]))
+	binary.LittleEndian.PutUint64(prefix[sectionsOffsetAt:], 0)
+	binary.LittleEndian.PutUint16(prefix[sectionCountAt:], 0)
+	kernels, err := codeobject.ReadKernels(saferead.Buffer(prefix), int64(len(prefix)))
+	lacksDescriptor := func(k codeobject.Kernel) bool { return k.ReservedVGPRs == 0 }
+	return kernels, err == nil && len(kernels) > 0 && !slices.ContainsFunc(kernels, lacksDescriptor)
 }
 
 // machineCodeOffset returns the offset of the first executable segment that the start of a code object lists.

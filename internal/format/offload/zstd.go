@@ -55,18 +55,28 @@ func withSmallWindow(frame saferead.Extent, plainSize, limit int64) (r io.Reader
 	if header.SingleSegment {
 		declared = header.FrameContentSize
 	}
-	const minWindow = tableReadLimit + zstdMaxBlock
-	needed := max(min(declared, uint64(limit)+zstdMaxBlock), minWindow)
-	windowLog := bits.Len64(needed - 1)
+	windowDescriptor, window := windowFor(min(declared, uint64(limit)+zstdMaxBlock))
 
 	var frameDescriptor byte
 	if header.HasCheckSum {
 		frameDescriptor = zstdChecksumFlag
 	}
-	windowDescriptor := byte(windowLog-zstdMinWindowLog) << 3
 	newHeader := append([]byte(zstdMagic), frameDescriptor, windowDescriptor)
 	blocks := frame.From(uint64(header.HeaderSize))
-	return io.MultiReader(bytes.NewReader(newHeader), io.NewSectionReader(blocks, 0, blocks.Size)), 1 << windowLog, nil
+	return io.MultiReader(bytes.NewReader(newHeader), io.NewSectionReader(blocks, 0, blocks.Size)), window, nil
+}
+
+// windowFor returns a window of at least size bytes, and its descriptor: an exponent, and how many eighths to add.
+// Windows are powers of two, so that a reused decoder seldom has to grow. The smallest, of which
+// every core may hold one, is only just enough for a bundle's table.
+func windowFor(size uint64) (descriptor byte, window int64) {
+	const mantissaBits, smallestLog = 3, 20
+	const smallest = 1<<smallestLog + 1<<smallestLog/8
+	if size <= smallest {
+		return (smallestLog-zstdMinWindowLog)<<mantissaBits | 1, smallest
+	}
+	windowLog := bits.Len64(size - 1)
+	return byte(windowLog-zstdMinWindowLog) << mantissaBits, 1 << windowLog
 }
 
 // measureZstd returns the length of the zstd frame at the start of area.

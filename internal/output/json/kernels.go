@@ -38,7 +38,7 @@ func WriteKernels(ctx context.Context, w io.Writer, k *report.Kernels) error {
 
 // writeRows encodes batches of rows in parallel, and writes them in order.
 func writeRows(ctx context.Context, w io.Writer, k *report.Kernels) error {
-	const batchRows, maxWorkers = 1024, 8
+	const batchRows, maxWorkers = 256, 8
 	batches := make([]bytes.Buffer, min(runtime.GOMAXPROCS(0), maxWorkers))
 	for next := 0; next < len(k.Rows); {
 		var workers errgroup.Group
