@@ -20,6 +20,9 @@ const (
 // Bundle is an offload bundle, or its like in another [Container]: the same kernels compiled for
 // several targets. The runtime picks one entry of it for each GPU.
 type Bundle struct {
+	// File is the file that holds the bundle, if its part stands for several. It is written like [Part.Path].
+	// It is "" for a part that is one file, and in a [Choice].
+	File string
 	// Offset is where the bundle starts in its file.
 	Offset    int64
 	Container Container

@@ -140,7 +140,7 @@ func (s *Set) Part(fsys *scanfs.FS) inventory.Part {
 		side.Files++
 		filePart := member.File.Part(fsys, s.Role)
 		part.Size += filePart.Size
-		part.Bundles = append(part.Bundles, filePart.Bundles...)
+		part.Bundles = scope.AppendBundles(part.Bundles, filePart.Path, filePart.Bundles)
 		if member.File.Host() != nil {
 			part.Loading = filePart.Loading
 		}

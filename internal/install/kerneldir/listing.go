@@ -11,6 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/marker"
 	"github.com/gfxkit/gfxkit/internal/install/parallel"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
+	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/install/slimmed"
 	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
@@ -217,9 +218,9 @@ func (l *listing) bundlesRead() []inventory.Bundle {
 	var bundles []inventory.Bundle
 	seen := map[*filescan.File]bool{}
 	for _, name := range l.names {
-		if content := l.contents[name]; content != nil && !seen[content] {
+		if content := l.contents[name]; content != nil && len(content.Bundles) > 0 && !seen[content] {
 			seen[content] = true
-			bundles = append(bundles, content.Bundles...)
+			bundles = scope.AppendBundles(bundles, l.fsys.Display(path.Join(l.dir, name)), content.Bundles)
 		}
 	}
 	return bundles

@@ -124,6 +124,16 @@ func (f *File) Part(fsys *scanfs.FS, role inventory.Role) inventory.Part {
 	return part
 }
 
+// AppendBundles adds copies of a file's bundles to those of a part that stands for several files.
+// file is the path to display.
+func AppendBundles(all []inventory.Bundle, file string, bundles []inventory.Bundle) []inventory.Bundle {
+	for _, bundle := range bundles {
+		bundle.File = file
+		all = append(all, bundle)
+	}
+	return all
+}
+
 // IsNearer reports whether the file's path has more in common with name than that of other, which can be nil.
 func (f *File) IsNearer(other *File, name string) bool {
 	return other == nil || len(sysroot.CommonDir(f.Name, name)) > len(sysroot.CommonDir(other.Name, name))

@@ -75,7 +75,7 @@ func (r *Reader) BinaryPart(binary *scope.File, role inventory.Role) inventory.P
 		r.referenced[archive.realName] = true
 		choice := r.choiceOf(archive, keys)
 		side.Choices = append(side.Choices, choice)
-		part.Bundles = append(part.Bundles, choice.Bundles...)
+		part.Bundles = scope.AppendBundles(part.Bundles, choice.Path, choice.Bundles)
 	}
 	for _, set := range slimmedSets(binary.Scope.Root, search.patterns) {
 		set.Apply(side)
@@ -185,7 +185,7 @@ func (r *Reader) addWholeArchive(part *inventory.Part, archive *scope.File) {
 		choice.Bundles = append(choice.Bundles, contents.Bundles[key])
 	}
 	part.Size += r.fsys.Size(archive.RealName)
-	part.Bundles = append(part.Bundles, choice.Bundles...)
+	part.Bundles = scope.AppendBundles(part.Bundles, choice.Path, choice.Bundles)
 	part.Side.Files++
 	part.Side.Choices = append(part.Side.Choices, choice)
 }

@@ -30,7 +30,7 @@ func WriteKernels(ctx context.Context, w io.Writer, k *report.Kernels) error {
 		cells = append(cells, "launch_waves_per_simd", "launch_limited_by", "launch_refusal")
 	}
 	// These come after the optional columns, so that a script which counts columns keeps working.
-	cells = append(cells, "spill_cause", "spill_advice")
+	cells = append(cells, "spill_cause", "spill_advice", "file")
 	if err := out.Write(cells); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func WriteKernels(ctx context.Context, w io.Writer, k *report.Kernels) error {
 		if withLaunch {
 			cells = appendLaunch(cells, r.Launch(k.Block))
 		}
-		cells = appendSpill(cells, advice)
+		cells = append(appendSpill(cells, advice), text.of(r.RealFile))
 		if err := out.Write(cells); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ func (p *Printer) kernelDetails(r *kernels.Row, block kernels.Block) {
 	if r.Name != r.Demangled {
 		t.plainRow("symbol", r.Name)
 	}
-	t.plainRow("code", r.Target.String()+" in "+r.File.Path)
+	t.plainRow("code", r.Target.String()+" in "+r.RealFile)
 	t.plainRow("launch", describeLaunchLimits(r))
 	if r.IsMachineCode() {
 		scratch := scratchCell(r)

@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"cmp"
+
 	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -22,6 +24,7 @@ type Header struct {
 // Record is the JSON of a row.
 type Record struct {
 	Path      string    `json:"path"`
+	File      string    `json:"file"`
 	Target    target.ID `json:"target"`
 	Name      string    `json:"name"`
 	Demangled string    `json:"demangled"`
@@ -133,6 +136,7 @@ func (rec *Record) Set(r *Row, block Block) {
 	}
 	*rec = Record{
 		Path:          r.File.Path,
+		File:          r.RealFile,
 		Target:        r.Target,
 		Name:          r.Name,
 		Demangled:     r.Demangled,
@@ -156,7 +160,7 @@ func (rec *Record) toRow(file *File, interner rowInterner) Row {
 	k := &codeobject.Kernel{Name: rec.Name, MaxGrid: rec.MaxGrid}
 	k.MaxBlock = rec.MaxBlock
 	k.RequiredBlock = rec.RequiredBlock
-	shared := Shared{File: file, Target: rec.Target}
+	shared := Shared{File: file, RealFile: cmp.Or(rec.File, rec.Path), Target: rec.Target}
 	if f := rec.Figures; f != nil {
 		k.VGPRs = f.VGPRs
 		k.ReservedVGPRs = f.ReservedVGPRs

@@ -54,5 +54,5 @@ func RowFromSpec(p target.Processor, spec codeobject.Kernel, blockSize int) (*Ro
 				p, resource.limit, resource.name, resource.used)
 		}
 	}
-	return new(rowInterner{}.rowWithOccupancy(nil, target.ID{Processor: p}, k)), nil
+	return new(rowInterner{}.rowWithOccupancy(k, Shared{Target: target.ID{Processor: p}})), nil
 }

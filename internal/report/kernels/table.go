@@ -8,6 +8,7 @@
 package kernels
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,8 +52,11 @@ type Row struct {
 // Shared is the fields that many rows have in common.
 // A copy in each row would take half as much memory as the kernels do.
 type Shared struct {
-	File   *File
-	Target target.ID
+	File *File
+	// RealFile is the file that holds the kernel. It differs from File.Path where that is a pattern, a directory,
+	// or a binary whose code is in kpack archives. A report that was saved without it has File.Path here.
+	RealFile string
+	Target   target.ID
 	// Compiler is the occupancy that the compiler would print. It is zero if that is not known.
 	Compiler launch.Occupancy
 }
@@ -90,10 +94,9 @@ func (in rowInterner) row(kernel *codeobject.Kernel, shared Shared) Row {
 }
 
 // rowWithOccupancy returns the row of a kernel, and computes its occupancy.
-func (in rowInterner) rowWithOccupancy(file *File, id target.ID, kernel *codeobject.Kernel) Row {
-	shared := Shared{File: file, Target: id}
-	if id.Processor != target.SPIRV {
-		shared.Compiler, _ = kernel.Occupancy(id.Processor) // the other figures of an unknown processor still hold
+func (in rowInterner) rowWithOccupancy(kernel *codeobject.Kernel, shared Shared) Row {
+	if p := shared.Target.Processor; p != target.SPIRV {
+		shared.Compiler, _ = kernel.Occupancy(p) // the other figures of an unknown processor still hold
 	}
 	return in.row(kernel, shared)
 }
@@ -124,7 +127,8 @@ func (t *Table) addPart(part *inventory.Part, filter Filter) {
 		t.Files = append(t.Files, file)
 	}
 	interner := rowInterner{}
-	for _, entry := range listing.Entries(part) {
+	for bundle, entry := range listing.Entries(part) {
+		shared := Shared{File: file, RealFile: cmp.Or(bundle.File, part.Path), Target: entry.Target}
 		if entry.Header.Format == codeobject.Bitcode {
 			t.Bitcode++
 		}
@@ -132,7 +136,7 @@ func (t *Table) addPart(part *inventory.Part, filter Filter) {
 			kernel := &entry.Kernels[i]
 			// Few kernels spill, so this filter is applied before a row is made.
 			if filter.Spills.matches(kernel) {
-				t.Rows = append(t.Rows, interner.rowWithOccupancy(file, entry.Target, kernel))
+				t.Rows = append(t.Rows, interner.rowWithOccupancy(kernel, shared))
 			}
 		}
 	}
@@ -156,7 +160,7 @@ func corruptMetadata(part *inventory.Part, bundle *inventory.Bundle, entry *inve
 	if bundle.Container != inventory.Bare {
 		where += fmt.Sprintf(" in the bundle at byte %d", bundle.Offset)
 	}
-	return inventory.Problem{Path: part.Path, Message: where + ": " + entry.KernelDamage}
+	return inventory.Problem{Path: cmp.Or(bundle.File, part.Path), Message: where + ": " + entry.KernelDamage}
 }
 
 // Targets adds up the code of all files, in the order of the targets.
