@@ -45,7 +45,7 @@ use. The text shows a summary and the worst kernels; --json, --csv and --html li
   LIMIT             the resource that limits occupancy
   ADVICE            the cause of the spills and its cure, or what to save for one more wave
 
-It exits 2 if something could not be read.`,
+It exits 2 if something could not be read, or if a path is source code, which must be compiled first.`,
 		Example: `  gfxkit kernels libfoo.so --spills
   gfxkit kernels libfoo.so --gpu MI300X --sort occupancy
   gfxkit kernels libfoo.so --name 'gemm.*half' --block 256 -v

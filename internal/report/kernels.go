@@ -68,6 +68,7 @@ func (r *Runner) scanKernels(ctx context.Context, paths []string, filter kernels
 		return nil, err
 	}
 	table := kernels.New(inv, filter)
+	table.Problems = append(table.Problems, sourceProblems(paths, table)...)
 	r.monitor().KernelsRead(table.Total)
 	return table, nil
 }

@@ -1,12 +1,14 @@
 package source
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
@@ -17,6 +19,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/sourcecode"
 )
 
 var (
@@ -151,10 +154,17 @@ func (o *opener) readPipe(ctx context.Context, osPath string) ([]*memfs.FS, erro
 	defer pipe.Close()
 	stop := context.AfterFunc(ctx, func() { pipe.Close() })
 	defer stop()
-	readOnce := func(_, _ int64) (io.ReadCloser, error) { return io.NopCloser(pipe), nil }
+	stream := bufio.NewReaderSize(pipe, sourcecode.HeadSize)
+	_, _ = stream.Peek(1) // takes what is there, without waiting for more
+	buffered, _ := stream.Peek(stream.Buffered())
+	head := slices.Clone(buffered)
+	readOnce := func(_, _ int64) (io.ReadCloser, error) { return io.NopCloser(stream), nil }
 	download := archive.Download{Size: -1, Read: readOnce}
 	contents, err := archive.OpenDownload(ctx, osPath, download, o.archiveOptions(osPath))
 	if errors.Is(err, archive.ErrNotSoftware) {
+		if file, ok := sourcecode.Detect("", head); ok && o.opts.Kernels && o.opts.AllFiles {
+			return nil, errors.New(file.Advice("", ""))
+		}
 		err = fmt.Errorf("%w; a log can be piped to: gfxkit explain", err)
 	}
 	return contents, err

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"io"
 	"slices"
 	"unique"
+
+	"github.com/gfxkit/gfxkit/internal/sourcecode"
 )
 
 // savedSchema is the newest version of the JSON that can be read.
@@ -17,7 +20,14 @@ var errNotSaved = errors.New("it is not the output of 'gfxkit kernels --json'")
 
 // ReadSaved reads the JSON of a table, one kernel at a time.
 func ReadSaved(r io.Reader) (*Table, error) {
-	decoder := json.NewDecoder(r)
+	buffered := bufio.NewReaderSize(r, sourcecode.HeadSize)
+	if first, _ := buffered.Peek(1); string(first) != "{" {
+		head, _ := buffered.Peek(sourcecode.HeadSize) // the decoder meets any error again
+		if file, ok := sourcecode.Detect("", head); ok {
+			return nil, errors.New(file.Advice("", ""))
+		}
+	}
+	decoder := json.NewDecoder(buffered)
 	t, err := readSaved(decoder)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errors.New("the JSON is truncated")
