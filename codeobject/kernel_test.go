@@ -40,8 +40,14 @@ func TestKernelsWithoutSections(t *testing.T) {
 	}
 	clear(data[40:48])
 	clear(data[60:62])
-	want[0].ReservedVGPRs, want[1].ReservedVGPRs = 0, 0
 	got, err := readKernels(data)
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Fatal(err, diff)
+	}
+	// Where the symbols cannot be found, the metadata alone holds.
+	data = bytes.ReplaceAll(data, []byte(".kd\x00"), []byte(".xx\x00"))
+	want[0].ReservedVGPRs, want[1].ReservedVGPRs = 0, 0
+	got, err = readKernels(data)
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Fatal(err, diff)
 	}

@@ -18,6 +18,7 @@ func allCases() []benchCase {
 	return []benchCase{
 		{"library", library}, {"kernels", kernels}, {"fleet", fleet}, {"wheel", wheel}, {"deb", deb},
 		{"detect", detect}, {"spirv", spirv}, {"hipblaslt", hipBLASLt}, {"rocblas", rocBLAS}, {"files", files},
+		{"hipblaslt-kernels", hipBLASLtKernels},
 		{"run", runLlama}, {"doctor", doctor}, {"explain", explainQuiet}, {"explain-dense", explainDense},
 		{"simulate", simulateLaunch}, {"simulate-llama", simulateLlama},
 		{"slim", slimLlama}, {"slim-generated", slimGenerated}, {"slim-compressed", slimCompressed},
@@ -243,6 +244,25 @@ func hipBLASLt(ws *workspace, scale int) (*benchmark, error) {
 		},
 		floor: ws.bulk("inflate the tables", "tables", scale*code.compressed, dir),
 	}, nil
+}
+
+// hipBLASLtKernels has only the usual size. The copies lack their indexes, which a list of kernels reads.
+func hipBLASLtKernels(ws *workspace, scale int) (*benchmark, error) {
+	dir, _, err := ws.hipBLASLt(1)
+	b := &benchmark{input: "hipBLASLt's kernels, 0.7 GB"}
+	if scale > 1 {
+		return b, err
+	}
+	b.warm = []string{dir}
+	text := ws.gfxkit("`kernels`", once(" kernels in "), "kernels", dir)
+	asJSON := ws.gfxkit("`kernels --json`", once(`"problems": []`), "kernels", "--json", dir)
+	asCSV := ws.gfxkit("`kernels --csv`", once("path,target,"), "kernels", "--csv", dir)
+	manyCores := ws.gfxkit("`kernels --json`, `GOMAXPROCS=16`", asJSON.answer, "kernels", "--json", dir)
+	manyCores.args = argv(manyCores.args, "env", "GOMAXPROCS=16")
+	for _, subject := range []*command{text, asJSON, asCSV, manyCores} {
+		b.subjects = append(b.subjects, subject.with(under(250)))
+	}
+	return b, err
 }
 
 func rocBLAS(ws *workspace, scale int) (*benchmark, error) {

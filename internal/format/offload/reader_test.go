@@ -5,12 +5,15 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
 
+	"github.com/gfxkit/gfxkit/codeobject"
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/saferead"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
@@ -147,6 +150,37 @@ func TestKernelsOfLargeCompressedCodeEqualThoseOfPlain(t *testing.T) {
 	for i, plain := range entries[0] {
 		if diff := gocmp.Diff(plain.Kernels, entries[1][i].Kernels); diff != "" || len(plain.Kernels) != 1 {
 			t.Errorf("%s has %d kernels\n%s", plain.Target, len(plain.Kernels), diff)
+		}
+	}
+}
+
+func TestKernelsAreReadWithoutInflatingMachineCode(t *testing.T) {
+	const codeSize = 6 << 20
+	noise := make([]byte, codeSize)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	filler := hiptest.Write(t, filepath.Join(t.TempDir(), "filler"), noise)
+	// Only lld's default layout can be read without the section table.
+	for hashStyle, readsAll := range map[string]bool{"both": false, "gnu": true, "sysv": true} {
+		code := hiptest.ReadFile(t, hiptest.Build{
+			Targets: []string{"gfx1030"},
+			Flags:   []string{"-mcumode", "-Xoffload-linker", "--hash-style=" + hashStyle},
+			Source: `__global__ void small(int *p) { *p = 1; }
+				__global__ void large() { asm volatile(".incbin \"` + filler + `\"" ::: "v99"); }`,
+		}.CodeObject(t))
+		want, err := codeobject.ReadKernels(bytes.NewReader(code), int64(len(code)))
+		if err != nil || len(want) != 2 || want[1].ReservedVGPRs < 100 {
+			t.Fatal(want, err)
+		}
+		entries := hiptest.Entries(5, "gfx1030")
+		entries[0].Code = code
+		data := hiptest.Compress(hiptest.Bundle(entries...), 3)
+		file := &countingReader{ReaderAt: bytes.NewReader(data)}
+		f := read(file, len(data), withKernels())
+		if diff := gocmp.Diff(want, f.Bundles[0].Entries[0].Kernels); diff != "" || f.Err != nil {
+			t.Errorf("%s: %v\n%s", hashStyle, f.Err, diff)
+		}
+		if n := file.bytes.Load(); (n > codeSize/2) != readsAll {
+			t.Errorf("%s: read %d of %d bytes", hashStyle, n, len(data))
 		}
 	}
 }
