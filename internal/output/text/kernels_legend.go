@@ -59,7 +59,7 @@ func spillNote(cause kernels.SpillCause) [2]string {
 	case kernels.BelowCap:
 		return [2]string{
 			"VGPRs that are held below their cap point to amdgpu_waves_per_eu, the second argument of",
-			"__launch_bounds__, amdgpu_num_vgpr, a call that was not inlined, or -O0. -v says more.",
+			"__launch_bounds__, amdgpu_num_vgpr, or a build with -O0. -v says more.",
 		}
 	case kernels.HardwareLimit:
 		return [2]string{

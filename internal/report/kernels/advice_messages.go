@@ -71,17 +71,15 @@ func (a Advice) vgprSentences(s *Spill) []string {
 	case BlockBound, RequiredBlock:
 		return a.liftSentences(s)
 	case BelowCap:
-		attribute := "amdgpu_waves_per_eu or the second argument of __launch_bounds__"
-		cause := "Look for " + attribute + ", and for amdgpu_num_vgpr."
+		minimum := "a minimum of waves"
 		if s.MinWaves > 0 {
-			cause = fmt.Sprintf("Look for a minimum of about %d waves in %s, and for amdgpu_num_vgpr.",
-				s.MinWaves, attribute)
+			minimum = fmt.Sprintf("a minimum of about %d waves", s.MinWaves)
 		}
 		return []string{
 			fmt.Sprintf("It spills with only %d of the %s that blocks of %d allow, so that size is not the cause.",
 				r.VGPRs, a.vgprCap(s.Cap), r.blockBound()),
-			cause,
-			"Without those, the cause is a call that was not inlined, a build with -O0, or an old compiler's limit.",
+			"Lower or remove " + minimum + " in amdgpu_waves_per_eu or __launch_bounds__'s second argument.",
+			"If it has none, look for amdgpu_num_vgpr, a build with -O0, or a compiler too old for the GPU.",
 		}
 	case HardwareLimit:
 		return []string{
@@ -113,12 +111,19 @@ func (a Advice) liftSentences(s *Spill) []string {
 			english.Count(waves, "wave"), s.Lift.WavesPerSIMD)
 	}
 	lift := fmt.Sprintf("%s lifts the cap to %d", cure, s.Lift.Cap)
+	if s.Lift.Cap > maxRegistersOfOneKind && r.sharesFileWithAGPRs() {
+		lift += " (half of them AGPRs)"
+	}
 	if s.Lift.Cap == r.maxVGPRs() {
 		lift += ", the most that a wave can have"
 	}
 	sentences := []string{fmt.Sprintf("%s caps it at %s.", cause, a.vgprCap(s.Cap)), lift + ".", cost + "."}
-	if s.Cap+r.VGPRSpills > s.Lift.Cap+a.separateAGPRs(s.Lift.Cap) {
+	if added := s.Lift.Cap - s.Cap; r.VGPRSpills > added+a.separateAGPRs(added) {
 		sentences = append(sentences, "It spills more than that adds, so some spills may remain.")
+	}
+	if next := s.SmallerLift; next.Block > 0 {
+		sentences = append(sentences,
+			fmt.Sprintf("If it needs larger blocks, a size of %d gives it %d.", next.Block, next.Cap))
 	}
 	if s.WGPCap > 0 {
 		sentences = append(sentences,
@@ -161,7 +166,7 @@ func (a Advice) sgprSentences(s *Spill) []string {
 	if s.Cause == BelowCap {
 		return []string{
 			fmt.Sprintf("It spills SGPRs with only %d of the %d that a wave can have.", a.row.SGPRs, s.Cap),
-			"Look for a high minimum of waves, for amdgpu_num_sgpr, for a call that was not inlined, or for -O0.",
+			"Look for a high minimum of waves, amdgpu_num_sgpr, or a build with -O0.",
 		}
 	}
 	return []string{

@@ -34,6 +34,9 @@ type Spill struct {
 	Cap int `json:"cap"`
 	// Lift is the block size that raises the cap, for [BlockBound] and [RequiredBlock].
 	Lift Lift `json:"lift,omitzero"`
+	// SmallerLift is the largest power of two that raises the cap at all, if that is not Lift.
+	// It may be enough, since a value that is spilled twice counts twice.
+	SmallerLift Lift `json:"smaller_lift,omitzero"`
 	// WGPCap is the cap without -mcumode, if that is higher and the block is the cause.
 	WGPCap int `json:"wgp_mode_cap,omitzero"`
 	// MinWaves is, for [BelowCap], a minimum occupancy whose cap is where the count stops, if there is one.
@@ -70,7 +73,10 @@ func (r *Row) budget(block, minWaves int, cuMode bool) launch.Budget {
 
 func (r *Row) blockBound() int { return min(cmp.Or(r.MaxBlock, target.MaxBlock), target.MaxBlock) }
 
-func (r *Row) maxVGPRs() int { return r.Target.Processor.Limits().VGPRs(r.WaveSize).PerWave }
+func (r *Row) maxVGPRs() int {
+	p := r.Target.Processor
+	return p.Limits().VGPRs(cmp.Or(r.WaveSize, p.WaveSize())).PerWave
+}
 
 // sharesFileWithAGPRs reports whether VGPRs and AGPRs come out of one cap, as from gfx90a on.
 func (r *Row) sharesFileWithAGPRs() bool {
@@ -109,7 +115,10 @@ func (r *Row) vgprSpill() *Spill {
 		if r.HasRequiredBlock() {
 			s.Cause = RequiredBlock
 		}
-		s.Lift = r.lift(limit)
+		s.Lift = r.lift(limit + min(r.VGPRSpills, r.maxVGPRs()))
+		if least := r.lift(limit + 1); least != s.Lift {
+			s.SmallerLift = least
+		}
 		if wgpCap := r.budget(r.blockBound(), 0, false).VGPRs; wgpCap > limit {
 			s.WGPCap = wgpCap
 		}
@@ -129,13 +138,13 @@ func (r *Row) minWavesFor(blockCap int) int {
 	return 0
 }
 
-// lift returns the largest power of two whose cap has room for what the kernel spills,
+// lift returns the largest power of two whose cap has room for the wanted VGPRs,
 // or else the largest that gives all that the hardware has.
-func (r *Row) lift(blockCap int) Lift {
-	wanted := min(blockCap+r.VGPRSpills, r.maxVGPRs())
+func (r *Row) lift(wanted int) Lift {
+	wanted = min(wanted, r.maxVGPRs())
 	block := target.MaxBlock
 	limit := r.budget(block, 0, r.CUMode).VGPRs
-	for limit < wanted && block > r.WaveSize {
+	for limit < wanted && block > 1 {
 		block /= 2
 		limit = r.budget(block, 0, r.CUMode).VGPRs
 	}
@@ -153,7 +162,7 @@ func (r *Row) sgprSpill() *Spill {
 	below := r.SGPRs < limit-sgprSlack
 	for waves := r.Target.Processor.Limits().WavesPerSIMD; waves > 1 && !below; waves-- {
 		lower := r.budget(r.blockBound(), waves, r.CUMode).SGPRs
-		below = lower < limit && r.SGPRs <= lower
+		below = lower < limit && r.SGPRs < lower // at the hardware's limit, the count can equal the next lower cap
 	}
 	if below {
 		return &Spill{Cause: BelowCap, Cap: limit}
