@@ -154,6 +154,10 @@ func TestKernelsInYAML(t *testing.T) {
 }
 
 func FuzzReadKernels(f *testing.F) {
+	stripped := firstCodeObject(f)
+	clear(stripped[40:48])
+	clear(stripped[60:62])
+	f.Add(stripped)
 	f.Add(firstCodeObject(f))
 	f.Add(withNotes("AMDGPU", 32, msgpackNote("k")))
 	f.Add(withNotes("AMD", 10, []byte(yamlNote)))
