@@ -1,7 +1,6 @@
 package kernelname
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -39,18 +38,25 @@ func Shorten(names []string, width int) []string {
 	if !slices.ContainsFunc(names, func(name string) bool { return len(name) > width }) {
 		return names
 	}
-	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
+	// The anonymous namespace would be kept, as it sets a name apart from the first letter on.
+	trimmed := make([]string, len(names))
+	for i, name := range names {
+		trimmed[i] = name
+		if len(name) > width {
+			trimmed[i] = strings.ReplaceAll(name, "(anonymous namespace)::", ellipsis+"::")
+		}
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(trimmed)))
 	s := shortener{width: width, namesWith: countWords(distinct), short: make(map[string]string, len(distinct))}
 	s.shortenAll(distinct, nil)
 
-	uses := make(map[string]int, len(distinct))
-	for _, short := range s.short {
-		uses[short]++
-	}
 	result := make([]string, len(names))
+	firstWith := make(map[string]int, len(distinct))
 	for i, name := range names {
-		result[i] = s.short[name]
-		if uses[result[i]] > 1 { // the same words were kept from different places
+		result[i] = s.short[trimmed[i]]
+		if first, seen := firstWith[result[i]]; !seen {
+			firstWith[result[i]] = i
+		} else if names[first] != name { // the same words were kept from different places
 			result[i] = name
 		}
 	}
@@ -62,19 +68,27 @@ type shortener struct {
 	// namesWith counts the names that have each word.
 	namesWith map[string]int
 	short     map[string]string
+	// words is reused from name to name.
+	words []word
 }
 
 func countWords(names []string) map[string]int {
-	namesWith := map[string]int{}
-	for _, name := range names {
-		var texts []string
-		for _, w := range splitWords(name) {
-			texts = append(texts, w.bare())
+	type count struct{ names, lastName int }
+	counts := map[string]*count{}
+	var words []word
+	for n, name := range names {
+		words = appendWords(words[:0], name)
+		for _, w := range words {
+			if c := counts[w.bare()]; c == nil {
+				counts[w.bare()] = &count{names: 1, lastName: n}
+			} else if c.lastName != n {
+				c.names, c.lastName = c.names+1, n
+			}
 		}
-		slices.Sort(texts)
-		for _, text := range slices.Compact(texts) {
-			namesWith[text]++
-		}
+	}
+	namesWith := make(map[string]int, len(counts))
+	for text, c := range counts {
+		namesWith[text] = c.names
 	}
 	return namesWith
 }
@@ -108,7 +122,8 @@ func (s *shortener) shorten(name string, forks []int) string {
 	if len(name) <= s.width {
 		return name
 	}
-	words := splitWords(name)
+	s.words = appendWords(s.words[:0], name)
+	words := s.words
 	chosen := newSelection(words)
 	function := functionWord(words)
 	chosen.keep(function)
@@ -127,15 +142,20 @@ func (s *shortener) shorten(name string, forks []int) string {
 	return chosen.String()
 }
 
-// rarestFirst orders the indexes of words. Among equals, those that follow the function's name come first.
+// rarestFirst orders the indexes of words, the earlier first among equals. Namespaces come last, from the innermost.
 func (s *shortener) rarestFirst(words []word, function int) []int {
-	order := make([]int, len(words))
-	counts := make([]int, len(words))
-	for i, w := range words {
-		order[i] = (function + i) % len(words)
-		counts[i] = s.namesWith[w.bare()]
+	// The count and the index share a number, as such a list sorts several times faster.
+	order := make([]int, 0, len(words))
+	for i := function; i < len(words); i++ {
+		order = append(order, s.namesWith[words[i].bare()]*len(words)+i)
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[a], counts[b]) })
+	slices.Sort(order)
+	for n := range order {
+		order[n] %= len(words)
+	}
+	for i := function - 1; i >= 0; i-- {
+		order = append(order, i)
+	}
 	return order
 }
 

@@ -6,9 +6,6 @@ import (
 	"unicode/utf8"
 )
 
-// punctuation follows a word, and belongs to it.
-const punctuation = "<>(),: _"
-
 // word is a namespace, a template's name or an argument, with the punctuation that follows it.
 type word struct {
 	text string
@@ -16,12 +13,21 @@ type word struct {
 	start int
 }
 
-func (w word) bare() string { return strings.TrimRight(w.text, punctuation) }
+// bare returns the word without its punctuation.
+func (w word) bare() string {
+	for end := len(w.text); end > 0; end-- {
+		switch w.text[end-1] {
+		case '<', '>', '(', ')', ',', ':', ' ', '_':
+		default:
+			return w.text[:end]
+		}
+	}
+	return ""
+}
 
-// splitWords splits a name into words, which together spell it.
-func splitWords(name string) []word {
+// appendWords splits a name into words, which together spell it.
+func appendWords(words []word, name string) []word {
 	const longestWord = 48
-	var words []word
 	for start := 0; start < len(name); {
 		text := name[start : start+wordLength(name[start:])]
 		if len(text) > longestWord {

@@ -55,6 +55,7 @@ func sizeMatters(s kernels.SizeChange) bool { return s.OldBytes != s.NewBytes }
 func targetChangeTable(d *report.Diff, verbose bool) *table {
 	const usualPaths = 2
 	maxPaths := listLimit(usualPaths, verbose)
+	label := func(text string, tone report.Tone) span { return labelSpan(report.Label{Text: text, Tone: tone}) }
 	var rows targetRows
 	for _, c := range kernels.WithoutFeatureChanges(d.Lost) {
 		rows.add(targetRow{labelSpan(report.LossLabel(c)), c.Target.String(), report.TargetChangeRemark(c)}, c.Path)
@@ -63,7 +64,7 @@ func targetChangeTable(d *report.Diff, verbose bool) *table {
 		rows.add(targetRow{labelSpan(report.FeatureChangeLabel(c)), c.String(), report.FeatureChangeRemark(c)}, c.Path)
 	}
 	for _, c := range kernels.WithoutFeatureChanges(d.Gained) {
-		rows.add(targetRow{good("gained"), c.Target.String(), report.TargetChangeRemark(c)}, c.Path)
+		rows.add(targetRow{label("gained", report.Good), c.Target.String(), report.TargetChangeRemark(c)}, c.Path)
 	}
 	t := &table{indent: "  "}
 	for _, row := range rows.order {
@@ -75,10 +76,12 @@ func targetChangeTable(d *report.Diff, verbose bool) *table {
 	}
 	added, removed := d.UnpairedFiles()
 	if len(removed) > 0 {
-		t.row(caution("gone"), plain(english.Count(len(removed), "file")), plain(english.List(removed, maxPaths)))
+		t.row(label("gone", report.Caution), plain(english.Count(len(removed), "file")),
+			plain(english.List(removed, maxPaths)))
 	}
 	if len(added) > 0 {
-		t.plainRow("new", english.Count(len(added), "file"), english.List(added, maxPaths))
+		t.row(label("new", report.Neutral), plain(english.Count(len(added), "file")),
+			plain(english.List(added, maxPaths)))
 	}
 	return t
 }

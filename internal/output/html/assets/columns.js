@@ -169,8 +169,8 @@ function kernelColumns(data) {
   return [
     isComparison && changeColumn(data),
     nameColumn(data),
-    data.paths.length > 1 && textColumn("File", 130, data.paths, data.path, shortFileName),
     targetColumn(data),
+    data.profiles.some((profile) => profile.launch) && launchColumn(data),
     numberColumn(data, "VGPRs", 64, "vgprs", { showsChange: true }),
     hasAGPRs && numberColumn(data, "AGPRs", 64, "agprs"),
     numberColumn(data, "SGPRs", 64, "sgprs"),
@@ -182,6 +182,6 @@ function kernelColumns(data) {
     !isComparison && numberColumn(data, "Block", 70, "max_block", { format: formatBlock }),
     wavesColumn(data),
     textColumn("Limit", 88, data.profiles, data.profile, formatLimit),
-    data.profiles.some((profile) => profile.launch) && launchColumn(data),
+    data.paths.length > 1 && textColumn("File", 130, data.paths, data.path, shortFileName),
   ].filter(Boolean);
 }
