@@ -136,7 +136,9 @@ func (r *Runner) scanTargets(ctx context.Context, path string, filter kernels.Fi
 	if err != nil {
 		return nil, err
 	}
-	return kernels.New(inv, filter), nil
+	table := kernels.New(inv, filter)
+	table.Problems = append(table.Problems, sourceProblems([]string{path}, table)...)
+	return table, nil
 }
 
 // isSavedTable reports whether a path is to be read as JSON. An empty file is, since a failed

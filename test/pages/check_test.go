@@ -105,6 +105,12 @@ var checkTests = []pageTest{
 		}.Write(t), "--gpu", "gfx1030")
 		b.expectCopies("pip uninstall torch torchvision torchaudio")
 	}},
+	{"check-no-gpu", func(t *testing.T, b *browser) {
+		machine := hiptest.Write(t, filepath.Join(t.TempDir(), "desk.json"), hiptest.ReadFile(t, testenv.Repo(t, "testdata", "fleet", "desk1.json")))
+		b.showCheck(1, hiptest.Sample(t), "--machine", machine, "--rocm", "6.3", "--env", "HIP_VISIBLE_DEVICES=7")
+		b.expect("#summary", "FAILS A program would see no GPU, with GPU 0")
+		b.expectCopies("unset HIP_VISIBLE_DEVICES")
+	}},
 	{"check-large", func(t *testing.T, b *browser) {
 		// Each environment is an install. Only the last fails on gfx1100, and the page must keep it.
 		files := it.Files{}

@@ -44,11 +44,14 @@ func Check(subject string, c *report.Check, opts CheckOptions) *Page {
 	return p
 }
 
-// detailsWithin returns the fullest account of a check that fits a size. Those with the best verdicts go first.
+// detailsWithin returns the fullest account of a check that fits a size. It drops the best verdicts first.
 func detailsWithin(c *report.Check, size int) []text.Block {
 	var blocks []text.Block
 	for _, limits := range []text.Limits{
-		{Explained: 24, Installs: 100}, {Explained: 8, Installs: 30}, {Explained: 3, Installs: 8}, {Explained: 1, Installs: 2},
+		{Explained: 24, Installs: 100},
+		{Explained: 8, Installs: 30},
+		{Explained: 3, Installs: 8},
+		{Explained: 1, Installs: 2},
 	} {
 		if blocks = text.CheckBlocks(c, false, limits); encodedSize(blocks) <= size {
 			return blocks

@@ -121,7 +121,7 @@ type kernelDataBuilder struct {
 
 func (b *kernelDataBuilder) addRow(row *kernels.Row) {
 	b.data.Name = append(b.data.Name, b.nameIndex(row))
-	b.data.Path = append(b.data.Path, b.paths.index(row.File.Path, func() string { return row.File.Path }))
+	b.data.Path = append(b.data.Path, b.paths.index(row.RealFile, func() string { return row.RealFile }))
 	b.data.Profile = append(b.data.Profile, b.profileIndex(row))
 }
 

@@ -6,6 +6,8 @@
 package html
 
 import (
+	"bufio"
+	"bytes"
 	"crypto/sha256"
 	_ "embed" // for the page's files
 	"encoding/base64"
@@ -147,12 +149,41 @@ func (p *Page) Write(w io.Writer) error {
 	if _, err := placeholders.WriteString(w, before); err != nil {
 		return err
 	}
-	// The encoder escapes "<", so no name can end the element.
-	if err := json.NewEncoder(w).Encode(p); err != nil {
+	if err := p.writeData(w); err != nil {
 		return err
 	}
 	_, err := placeholders.WriteString(w, after)
 	return err
+}
+
+// writeData writes the page as JSON. The encoder escapes "<", so no name can end the element.
+// Kernels' names are most of a large page, and are written one by one, so as not to be in memory twice.
+func (p *Page) writeData(w io.Writer) error {
+	if p.Kernels == nil {
+		return json.NewEncoder(w).Encode(p)
+	}
+	page, table := *p, *p.Kernels
+	page.Kernels, table.Names = &table, []kernelName{}
+	encoded, err := json.Marshal(&page)
+	if err != nil {
+		return err
+	}
+	const namesKey = `"names":[` // inside a string, the quotes would be escaped
+	before, after, _ := bytes.Cut(encoded, []byte(namesKey))
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	_, _ = out.Write(before)
+	_, _ = out.WriteString(namesKey)
+	encoder := json.NewEncoder(out)
+	for i := range p.Kernels.Names {
+		if i > 0 {
+			_ = out.WriteByte(',')
+		}
+		if err := encoder.Encode(&p.Kernels.Names[i]); err != nil {
+			return err
+		}
+	}
+	_, _ = out.Write(after)
+	return out.Flush()
 }
 
 // script joins the scripts that the page needs.

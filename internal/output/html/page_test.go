@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +14,7 @@ import (
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
-// The data of each command's page is in test/golden, and test/kernels runs the scripts in a browser.
+// The data of each command's page is in test/golden, and test/pages runs the scripts in browsers.
 
 func written(t *testing.T, p *Page) string {
 	t.Helper()
@@ -70,5 +71,32 @@ func TestGridPutsFailingPartsFirst(t *testing.T) {
 	}
 	if want := []string{"required bad", "optional caution", "passes good"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// No limit on GPUs or installs helps where one install has thousands of warnings.
+func TestACheckPageIsSmallWhateverItSays(t *testing.T) {
+	gpu := compat.GPU{Name: "gfx1031", Verdict: compat.Fails, Cause: "was not built"}
+	install := compat.Install{}
+	for i := range 5000 {
+		path := fmt.Sprintf("%s/%d.so", strings.Repeat("directory/", 10), i)
+		gpu.Parts = append(gpu.Parts, compat.Part{Path: path, Role: inventory.Required, Verdict: compat.Fails, Cause: path})
+		install.Warnings = append(install.Warnings, path)
+	}
+	gpus := []compat.GPU{gpu}
+	c := &report.Check{Report: &compat.Report{
+		Verdict: compat.Fails, Installs: []compat.Install{install}, GPUs: gpus, Machines: []compat.Machine{{GPUs: gpus}},
+	}}
+	page := written(t, Check("app", c, CheckOptions{}))
+	if len(page) >= 200_000 {
+		t.Errorf("the page has %d bytes", len(page))
+	}
+	for _, want := range []string{"gfx1031: was not built", "The rest is left out", "more parts"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if verbose := written(t, Check("app", c, CheckOptions{Verbose: true})); !strings.Contains(verbose, "/4999.so") {
+		t.Error("-v leaves something out")
 	}
 }
