@@ -31,7 +31,8 @@ func Kernels(subject string, k *report.Kernels) *Page {
 	p.addKernels(t, k.Block)
 	if p.Kernels != nil && k.Block.Size > 0 {
 		label := fmt.Sprintf("cannot launch with a block of %d", k.Block.Size)
-		p.Counters = append(p.Counters, counter{Value: k.RefusedLaunches(), Label: label, Tone: bad, Shows: cannotLaunch})
+		refused := counter{Value: k.RefusedLaunches(), Label: label, Tone: bad, Shows: cannotLaunch}
+		p.Counters = append(p.Counters, refused)
 	}
 	if !t.Filter.IsZero() {
 		p.Notes = append(p.Notes, "The kernels are those that match "+t.Filter.Flags()+".")

@@ -38,7 +38,8 @@ function showCounters(counters) {
 
 setText("command", report.command);
 setText("subject", report.subject);
-byId("summary").replaceChildren(element("span", "", report.verdict && badgeElement(report.verdict), " ", report.summary));
+const verdictBadge = report.verdict && badgeElement(report.verdict);
+byId("summary").replaceChildren(element("span", "", verdictBadge, " ", report.summary));
 showThemeButton();
 showProblems(report.problems ?? []);
 showCounters(report.figures ?? []);
