@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
@@ -30,7 +31,13 @@ var layoutTests = []pageTest{
 		t.Chdir(testenv.Repo(t, "testdata"))
 		b.show(1, "check", "libsample.so", "kernels/libfilter.so.1", "--machine", "fleet", "--rocm", "6.3")
 		expectNarrowLayout(b)
-		b.equal(`all("code").length > 0`, "true")
+	}},
+	{"phone-commands", func(t *testing.T, b *browser) {
+		b.resize(phoneWidth, phoneHeight)
+		t.Chdir(it.Venv(it.Torch(rdna, rdna)).Write(t))
+		b.show(1, "check", ".", "--gpu", "gfx1031")
+		expectNarrowLayout(b)
+		b.expect("#details", "pip install", "export HSA_OVERRIDE_GFX_VERSION=10.3.0")
 		// A word of a command that is split has a box on each line.
 		b.equal(`all("code").flatMap((code) => [...code.children]).filter((word) => word.getClientRects().length !== 1).length`, "0")
 	}},
