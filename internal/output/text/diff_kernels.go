@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/kernelname"
@@ -58,39 +57,11 @@ func changeNames(c kernels.KernelChange, verbose bool, names *nameShortener) (ol
 		if oldName = names.shorten(c.Old.Name); oldName != name {
 			return oldName, name
 		}
-		if oldList, list := parametersOf(c.Old), parametersOf(c.New); oldList != list {
-			oldList, list = trimCommonParameters(oldList, list)
-			return oldName + oldList, name + list
-		}
 	}
 	if !c.Renamed() {
 		return "", c.New.Demangled
 	}
 	return fullNames(kernels.Rename{Old: c.Old.Name, New: c.New.Name})
-}
-
-// parametersOf returns what follows a demangled name: its parameters, in parentheses. A C name has none.
-func parametersOf(r *kernels.Row) string {
-	_, list, _ := strings.Cut(r.Demangled, kernelname.Short(r.Name))
-	return list
-}
-
-// trimCommonParameters drops what two long lists of parameters have in common at both ends.
-// It keeps one common parameter at each, to show where the difference is.
-func trimCommonParameters(oldList, newList string) (oldRest, newRest string) {
-	const separator, shortList = ", ", 60
-	if max(len(oldList), len(newList)) <= shortList {
-		return oldList, newList
-	}
-	a, b := strings.Split(oldList, separator), strings.Split(newList, separator)
-	var opening, closing string
-	for min(len(a), len(b)) > 2 && slices.Equal(a[:2], b[:2]) {
-		a, b, opening = a[1:], b[1:], "(..., "
-	}
-	for min(len(a), len(b)) > 2 && slices.Equal(a[len(a)-2:], b[len(b)-2:]) {
-		a, b, closing = a[:len(a)-1], b[:len(b)-1], ", ...)"
-	}
-	return opening + strings.Join(a, separator) + closing, opening + strings.Join(b, separator) + closing
 }
 
 // fullNames demangles both symbols, unless that hides where they differ.

@@ -1,18 +1,29 @@
 package text
 
-import "testing"
+import (
+	"strings"
+	"testing"
 
-func TestTrimCommonParameters(t *testing.T) {
-	const head, tail = "(rocsparse_order_, rocsparse_index_base_, int, ", "bool, double const*, double*)"
-	for _, c := range [][4]string{
-		{"(float*)", "(float*, int)", "(float*)", "(float*, int)"},
-		{head + "int, " + tail, head + "long, " + tail, "(..., int, int, bool, ...)", "(..., int, long, bool, ...)"},
-		{head + "char, " + tail, head + tail, "(..., int, char, bool, ...)", "(..., int, bool, ...)"},
-		{head + "int)", head + "int, " + tail, "(..., int, int)", "(..., int, int, " + tail},
-		{"", head + tail, "", head + tail},
+	"github.com/gfxkit/gfxkit/codeobject"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
+)
+
+func TestARenamedKernelShowsTheParameterThatChanged(t *testing.T) {
+	// In a symbol, i is int, f float, d double and l long.
+	ints := strings.Repeat("i", 30)
+	for _, c := range []struct{ oldParameters, parameters, oldHas, has string }{
+		{"f", "d", "k(float)", "k(double)"},
+		{"f" + ints, "d" + ints, "k(float, ", "k(double, "},
+		{ints + "f" + ints, ints + "d" + ints, "float, ", "double, "},
+		{ints, ints + "l", "int)", "long)"},
 	} {
-		if oldRest, newRest := trimCommonParameters(c[0], c[1]); oldRest != c[2] || newRest != c[3] {
-			t.Errorf("%s and %s: got %s and %s", c[0], c[1], oldRest, newRest)
+		row := func(parameters string) *kernels.Row {
+			return &kernels.Row{Kernel: &codeobject.Kernel{Name: "_Z1k" + parameters}}
+		}
+		change := kernels.KernelChange{Old: row(c.oldParameters), New: row(c.parameters)}
+		oldName, name := changeNames(change, false, namesOfChanges([]kernels.KernelChange{change}))
+		if !strings.Contains(oldName, c.oldHas) || !strings.Contains(name, c.has) || len(oldName)+len(name) > 180 {
+			t.Errorf("from %s to %s:\n%s\n%s", c.oldParameters, c.parameters, oldName, name)
 		}
 	}
 }
