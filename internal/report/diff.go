@@ -13,7 +13,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
-	"github.com/gfxkit/gfxkit/scan"
 )
 
 // DiffRequest asks what changed between two builds.
@@ -100,13 +99,10 @@ func (r *Runner) readBuild(ctx context.Context, b *build, filter kernels.Filter,
 	}
 	saved := isSavedTable(b.path)
 	b.hasKernels = saved || withKernels
-	switch {
-	case saved:
+	if saved {
 		b.table, err = r.readSavedTable(ctx, b.path)
-	case withKernels:
-		b.table, err = r.scanKernels(ctx, []string{b.path}, filter)
-	default:
-		b.table, err = r.scanTargets(ctx, b.path, filter)
+	} else {
+		b.table, err = r.scanTable(ctx, []string{b.path}, filter, withKernels)
 	}
 	switch {
 	case err != nil || len(b.table.Files) > 0:
@@ -119,26 +115,6 @@ func (r *Runner) readBuild(ctx context.Context, b *build, filter kernels.Filter,
 			redact.URL(b.path))
 	}
 	return nil
-}
-
-// scanTargets finds the same files and targets as [Runner.scanKernels], and no kernels.
-func (r *Runner) scanTargets(ctx context.Context, path string, filter kernels.Filter) (*kernels.Table, error) {
-	inv, err := r.listFiles(ctx, []string{path}, func(opts *scan.Options) {
-		opts.Indexes = true
-		opts.AllTargets = len(filter.GPUs) == 0
-		for _, gpu := range filter.GPUs {
-			opts.Targets = append(opts.Targets, gpu.Processor)
-			if generic := gpu.Processor.Generic(); generic != "" {
-				opts.Targets = append(opts.Targets, generic)
-			}
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	table := kernels.New(inv, filter)
-	table.Problems = append(table.Problems, sourceProblems([]string{path}, table)...)
-	return table, nil
 }
 
 // isSavedTable reports whether a path is to be read as JSON. An empty file is, since a failed

@@ -34,7 +34,7 @@ type Kernels struct {
 
 // Kernels lists the kernels at the paths.
 func (r *Runner) Kernels(ctx context.Context, req KernelsRequest) (*Kernels, error) {
-	table, err := r.scanKernels(ctx, r.resolveNames(req.Paths), req.Filter)
+	table, err := r.scanTable(ctx, r.resolveNames(req.Paths), req.Filter, true)
 	if err != nil {
 		return nil, err
 	}
@@ -49,13 +49,17 @@ func (r *Runner) Kernels(ctx context.Context, req KernelsRequest) (*Kernels, err
 	return k, nil
 }
 
-// scanKernels reads the files that inspect would list, and of their kernels those that the filter may select.
-func (r *Runner) scanKernels(ctx context.Context, paths []string, filter kernels.Filter) (*kernels.Table, error) {
+// scanTable reads the files that inspect would list, and of their kernels those that the filter may select.
+// Without withKernels it finds the same files and targets, and no rows.
+func (r *Runner) scanTable(
+	ctx context.Context, paths []string, filter kernels.Filter, withKernels bool,
+) (*kernels.Table, error) {
 	opts, done := r.startScan()
 	defer done() // filtering by name is slow too
 	opts.NoDeps = true
 	opts.AllFiles = true
-	opts.Kernels = true
+	opts.Indexes = true
+	opts.Kernels = withKernels
 	opts.AllTargets = len(filter.GPUs) == 0
 	for _, gpu := range filter.GPUs {
 		opts.Targets = append(opts.Targets, gpu.Processor)
