@@ -144,7 +144,7 @@ func (s *shortener) shorten(name string, forks []int) string {
 
 // rarestFirst orders the indexes of words, the earlier first among equals. Namespaces come last, from the innermost.
 func (s *shortener) rarestFirst(words []word, function int) []int {
-	// The count and the index share a number, as such a list sorts several times faster.
+	// The count and the index share a number, so that the sort needs no comparison function.
 	order := make([]int, 0, len(words))
 	for i := function; i < len(words); i++ {
 		order = append(order, s.namesWith[words[i].bare()]*len(words)+i)

@@ -17,12 +17,6 @@ func (c *Check) InstallOf(gpu *compat.GPU) *compat.Install {
 	return &c.Installs[max(i, 0)]
 }
 
-// MachineOf returns the machine that a GPU of the report belongs to.
-func (c *Check) MachineOf(gpu *compat.GPU) *compat.Machine {
-	i := slices.IndexFunc(c.Machines, func(m compat.Machine) bool { return m.Name == gpu.Machine })
-	return &c.Machines[max(i, 0)]
-}
-
 // DependsOnRuntime reports whether an install has GPU code, so that the choice of runtime mattered.
 func (c *Check) DependsOnRuntime(install *compat.Install) bool {
 	hasParts := func(gpu compat.GPU) bool { return gpu.Install == install.Root && len(gpu.Parts) > 0 }

@@ -18,22 +18,7 @@ func (c *Check) Summary() string {
 	if len(c.Machines) == 0 {
 		return "There is no GPU to judge."
 	}
-	noun, counts := "GPU", map[compat.Verdict]int{}
-	for i := range c.Machines {
-		verdicts := worstByGPU(&c.Machines[i])
-		if c.IsFleet() || len(verdicts) == 0 && len(c.Machines) > 1 {
-			noun = "machine"
-		}
-		for _, verdict := range verdicts {
-			counts[verdict]++
-		}
-	}
-	if noun == "machine" {
-		clear(counts)
-		for i := range c.Machines {
-			counts[c.Machines[i].Verdict]++
-		}
-	}
+	noun, counts := c.countVerdicts()
 	summary := cmp.Or(c.tally(counts, noun), "A program would see no GPU")
 	if hidden := c.describeHidden(); hidden != "" {
 		summary += ", with " + hidden
@@ -45,13 +30,32 @@ func (c *Check) Summary() string {
 	return summary
 }
 
-// worstByGPU returns the worst verdict of all installs, for the index of each GPU of a machine.
-func worstByGPU(m *compat.Machine) map[int]compat.Verdict {
-	worst := map[int]compat.Verdict{}
-	for i := range m.GPUs {
-		gpu := &m.GPUs[i]
-		if known, ok := worst[gpu.Index]; !ok || gpu.Verdict.Compare(known) > 0 {
-			worst[gpu.Index] = gpu.Verdict
+// countVerdicts counts GPUs by their worst verdict of all installs.
+// It counts machines for a fleet, and where one of several has no GPU to count.
+func (c *Check) countVerdicts() (noun string, counts map[compat.Verdict]int) {
+	counts = map[compat.Verdict]int{}
+	hasNoGPU := func(m compat.Machine) bool { return len(m.GPUs) == 0 }
+	if c.IsFleet() || len(c.Machines) > 1 && slices.ContainsFunc(c.Machines, hasNoGPU) {
+		for i := range c.Machines {
+			counts[c.Machines[i].Verdict]++
+		}
+		return "machine", counts
+	}
+	for i := range c.Machines {
+		for _, verdict := range worstBy(c.Machines[i].GPUs, func(gpu *compat.GPU) int { return gpu.Index }) {
+			counts[verdict]++
+		}
+	}
+	return "GPU", counts
+}
+
+// worstBy returns the worst verdict of the GPUs that have each key.
+func worstBy[K comparable](gpus []compat.GPU, keyOf func(*compat.GPU) K) map[K]compat.Verdict {
+	worst := map[K]compat.Verdict{}
+	for i := range gpus {
+		key := keyOf(&gpus[i])
+		if known, ok := worst[key]; !ok || gpus[i].Verdict.Compare(known) > 0 {
+			worst[key] = gpus[i].Verdict
 		}
 	}
 	return worst
@@ -113,13 +117,10 @@ func (c *Check) WorstInstalls(limit int) []*compat.Install {
 	for i := range c.Installs {
 		installs[i] = &c.Installs[i]
 	}
-	worst := map[string]compat.Verdict{}
-	for i := range c.GPUs {
-		gpu := &c.GPUs[i]
-		if known, ok := worst[gpu.Install]; !ok || gpu.Verdict.Compare(known) > 0 {
-			worst[gpu.Install] = gpu.Verdict
-		}
+	if limit == 0 {
+		return installs
 	}
+	worst := worstBy(c.GPUs, func(gpu *compat.GPU) string { return gpu.Install })
 	return worstOf(installs, limit, func(in *compat.Install) compat.Verdict {
 		return cmp.Or(worst[in.Root], compat.Unknown)
 	})
