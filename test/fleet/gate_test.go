@@ -12,10 +12,10 @@ import (
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
-// TestTheGateScript runs the script of docs/ci.md, with a build that passes and one for each gate that does not.
+// TestTheGateScript runs the script of docs/guide-packagers.md, with a build that passes and one for each gate that does not.
 func TestTheGateScript(t *testing.T) {
 	shell, dir := testenv.Tool(t, "sh"), t.TempDir()
-	_, script, _ := strings.Cut(string(hiptest.ReadFile(t, testenv.Repo(t, "docs", "ci.md"))), "```sh\n")
+	_, script, _ := strings.Cut(string(hiptest.ReadFile(t, testenv.Repo(t, "docs", "guide-packagers.md"))), "```sh\n")
 	script, _, _ = strings.Cut(script, "```")
 	bin, release := filepath.Dir(clitest.Binary(t)), testenv.Repo(t, "testdata", "kernels", "libfilter.so")
 	oneTarget := testenv.Repo(t, "testdata", "sample.hsaco")
