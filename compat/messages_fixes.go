@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/shell"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -73,7 +72,7 @@ func instructionText(s *step) string {
 	case FixBypassLibrary:
 		return fmt.Sprintf("keep %s from using %s", s.library.Gap.Bypass.Callers, s.library.Name)
 	case FixJoinGroups:
-		return `join the groups that own the device files ("` + systemtext.JoinGroups + `", then log in again)`
+		return `join the groups that own the device files ("` + rocm.JoinGroupsCommand + `", then log in again)`
 	case FixIsolateGPUs:
 		return "keep the GPU that is older than Vega away from the program, " +
 			"for example in a container that gets only the other GPUs' /dev/dri/renderD* files"

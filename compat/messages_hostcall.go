@@ -3,8 +3,8 @@ package compat
 import (
 	"fmt"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/loader"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // hostCallText words the finding on a part whose kernels make host calls, and returns "" for other reasons.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gfxkit/gfxkit/internal/channel"
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // offerText returns the end of a step's sentence that names a public build, or says that none is known.

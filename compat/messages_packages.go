@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // commandsText returns the end of a step's sentence that has its commands, or "".

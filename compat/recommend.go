@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/loader"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // proposal is a remedy for a whole machine, and what it achieves.

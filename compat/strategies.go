@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 	"github.com/gfxkit/gfxkit/target"
 )
 

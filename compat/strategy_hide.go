@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // hideLimitingGPUs is for a GPU that loses an optional part only because another GPU has no code in it.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // Env holds environment variables by name. A variable that is set but empty is

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/simulate/simdir"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

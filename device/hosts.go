@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/pdsh"
 	"github.com/gfxkit/gfxkit/internal/format/textfile"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // FleetError is the error of [Read] and [Load] for the output of several hosts, as pdsh and clush print it.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/pciname"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -36,7 +36,7 @@ func ForGPU(name string) (Machine, error) {
 		MemoryBytes:  product.MemoryBytes,
 	}
 	var pciID target.PCIID
-	if pciID.UnmarshalText(pciname.Canonical(name)) == nil {
+	if pciID.UnmarshalText(pci.CanonicalID(name)) == nil {
 		d.PCIID = pciID
 	}
 	return Machine{Name: cmp.Or(product.Name, id.String()), Devices: []Device{d.withUnitCounts()}}, nil

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strconv"
 
-	"github.com/gfxkit/gfxkit/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/target"
 )

@@ -8,14 +8,13 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/simulate/simdir"
 	"github.com/gfxkit/gfxkit/target"
 )
 
 const reasonNoRenderNode = "the kernel has AMD GPUs, but none of their /dev/dri/renderD* files can be opened here; " +
-	systemtext.PassDevices
+	rocm.PassDevicesAdvice
 
 // Local returns this machine as KFD describes it, with the runtime's environment variables from
 // environ, a list such as os.Environ returns. It needs no ROCm and loads no library.
@@ -109,7 +108,7 @@ func (s linuxSystem) checkAccess(gpus []Device) BackendStatus {
 	switch {
 	case kfdAccess == NotPassed:
 		return kfdAbsent("the kernel has AMD GPUs, but this is a container without /dev/kfd; " +
-			systemtext.PassDevices)
+			rocm.PassDevicesAdvice)
 	case !slices.ContainsFunc(gpus, Device.isPassed):
 		return kfdAbsent(reasonNoRenderNode)
 	}
@@ -119,7 +118,7 @@ func (s linuxSystem) checkAccess(gpus []Device) BackendStatus {
 func describeOpenFailure(name string, err error) string {
 	if errors.Is(err, fs.ErrPermission) {
 		return "no permission to open " + name + ", so programs find no GPU; join the group that owns it " +
-			"(" + systemtext.JoinGroups + ", then log in again; in a container, --group-add)"
+			"(" + rocm.JoinGroupsCommand + ", then log in again; in a container, --group-add)"
 	}
 	return err.Error() + ", so programs find no GPU; the kernel's log (dmesg) may say why"
 }

@@ -3,7 +3,6 @@ package device
 import (
 	"io/fs"
 
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
 	"github.com/gfxkit/gfxkit/internal/linuxsys"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
@@ -23,7 +22,7 @@ func diagnoseNoTopology(root fs.FS) BackendStatus {
 		return kfdError("/dev/kfd exists, but /sys/class/kfd does not; mount /sys in this sandbox")
 	}
 	if gpu, cause, ok := firstAbsentGPU(system); ok {
-		remedy := "; try '" + systemtext.LoadDriver + "'"
+		remedy := "; try '" + rocm.LoadDriverCommand + "'"
 		if cause != linuxsys.NotLoaded {
 			remedy = askDoctor
 		}
@@ -31,7 +30,7 @@ func diagnoseNoTopology(root fs.FS) BackendStatus {
 	}
 	if system.IsContainer() {
 		return kfdAbsent("this is a container without /dev/kfd, and its host shows no amdgpu driver; " +
-			"on a host that has one, " + systemtext.PassDevices)
+			"on a host that has one, " + rocm.PassDevicesAdvice)
 	}
 	return kfdAbsent("the amdgpu driver is not loaded (there is no /sys/class/kfd), and the PCI bus shows no AMD GPU")
 }

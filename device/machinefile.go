@@ -9,7 +9,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // objectSchema holds the keys of one kind of object in a machine file. It is nil where any key may appear.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
-	"github.com/gfxkit/gfxkit/internal/pci"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

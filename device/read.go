@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
 	"github.com/gfxkit/gfxkit/internal/format/pdsh"
 	"github.com/gfxkit/gfxkit/internal/format/textfile"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/linuxsys"
 	"github.com/gfxkit/gfxkit/internal/locate"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 func isDenied(gpu device.Device) bool { return gpu.Access == device.Denied }

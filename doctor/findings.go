@@ -12,7 +12,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/channel"
 	"github.com/gfxkit/gfxkit/internal/locate"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

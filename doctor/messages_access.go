@@ -7,11 +7,11 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/fault"
 	"github.com/gfxkit/gfxkit/internal/advice"
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/linuxsys"
 	"github.com/gfxkit/gfxkit/internal/locate"
-	"github.com/gfxkit/gfxkit/internal/shell"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -31,7 +31,7 @@ func containerLacks(file string) Finding {
 
 func deviceFileMissing(file string) Finding {
 	return newFinding(fault.NoDevice, Fault, "the kernel has AMD GPUs, but "+file+" does not exist here",
-		advice.Fix(compat.FixPassDevices, "if this is a container, "+systemtext.PassDevices+"; otherwise reboot"))
+		advice.Fix(compat.FixPassDevices, "if this is a container, "+rocm.PassDevicesAdvice+"; otherwise reboot"))
 }
 
 func describedAsDenied() Finding {

@@ -9,12 +9,11 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/fault"
 	"github.com/gfxkit/gfxkit/internal/advice"
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/linuxsys"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/shell"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -85,7 +84,7 @@ func noCard(hasBus, hasNVIDIA, inContainer bool) Finding {
 		finding.Message = "no AMD GPU is visible here: there is neither an amdgpu driver nor a PCI bus"
 	}
 	if inContainer {
-		fix := advice.Fix(compat.FixPassDevices, "on a host that has one, "+systemtext.PassDevices)
+		fix := advice.Fix(compat.FixPassDevices, "on a host that has one, "+rocm.PassDevicesAdvice)
 		finding.Fixes = append([]compat.Fix{fix}, finding.Fixes...)
 	}
 	return finding
@@ -120,7 +119,7 @@ func whyAbsent(a absentCards) Finding {
 		return newFinding(fault.Driver, Fault,
 			fmt.Sprintf("%s has %q, which keeps the driver from loading", a.File, a.Setting),
 			advice.Fix(compat.FixChangeSystem, "comment that line out, and load the driver",
-				advice.Sudo("sed", "-i", commentOut, a.File), systemtext.LoadDriver))
+				advice.Sudo("sed", "-i", commentOut, a.File), rocm.LoadDriverCommand))
 	case linuxsys.Reserved:
 		return newFinding(fault.Driver, Fault,
 			"it is bound to "+a.driver+", which keeps it for a virtual machine", rebind(a))
@@ -153,7 +152,7 @@ func rebind(a absentCards) compat.Fix {
 	write := func(text, file string) string {
 		return shell.Join(target.Linux, "echo", text) + " | " + advice.Sudo("tee", file)
 	}
-	commands := []string{systemtext.LoadDriver}
+	commands := []string{rocm.LoadDriverCommand}
 	for _, gpu := range a.gpus {
 		dir := "/sys/bus/pci/devices/" + gpu.PCIAddress
 		commands = append(commands,

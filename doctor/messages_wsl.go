@@ -8,7 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/fault"
 	"github.com/gfxkit/gfxkit/internal/advice"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/shell"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )

@@ -7,9 +7,9 @@ import (
 	"github.com/gfxkit/gfxkit/fault"
 	"github.com/gfxkit/gfxkit/internal/advice"
 	"github.com/gfxkit/gfxkit/internal/logfacts"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/advice"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/logfacts"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/mockmemory"
+	"github.com/gfxkit/gfxkit/internal/simulate/hardware"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -87,7 +87,7 @@ func mock(d device.Device) device.Device {
 	d.MaxAllocationBytes = device.NoLimit
 	d.CooperativeLaunch = new(false)
 	d.PCIeAtomics = new(true)
-	return mockmemory.Complete(d.Identify())
+	return hardware.CompleteMemory(d.Identify())
 }
 
 // Machine returns a Linux machine with one CPU, the devices in this order, and no environment variable set.

@@ -3,8 +3,8 @@ package inventory
 import (
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/cexpr"
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
 	"github.com/gfxkit/gfxkit/target"
 )
 

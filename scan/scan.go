@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/install"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/source"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )

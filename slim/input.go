@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
-	"github.com/gfxkit/gfxkit/internal/rewrite"
+	"github.com/gfxkit/gfxkit/internal/slimming/rewrite"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/oci"

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/gfxkit/gfxkit/internal/format/splice"
-	"github.com/gfxkit/gfxkit/internal/multiline"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/multiline"
 )
 
 // job is one call of [Run].

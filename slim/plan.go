@@ -8,13 +8,13 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/gfxkit/gfxkit/internal/rewrite"
 	"github.com/gfxkit/gfxkit/internal/slimming/keep"
 	"github.com/gfxkit/gfxkit/internal/slimming/record"
+	"github.com/gfxkit/gfxkit/internal/slimming/rewrite"
 	"github.com/gfxkit/gfxkit/internal/slimming/sidefiles"
 	"github.com/gfxkit/gfxkit/internal/slimming/system"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
 	"github.com/gfxkit/gfxkit/internal/source"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // renameWarnings warns of a copy under a name that installers refuse: they read the project and the tags from it.

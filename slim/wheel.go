@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/splice"
-	"github.com/gfxkit/gfxkit/internal/rewrite"
+	"github.com/gfxkit/gfxkit/internal/slimming/rewrite"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
 	"github.com/gfxkit/gfxkit/internal/slimming/wheel"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 //go:embed cpus.tsv

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 const howToFindOut = "to find out its processor, run 'gfxkit detect' on that machine, " +

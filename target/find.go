@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/pciname"
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
 )
 
 // Find returns the target that a name means, in any case and spacing. The name may be:
@@ -53,7 +53,7 @@ func Find(name string) (ID, Product, error) {
 // parsePCIName parses a PCI ID as any tool writes it.
 func parsePCIName(name string) (PCIID, bool) {
 	var id PCIID
-	err := id.UnmarshalText(pciname.Canonical(name))
+	err := id.UnmarshalText(pci.CanonicalID(name))
 	return id, err == nil
 }
 

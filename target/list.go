@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gfxkit/gfxkit/internal/strutil"
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // SplitList returns the names in a list, for [Find] or [FindFamily]. Commas, semicolons and line ends separate

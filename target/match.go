@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // seriesDigits is the length of the model numbers that the HD line, the RX line from 5000 on and Ryzen CPUs share.

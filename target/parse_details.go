@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 )
 
 // embeddedPCIID matches a PCI ID in a longer name. Its groups are the device and the revision.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // Product is a GPU as it is sold.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/strutil"
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 const maxSuggestions = 4

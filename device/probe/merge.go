@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // merge returns each device once: the GPUs in the order in which they were first listed, and then

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe/internal/driver"
-	"github.com/gfxkit/gfxkit/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )

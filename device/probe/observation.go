@@ -6,8 +6,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/device/probe/internal/driver"
-	"github.com/gfxkit/gfxkit/internal/pci"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

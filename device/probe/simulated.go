@@ -4,8 +4,8 @@ import (
 	"os"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/simulate/simdir"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // simulatedOptions returns opts with the variables that keep a child process in this process's simulation,

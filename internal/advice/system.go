@@ -8,10 +8,9 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/shell"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -20,7 +19,7 @@ func Sudo(words ...string) string { return "sudo " + shell.Join(target.Linux, wo
 
 // JoinGroups adds the user to the groups that own the device files. With none given, those are the usual two.
 func JoinGroups(groups ...string) compat.Fix {
-	command := systemtext.JoinGroups
+	command := rocm.JoinGroupsCommand
 	if len(groups) > 0 {
 		command = Sudo("usermod", "-aG", strings.Join(groups, ",")) + " $USER"
 	}
@@ -40,7 +39,7 @@ func AddContainerGroups(ids ...int) compat.Fix {
 }
 
 // PassDevices gives a container the GPUs.
-func PassDevices() compat.Fix { return Fix(compat.FixPassDevices, systemtext.PassDevices) }
+func PassDevices() compat.Fix { return Fix(compat.FixPassDevices, rocm.PassDevicesAdvice) }
 
 // PassWSLDevices gives a container under WSL the GPUs.
 func PassWSLDevices() compat.Fix {
@@ -52,7 +51,7 @@ func PassWSLDevices() compat.Fix {
 
 // LoadDriver loads the kernel driver.
 func LoadDriver() compat.Fix {
-	return Fix(compat.FixChangeDriver, "load the amdgpu driver", systemtext.LoadDriver)
+	return Fix(compat.FixChangeDriver, "load the amdgpu driver", rocm.LoadDriverCommand)
 }
 
 // ReadKernelLog is for a GPU that the driver refused, for a reason that only its log has.

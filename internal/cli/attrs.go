@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gfxkit/gfxkit/internal/multiline"
 	"github.com/gfxkit/gfxkit/internal/output/atomicfile"
 	"github.com/gfxkit/gfxkit/internal/output/text"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/multiline"
 	"github.com/gfxkit/gfxkit/launch"
 )
 

@@ -15,9 +15,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/source/remote"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 	"github.com/gfxkit/gfxkit/scan"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/output/html"
 	"github.com/gfxkit/gfxkit/internal/output/text"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 )
 
 type inspectFlags struct {

@@ -13,9 +13,9 @@ import (
 	"github.com/gfxkit/gfxkit/internal/output/html"
 	"github.com/gfxkit/gfxkit/internal/output/json"
 	"github.com/gfxkit/gfxkit/internal/output/text"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 )
 
 type kernelsFlags struct {

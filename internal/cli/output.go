@@ -6,10 +6,10 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/multiline"
 	"github.com/gfxkit/gfxkit/internal/output/json"
 	"github.com/gfxkit/gfxkit/internal/output/text"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/multiline"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

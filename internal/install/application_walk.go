@@ -11,8 +11,8 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/install/walk"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // walkApplications is [walk.Walk] with what is known of applications. It adds the directories

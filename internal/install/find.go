@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/install/fileset"
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/roles"
@@ -12,6 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

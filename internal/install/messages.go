@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/rocm"
@@ -79,7 +78,7 @@ func settingsMessage(app application, system target.OS, isImage bool) string {
 		return fmt.Sprintf("in your account's environment variables, then quit %s and start it again", app.name)
 	}
 	const format = `in %s's service: run "%s", add Environment=NAME=value under [Service], then run "%s"`
-	return fmt.Sprintf(format, app.name, systemtext.EditService(app.Service), systemtext.RestartService(app.Service))
+	return fmt.Sprintf(format, app.name, rocm.EditServiceCommand(app.Service), rocm.RestartServiceCommand(app.Service))
 }
 
 // skipMessage returns the text of inventory.Skipped.Reason.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // findPackage returns the package with a name under which it is imported, installed or known. p can be nil.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/install/pyenv"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // modulePath is the directories in which Python looks for modules, in its order.

@@ -11,8 +11,8 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/hipruntime"
 	"github.com/gfxkit/gfxkit/internal/install/pyenv"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // python is an interpreter, and where it looks for modules.

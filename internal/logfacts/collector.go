@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
-	"github.com/gfxkit/gfxkit/internal/lazy"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gfxkit/gfxkit/internal/redact"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/launch"
 	"github.com/gfxkit/gfxkit/target"
 )

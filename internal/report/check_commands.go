@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/advice/systemtext"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // Commands is a set of lines for a shell.
@@ -28,12 +27,12 @@ func (all Commands) In(sentence string) []string {
 // MentionedCommands returns the commands that the sentences of a check may quote, besides those of a fix's steps.
 func (c *Check) MentionedCommands() Commands {
 	commands := Commands{
-		systemtext.JoinGroups, systemtext.LoadDriver, rocm.SDKPathCommand,
+		rocm.JoinGroupsCommand, rocm.LoadDriverCommand, rocm.SDKPathCommand,
 		"gfxkit doctor", "gfxkit detect", "gfxkit detect --json",
 	}
 	for _, library := range rocm.Applications() {
 		if unit := library.Application.Service; unit != "" {
-			commands = append(commands, systemtext.EditService(unit), systemtext.RestartService(unit))
+			commands = append(commands, rocm.EditServiceCommand(unit), rocm.RestartServiceCommand(unit))
 		}
 	}
 	for _, namesake := range c.Namesakes {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // Summary follows the verdict, and says on what that rests: how many GPUs, or machines of a fleet,

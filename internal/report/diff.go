@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/format/textfile"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 )
 
 // DiffRequest asks what changed between two builds.

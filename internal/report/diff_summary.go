@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // DiffCount is one of a diff's counts with the words that follow it, as in "4 kernels worse (1 allowed)".

@@ -15,11 +15,11 @@ import (
 	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/doctor"
 	"github.com/gfxkit/gfxkit/internal/advice"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/shell"
 	"github.com/gfxkit/gfxkit/internal/simulate/simdir"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/explain"
-	"github.com/gfxkit/gfxkit/internal/output/escape"
+	"github.com/gfxkit/gfxkit/internal/util/escape"
 )
 
 // Explanation is the answer of the explain command.

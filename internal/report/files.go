@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/gfxkit/gfxkit/internal/format/textfile"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
-	"github.com/gfxkit/gfxkit/internal/redact"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/internal/sourcecode"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

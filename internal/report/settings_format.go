@@ -6,8 +6,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/environ"
-	"github.com/gfxkit/gfxkit/internal/shell"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/target"
 )
 

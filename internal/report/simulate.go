@@ -10,10 +10,10 @@ import (
 	"syscall"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/process"
-	"github.com/gfxkit/gfxkit/internal/shell"
 	"github.com/gfxkit/gfxkit/internal/simulate"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
+	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/multiline"
+	"github.com/gfxkit/gfxkit/internal/util/multiline"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
 	"github.com/gfxkit/gfxkit/slim"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // The names by which Python's installations are recognised.

@@ -15,10 +15,10 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/simulate/driver"
 	"github.com/gfxkit/gfxkit/internal/simulate/hardware"
+	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // Supported reports whether this system can simulate GPUs.

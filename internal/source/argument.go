@@ -3,9 +3,9 @@ package source
 import (
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 )
 
 // splitArgument splits a path as reports show it into the outermost container and the rest, such

@@ -13,13 +13,13 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/appended"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/internal/sourcecode"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 )
 
 var (

@@ -26,12 +26,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/coinstall"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

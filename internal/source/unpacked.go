@@ -12,9 +12,9 @@ import (
 	"github.com/gfxkit/gfxkit/internal/source/budget"
 	"github.com/gfxkit/gfxkit/internal/source/coinstall"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 // joinUnpacked finds the arguments that are packages only by their files: directories, and plain archives.

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/rocmtest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // outcome is what a runtime did in a case. [tableLegend] describes the fields.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 )
 
 // diskPoints returns some of the indexes of a run's system calls, or all if GFXKIT_TEST_ALL_FAULTS is set.

@@ -14,10 +14,10 @@ import (
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/gputest"
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	it "github.com/gfxkit/gfxkit/internal/testutil/installtest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 func TestCheckPrintsOnlySettingsAndExitsWithTheVerdict(t *testing.T) {

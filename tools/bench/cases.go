@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // benchCase makes the inputs of a claim, at a multiple of the usual size, and says what to run on them.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/gfxkit/gfxkit/internal/english"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // Limits bound the sizes and counts that a reader accepts from its input.

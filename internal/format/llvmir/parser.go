@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
 )
 
 // parser collects the top-level entities of a module. Attribute groups and metadata nodes

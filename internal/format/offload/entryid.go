@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
 	"github.com/gfxkit/gfxkit/target"
 )
 

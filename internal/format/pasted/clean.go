@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 )
 
 // escapeByte matches ESC as pagers, consoles and logs write it.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 	"github.com/gfxkit/gfxkit/target"
 )
 

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 )
 
 // minLineLength is the length of the shortest line that holds a label and a value.

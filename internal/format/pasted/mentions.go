@@ -3,8 +3,8 @@ package pasted
 import (
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // mention collects the GPUs that any line names, so that none is lost for want of a pattern.

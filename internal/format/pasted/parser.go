@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/strutil"
-	"github.com/gfxkit/gfxkit/internal/triple"
+	"github.com/gfxkit/gfxkit/internal/format/triple"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 const (

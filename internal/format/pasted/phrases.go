@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 )
 
 // phrase is evidence of a GPU that a tool prints within one line. It is searched for in the text without

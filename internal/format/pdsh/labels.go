@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 )
 
 // This file decides whether labels are names of hosts. Much of what one machine prints has the same

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/hostlist"
 	"github.com/gfxkit/gfxkit/internal/format/pasted"
-	"github.com/gfxkit/gfxkit/internal/lazy"
+	"github.com/gfxkit/gfxkit/internal/util/lazy"
 )
 
 // The forms are those of pdsh 2.34 with its dshbak, and of ClusterShell 1.9's clush and clubak.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // Service is the [Service] section of a unit.

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/internal/format/streamio"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // Format is a format that is not read. As an error it says so, and what to do.

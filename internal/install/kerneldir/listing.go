@@ -9,13 +9,13 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/marker"
-	"github.com/gfxkit/gfxkit/internal/install/parallel"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/install/slimmed"
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -107,7 +107,7 @@ type resolvedEntry struct {
 
 func resolveEntries(root *sysroot.Root, realDir string, entries []vfs.Entry) []resolvedEntry {
 	resolved := make([]resolvedEntry, len(entries))
-	parallel.For(len(entries), func(i int) {
+	parallel.Each(len(entries), func(i int) {
 		r := &resolved[i]
 		r.realName, r.entry, r.err = root.ResolveIn(realDir, entries[i].Name)
 	})
@@ -157,7 +157,7 @@ func (l *listing) withPrefix(prefix string) []string {
 func (l *listing) read(names ...string) {
 	names = sliceutil.Filter(names, func(name string) bool { return l.contents[name] == nil && l.has(name) })
 	contents := make([]*filescan.File, len(names))
-	parallel.For(len(names), func(i int) { contents[i] = l.fsys.Read(l.files[names[i]].realName) })
+	parallel.Each(len(names), func(i int) { contents[i] = l.fsys.Read(l.files[names[i]].realName) })
 	for i, name := range names {
 		l.contents[name] = contents[i]
 		if err := contents[i].Err; err != nil {

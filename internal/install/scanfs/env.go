@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // EnvPath is the environment variable in which Windows looks for libraries, as Linux does in [rocm.EnvLibraryPath].

@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/install/parallel"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 // link is a symbolic link that is yet to be followed.
@@ -27,7 +27,7 @@ func (w *walker) followLinks() {
 			return cmp.Or(cmp.Compare(a.dir.name, b.dir.name), cmp.Compare(a.entry, b.entry))
 		})
 		dirs := make([]*position, len(links))
-		parallel.For(len(links), func(i int) { dirs[i] = w.followLink(links[i]) })
+		parallel.Each(len(links), func(i int) { dirs[i] = w.followLink(links[i]) })
 		for _, dir := range dirs {
 			if dir != nil {
 				w.walkTree(*dir)

@@ -14,13 +14,13 @@ import (
 	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/install/kerneldir"
-	"github.com/gfxkit/gfxkit/internal/install/parallel"
 	"github.com/gfxkit/gfxkit/internal/install/scanfs"
 	"github.com/gfxkit/gfxkit/internal/install/scope"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 var errSpecial = errors.New("is a pipe, socket or device, not a file or directory")
@@ -54,7 +54,7 @@ func (r *Result) Visited(realDir string) bool { return r.visited[realDir] }
 func Walk(fsys *scanfs.FS, root *sysroot.Root, scopes *scope.Table, args []string) *Result {
 	w := &walker{fsys: fsys, scopes: scopes, result: &Result{visited: map[string]bool{}}}
 	files, dirs := w.resolveArgs(root, args)
-	parallel.For(len(files), func(i int) { w.visitArg(files[i]) })
+	parallel.Each(len(files), func(i int) { w.visitArg(files[i]) })
 
 	// Outer directories come first, so that the order of the arguments does not matter.
 	slices.SortStableFunc(dirs, func(a, b position) int { return cmp.Compare(a.name, b.name) })

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gfxkit/gfxkit/internal/output/escape"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/util/escape"
 )
 
 // WriteKernels streams the rows. A number that is not known is an empty cell.

@@ -3,10 +3,10 @@ package html
 import (
 	"fmt"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/report/listing"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // kernelKind is a choice of the filter above the table. Each is an option in page.html.

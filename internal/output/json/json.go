@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/output/escape"
+	"github.com/gfxkit/gfxkit/internal/util/escape"
 )
 
 const indentUnit = "  "

@@ -15,9 +15,9 @@ import (
 	"unicode"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/output/escape"
-	"github.com/gfxkit/gfxkit/internal/redact"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/escape"
+	"github.com/gfxkit/gfxkit/internal/util/redact"
 )
 
 // page is a report that is being written.

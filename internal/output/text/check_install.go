@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // missingLibraries prints every library that was not found, on one line for each binary that needs some.

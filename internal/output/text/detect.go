@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // Detect prints a machine's hardware, and beside it what the environment variables make of it.

@@ -3,9 +3,9 @@ package text
 import (
 	"slices"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // Diff prints a comparison with at most top of its kernels, or all for 0.

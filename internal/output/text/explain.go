@@ -10,8 +10,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/explain"
 	"github.com/gfxkit/gfxkit/fault"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // Explanation prints the answer of the explain command.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // Plan prints what to build, which GPUs no build covers, and which of the software's targets are not needed.

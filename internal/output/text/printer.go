@@ -15,8 +15,8 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/gfxkit/gfxkit/compat"
-	"github.com/gfxkit/gfxkit/internal/output/escape"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/escape"
 )
 
 // Printer writes lines of text. An error in writing is returned by Flush.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/kernelname"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/report/kernels"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 )
 
 // separators end a directory in a displayed path. "!" follows the name of an archive.

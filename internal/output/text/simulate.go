@@ -3,8 +3,8 @@ package text
 import (
 	"fmt"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // Simulation prints the summary of a simulated run.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/hostlist"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // NodeList names the hosts that may run some software. The zero NodeList has none.

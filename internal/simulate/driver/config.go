@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/simulate/hardware"
 	"github.com/gfxkit/gfxkit/internal/simulate/simdir"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // configFile is the name of the file, in a simulation's directory, that src/config.h describes.

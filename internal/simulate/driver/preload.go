@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/simulate/simdir"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 const preloadVariable = "LD_PRELOAD"

@@ -8,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/english"
-	"github.com/gfxkit/gfxkit/internal/mockmemory"
-	"github.com/gfxkit/gfxkit/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -53,7 +52,7 @@ func (m *Machine) newGPU(source device.Device, partitions int, known models) (GP
 		m.note("%s: assumed %s", label, english.List(assumed, 0))
 	}
 	m.setPCIID(&g, model)
-	g.Device = mockmemory.Complete(g.Device).Identify()
+	g.Device = CompleteMemory(g.Device).Identify()
 	return g, nil
 }
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/gfxkit/gfxkit/internal/mockmemory"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -82,7 +81,7 @@ func (m Machine) writeTopology(t *tree) {
 func (m Machine) writeCPU(t *tree) {
 	const heapSystem = 0
 	dir := nodeDir(cpuNode)
-	memory := mockmemory.SystemBytes
+	memory := systemBytes
 	for i, g := range m.GPUs {
 		memory = max(memory, g.GTTBytes)
 		g.writeLink(t, cpuNode, *g.Node, i)

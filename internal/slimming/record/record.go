@@ -19,8 +19,8 @@ import (
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/slimming/sidefiles"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
 	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 // Input is the software to slim, and what becomes of it.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gfxkit/gfxkit/internal/sliceutil"
 	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
+	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 )
 
 // A temporary name has nothing of the final one in the clear: ldconfig, ggml and rocBLAS load whatever

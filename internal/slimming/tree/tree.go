@@ -15,7 +15,7 @@ import (
 	"syscall"
 
 	"github.com/gfxkit/gfxkit/internal/format/splice"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 )
 
 // ErrChanged means that something else changed a file after it was listed.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/splice"
 	"github.com/gfxkit/gfxkit/internal/slimming/tree"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 const (

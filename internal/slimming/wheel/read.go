@@ -16,7 +16,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/container"
 	"github.com/gfxkit/gfxkit/internal/format/splice"
 	"github.com/gfxkit/gfxkit/internal/format/streamio"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 // registerMethods adds the rare compression methods that installers and a scan both read.

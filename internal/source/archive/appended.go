@@ -8,7 +8,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/appended"
 	"github.com/gfxkit/gfxkit/internal/format/container"
@@ -17,6 +16,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/zip"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // SniffAppended is [Sniff] for a script or program, which is a container too if a payload follows it.

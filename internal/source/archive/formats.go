@@ -20,7 +20,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/source/datafile"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // format is one kind of container file.

@@ -11,7 +11,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/appended"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // A container holds a file's bytes once, under its first name. What is read of a file depends on its name, so a

@@ -6,10 +6,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/container"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // ErrClosed is returned by [Nested] for a container that was taken for data, and not read.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/container"
 	"github.com/gfxkit/gfxkit/internal/format/streamio"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/squashfs"
 	"github.com/gfxkit/gfxkit/internal/format/streamio"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 func readSquashFS(s scope, in input) (fsys *memfs.FS, err error) {

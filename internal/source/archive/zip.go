@@ -16,7 +16,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/format/zip"
 	"github.com/gfxkit/gfxkit/internal/source/memfs"
 	"github.com/gfxkit/gfxkit/internal/source/oci"
-	"github.com/gfxkit/gfxkit/internal/source/parallel"
+	"github.com/gfxkit/gfxkit/internal/util/parallel"
 )
 
 // textExtensions are those of members that a download does not fetch. They are most of a wheel's.

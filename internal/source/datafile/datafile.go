@@ -13,7 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/zip"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/strutil"
+	"github.com/gfxkit/gfxkit/internal/util/strutil"
 )
 
 // dataDirs are parts of the paths of directories whose archives are data or a cache.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/english"
 	"github.com/gfxkit/gfxkit/internal/format/container"
 	"github.com/gfxkit/gfxkit/internal/source/budget"
+	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
 // indexReader follows an index down to its images, and adds them to an assembler.

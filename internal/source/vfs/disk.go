@@ -13,8 +13,8 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/appended"
-	"github.com/gfxkit/gfxkit/internal/pathutil"
 	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
+	"github.com/gfxkit/gfxkit/internal/util/pathutil"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 const libraryPath = "LD_LIBRARY_PATH"

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/environ"
 	"github.com/gfxkit/gfxkit/internal/simulate"
 	"github.com/gfxkit/gfxkit/internal/simulate/driver"
 	"github.com/gfxkit/gfxkit/internal/simulate/hardware"
+	"github.com/gfxkit/gfxkit/internal/util/environ"
 )
 
 // Machine returns one machine with the GPUs, which are named as for --gpu.

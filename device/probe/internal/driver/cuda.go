@@ -1,6 +1,6 @@
 package driver
 
-import "github.com/gfxkit/gfxkit/internal/pci"
+import "github.com/gfxkit/gfxkit/internal/format/pci"
 
 const vendorNVIDIA = 0x10de
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfxkit/gfxkit/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
 )
 
 // Constants from EGL/egl.h, EGL/eglext.h and GL/gl.h.

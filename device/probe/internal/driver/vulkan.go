@@ -3,7 +3,7 @@ package driver
 import (
 	"unsafe"
 
-	"github.com/gfxkit/gfxkit/internal/pci"
+	"github.com/gfxkit/gfxkit/internal/format/pci"
 )
 
 // vulkanAPI holds the functions of the Vulkan loader. A negative result is an error code.
