@@ -132,12 +132,21 @@ func formatOf(name string) func(*Record, io.Reader) {
 	return nil
 }
 
+// lines yields only the start of a line that is longer than any path. A bufio.Scanner would stop there,
+// and the files on later lines would seem to have no owner.
 func lines(contents io.Reader) iter.Seq[[]byte] {
+	const maxLine = 8 << 10
 	return func(yield func([]byte) bool) {
-		for scanner := bufio.NewScanner(contents); scanner.Scan(); {
-			if !yield(scanner.Bytes()) {
+		reader := bufio.NewReaderSize(contents, maxLine)
+		for isRest := false; ; {
+			line, continues, err := reader.ReadLine()
+			if err != nil {
 				return
 			}
+			if !isRest && !yield(line) {
+				return
+			}
+			isRest = continues
 		}
 	}
 }
