@@ -1,11 +1,3 @@
-// Package gputest helps test Go code that depends on the AMD GPU it runs on.
-//
-// [Run] runs a subtest on a mock of every known device of some families, and [Require]
-// skips a test unless the real GPU belongs to one of them. A mock is a plain [device.Device], so
-// it answers [device.Query] as a real one does, and a test may change any field.
-// By default it has its product's memory, PCIe atomics, no limit on allocations and no cooperative launch.
-//
-// [Simulate] runs a real ROCm program on a machine of mocks.
 package gputest
 
 import (

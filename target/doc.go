@@ -29,6 +29,19 @@
 // names, and [FindFamily] expands a family's. [ID.Matches] reports whether code for one target ID runs
 // on a device with another.
 //
-// The facts are in four tables: table.go for processors, chips.tsv for code names and PCI device
-// numbers, products.tsv for products, and cpus.tsv for the iGPUs of CPUs.
+// # Adding to the tables
+//
+// The processors are those of LLVM 24, and the retired gfx940 and gfx941. The head of each table names its sources.
+//
+//   - A processor needs a row in table.go with LLVM's facts, and one in chips.tsv with its code names and PCI device
+//     numbers. In internal/rocm, releases.go says which releases know it, and differences.go how it differs from the
+//     rest of its family.
+//   - Another chip of a known processor goes in the last column of chips.tsv.
+//   - A product needs a row in products.tsv. A CPU goes in the row of its iGPU in cpus.tsv.
+//   - A group that AMD builds ROCm for goes in family.go.
+//   - A word that cannot change the processor, such as a card maker's name, goes in words.go, and a phrase in
+//     parse_details.go.
+//
+// The package's tests check the form of the tables, that each product is found by its name, and that its memory
+// agrees with captured machines.
 package target

@@ -1,15 +1,3 @@
-// Package probe lists the devices of the GPU drivers that are installed: HIP, CUDA, OpenCL,
-// Vulkan, OpenGL and Metal, as well as the kernel's KFD.
-//
-// It loads the drivers' libraries at run time and needs no cgo. Each driver is queried in a child
-// process, so one that crashes or hangs does not affect the others. The child is the program itself,
-// started again with a special argument, and that is why a program must call [Init] at the top of main.
-//
-// Several drivers usually list the same GPU. [Detect] matches them by PCI address, or else by PCI ID,
-// name or processor, and returns each GPU once.
-//
-// Importing this package makes a Linux program dynamically linked. With the build tag
-// "static" the program stays static, and every backend but KFD is absent.
 package probe
 
 import (

@@ -15,4 +15,14 @@
 // A source is either "measured", which means observed with AMD's real runtime on a simulated
 // kernel driver, or the repository and file that were read. Unless a source gives a tag or a date,
 // it is the repository's main branch as of late 2026.
+//
+// # Adding a library or an application
+//
+// Write a lib_*.go file that registers a [Library], with its source. No other file changes, with these exceptions:
+//
+//   - A new arrangement of kernel files needs a [Layout], and a reader in package kerneldir.
+//   - A library of which only the name is known, and whether it holds GPU code, goes in keys.go.
+//   - A name for tests, benchmarks or examples goes in paths.go.
+//
+// Slimming deletes only the files that [KernelDir.OwnFiles] matches, and so none if that is empty.
 package rocm

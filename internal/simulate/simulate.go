@@ -1,8 +1,3 @@
-// Package simulate runs a program on GPUs that are not there.
-//
-// A [Simulation] is a private temporary directory. Package hardware writes the machine into it, and package driver
-// the library that the program preloads. This package starts the program, keeps it from the real GPUs,
-// and removes the directory.
 package simulate
 
 import (

@@ -17,6 +17,7 @@
 //
 // The tables are in tools.go and patterns.go for GPU tools, logs.go for programs' logs, and systems.go
 // for system summaries. A line that none of them knows may still name a GPU: see mentions.go.
+// A new line pattern also needs a phrase in phrases.go, to be found when it is wrapped.
 package pasted
 
 // Listing is the output of one run of a tool.

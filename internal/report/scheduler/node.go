@@ -6,6 +6,14 @@
 //
 // Labels describe hardware alone. Environment variables belong to a job, which does not inherit a node's.
 // Where labels cannot tell a node that passes from one that fails, a rule leaves out both.
+// So a rule for a fleet leaves out all machines with the same GPUs if one fails for its environment variables or its
+// PCIe atomics. A rule for any cluster leaves out:
+//
+//   - every node, if the job overrides one KFD node or hides the first GPU, since labels do not tell a GPU's number;
+//   - nodes whose programs start with xnack on, unless the software runs in both modes. In Kubernetes, that applies
+//     only to nodes with several processors;
+//   - in Kubernetes, nodes with more than eight different processors;
+//   - in Slurm, nodes with several processors, if the software may fail on a mix of GPUs that each pass alone.
 package scheduler
 
 import (
