@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfxkit/gfxkit/fault"
+	"github.com/gfxkit/gfxkit/internal/logfacts"
 	"github.com/gfxkit/gfxkit/internal/logscan"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
@@ -121,6 +122,10 @@ func (d diagnoser) rulesOut(cause *rocm.Cause) bool {
 	switch cause.Kind {
 	case fault.BadOverride, fault.Permission, fault.PCIeAtomics:
 		return d.Signs[rocm.SignOfWindows]
+	case fault.OtherGPU:
+		// ggml lists every GPU that the program sees, so with one there is none left to hide.
+		seesOneGPU := d.Facts.Engine == logfacts.GGML && d.Facts.Listed == 1
+		return seesOneGPU && slices.Contains(cause.Remedies, rocm.HideOtherGPU)
 	case fault.NotAMD:
 		return cause == rocm.MaybeNVIDIA && d.Signs[rocm.SignOfAMD]
 	}
