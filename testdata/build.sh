@@ -25,6 +25,10 @@ library() {
 hip sample -fPIC -mcode-object-version=5 --offload-arch=gfx90a,gfx1030,gfx1100 -o sample.o
 library libsample.so sample.o
 
+# The same code in a program, for the examples of run. It never calls HIP, so HIP's symbols stay unresolved.
+clang-22 -fuse-ld=lld -static -nostdlib -s -O2 -Wl,--unresolved-symbols=ignore-all \
+	-o "$out/sample-app" start.c sample.o
+
 # A plain bundle, then a compressed one that lacks gfx1030.
 hip second -fPIC --offload-compress --offload-arch=gfx90a,gfx1100 -o second.o
 library libmixed.so sample.o second.o

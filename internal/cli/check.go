@@ -166,9 +166,10 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	if err != nil {
 		return err
 	}
-	if err := a.printCheck(result, f.verbose); err != nil {
+	if err := a.printCheck(result, paths, f.verbose); err != nil {
 		return err
 	}
+	a.warnOfGPUsAsPaths(paths, result.Problems)
 	page := func() *html.Page {
 		return html.Check(redact.URLs(paths), result, html.CheckOptions{Verbose: f.verbose, Kernels: f.htmlKernels})
 	}
@@ -178,7 +179,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	return exitWith(result.Outcome())
 }
 
-func (a *app) printCheck(result *report.Check, verbose bool) error {
+func (a *app) printCheck(result *report.Check, paths []string, verbose bool) error {
 	switch {
 	case result.Rule != nil:
 		for _, problem := range result.Problems {
@@ -190,7 +191,10 @@ func (a *app) printCheck(result *report.Check, verbose bool) error {
 	case a.json:
 		return json.WriteCheck(a.Stdout, result)
 	}
-	return a.printText(a.Stdout, func(p *text.Printer) { p.Check(result, verbose) })
+	return a.printText(a.Stdout, func(p *text.Printer) {
+		p.Check(result, verbose)
+		p.RunOffer(result.RunCommand(paths))
+	})
 }
 
 // admitNoNodes returns err. If that ends a request for a scheduler's rule without an answer, it prints the rule that

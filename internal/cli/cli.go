@@ -84,10 +84,7 @@ func Run(ctx context.Context, process Process) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	if cmd == root {
-		err = withSuggestions(root, a.Args, err)
-	}
-	a.warnOfError(err)
+	a.warnOfError(a.withHint(cmd, err))
 	if cmd.Name() == RunName || cmd.Name() == simulateName {
 		return int(exitNotRun)
 	}

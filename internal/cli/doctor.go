@@ -37,7 +37,8 @@ With --gpu or --machine, the software and the variables here are judged for that
   gfxkit doctor --gpu "RX 6700 XT" --env HSA_OVERRIDE_GFX_VERSION=10.3.0`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return errors.New("doctor takes no arguments; to judge one piece of software, use 'gfxkit check'")
+				return errors.New("doctor takes no arguments; " +
+					"use 'gfxkit check' for one piece of software, and 'gfxkit explain' for a log")
 			}
 			return nil
 		},

@@ -143,3 +143,14 @@ func TestCheckPassesOverOnlyTheHeadersThatCannotMatter(t *testing.T) {
 	clitest.Run(t, "check", path, "--gpu", "gfx1100", "--rocm", "6.3").Expect(t, 0)
 	clitest.Run(t, "check", path, "--gpu", "gfx1102", "--rocm", "6.3").Expect(t, 1, "HSA_OVERRIDE_GFX_VERSION=11.0.0")
 }
+
+// A program such as llama-server has its GPU code in a library, which inspect does not follow.
+func TestInspectDoesNotTakeAProgramWithoutCodeForACPUBuild(t *testing.T) {
+	dir := t.TempDir()
+	hiptest.LibraryFor("gfx1030").Write(t, filepath.Join(dir, "libbackend.so"))
+	host := hiptest.Library{Needed: []string{"libbackend.so"}}.Write(t, filepath.Join(dir, "libhost.so"))
+	result := clitest.Run(t, "inspect", host)
+	if result.Expect(t, 0, "No AMD GPU code", "'gfxkit check' reads them"); strings.Contains(result.Stdout, "CPU-only") {
+		t.Errorf("inspect prints:\n%s", result.Stdout)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,15 +22,16 @@ It reads files, and does not need ROCm (AMD's GPU compute platform) to be instal
 
 GPU code is compiled for a target, such as gfx1030, and runs only on GPUs of that target.
 An override (HSA_OVERRIDE_GFX_VERSION=10.3.0) makes ROCm treat a GPU as another target.`,
-		Example: `  gfxkit check ~/venv                        will it run on this machine's GPUs?
+		Example: `  gfxkit doctor                              what keeps programs from using the GPU?
+  gfxkit explain crash.log                   what does this error mean?
+  gfxkit check torch                         will it run on this machine's GPUs?
   gfxkit check libfoo.so --gpu "RX 6700 XT"  will it run on that GPU?
-  gfxkit inspect libfoo.so                   which targets was it built for?
-  gfxkit detect                              which GPUs does this machine have?
-  gfxkit targets 780M                        which target is a Radeon 780M?`,
+  gfxkit run -- llama-server -m model.gguf   start it with the settings that it needs
+  gfxkit targets 780M                        which target is a Radeon 780M, and what to install?`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		// See withSuggestions.
+		// See withCommandHint.
 		DisableSuggestions:         true,
 		SuggestionsMinimumDistance: 2,
 		PersistentPreRun:           func(cmd *cobra.Command, _ []string) { a.prepareForSignals(cmd) },
@@ -53,19 +53,6 @@ An override (HSA_OVERRIDE_GFX_VERSION=10.3.0) makes ROCm treat a GPU as another 
 		root.AddCommand(command)
 	}
 	return root
-}
-
-// withSuggestions names the commands that are like a misspelt one. Cobra's own text for that has line breaks.
-func withSuggestions(root *cobra.Command, args []string, err error) error {
-	i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if i < 0 {
-		return err
-	}
-	similar := root.SuggestionsFor(args[i])
-	if len(similar) == 0 || slices.Contains(similar, args[i]) {
-		return err
-	}
-	return fmt.Errorf("%w; did you mean %s?", err, strings.Join(similar, " or "))
 }
 
 // Definition returns the commands with their flags and help, to be described and not run.
@@ -140,8 +127,8 @@ func buildVersion() string {
 // needsPaths is the argument check of the commands that read software.
 func needsPaths(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return fmt.Errorf("%s needs a path: a library, program, directory, package or image; see '%s --help'",
-			cmd.Name(), cmd.CommandPath())
+		return fmt.Errorf("%s needs a path (a library, program, directory, package or image) "+
+			"or a name such as torch; see '%s --help'", cmd.Name(), cmd.CommandPath())
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func (a *app) runCommand() *cobra.Command {
 		Use:   RunName + " [flags] [--] COMMAND...",
 		Short: "Start a program with the settings that it needs on this GPU",
 		Long: `Check a program, set the environment variables that make it run on this machine's GPUs,
-and become that program. One line on standard error says what was changed.
+and start it. One line on standard error says what was changed.
 
 If the program is known to fail and no setting within --risk helps, it is not started.
 If gfxkit cannot tell, or the program can do without the GPU, it starts after a warning.
@@ -72,7 +72,7 @@ program cannot be started, and 127 if it is not found.`,
 // exitLikeEnv gives a program that could not be started the status that env would. Other errors pass.
 func (a *app) exitLikeEnv(err error) error {
 	if failed, ok := errors.AsType[*process.StartError](err); ok {
-		a.warnOfError(failed)
+		a.warnOfError(withStartHint(failed))
 		return exitStatus(failed.Status())
 	}
 	return err

@@ -29,7 +29,8 @@ Without --output or --in-place, it only says what would be saved. --in-place can
 undone: to use another GPU later, reinstall the software. If it is interrupted, the software
 still works on the kept GPUs, and the same command finishes the job.
 
-It exits 1, and changes nothing, if a kept GPU would lose by it, and 2 after an error.`,
+It exits 1, and changes nothing, if the software would work less well on a kept GPU.
+It exits 2 after an error.`,
 		Example: `  gfxkit slim ~/venv
   gfxkit slim ~/venv --in-place
   gfxkit slim torch.whl --gpu gfx1100,gfx1201 --output small/

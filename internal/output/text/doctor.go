@@ -21,13 +21,18 @@ const screenLines = 40
 // Doctor prints the findings, the GPUs and the software. Without verbose, it leaves out what does not fit a screen.
 func (p *Printer) Doctor(d *report.Doctor, verbose bool) {
 	gpus, software := doctorGPUTable(d.Machine.GPUs(), d.ProgramViews()), softwareTable(d, verbose)
+	runCommand := d.RunCommand()
 	fixes := make([][]report.Advice, len(d.Findings))
 	for i, finding := range d.Findings {
 		fixes[i] = d.Fixes(finding, verbose)
 	}
 	if !verbose {
 		const otherLines = 7 // the headline, the closing lines, and the blank ones between
-		fixes = fitFindings(d.Findings, fixes, screenLines-otherLines-len(gpus.rows)-len(software.rows))
+		room := screenLines - otherLines - len(gpus.rows) - len(software.rows)
+		if runCommand != "" {
+			room--
+		}
+		fixes = fitFindings(d.Findings, fixes, room)
 	}
 
 	p.line(verdictSpan(d.Verdict), plain("  "+d.Headline()))
@@ -54,6 +59,7 @@ func (p *Printer) Doctor(d *report.Doctor, verbose bool) {
 	if slices.ContainsFunc(d.Software, needsDetails) {
 		p.line(faint("For the details of one, run: gfxkit check PATH"))
 	}
+	p.RunOffer(runCommand)
 	if system := d.SystemText(); system != "" {
 		p.line(faint("System: " + system + "."))
 	}

@@ -62,8 +62,17 @@ func (p *Printer) noCode(l *report.Inspect) {
 	} else {
 		p.line(plain("No AMD GPU code."))
 	}
+	mayLoadCode := false
 	for _, build := range l.Builds {
-		p.line(plain("  " + build.Reason))
+		// The files alone cannot show that software is for the CPU only, unless its package says so.
+		if build.Kind == inventory.CPUBuild && build.Advice == "" {
+			mayLoadCode = true
+		} else {
+			p.line(plain("  " + build.Reason))
+		}
+	}
+	if mayLoadCode {
+		p.line(faint("The libraries and plugins that it loads were not read; 'gfxkit check' reads them."))
 	}
 }
 

@@ -19,3 +19,10 @@ func (p *Printer) Refusal(name string, f *report.Failure) {
 	p.Failure("did not start "+name+", which would fail", f)
 	p.line(faint("To start it anyway, run the command without 'gfxkit run'."))
 }
+
+// RunOffer points to a command line of run. It prints nothing for "".
+func (p *Printer) RunOffer(command string) {
+	if command != "" {
+		p.line(plain("To start a program with the settings that it needs: "), strong(command))
+	}
+}

@@ -55,6 +55,7 @@ func (p *Printer) Slim(s *report.Slim, verbose bool) {
 		p.note(warning)
 	}
 	if len(changed) > 0 {
+		p.overrideReminder(s)
 		p.slimEnding(s)
 	}
 }
@@ -210,6 +211,20 @@ func keptText(kept []slim.Kept) string {
 }
 
 // slimEnding says what to do next.
+// overrideReminder keeps a user from taking slimmed software for fixed.
+func (p *Printer) overrideReminder(s *report.Slim) {
+	var gpus []target.Processor
+	for _, kept := range s.Kept {
+		loadsWithout := func(other slim.Kept) bool { return other.GPU == kept.GPU && other.Reason != slim.KeepOverride }
+		if !slices.ContainsFunc(s.Kept, loadsWithout) {
+			gpus = sliceutil.AppendUnique(gpus, kept.GPU)
+		}
+	}
+	if s.Applied && len(gpus) > 0 {
+		p.note("On " + english.List(gpus, 0) + " the kept code still needs an override; 'gfxkit check' gives it.")
+	}
+}
+
 func (p *Printer) slimEnding(s *report.Slim) {
 	switch {
 	case !s.Applied:
