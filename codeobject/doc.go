@@ -15,4 +15,14 @@
 //   - The kernel descriptor is a small structure for the hardware. The symbol table gives its address.
 //
 // Input is not trusted: every offset and length is checked against the size of the file.
+//
+// Each format records only some of a kernel's attributes. All record the largest and the required work-group size. A
+// code object adds the largest number of work-groups from version 3 on, and whether they are uniform from version 5
+// on. None records the smallest work-group, which reads as 1, or the requests for waves and registers.
+//
+// In SPIR-V, the execution mode MaxWorkgroupSizeINTEL N 1 1 stands for "amdgpu-flat-work-group-size"="1,N", and
+// LocalSize for !reqd_work_group_size. This follows https://github.com/llvm/llvm-project/pull/116820. Only a module's
+// structure is checked, and it may have 1,048,576 entry points.
+//
+// The meaning of the version numbers in code object version 2 follows AMD's code object manager, comgr.
 package codeobject

@@ -31,4 +31,39 @@
 //     LDS that it uses. [Resources.Residency] does so for one launch with a given work-group size.
 //
 // Package codeobject reads a kernel's [Resources] from a compiled file.
+//
+// # Attributes on other triples
+//
+//   - On SPIR-V, a HIP kernel's largest work-group becomes !max_work_group_size, and the other AMD attributes are
+//     lost. reqd_work_group_size is allowed in every language.
+//   - On NVPTX and on hosts, the AMD attributes are checked and generate nothing. CUDA's __launch_bounds__ gives
+//     "nvvm.maxntid", "nvvm.minctasm" and, from sm_90 on, "nvvm.maxclusterrank".
+//
+// "uniform-work-group-size" is "true" in HIP and CUDA, and absent with -fno-offload-uniform-block. In OpenCL C 2.0
+// and 3.0 it is "false" without -foffload-uniform-block. In other versions it is always "true".
+//
+// # Attributes in source
+//
+// An argument may use C's literals, operators and casts, and sizeof and alignof of arithmetic types, but no function
+// call. It may be nested 256 deep, and a declaration may have 1,000 attributes. Clang takes no template parameter,
+// and so [LowerSource] takes no [Binding], in amdgpu_num_sgpr and amdgpu_num_vgpr. It rejects 0 in
+// amdgpu_max_num_work_groups and as the first launch bound, and in reqd_work_group_size unless all three are 0.
+//
+// # Accuracy
+//
+// A [Budget] counts up to six SGPRs that the compiler keeps for spilling, so a kernel that spills may report a few
+// less. Before gfx940, a kernel that reaches its stack through flat pointers takes up to four more. On gfx90a, gfx94x
+// and gfx950, amdgpu_num_vgpr counts twice, because it asks for as many AGPRs. gfx908 has as many AGPRs again as its
+// budget of VGPRs.
+//
+// [Occupancy] depends on three things that a code object does not record:
+//
+//   - The smallest work-group, which is taken to be 1 unless the size is required. With another minimum the figure
+//     can be off in either direction, nearly always on gfx10 and later.
+//   - Dynamic VGPRs on gfx12.
+//   - The compiler's version. LLVM 19 looks only at the largest work-group. LLVM 24 rounds LDS up to its allocation
+//     granule, and printed a lower figure than LLVM 22 for 15 of 2,400 random kernels.
+//
+// [Residency] and [Resources.Fits] use the compiler's steps for SGPRs, and ignore scratch memory. Neither has been
+// measured on a GPU.
 package launch

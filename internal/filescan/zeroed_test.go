@@ -23,7 +23,7 @@ import (
 
 const sector, page = 512, 4096
 
-// visibleFacts leaves out what docs/formats.md says that zeros can change unnoticed: the ends of two strings.
+// visibleFacts leaves out what doc.go says that zeros can change unnoticed: the ends of two strings.
 func visibleFacts(f *filescan.File) *filescan.File {
 	if f.Host != nil {
 		f.Host.Soname = f.Host.Soname[:min(len(f.Host.Soname), 1)]

@@ -1,23 +1,3 @@
-// Package source turns the arguments of a scan into file systems.
-//
-// An argument is a file or directory, a container (an archive, a package or an image), a path inside a
-// container such as "outer.whl!inner/path", a URL, or a pipe. [Each] visits this machine's disk first, with
-// all plain files and directories. Then it visits the containers, with packages that belong together laid
-// out as one install. Each visit reports the containers that it met, and those are visited in turn.
-//
-// The packages below this one:
-//
-//	vfs        the interface of a file system, and this machine's disk
-//	sysroot    resolves links as a program inside a file system would
-//	archive    reads a container into a memfs
-//	memfs      the in-memory file system
-//	oci        puts images together from their layers
-//	coinstall  lays packages out as their package manager would
-//	pkgdb      reads package managers' records of what they installed
-//	datafile   tells archives that are data, and stay closed
-//	budget     the limits on one container, and progress
-//	parallel   the workers that read members and files
-//	remote     the network; only the command imports it
 package source
 
 import (

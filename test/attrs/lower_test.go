@@ -1,4 +1,9 @@
 // Package attrs_test holds the tests that compare the attrs command with Clang, llc and SPIRV-Tools.
+//
+// Lowering, errors and warnings are compared with Clang 22 on 143 edge cases and on random declarations, and constant
+// expressions on 3,000 random ones each in HIP and OpenCL. Budgets are compared with what llc 22 allocates to kernels
+// that want more, on one processor of each family. SPIR-V is compared with Clang 22, spirv-as, spirv-val and
+// spirv-dis. AMD's translator from SPIR-V to LLVM IR has not been run.
 package attrs_test
 
 import (

@@ -1,6 +1,5 @@
 //go:build linux && amd64 && !static
 
-// Package drivers tests the probes against real drivers, and against fake drivers written in C.
 package drivers
 
 import (

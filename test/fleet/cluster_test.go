@@ -1,4 +1,3 @@
-// Package fleet_test tests gfxkit's labels, rules and plans against the real schedulers, compiler and runtimes.
 package fleet_test
 
 import (

@@ -1,4 +1,8 @@
 // Package inspect_test compares "gfxkit inspect" with AMD's and LLVM's tools on Debian's real libraries.
+//
+// Package filescan has the tests of each binary format, on files from clang 15, 19 and 22, GNU ld, lld, lld-link, ar,
+// llvm-ar, llvm-lib and objcopy. It makes CCOB version 1, zlib bundles, OffloadBinary version 2 and split binaries
+// itself, from the formats' descriptions.
 package inspect_test
 
 import (

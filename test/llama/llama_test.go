@@ -1,6 +1,12 @@
 // Package llama_test compares check, run and slim with Debian's real llama.cpp, which runs under the simulator.
 //
 // It needs 5.4 GB of Debian sid, whose packages change, so it runs only with GFXKIT_TEST_SID set and pins no figure.
+//
+// llama-bench runs with rocBLAS on HIP 6.4, using every GPU of each of 74 machines. It ends on the GPU on 23, aborts
+// on 40, and uses the CPU on 11. Of the 40, 6 abort only because it is told to use the iGPU. All 31 recommended
+// settings and 48 overrides make it end on the GPU. The fix that selects Vulkan was run once.
+//
+// Slimmed for gfx1100, it is 17% of its size, ends on that GPU, and fails on another.
 package llama_test
 
 import (

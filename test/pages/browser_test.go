@@ -1,5 +1,8 @@
 // Package pages_test opens the pages of --html in Chromium and in Firefox, and uses them as a reader would.
 // If GFXKIT_SCREENSHOTS names a directory, it saves a picture of each there.
+//
+// The browsers run headless, with keyboard, mouse and clipboard, at widths of 1,360 and 390 pixels. Each line of
+// check's text must be on its page. Safari, real phones and screen readers are not tested.
 package pages_test
 
 import (

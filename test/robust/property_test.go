@@ -1,4 +1,3 @@
-// Package robust_test holds property tests of the whole command, and tests of write errors and signals.
 package robust_test
 
 import (

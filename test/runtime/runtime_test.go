@@ -1,5 +1,3 @@
-// Package runtime_test compares check with AMD's real HIP runtimes: live under the simulator, and through
-// the tables of their answers in testdata, which need no tools.
 package runtime_test
 
 import (

@@ -1,6 +1,5 @@
 //go:build linux && amd64
 
-// Package simulate_test runs programs under gfxkit simulate.
 package simulate_test
 
 import (

@@ -1,4 +1,3 @@
-// Package slim_test runs the slim command on real and generated software.
 package slim_test
 
 import (

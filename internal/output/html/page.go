@@ -3,6 +3,10 @@
 // [Check], [Inspect], [Kernels] and [Diff] lay out a model from package report as a [Page].
 // The page's data is embedded as JSON, and the scripts in assets draw it. They insert all of it as text,
 // never as markup, and a content security policy lets nothing else run or load.
+//
+// A page follows the system's light or dark theme, fits a phone's screen, and works with the keyboard alone. Its
+// filters, order and selected row survive Back and Reload. The page of a check has no sizes, because a check reads
+// only the files of a kernel directory that its GPUs need.
 package html
 
 import (

@@ -1,10 +1,3 @@
-// Package kernels turns an inventory into a table of kernels, and compares two such tables.
-//
-// [New] makes a [Table] with one [Row] for each kernel of each code object. A [Filter] narrows it,
-// [Table.Top] sorts it, and [Compare] finds what changed between the tables of two builds.
-// [Header] and [Record] are the table's JSON form, which [ReadSaved] reads back.
-//
-// A table can have a million rows. So rows share what they can, and names are demangled only when needed.
 package kernels
 
 import (

@@ -1,5 +1,19 @@
 // Package rewrite removes entries from the offload bundles of one file: an ELF or Windows binary, or a bare bundle.
 // It writes nothing: the result describes the new file.
+//
+// A bundle keeps its order, its host entry, other makers' code, and code for unknown targets. It stays even if it
+// ends up empty. A compressed bundle keeps its version and method. Its hash is checked first, and it stays as it is
+// if it would not shrink. The result does not depend on the number of cores.
+//
+// A bundle that loses entries gets a note, which package offload describes. Its "for" is from the latest run that
+// changed the bundle, and its "removed" from all of them.
+//
+// An ELF file keeps its build ID, so separate debug files still match, but the ID no longer identifies the contents.
+// The cut is a multiple of the segments' alignment, which can be 2 MiB, so a small file may not shrink. A Windows
+// file has its checksum cleared and its signature removed, and can be signed again.
+//
+// Each reason to skip a file is an unsafeError. One risk is not detected: code that computes a bundle's address other
+// than with lea or mov. Compilers generate none.
 package rewrite
 
 import (

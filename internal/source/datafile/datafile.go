@@ -1,7 +1,7 @@
 // Package datafile tells archives that are some program's data from those that may hold software.
 //
 // A scan opens every archive that it meets, except those that this package calls data: they are large or
-// many, and hardly ever GPU software. docs/packages.md lists the rules. An archive that the user names
+// many, and hardly ever GPU software. docs/packages.md sums up the rules. An archive that the user names
 // is always opened.
 package datafile
 
