@@ -18,6 +18,7 @@ func TestRecordedLaunches(t *testing.T) {
 			t.Parallel()
 			n := replay(t, readTable(t, tablePath(t, release.Name)))
 			n.expectVariety(t)
+			n.expectInManual(t, release)
 			if n.cases.Load() < 250 {
 				t.Error("the table has too few rows")
 			}
