@@ -49,11 +49,17 @@ func TestCheckOffersRunWhereThatHelps(t *testing.T) {
 	}
 }
 
-func TestCheckOffersNoRunForALibraryOrSeveralMachines(t *testing.T) {
-	library := libraryWith(t, "gfx1030")
-	testenv.Check(os.Chmod(library, 0o700))
+func TestCheckOffersNoRunForOtherFilesOrSeveralMachines(t *testing.T) {
+	executable := func(name string, data []byte) string {
+		path := hiptest.Write(t, filepath.Join(t.TempDir(), name), data)
+		testenv.Check(os.Chmod(path, 0o700))
+		return path
+	}
+	library := hiptest.ReadFile(t, libraryWith(t, "gfx1030"))
 	for _, args := range [][]string{
-		{"check", library, "--gpu", "gfx1031"},
+		{"check", executable("libkernels.so.1", library), "--gpu", "gfx1031"},
+		{"check", executable("kernels", hiptest.CodeObject("gfx1030", 5)), "--gpu", "gfx1031"},
+		{"check", executable("kernels.hipfb", hiptest.BundleFor("gfx1030")), "--gpu", "gfx1031"},
 		{"check", testenv.Repo(t, "testdata", "sample-app"), "--gpu", "gfx1031,gfx1032"},
 	} {
 		result := clitest.Run(t, args...)

@@ -9,8 +9,11 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/doctor"
+	"github.com/gfxkit/gfxkit/internal/format/elf"
 	"github.com/gfxkit/gfxkit/internal/locate"
 	"github.com/gfxkit/gfxkit/internal/process"
+	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -53,12 +56,22 @@ func (c *Check) program(arg string) string {
 	if filepath.Base(arg) == arg {
 		arg = "." + string(os.PathSeparator) + arg
 	}
-	// Linkers make shared libraries executable too.
-	isLibrary := strings.Contains(filepath.Base(arg)+".", ".so.") || strings.EqualFold(filepath.Ext(arg), ".dll")
-	if _, err := process.Find(arg, nil); err != nil || isLibrary {
+	if _, err := process.Find(arg, nil); err != nil || !isProgram(arg) {
 		return ""
 	}
 	return arg
+}
+
+// isProgram tells a program from other executable files. Linkers give shared libraries that permission too,
+// and on a Windows drive under WSL every file has it.
+func isProgram(path string) bool {
+	if strings.EqualFold(filepath.Ext(path), ".exe") {
+		return true
+	}
+	const headerSize = 64
+	head, _ := vfs.ReadStart(path, headerSize)
+	isHostBinary := strings.HasPrefix(head, elf.Magic) && !elf.IsAMDGPU([]byte(head))
+	return isHostBinary && !rocm.IsLibraryName(filepath.Base(path))
 }
 
 // RunCommand returns the command line of run, with COMMAND for the program, if settings make some of the
