@@ -5,6 +5,23 @@
 //
 // Most of ROCm's messages have several causes. A diagnosis is [Certain] only where the text proves it.
 // Otherwise the report lists those that remain, and [Report.Next] is the command that decides between them.
+//
+// The message of the highest rank leads, wherever it is in the log. These rules limit what is claimed:
+//
+//   - With two unrelated failures in a log, neither is certain.
+//   - A message that any program can print is only possible, unless the log mentions GPU software.
+//     So is one that Go source or gfxkit's own output quotes.
+//   - A log from Windows gets no override, since none works there.
+//   - A line with a word such as "error" is an unknown error, unless it is marked as a warning or as information.
+//     Softer words, such as "failed", count only on the last three lines.
+//
+// Every line is searched for errors. The [Facts] come from the start and the end of the log, the lines near
+// a message, and a limited number of other lines. No path in the text is opened.
+//
+// To add a message, add a row to one of internal/rocm/messages_*.go. To score a directory of labelled logs,
+// whose expected.tsv has the columns file, gpu_targets, kind and sure:
+//
+//	go test ./explain -run Score -v -logs DIRECTORY
 package explain
 
 import (

@@ -20,6 +20,8 @@ import (
 //
 // Go's runtime sets its handlers and unblocks the signals that it needs before main starts, and does not tell
 // what it found. So SIGHUP, SIGINT and those of job control stay ignored if they were, and no other does.
+// SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGCHLD, SIGURG, SIGPROF and the signals of faults are no longer blocked,
+// and a standard stream that was closed is /dev/null.
 func Replace(args, environ []string) error {
 	_, err := search(args[0], environ, func(path string) error {
 		// Unlike the system call alone, Exec restores the limit on open files that Go raised.

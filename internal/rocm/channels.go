@@ -7,7 +7,16 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// This file describes public builds. The rows are in channels_*.go, and docs/builds.md says how to update them.
+// This file describes public builds. The rows are in channels_*.go, and AMD's official support is in support.go.
+//
+// To update a row:
+//
+//  1. Read the targets from the build file of that very release, since a fork may have changed them,
+//     or run "gfxkit inspect" on the download.
+//  2. Drop those that its rocBLAS lacks. It needs a TensileLibrary_lazy_<target>.dat for each.
+//  3. Pin the version in the command, and set AsOf to the date of the source.
+//  4. Run "go test ./internal/channel", which checks that the row is complete and that its runtime knows
+//     its targets. Then run "make golden", and update the limits in docs/builds.md.
 
 // Software is something that has public builds, named as its makers spell it.
 type Software string

@@ -4,6 +4,7 @@ func init() { register(&miGraphX) }
 
 // MIGraphX compiles most kernels when it runs, and the rest are in libmigraphx_device.
 // Its core library links neither that nor HIP: it opens its back end by name.
+// The variables that make torch avoid hipBLASLt do not reach it. It reads MIGRAPHX_SET_GEMM_PROVIDER=rocblas.
 var miGraphX = Library{
 	Name: "MIGraphX",
 	Source: "ROCm/AMDMIGraphX src/register_target.cpp and src/targets/gpu/CMakeLists.txt (f729a52fa, 2026-05-29); " +

@@ -13,7 +13,7 @@ import (
 )
 
 // This file builds stand-ins for ROCm's libraries. Names, dependencies and targets follow the build
-// scripts that internal/rocm cites, and docs/guide-pytorch.md lists them.
+// scripts that internal/rocm cites.
 
 // The targets of ROCm 7.2's libraries, and of pytorch.org's wheels for it.
 const (
