@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/output/html"
 	"github.com/gfxkit/gfxkit/internal/output/json"
 	"github.com/gfxkit/gfxkit/internal/output/text"
@@ -170,6 +171,9 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 		return err
 	}
 	a.warnOfGPUsAsPaths(paths, result.Problems)
+	if result.Verdict == compat.NoCode {
+		a.warnOfModels(paths)
+	}
 	page := func() *html.Page {
 		return html.Check(redact.URLs(paths), result, html.CheckOptions{Verbose: f.verbose, Kernels: f.htmlKernels})
 	}

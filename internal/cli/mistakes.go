@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -109,6 +110,15 @@ func (a *app) warnOfGPUsAsPaths(args []string, problems []inventory.Problem) {
 	for _, problem := range problems {
 		if arg := problem.Path; slices.Contains(args, arg) && !exists(arg) && isGPU(arg) {
 			a.warn(fmt.Sprintf("%s is a GPU; give it as --gpu %s, beside the software to check", arg, quote(arg)))
+		}
+	}
+}
+
+// warnOfModels is for a check that found no GPU code. A model has none, and no other build of it would help.
+func (a *app) warnOfModels(args []string) {
+	for _, arg := range args {
+		if slices.Contains([]string{".gguf", ".safetensors", ".onnx", ".ckpt"}, filepath.Ext(arg)) {
+			a.warn(arg + " is a model, not a program; check the program that runs it")
 		}
 	}
 }

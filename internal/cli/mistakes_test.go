@@ -1,10 +1,12 @@
 package cli_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
+	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 )
 
@@ -32,6 +34,11 @@ func TestAMistakeGetsWhatWasMeant(t *testing.T) {
 			t.Errorf("%q exits %d, and does not say %q:\n%s", args, result.Status, c.want, result.Stderr)
 		}
 	}
+}
+
+func TestAModelIsNotTakenForACPUBuild(t *testing.T) {
+	model := hiptest.Write(t, filepath.Join(t.TempDir(), "tiny.gguf"), []byte("GGUF\x03\x00\x00\x00"))
+	clitest.Run(t, "check", model, "--gpu", "gfx1031").Expect(t, 1, "check the program that runs it")
 }
 
 func TestOtherErrorsGetNoHint(t *testing.T) {
