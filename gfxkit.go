@@ -59,7 +59,8 @@ func scanAndJudge(
 		more := notIn(read.Targets, slices.Concat(report.Wanted.Targets, report.Wanted.Kernels))
 		kernels := len(report.Wanted.Kernels) > 0
 		owners := opts.Compat.SettingsWithin == "" && wantsOwners(report)
-		if len(more) == 0 && (read.Kernels || !kernels) && (read.Owners || !owners) {
+		lacksKernels, lacksOwners := kernels && !read.Kernels, owners && !read.Owners
+		if len(more) == 0 && !lacksKernels && !lacksOwners {
 			if opts.Scanned != nil {
 				opts.Scanned(inv)
 			}

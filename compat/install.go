@@ -73,7 +73,8 @@ func prepareInstall(install *inventory.Install, opts Options) *preparedInstall {
 	for i := range install.Parts {
 		p.software.Parts = append(p.software.Parts, loader.NewPart(&install.Parts[i]))
 	}
-	if p.slimmed = install.Slimmed(); p.slimmed != nil {
+	p.slimmed = install.Slimmed()
+	if p.slimmed != nil {
 		p.originals = map[*inventory.Part]loader.Part{}
 	}
 	p.addRefusals(opts)

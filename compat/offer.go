@@ -150,7 +150,8 @@ func (s *step) offerRuntime(f *fixSearch) {
 		request.Oldest, request.Newest = 0, request.Oldest
 	}
 	offered := step{Step: s.Step, apply: s.apply, upgrade: s.upgrade, offer: offerOperands{isBundle: true}}
-	if offered.offerBuild(in, request); offered.Build != nil {
+	offered.offerBuild(in, request)
+	if offered.Build != nil {
 		*s = offered // with no warning about linking another HIP, since the build replaces what links it
 	}
 }
@@ -162,8 +163,10 @@ func (s *step) offerROCmBuild(f *fixSearch) {
 	request := channel.Request{Software: channel.Named(pathutil.BaseName(old.Path)), Installed: old.Package}
 	own := in.GPUs[f.gpu.index].Target.Processor
 	cards := sliceutil.Filter(in.processors(), func(p target.Processor) bool { return p == own || !p.Integrated() })
-	for _, request.Processors = range [][]target.Processor{cards, {own}} {
-		if s.offerBuild(in, request); s.Build != nil {
+	for _, processors := range [][]target.Processor{cards, {own}} {
+		request.Processors = processors
+		s.offerBuild(in, request)
+		if s.Build != nil {
 			break
 		}
 	}

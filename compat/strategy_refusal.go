@@ -192,7 +192,8 @@ func editRefusals(kind inventory.RefusalKind, edit func(*inventory.Refusal) *inv
 		var parts []loader.Part
 		for _, part := range s.Parts {
 			if part.Refusal != nil && part.Refusal.Kind == kind {
-				if part.Refusal = edit(part.Refusal); part.Refusal == nil {
+				part.Refusal = edit(part.Refusal)
+				if part.Refusal == nil {
 					continue
 				}
 			}

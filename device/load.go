@@ -135,7 +135,8 @@ func topologyWarnings(dir string, t topology) []Warning {
 	top, _, _ := strings.Cut(t.dir, "/")
 	for _, entry := range entries {
 		name := entry.Name()
-		if filepath.Ext(name) == ".json" || name != top && entry.IsDir() && holdsTopology(filepath.Join(dir, name)) {
+		isOtherTopology := name != top && entry.IsDir() && holdsTopology(filepath.Join(dir, name))
+		if filepath.Ext(name) == ".json" || isOtherTopology {
 			others = append(others, name)
 		}
 	}

@@ -70,7 +70,9 @@ func cutFreeFigure(data []byte) (before []byte, figure freeFigure, after []byte,
 	}
 	before, after = data[:len(data)-len(rest)], bytes.TrimLeft(rest, "0123456789")
 	digits := rest[:len(rest)-len(after)]
-	if (isVRAM || figure.isGTT) && (len(digits) == 1 || len(digits) > 1 && digits[0] != '0') {
+	hasLeadingZero := len(digits) > 1 && digits[0] == '0'
+	isJSONNumber := len(digits) > 0 && !hasLeadingZero
+	if isJSONNumber && (isVRAM || figure.isGTT) {
 		var err error
 		if figure.bytes, err = strconv.ParseInt(string(digits), 10, 64); err == nil {
 			return before, figure, after, true

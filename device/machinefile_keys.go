@@ -182,7 +182,9 @@ func (w *keyWalker) unknown(key string, s *objectSchema) {
 
 func (w *keyWalker) repeated(key string) {
 	isDevice := len(w.path) == 2 && bytes.EqualFold(w.path[0].key, []byte("devices"))
-	if key == "devices" && len(w.path) == 0 || isDevice && (key == "processor" || key == "target") {
+	isDeviceList := key == "devices" && len(w.path) == 0
+	namesGPU := isDevice && (key == "processor" || key == "target")
+	if isDeviceList || namesGPU {
 		w.err = cmp.Or(w.err, fmt.Errorf(`the key %q appears twice%s, so a GPU would be lost; `+
 			`give each GPU its own {...} in one list of "devices"`, key, w.place()))
 		return
@@ -196,7 +198,8 @@ func (w *keyWalker) repeated(key string) {
 
 func (w *keyWalker) warn(message func() string) {
 	const maxWarnings = 100
-	if w.count++; w.count <= maxWarnings {
+	w.count++
+	if w.count <= maxWarnings {
 		w.warnings = append(w.warnings, message())
 	}
 }

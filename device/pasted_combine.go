@@ -22,7 +22,8 @@ func combine(sources []source, main int) (gpus []pastedGPU, leftOut [][]pastedGP
 			gpus = append(gpus, others...)
 			continue
 		}
-		if others = absorb(noted, others, s); len(others) > 0 {
+		others = absorb(noted, others, s)
+		if len(others) > 0 {
 			noted = append(noted, others...)
 			leftOut = append(leftOut, others)
 		}
@@ -68,15 +69,17 @@ func absorb(gpus, others []pastedGPU, s source) []pastedGPU {
 			isRival := func(rival pastedGPU) bool {
 				return rival.Target.Processor != other.Target.Processor && likenessOf(gpus[i], rival) >= level
 			}
-			decides := gpus[i].lacksProcessor() && other.hasProcessor() || other.refusal != "" && other.lacksProcessor()
-			if level < sameChip && decides {
+			givesProcessor := gpus[i].lacksProcessor() && other.hasProcessor()
+			givesRefusal := other.refusal != "" && other.lacksProcessor()
+			if level < sameChip && (givesProcessor || givesRefusal) {
 				isUnclear := partnerOf(other, i+1) >= 0 || slices.ContainsFunc(others, isRival)
 				if isUnclear || s.Tool.IsMention() {
 					continue
 				}
 			}
 			// An earlier run may have had another override, and an earlier boot another kernel.
-			if !s.Tool.IsMention() && (!s.Superseded || other.seenAs == "" && other.refusal == "") {
+			isStale := s.Superseded && (other.seenAs != "" || other.refusal != "")
+			if !s.Tool.IsMention() && !isStale {
 				gpus[i].fillFrom(other)
 			}
 			taken[i] = !s.Tool.Repeats
@@ -132,7 +135,8 @@ func likenessOf(a, b pastedGPU) likeness {
 // excludes reports whether g, whose processor is not known, cannot have that of other.
 func (g pastedGPU) excludes(other pastedGPU) bool {
 	hasFewCandidates := len(g.candidates) > 0 && len(g.candidates) <= maxCandidates
-	return other.hasProcessor() && (hasFewCandidates || g.Integrated && isOnlyDiscrete(other.Target.Processor))
+	differsInKind := g.Integrated && isOnlyDiscrete(other.Target.Processor)
+	return other.hasProcessor() && (hasFewCandidates || differsInKind)
 }
 
 // fillFrom adds what another description of the same GPU knows.

@@ -69,8 +69,8 @@ func seenAlike(gpus []pastedGPU) target.Processor {
 func (s source) rulesOut(p target.Processor, count int) bool {
 	mayBeP := func(g pastedGPU) bool { return g.seenAs != "" || g.lacksProcessor() || g.Target.Processor == p }
 	// A person who types their GPU's name is believed, but not a passing mention or a bare processor.
-	isReliable := !s.Superseded && (!s.Tool.Hearsay || !s.Tool.Repeats && !s.Tool.OnlyAMD)
-	if !isReliable || len(s.gpus) < count || slices.ContainsFunc(s.gpus, mayBeP) {
+	isVague := s.Tool.Hearsay && (s.Tool.Repeats || s.Tool.OnlyAMD)
+	if s.Superseded || isVague || len(s.gpus) < count || slices.ContainsFunc(s.gpus, mayBeP) {
 		return false
 	}
 	// p may be a GPU that a partial list lacks, unless it is what people override one of the list to.
@@ -163,7 +163,8 @@ func (m *Machine) addStatedVariables(stated map[string]string, gpus []pastedGPU,
 func explainsOutput(view View, gpus []pastedGPU) bool {
 	for i, g := range gpus {
 		seen := view.GPUs[i]
-		if g.seenAs != "" && (seen.State == Blocked || seen.Target.Processor != g.seenAs && g.hasProcessor()) {
+		printsOther := g.hasProcessor() && seen.Target.Processor != g.seenAs
+		if g.seenAs != "" && (seen.State == Blocked || printsOther) {
 			return false
 		}
 	}

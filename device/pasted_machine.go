@@ -113,7 +113,9 @@ func findSources(listings []*pasted.Listing) ([]source, error) {
 		// A tool that lists no GPU outweighs a mere mention of one.
 		needsOthers := l.Tool.IsMention() && errNoGPU != nil || l.Tool.OnlyNoted
 		isCountOnly := l.Count > 0 && len(s.gpus) == 0
-		if (len(s.gpus) > 0 || isCountOnly) && !s.isListOfTargets() && (!needsOthers || hasGPUs(sources)) {
+		showsGPUs := len(s.gpus) > 0 || isCountOnly
+		lacksOthers := needsOthers && !hasGPUs(sources)
+		if showsGPUs && !s.isListOfTargets() && !lacksOthers {
 			sources = append(sources, s)
 		}
 	}
@@ -177,7 +179,8 @@ func chooseMainSource(sources []source) int {
 	saysNothing := sources[first].Tool.Incidental && !slices.ContainsFunc(sources[first].gpus, pastedGPU.isDescribed)
 	return max(first, slices.IndexFunc(sources, func(s source) bool {
 		isWhole := !s.Tool.Partial || len(s.gpus) >= len(sources[first].gpus)
-		return s.hasProcessor() && isWhole && (!s.Tool.Repeats || saysNothing) && !s.Superseded && !s.Tool.OnlyNoted
+		saysMore := !s.Tool.Repeats || saysNothing
+		return s.hasProcessor() && isWhole && saysMore && !s.Superseded && !s.Tool.OnlyNoted
 	}))
 }
 

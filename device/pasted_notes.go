@@ -68,7 +68,8 @@ func notesOnSources(sources []source, main int, gpus []pastedGPU, os target.OS) 
 	isMixed := slices.ContainsFunc(gpus, func(g pastedGPU) bool { return g.Target.Processor != first })
 	wasCompleted := len(gpus) > len(sources[main].gpus)
 	hasGaps := sources[main].count() > len(gpus)
-	if isMixed && (wasCompleted || hasGaps || !tool.RuntimeOrder && !haveNodes(gpus)) {
+	isUnordered := !tool.RuntimeOrder && !haveNodes(gpus)
+	if isMixed && (wasCompleted || hasGaps || isUnordered) {
 		lister := "rocminfo"
 		if os == target.Windows {
 			lister = "hipInfo"

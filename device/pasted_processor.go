@@ -79,7 +79,8 @@ func (g *pastedGPU) system(tool *pasted.Tool, os target.OS) target.OS {
 // candidateProcessors returns the processors that the GPU may have on a system by its PCI ID, or else
 // by its name. source says which of the two it was, for a message.
 func (g *pastedGPU) candidateProcessors(os target.OS) (candidates []target.Processor, source string) {
-	if candidates = g.processorsByPCIID(os); len(candidates) > 0 {
+	candidates = g.processorsByPCIID(os)
+	if len(candidates) > 0 {
 		return candidates, fmt.Sprintf("chip ID (0x%04x)", g.PCIID.Device)
 	}
 	candidates = processorsForName(g.Name)

@@ -40,7 +40,8 @@ func (j *job) tryPlan(ctx context.Context, before *baseline, machines []device.M
 		p.staged, p.refusals = &staged{}, j.refuseSlimmed(before)
 		return p, nil
 	}
-	if p.staged, err = j.input.stage(ctx, p.changes); err != nil || len(p.changes) == 0 {
+	p.staged, err = j.input.stage(ctx, p.changes)
+	if err != nil || len(p.changes) == 0 {
 		return p, err
 	}
 	after, err := j.check(source.WithChanges(ctx, p.staged.pending), before.judged, j.verdictsOnly())

@@ -134,7 +134,8 @@ func (w *wheelInput) rewrite(ctx context.Context, entry tree.Entry, opts rewrite
 	opts.Store = &splice.Store{OnDisk: true, Dir: w.rewritten.Dir}
 	defer func() { _ = opts.Store.Close() }() // nothing in it is wanted any more
 	err := w.read(ctx, entry.Name, func(old io.ReaderAt) (err error) {
-		if result, err = rewrite.File(ctx, entry.Name, old, entry.Size, opts); err != nil || result.Contents == nil {
+		result, err = rewrite.File(ctx, entry.Name, old, entry.Size, opts)
+		if err != nil || result.Contents == nil {
 			return err
 		}
 		if result.Contents, err = w.rewritten.Add(result.Contents.Reader(old)); err != nil {

@@ -101,7 +101,8 @@ func (f Family) hasKey(key string) bool {
 		return false
 	}
 	first, second, isShared := strings.Cut(strings.ToLower(string(f)), "/")
-	return normalize(string(f)) == key || isShared && (key == first || key == strings.TrimRight(first, digits)+second)
+	isOneHalf := isShared && (key == first || key == strings.TrimRight(first, digits)+second)
+	return isOneHalf || normalize(string(f)) == key
 }
 
 // fitsWildcard reports whether a processor's name fits a pattern such as gfx117x or gfx11xx.

@@ -47,7 +47,8 @@ func describesSameGPU(name, next string) bool {
 	switch {
 	case strings.Contains(next, "dna"):
 		// "RX 7900 XT, RDNA3" is left a list: to judge too many GPUs is the smaller fault.
-		mayGoOn = isTitle || slices.ContainsFunc(words, makers.has) || strings.HasPrefix(next, "amd ") && len(words) > 1
+		namesAMD := strings.HasPrefix(next, "amd ") && len(words) > 1
+		mayGoOn = isTitle || slices.ContainsFunc(words, makers.has) || namesAMD
 	case isCPUName(name): // "Ryzen 7 5700G Vega 8", "Ryzen 5 5600X RX 6800"
 		mayGoOn = strutil.ContainsOneOf(next, "radeon", "vega", "rx")
 	case isTitle:
@@ -64,7 +65,8 @@ func describesSameGPU(name, next string) bool {
 func splitOutsideBrackets(text string, isSeparator func(rune) bool) []string {
 	var fields []string
 	add := func(field string) {
-		if field = strings.Trim(field, " \t\"'`“”‘’"); field != "" {
+		field = strings.Trim(field, " \t\"'`“”‘’")
+		if field != "" {
 			fields = append(fields, field)
 		}
 	}
@@ -129,7 +131,8 @@ func segment(tokens []string) []string {
 		}
 		for end := min(len(tokens), start+maxTokens); end > start; end-- {
 			name := strings.Join(tokens[start:end], " ")
-			if (end == len(tokens) || maySplit(tokens[end-1], tokens[end])) && isListItem(name) && from(end) {
+			mayEnd := end == len(tokens) || maySplit(tokens[end-1], tokens[end])
+			if mayEnd && isListItem(name) && from(end) {
 				names = append(names, name)
 				return true
 			}

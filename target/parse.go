@@ -68,7 +68,9 @@ func parseName(name string) *parsedName {
 		pn.readPart(part, depth > 0, delimiter)
 		added := len(pn.names) - before
 		startsName := added > 0 || strings.Contains(part, "radeon")
-		if depth == 0 && (added > 1 && !strings.Contains(part, "/") || startsName && followsName) {
+		hasSeveralNames := added > 1 && !strings.Contains(part, "/")
+		isNextName := startsName && followsName
+		if depth == 0 && (hasSeveralNames || isNextName) {
 			pn.mayBeList = true
 		}
 		followsName = (followsName || added > 0) && (delimiter != ',' || depth > 0)
@@ -91,7 +93,10 @@ func (pn *parsedName) isComplete() bool {
 func (pn *parsedName) readPart(part string, inBrackets bool, delimiter byte) {
 	words := splitWords(part)
 	isLspciChip := delimiter == '[' && pn.readLeadingChip(words)
-	if len(words) == 0 || isLspciChip || inBrackets && pn.readChip(part) {
+	if len(words) == 0 || isLspciChip {
+		return
+	}
+	if inBrackets && pn.readChip(part) {
 		return
 	}
 	if (inBrackets || len(pn.names) > 0) && pn.readFamily(part) {

@@ -24,7 +24,8 @@ func (pn *parsedName) readAlternatives(list []string) {
 		hasNewModel = hasNewModel || mayBeAfterPolaris(words)
 		previous = words
 	}
-	if either.products = mergePerProcessor(either.products); !either.isKnown() {
+	either.products = mergePerProcessor(either.products)
+	if !either.isKnown() {
 		return
 	}
 	pn.names = append(pn.names, either)

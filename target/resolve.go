@@ -16,8 +16,8 @@ func (pn *parsedName) resolve() match {
 	for _, name := range pn.names {
 		if len(name.products) == 0 {
 			cpuWithoutIGPU = name.cpuWithoutIGPU
-		} else if name = pn.qualify(name); len(name.products) > 0 {
-			names = append(names, name)
+		} else if qualified := pn.qualify(name); len(qualified.products) > 0 {
+			names = append(names, qualified)
 		}
 	}
 	switch {
@@ -71,13 +71,15 @@ func (pn *parsedName) qualify(name match) match {
 	if pn.iGPUWord != "" {
 		// The MI300A is an APU.
 		mayBeIGPU := func(p Product) bool { return p.Integrated || p.Processor.Integrated() || p.Processor.Has(AGPRs) }
-		if name.products = sliceutil.Filter(name.products, mayBeIGPU); len(name.products) == 0 {
+		name.products = sliceutil.Filter(name.products, mayBeIGPU)
+		if len(name.products) == 0 {
 			pn.unknownWords = append(pn.unknownWords, pn.iGPUWord)
 			return match{}
 		}
 	}
 	if pn.laptopWord != "" {
-		if name.products = inLaptops(name); len(name.products) == 0 {
+		name.products = inLaptops(name)
+		if len(name.products) == 0 {
 			pn.unknownWords = append(pn.unknownWords, pn.laptopWord)
 		}
 	}

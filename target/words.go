@@ -84,7 +84,8 @@ func mayNameGPU(word string) bool {
 		return false
 	}
 	// "9999", "W9999", "999M" and "MI30X", but not "UM790" or "G14".
-	return len(number) >= seriesDigits || len(number) == seriesDigits-1 && suffix != "" || line == "mi"
+	isShortWithSuffix := len(number) == seriesDigits-1 && suffix != ""
+	return len(number) >= seriesDigits || isShortWithSuffix || line == "mi"
 }
 
 func hasPrefixAmong(text string, prefixes ...string) bool {

@@ -73,7 +73,8 @@ func For(p target.Processor, system target.OS) []Build {
 // suits reports whether a build is of the software, and runs where it is wanted.
 func (r *Request) suits(b *rocm.PublicBuild) bool {
 	isSoftware := b.Software == r.Software || (r.Software == rocm.RocBLAS && b.Software == rocm.SDK)
-	inRange := b.ROCm >= r.Oldest && (r.Newest == 0 || (b.ROCm != 0 && b.ROCm <= r.Newest))
+	mayBeTooNew := r.Newest != 0 && (b.ROCm == 0 || b.ROCm > r.Newest)
+	inRange := b.ROCm >= r.Oldest && !mayBeTooNew
 	lacks := func(p target.Processor) bool { return !b.Has(p) }
 	return isSoftware && inRange && b.OS == r.OS && b.Vulkan == r.Vulkan && !slices.ContainsFunc(r.Processors, lacks)
 }

@@ -25,7 +25,10 @@ type application struct {
 // applicationOf returns the installation of a library's application that a file is a marker of, if it is one.
 func applicationOf(library *rocm.Library, file *scope.File) (application, bool) {
 	known := library.Application
-	if known.Translates || !known.Markers.Match(file.Key()) || known.Home == "" && !isProgram(file) {
+	if known.Translates || !known.Markers.Match(file.Key()) {
+		return application{}, false
+	}
+	if known.Home == "" && !isProgram(file) {
 		return application{}, false
 	}
 	home := known.HomeOf(path.Clean(file.Name))

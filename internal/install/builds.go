@@ -88,7 +88,8 @@ func findBuilds(g *group, name string, hasParts bool, found *walk.Result, unused
 			return builds
 		}
 		// A launcher puts a translator in the place of NVIDIA's libraries, so it can lie anywhere.
-		if translator, file = findTranslator(found.Files); translator == nil {
+		translator, file = findTranslator(found.Files)
+		if translator == nil {
 			return builds
 		}
 	}

@@ -32,7 +32,8 @@ func (d describer) librariesNotFound(loads []*load) []inventory.Refusal {
 		if len(found[i]) == 0 || l.isAskedFor() || d.assigner.ByRule(l.file().Name) != "" {
 			continue
 		}
-		isLeftOver := !l.isProgram() && (programWorks || l.file().Scope.Kind == scope.Python && libraryWorks)
+		pythonWorks := l.file().Scope.Kind == scope.Python && libraryWorks
+		isLeftOver := !l.isProgram() && (programWorks || pythonWorks)
 		for r := range found[i] {
 			switch refusal := &found[i][r]; {
 			case isLeftOver: // nothing loads it, as when an image keeps only a part of ROCm
@@ -194,7 +195,8 @@ func (d describer) reliesOnItsHost(l *load, trace *ldso.Trace) bool {
 	file := l.file()
 	site, _ := file.Scope.Packages.Locate(file.Name)
 	isInstalled := rocm.IsSiteDir(site)
-	if l.opener == nil && !isInstalled && (site != "" || rocm.IsPythonExtension(file.Name)) {
+	isForPython := site != "" || rocm.IsPythonExtension(file.Name)
+	if l.opener == nil && !isInstalled && isForPython {
 		return true
 	}
 	isOfItsHost := func(name string) bool {

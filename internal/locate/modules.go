@@ -170,7 +170,8 @@ func (m *modulePath) modulesOf(d *distribution) map[string]bool {
 			d.modules[module] = d.modules[module] || isCompiled(path.Base(file))
 		}
 	}
-	if d.isListed = len(d.modules) > 0; !d.isListed {
+	d.isListed = len(d.modules) > 0
+	if !d.isListed {
 		for _, module := range append(strings.Fields(m.read(d.metadata+"/top_level.txt", maxText)), d.name) {
 			d.modules[module] = false
 		}

@@ -75,7 +75,8 @@ func (c *Collector) describeMachine(f *Facts) {
 
 	override := f.override()
 	isOverride := func(id target.ID) bool { return id.Processor == override }
-	if override != "" && (m.OS == target.Windows || len(c.seen) > 0 && !slices.ContainsFunc(c.seen, isOverride)) {
+	hadNoEffect := len(c.seen) > 0 && !slices.ContainsFunc(c.seen, isOverride)
+	if override != "" && (m.OS == target.Windows || hadNoEffect) {
 		if c.overrideCameFirst { // a later one can be that of another run
 			f.IgnoredOverride = m.Env[rocm.EnvOverride]
 		}
@@ -147,7 +148,8 @@ func (f *Facts) forgetOverridden() {
 			continue
 		}
 		gpu.Target, gpu.Integrated = target.ID{}, false
-		if gpu = gpu.Identify(); gpu.Target.Processor != override {
+		gpu = gpu.Identify()
+		if gpu.Target.Processor != override {
 			f.Machine.Devices[i] = gpu
 		}
 	}
@@ -157,10 +159,11 @@ func (f *Facts) forgetOverridden() {
 func (c *Collector) failedGPU(f *Facts) int {
 	gpus, index := len(f.Machine.Devices), c.failedDevice
 	p := c.numbered[index]
+	trustsIndexAlone := p == "" && f.Program != programs[ollama].name
 	switch {
 	case !c.hasFailed:
 		return -1
-	case index < f.Listed && (p == "" && f.Program != programs[ollama].name || p == f.SeenAs(index)):
+	case index < f.Listed && (trustsIndexAlone || p == f.SeenAs(index)):
 		return index
 	}
 	for i := range gpus {

@@ -94,7 +94,8 @@ func (a *automaton) completeTrie() {
 			fallback &^= hitBit
 			queue = append(queue, pair{child, fallback})
 			ends := &a.ends[child/alphabetSize]
-			if *ends = slices.Concat(*ends, a.ends[fallback/alphabetSize]); len(*ends) > 0 {
+			*ends = slices.Concat(*ends, a.ends[fallback/alphabetSize])
+			if len(*ends) > 0 {
 				a.next[state+class] |= hitBit
 			}
 		}

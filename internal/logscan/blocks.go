@@ -148,7 +148,8 @@ func appendUnescaped(text, line []byte) []byte {
 	start := len(text)
 	for rest := line; ; {
 		before, after, _ := bytes.Cut(rest, []byte(`\`))
-		if text = append(text, before...); len(after) == 0 {
+		text = append(text, before...)
+		if len(after) == 0 {
 			return text
 		}
 		if i := strings.IndexByte(escapes, after[0]); i >= 0 {

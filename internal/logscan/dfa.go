@@ -62,7 +62,8 @@ func (d *dfa) matches(text []byte) bool {
 			next = d.step(state, rune(b))
 			d.next[state][b] = next
 		}
-		if state = next; state == matched {
+		state = next
+		if state == matched {
 			return true
 		}
 	}
@@ -85,21 +86,27 @@ func (d *dfa) step(number uint16, r rune) uint16 {
 		to.previous = 'a'
 	}
 	if d.isLoose {
-		to.afterPrefix = r == ' ' && from.afterPrefix || r != ' ' && (r|0x20 < 'a' || r|0x20 > 'z')
+		to.afterPrefix = from.afterPrefix
+		if r != ' ' {
+			isLetter := 'a' <= r|0x20 && r|0x20 <= 'z'
+			to.afterPrefix = !isLetter
+		}
 		if from.afterPrefix {
 			holds |= syntax.EmptyBeginText
 		}
 		if r < ' ' || r == '"' || r >= utf8.RuneSelf {
 			holds |= syntax.EmptyEndText
 		}
-		if r < ' ' || r >= utf8.RuneSelf || strings.ContainsRune("`*>#", r) || r == ' ' && from.previous == '\n' {
+		isIndent := r == ' ' && from.previous == '\n'
+		if r < ' ' || r >= utf8.RuneSelf || strings.ContainsRune("`*>#", r) || isIndent {
 			to.threads, to.previous = slices.Clone(from.threads), '\n'
 		}
 	}
 	seen := make([]bool, len(d.program.Inst))
 	for work := append(slices.Clone(from.threads), uint32(d.program.Start)); len(work) > 0; {
 		pc := work[len(work)-1]
-		if work = work[:len(work)-1]; seen[pc] {
+		work = work[:len(work)-1]
+		if seen[pc] {
 			continue
 		}
 		seen[pc] = true

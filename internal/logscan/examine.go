@@ -44,7 +44,8 @@ func (s *scanner) record(search *search, match *Match) {
 			s.log.Unknown = match
 		}
 	case search.sign != nil:
-		if s.log.Signs[search.sign] = true; search.sign.Telling {
+		s.log.Signs[search.sign] = true
+		if search.sign.Telling {
 			s.log.Telling[search.sign] = match
 		}
 	case search.match != nil:
@@ -118,7 +119,8 @@ func cleanLines(text []byte) []string {
 	var lines []string
 	for line := range strings.SplitSeq(pasted.Clean(string(text)), "\n") {
 		// Python's rich puts a frame around a traceback.
-		if line = strings.Trim(line, "│ "); line != "" {
+		line = strings.Trim(line, "│ ")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -45,8 +45,11 @@ func (f *factReader) consider(b *block, keyword, at int) {
 	const near = 64
 	hash := hashWords(keyword, b.text[max(start, at-near):min(end, at+near)])
 	slot := &f.seen[hash>>32%uint64(len(f.seen))]
-	if tally.hits++; tally.hits <= readAnyway || *slot != hash {
-		*slot, tally.lines, f.wanted = hash, tally.lines+1, append(f.wanted, span{start, end})
+	tally.hits++
+	if tally.hits <= readAnyway || *slot != hash {
+		*slot = hash
+		tally.lines++
+		f.wanted = append(f.wanted, span{start, end})
 	}
 }
 

@@ -44,7 +44,8 @@ func Scan(r io.Reader) (*Log, error) {
 	s := newScanner()
 	var paste string // the whole text, if it is short
 	err := readBlocks(r, func(b *block) {
-		if s.scan(b); b.isFirst && b.isLast {
+		s.scan(b)
+		if b.isFirst && b.isLast {
 			paste = string(b.text)
 		}
 	})

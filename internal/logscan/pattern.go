@@ -40,7 +40,8 @@ func (p *pattern) matches(line []byte) bool {
 func (p *pattern) isNearMiss(b *block, at int) bool {
 	// The first hits are all cleaned, for the rare paste that has words of its own inside a message.
 	const cleanedAnyway = 16
-	if p.tries++; p.tries <= cleanedAnyway {
+	p.tries++
+	if p.tries <= cleanedAnyway {
 		return false
 	}
 	if p.loose == nil {

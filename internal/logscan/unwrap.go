@@ -34,7 +34,8 @@ func unwrap(text string) (string, bool) {
 	for _, line := range lines {
 		width = max(width, utf8.RuneCountInString(line))
 	}
-	if (width < 68 || width > 80) && width != 100 && width != 120 {
+	isNear80 := 68 <= width && width <= 80
+	if !isNear80 && width != 100 && width != 120 {
 		return "", false
 	}
 	var joined strings.Builder
@@ -46,8 +47,11 @@ func unwrap(text string) (string, bool) {
 		startsError := strings.HasSuffix(strings.ToLower(word), "error:") || word == "ERROR" || word == "Traceback"
 		if length == 0 || startsError || length+len(word) < width {
 			joined.WriteByte('\n')
-		} else if full[previous] = true; length < width && !strings.HasSuffix(previous, " ") {
-			joined.WriteByte(' ')
+		} else {
+			full[previous] = true
+			if length < width && !strings.HasSuffix(previous, " ") {
+				joined.WriteByte(' ')
+			}
 		}
 		joined.WriteString(line)
 		previous = line

@@ -59,7 +59,8 @@ func search(name string, variables []string, try func(path string) error) (strin
 	}
 	var err, denied error
 	for _, path := range paths {
-		switch err = try(path); {
+		err = try(path)
+		switch {
 		case err == nil:
 			return path, nil
 		case errors.Is(err, syscall.EACCES):

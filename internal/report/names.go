@@ -50,7 +50,8 @@ func resolve(args, environ []string, follow bool) Arguments {
 	for _, arg := range args {
 		if follow && !isName(arg) {
 			// Among other files, as a shell's star gives them, a script is only a file.
-			if byArg[arg], follow = system.Follow(arg); !follow {
+			byArg[arg], follow = system.Follow(arg)
+			if !follow {
 				clear(byArg)
 			}
 		}

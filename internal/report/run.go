@@ -172,7 +172,8 @@ func envCommand(command, own, wanted []string) string {
 	for _, name := range unset {
 		words = append(words, "-u", name)
 	}
-	if words = append(words, environ.Change(nil, after, nil)...); len(words) > 0 {
+	words = append(words, environ.Change(nil, after, nil)...)
+	if len(words) > 0 {
 		words = slices.Insert(words, 0, "env")
 	}
 	return shell.Join(target.Linux, append(words, command...)...)

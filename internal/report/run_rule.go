@@ -30,7 +30,8 @@ func isSureToFail(
 	offersNoGPU := len(view.Order) == 0
 	isHidden := func(gpu device.SeenGPU) bool { return gpu.State == device.Hidden }
 	// To hide every GPU is how programs are told to use the CPU.
-	if software.Guessed || offersNoGPU && view.BadVariable == "" && slices.ContainsFunc(view.GPUs, isHidden) {
+	wantsCPU := offersNoGPU && view.BadVariable == "" && slices.ContainsFunc(view.GPUs, isHidden)
+	if software.Guessed || wantsCPU {
 		return false
 	}
 	for _, install := range installs {

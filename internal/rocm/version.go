@@ -17,7 +17,8 @@ func ParseSoftwareVersion(text string) SoftwareVersion {
 		rest := strings.TrimLeft(text, "0123456789")
 		version[i], _ = strconv.Atoi(text[:len(text)-len(rest)])
 		var hasMore bool
-		if text, hasMore = strings.CutPrefix(rest, "."); !hasMore {
+		text, hasMore = strings.CutPrefix(rest, ".")
+		if !hasMore {
 			break
 		}
 	}

@@ -56,7 +56,8 @@ func (c census) examine(dir string) (isMember, hasEnded bool) {
 	const maxWaits = 200
 	for range maxWaits {
 		mappings, err := os.ReadFile(dir + "/maps") // a server that sets its title overwrites its variables
-		if isMember = bytes.Contains(mappings, c.library); isMember || errors.Is(err, fs.ErrPermission) {
+		isMember = bytes.Contains(mappings, c.library)
+		if isMember || errors.Is(err, fs.ErrPermission) {
 			return isMember, false
 		}
 		arguments, _ := os.ReadFile(dir + "/cmdline")

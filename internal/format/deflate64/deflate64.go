@@ -182,7 +182,8 @@ func (r *Reader) decodeSymbols(limit int) error {
 			return errCorrupt
 		}
 		length := r.readLength(symbol)
-		if symbol = r.distances.decode(&r.bits); symbol >= distanceCodes {
+		symbol = r.distances.decode(&r.bits)
+		if symbol >= distanceCodes {
 			return errCorrupt
 		}
 		from := len(r.history) - 1 - r.readRanged(symbol, 1)

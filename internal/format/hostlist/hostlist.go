@@ -124,7 +124,8 @@ func Expand(list string) ([]string, error) {
 		for i := range names {
 			names[i] += list[:end]
 		}
-		if list = list[end:]; strings.HasPrefix(list, "[") {
+		list = list[end:]
+		if strings.HasPrefix(list, "[") {
 			ranges, rest, closed := strings.Cut(list[1:], "]")
 			if !closed || len(names[0]) > maxNameLength {
 				return nil, errSyntax
@@ -139,7 +140,8 @@ func Expand(list string) ([]string, error) {
 		if slices.ContainsFunc(names, func(name string) bool { return !IsName(name) }) {
 			return nil, errSyntax
 		}
-		if all = append(all, names...); len(all) > maxHosts {
+		all = append(all, names...)
+		if len(all) > maxHosts {
 			return nil, errTooMany
 		}
 		if list == "" {

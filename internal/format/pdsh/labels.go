@@ -33,7 +33,9 @@ func isField(label string) bool {
 	stem := strings.TrimRightFunc(label, unicode.IsDigit)
 	number := label[len(stem):]
 	isPadded := len(number) > 1 && number[0] == '0'
-	if stem != "" && isPadded || number != "" && strings.Contains(hostStems, " "+stem+" ") {
+	isPaddedHost := stem != "" && isPadded
+	isUsualHost := number != "" && strings.Contains(hostStems, " "+stem+" ")
+	if isPaddedHost || isUsualHost {
 		return false
 	}
 	return stem == "" || strings.Contains(fieldWords, " "+strings.ToLower(stem)+" ")

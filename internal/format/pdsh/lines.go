@@ -143,7 +143,8 @@ func cutLabel(line string) (label, rest string) {
 		isAlphanumeric := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
 		return !isAlphanumeric && !strings.ContainsRune("._-,[]", r)
 	}
-	if !found || !hasSpace && rest != "" || strings.ContainsFunc(label, isOther) || strings.HasPrefix(label, "[") {
+	isSetOff := hasSpace || rest == ""
+	if !found || !isSetOff || strings.ContainsFunc(label, isOther) || strings.HasPrefix(label, "[") {
 		return "", line
 	}
 	return label, rest

@@ -50,7 +50,8 @@ func Split(text string) ([]Host, error) {
 		if err != nil {
 			hosts = append(hosts, Host{Err: fmt.Errorf("%.60q is %w", b.label, err)})
 		}
-		if mentions += len(names); mentions > maxMentions {
+		mentions += len(names)
+		if mentions > maxMentions {
 			return nil, errTooManyHosts
 		}
 		for _, name := range names {
@@ -66,7 +67,8 @@ func Split(text string) ([]Host, error) {
 		if !found {
 			host = t.hostOf(blocksOf[name])
 			shared[key] = host
-			if size += len(host.Text); size > maxBytes {
+			size += len(host.Text)
+			if size > maxBytes {
 				return nil, errTooManyHosts
 			}
 		}

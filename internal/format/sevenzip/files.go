@@ -48,7 +48,8 @@ func (h *fields) files() []file {
 	streamless := 0 // the last two vectors have bits only for these
 	for i := range files {
 		f := &files[i]
-		if f.hasStream = !noStream.has(i); !f.hasStream {
+		f.hasStream = !noStream.has(i)
+		if !f.hasStream {
 			f.isEmptyFile, f.isDeletion = emptyFiles.has(streamless), deletions.has(streamless)
 			streamless++
 		}

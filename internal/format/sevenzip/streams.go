@@ -192,7 +192,9 @@ func (h *fields) substreams(folders []folder, counts []int64) []substream {
 	hasSizes := h.accept(idSize)
 	for i, f := range folders {
 		left := f.size()
-		h.require(counts[i] == 1 || counts[i] == 0 && left == 0 || counts[i] > 1 && hasSizes)
+		isEmpty := counts[i] == 0 && left == 0
+		isDivided := counts[i] > 1 && hasSizes
+		h.require(counts[i] == 1 || isEmpty || isDivided)
 		for n := counts[i]; n > 0 && h.err == nil; n-- {
 			s := substream{size: left}
 			if n > 1 {

@@ -120,7 +120,8 @@ func (r reader) ReadAt(data []byte, offset int64) (int, error) {
 		within := offset + int64(done) - p.start
 		part := data[done:][:min(int64(len(data)-done), p.size-within)]
 		n, err := p.source(r.old).ReadAt(part, p.offset+within)
-		if done += n; n < len(part) {
+		done += n
+		if n < len(part) {
 			return done, unexpectedEOF(err)
 		}
 	}

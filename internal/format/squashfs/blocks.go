@@ -107,7 +107,8 @@ func (d *blockDecoder) decode(method decompress.Method, stored []byte) (n int, e
 	if err != nil {
 		return 0, err
 	}
-	if n, err = streamio.ReadFull(d.decoder, d.buffer); errors.Is(err, io.EOF) {
+	n, err = streamio.ReadFull(d.decoder, d.buffer)
+	if errors.Is(err, io.EOF) {
 		return n, nil
 	}
 	return n, err

@@ -79,7 +79,8 @@ func (f *Finder) search(db database, paths ...string) string {
 // candidates returns, in order, the entries whose records may list one of the paths.
 func (f *Finder) candidates(db database, paths []string) []string {
 	c := f.catalogOf(db)
-	if c.searches++; c.searches <= searchesBeforeIndex {
+	c.searches++
+	if c.searches <= searchesBeforeIndex {
 		return c.entries
 	}
 	if c.index == nil {

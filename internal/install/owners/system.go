@@ -50,7 +50,8 @@ func (f *Finder) systemOwner(root *sysroot.Root, name, soname string) inventory.
 	case inventory.Pacman:
 		pkg.Name = f.recordedName(root, pkg.Manager, inside)
 	case inventory.DNF:
-		if soname != "" && (path.Dir(inside) == "usr/lib64" || isInAMDRelease(inside)) && !rocm.InSiteDir(name) {
+		isInPackagedDir := path.Dir(inside) == "usr/lib64" || isInAMDRelease(inside)
+		if soname != "" && isInPackagedDir && !rocm.InSiteDir(name) {
 			pkg.Provides = rocm.RPMCapability(soname)
 		}
 	case inventory.Zypper: // it installs by capability, but reinstalls only by name

@@ -34,7 +34,8 @@ func (e Env) in(root *sysroot.Root) Env {
 
 // Shipped returns the variables that come with the software in a root, as an image's do.
 func (e Env) Shipped(root *sysroot.Root) []string {
-	if e = e.in(root); e.Root.Host {
+	e = e.in(root)
+	if e.Root.Host {
 		return nil
 	}
 	return e.Variables
@@ -42,7 +43,8 @@ func (e Env) Shipped(root *sysroot.Root) []string {
 
 // Lookup returns an environment variable of software inside a root, and whether it is set.
 func (e Env) Lookup(root *sysroot.Root, variable string) (string, bool) {
-	if e = e.in(root); root != e.Root {
+	e = e.in(root)
+	if root != e.Root {
 		return "", false
 	}
 	return environ.LookupFunc(e.Variables, func(name string) bool {

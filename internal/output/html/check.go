@@ -53,7 +53,8 @@ func detailsWithin(c *report.Check, size int) []text.Block {
 		{Explained: 3, Installs: 8},
 		{Explained: 1, Installs: 2},
 	} {
-		if blocks = text.CheckBlocks(c, false, limits); encodedSize(blocks) <= size {
+		blocks = text.CheckBlocks(c, false, limits)
+		if encodedSize(blocks) <= size {
 			return blocks
 		}
 	}
@@ -73,7 +74,8 @@ func truncateBlocks(blocks []text.Block, size int) []text.Block {
 			next[0].Rows = block.Rows[:maxRows]
 			next = append(next, notice("The table is truncated to keep the page small; -v shows all."))
 		}
-		if size -= encodedSize(next); size < 0 {
+		size -= encodedSize(next)
+		if size < 0 {
 			return append(kept, notice("The rest is left out to keep the page small; -v shows all."))
 		}
 		kept = append(kept, next...)

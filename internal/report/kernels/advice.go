@@ -48,7 +48,9 @@ func (r *Row) Advice() Advice {
 // Achievable returns the savings, or zero if they include registers of a kind that the kernel spills:
 // it would first have to save all that it spills, and fewer registers only make it spill more.
 func (r *Row) Achievable(s launch.Savings) launch.Savings {
-	if s.VGPRs > 0 && r.VGPRSpills > 0 || s.SGPRs > 0 && r.SGPRSpills > 0 {
+	savesSpilledVGPRs := s.VGPRs > 0 && r.VGPRSpills > 0
+	savesSpilledSGPRs := s.SGPRs > 0 && r.SGPRSpills > 0
+	if savesSpilledVGPRs || savesSpilledSGPRs {
 		return launch.Savings{}
 	}
 	return s

@@ -71,7 +71,8 @@ func kindOf(id target.ID) gpuKind {
 func processorLabel(p target.Processor) target.Processor {
 	const maxLength = 16
 	digits, hasPrefix := strings.CutPrefix(string(p), "gfx")
-	if hasPrefix && (p.Known() || len(p) <= maxLength && strings.Trim(digits, "0123456789abcdef") == "") {
+	isWellFormed := len(p) <= maxLength && strings.Trim(digits, "0123456789abcdef") == ""
+	if hasPrefix && (p.Known() || isWellFormed) {
 		return p
 	}
 	return unidentified

@@ -158,7 +158,8 @@ func (o *outcome) resolve(dir, rest string, followLast bool) string {
 			dir = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return ""
 		}
 		dir, rest = restart(dir, filepath.ToSlash(link.Link)+"/"+rest)

@@ -37,7 +37,8 @@ func parseRows(text []byte) []row {
 		// Only the path can hold a comma.
 		beforeSize := strings.LastIndexByte(fields, ',')
 		beforeHash := strings.LastIndexByte(fields[:max(beforeSize, 0)], ',')
-		if r.path = unquote(fields[:max(beforeHash, 0)]); r.path != "" {
+		r.path = unquote(fields[:max(beforeHash, 0)])
+		if r.path != "" {
 			r.start, r.hash, r.size = fields[:beforeHash+1], fields[beforeHash+1:beforeSize], fields[beforeSize+1:]
 		}
 		rows = append(rows, r)

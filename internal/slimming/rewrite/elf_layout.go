@@ -119,7 +119,8 @@ func (f *elfFile) planWith(segmentForTail func(own int, tail elf.Segment) (int, 
 		s := &l.segments[i]
 		s.Offset = l.newOffset(s.Offset)
 		// RELRO makes the tail read-only again, if the next segment is writable.
-		if extends && (i == next || s.Type == elf.SegmentRelro && s.Address == f.segments[next].Address) {
+		isItsRelro := extends && s.Type == elf.SegmentRelro && s.Address == f.segments[next].Address
+		if (extends && i == next) || isItsRelro {
 			moveSegmentStart(s, -extension)
 		}
 	}

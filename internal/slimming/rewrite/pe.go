@@ -184,7 +184,8 @@ func (f *peFile) checkPadding(start, end uint64, after string) error {
 	if err != nil {
 		return err
 	}
-	if padding, err = padding.SkipZeros(); err == nil && padding.Size > 0 {
+	padding, err = padding.SkipZeros()
+	if err == nil && padding.Size > 0 {
 		return unsafef("unknown data follows %s", after)
 	}
 	return err

@@ -148,7 +148,9 @@ func (f *finder) follow(link *tree.Entry, visit func(name string)) {
 	var walk func(dir string, elements []string)
 	walk = func(dir string, elements []string) {
 		for i, element := range elements {
-			if element == "" && i == 0 || element == ".." && dir == "." {
+			isAbsolute := element == "" && i == 0
+			isAboveTop := element == ".." && dir == "."
+			if isAbsolute || isAboveTop {
 				// It leaves the tree, and may come back under any name that the tree has from outside.
 				for start := i + 1; start < len(elements); start++ {
 					if f.byName[elements[start]] != nil {
@@ -164,7 +166,8 @@ func (f *finder) follow(link *tree.Entry, visit func(name string)) {
 				return
 			case isLink(entry):
 				visit(entry.Name)
-				if links++; links <= maxLinks {
+				links++
+				if links <= maxLinks {
 					walk(dir, append(splitLink(entry), elements[i+1:]...))
 				}
 				return

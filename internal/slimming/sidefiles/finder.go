@@ -153,7 +153,8 @@ func (f *finder) setIn(dir string, kind inventory.SideKind, pattern string) *set
 
 // add puts an entry in a set's group of that name, unless it is in a group already or is a pipe or the like.
 func (f *finder) add(s *set, name string, entry *tree.Entry, targets []target.ID, alsoFor ...target.Processor) {
-	if f.groupOf[entry.Name] != nil || !entry.Mode.IsDir() && !entry.Mode.IsRegular() && !isLink(entry) {
+	isSpecial := !entry.Mode.IsDir() && !entry.Mode.IsRegular() && !isLink(entry)
+	if f.groupOf[entry.Name] != nil || isSpecial {
 		return
 	}
 	g := s.group(name)

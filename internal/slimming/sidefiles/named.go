@@ -55,7 +55,8 @@ func (f *finder) addArchive(archive, named *tree.Entry) {
 	base := path.Base(named.Name)
 	id, before, after, ok := filescan.TargetInName(base)
 	name, targets := string(id.Processor), []target.ID{id}
-	if !ok || after != "" && after[0] != '.' && after[0] != '_' {
+	targetEndsWord := after == "" || after[0] == '.' || after[0] == '_'
+	if !ok || !targetEndsWord {
 		// It is named for a family, whose members only its contents tell.
 		before = base[:startOfTarget(base)]
 		name = strings.TrimSuffix(base[len(before):], rocm.KpackExt)
@@ -153,7 +154,8 @@ func (f *finder) isMember(entry, named *tree.Entry, pattern string) (held []targ
 		return nil, false
 	}
 	// A directory with libraries is as often a whole build.
-	if host := file.Host; host != nil && (host.Program || entry != named && !rocm.IsOptionalPath(entry.Name)) {
+	mayBeRequired := entry != named && !rocm.IsOptionalPath(entry.Name)
+	if host := file.Host; host != nil && (host.Program || mayBeRequired) {
 		return nil, false
 	}
 	code := inventory.Part{Bundles: file.Bundles}

@@ -72,7 +72,8 @@ func (db *rpm) contains(text string) bool {
 		for offset := int64(0); offset < r.Size() && !found; offset += step {
 			n, err := r.ReadAt(chunk, offset)
 			db.isIncomplete = db.isIncomplete || err != nil && !errors.Is(err, io.EOF)
-			if found = bytes.Contains(chunk[:n], wanted); found {
+			found = bytes.Contains(chunk[:n], wanted)
+			if found {
 				db.lastHit = chunk[:n]
 			}
 		}

@@ -1,7 +1,7 @@
 // Package system tells whether a system's package manager owns a file. It knows dpkg, RPM, pacman, apk,
 // Portage and Nix, on this machine and in any unpacked root file system that holds the file.
 //
-// Package owners finds names for advice, and gives up where it cannot. Here a doubt counts as "owned".
+// Package owners finds names for advice, and gives up where it cannot. Here a file that may be owned counts as owned.
 package system
 
 import (
@@ -39,7 +39,9 @@ func Owners(root string) *Finder { return &Finder{root: root, databases: map[str
 // it is not known, as with RPM.
 func (f *Finder) Of(name string) (pkg inventory.Package, owned bool) {
 	file := filepath.Join(f.root, filepath.FromSlash(name))
-	if pkg, owned = owners.StoreOwner(filepath.ToSlash(file)), true; pkg.Manager != inventory.Nix {
+	pkg = owners.StoreOwner(filepath.ToSlash(file))
+	owned = pkg.Manager == inventory.Nix
+	if !owned {
 		pkg, owned = f.search(file)
 	}
 	if !pkgdb.IsName(pkg.Name) { // it goes into commands

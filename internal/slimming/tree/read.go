@@ -142,7 +142,8 @@ func namesIn(dir *os.Root) ([]string, error) {
 }
 
 func describe(dir *os.Root, name string) (info fs.FileInfo, link string, err error) {
-	if info, err = dir.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+	info, err = dir.Lstat(name)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		link, err = dir.Readlink(name)
 	}
 	return info, link, err

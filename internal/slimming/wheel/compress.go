@@ -52,7 +52,8 @@ func (w *Wheel) compressAll(
 	all := map[string]*compressed{}
 	err := parallel.Run(ctx, min(runtime.GOMAXPROCS(0), maxWorkers), func(start parallel.StartFunc) error {
 		for _, change := range changes {
-			if all[change.Name] = nil; change.Contents == nil {
+			all[change.Name] = nil
+			if change.Contents == nil {
 				continue
 			}
 			c := &compressed{method: zip.Deflate, size: change.Contents.Size()}

@@ -34,7 +34,8 @@ func NewPersonal(id Identity) *Personal {
 	p.rules = append(p.rules, func(text string) string { return url.ReplaceAllStringFunc(text, URL) })
 	p.replace(`(?i)\bGPU-[0-9a-f][0-9a-f-]*\b`, "GPU-UUID")
 	for _, home := range id.Homes {
-		if home = strings.TrimRight(home, `/\`); home != "" {
+		home = strings.TrimRight(home, `/\`)
+		if home != "" {
 			// A match takes the character after it, with which the next item of a list starts. So it runs twice.
 			for range 2 {
 				p.replace(`(^|[\s'"=:;,(])`+quote(home)+`($|[\s'"/\\:;,)])`, "$1~$2")
