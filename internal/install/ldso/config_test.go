@@ -2,6 +2,7 @@ package ldso
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
@@ -31,4 +32,24 @@ func FuzzConfig(f *testing.F) {
 			t.Errorf("/usr/lib is not in %q", dirs)
 		}
 	})
+}
+
+// Each "*/.." multiplies the ways to spell the same directory, and so do links that lead back.
+func TestAnIncludeWithManySpellingsIsExpandedInBoundedSpace(t *testing.T) {
+	const conf = "opt/ld.so.conf.d/a.conf"
+	for _, step := range []string{"*/../", "*/"} {
+		files := installtest.Files{conf: []byte("/opt/lib\n"), "opt/lib/a": nil}
+		for _, name := range []string{"a", "b", "c", "d"} {
+			files[name] = installtest.Link(".")
+		}
+		pattern := strings.Repeat(step, 12) + conf
+		files["etc/ld.so.conf"] = []byte("include /" + pattern + "\n")
+		system := scantest.New(t, files)
+		if got := system.Root.Glob(system.Root.Dir, pattern); len(got) > 2000 {
+			t.Errorf("%s: got %d names for one file", step, len(got))
+		}
+		if dirs := readSystemDirs(system.Root); !slices.Contains(dirs, system.Name("opt/lib")) {
+			t.Errorf("%s: /opt/lib is not in %q", step, dirs)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
@@ -152,9 +153,15 @@ func (r *Root) Content(name string) *filescan.File {
 }
 
 // Glob returns the names below dir that match a pattern, which can have wildcards in any element.
+// Where very many paths lead to one directory, it follows only the first.
 func (r *Root) Glob(dir, pattern string) []string {
+	// A pattern can come from a file, and "*/../*/.." multiplies the paths with each element.
+	const maxPaths = 1024
 	names := []string{dir}
 	for element := range strings.SplitSeq(strings.Trim(pattern, "/"), "/") {
+		if len(names) > maxPaths {
+			names = r.distinctDirs(names)
+		}
 		var next []string
 		for _, name := range names {
 			next = r.appendMatches(next, strings.TrimSuffix(name, "/")+"/", element)
@@ -162,6 +169,17 @@ func (r *Root) Glob(dir, pattern string) []string {
 		names = next
 	}
 	return names
+}
+
+// distinctDirs keeps the first name of each directory, and drops the names of anything else.
+func (r *Root) distinctDirs(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		dir := r.resolveDir(name)
+		isNew := dir.err == nil && dir.entry.Type == vfs.Dir && !seen[dir.name]
+		seen[dir.name] = true
+		return !isNew
+	})
 }
 
 // appendMatches appends the names in dir, which ends in a slash, that match one element of a pattern.
