@@ -68,21 +68,11 @@ func (r *Runner) Doctor(ctx context.Context, req DoctorRequest) (*Doctor, error)
 	return &Doctor{examined}, err
 }
 
-// MarshalJSON returns the machine file, with the report's fields added.
-func (d *Doctor) MarshalJSON() ([]byte, error) {
-	var text bytes.Buffer
-	if err := d.Machine.Save(&text); err != nil {
-		return nil, err
-	}
-	text.Truncate(bytes.LastIndexByte(text.Bytes(), '}'))
-	seam := text.Len()
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(d.Report); err != nil {
-		return nil, err
-	}
-	text.Bytes()[seam] = ',' // in place of the second object's opening brace
-	return text.Bytes(), nil
+// JSONObjects returns the machine file and the report. The answer has the fields of both.
+func (d *Doctor) JSONObjects() ([]any, error) {
+	var machineFile bytes.Buffer
+	err := d.Machine.Save(&machineFile)
+	return []any{json.RawMessage(machineFile.Bytes()), d.Report}, err
 }
 
 // Outcome is No if there is a fault, and otherwise NoAnswer if something could not be told.

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/util/escape"
 )
 
@@ -25,13 +26,46 @@ const (
 	elementDepth
 )
 
+// union is a model whose answer has the fields of several objects.
+type union interface {
+	JSONObjects() ([]any, error)
+}
+
+var _ union = (*report.Doctor)(nil)
+
 // Write prints one object. Its type must have a "schema" field, and no nil list.
 func Write(w io.Writer, object any) error {
+	if model, ok := object.(union); ok {
+		return writeUnion(w, model)
+	}
 	text, err := encode(object, topDepth)
 	if err != nil {
 		return err
 	}
 	_, err = w.Write(append(text, '\n'))
+	return err
+}
+
+func writeUnion(w io.Writer, model union) error {
+	objects, err := model.JSONObjects()
+	if err != nil {
+		return err
+	}
+	var fields []field
+	for _, object := range objects {
+		own, err := fieldsOf(object, topDepth)
+		if err != nil {
+			return err
+		}
+		fields = append(fields, own...)
+	}
+	var text bytes.Buffer
+	for i, f := range fields {
+		text.WriteString(fieldStart(i, f.name, topDepth))
+		text.Write(f.value)
+	}
+	text.WriteString(objectEnd(topDepth) + "\n")
+	_, err = text.WriteTo(w)
 	return err
 }
 
