@@ -103,7 +103,7 @@ func (r *Request) cameFrom(b *rocm.PublicBuild) bool {
 // Named returns the software that a program, a Python package or a library belongs to, given its name in any case.
 // It is "" for software that the table does not cover.
 func Named(name string) rocm.Software {
-	if strings.EqualFold(name, "torch") {
+	if strings.EqualFold(name, rocm.TorchPackage) {
 		return rocm.PyTorch
 	}
 	for _, software := range append(Programs(), rocm.RocBLAS, rocm.SDK) {

@@ -35,15 +35,15 @@ var programs = [...]struct {
 	engine Engine
 }{
 	lmStudio:           {"LM Studio", GGML},
-	ollama:             {"Ollama", GGML},
+	ollama:             {string(rocm.Ollama), GGML},
 	koboldCpp:          {"KoboldCpp", GGML},
 	whisperCpp:         {"whisper.cpp", GGML},
 	stableDiffusionCpp: {"stable-diffusion.cpp", GGML},
-	llamaCpp:           {"llama.cpp", GGML},
+	llamaCpp:           {string(rocm.LlamaCpp), GGML},
 	zluda:              {name: "ZLUDA"}, // its torch is a build for CUDA
 	vLLM:               {"vLLM", Torch},
 	comfyUI:            {"ComfyUI", Torch},
-	pyTorch:            {"PyTorch", Torch},
+	pyTorch:            {string(rocm.PyTorch), Torch},
 	tensorFlow:         {name: "TensorFlow"},
 }
 
@@ -111,7 +111,7 @@ func readEngineLibrary(c *Collector, m match) { c.engineLibrary = cleanPath(m.gr
 
 // readEnvironment keeps the first Python environment, unless a later one has torch.
 func readEnvironment(c *Collector, m match) {
-	isTorch := m.group(1) == "torch"
+	isTorch := m.group(1) == rocm.TorchPackage
 	if isTorch {
 		c.addProgram(pyTorch)
 	}

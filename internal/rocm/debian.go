@@ -80,7 +80,9 @@ func DebianIsPatched(hip inventory.Version, dpkgRecord func() string) bool {
 // The marks of a Debian package, as glob patterns relative to its root.
 const (
 	DebianLibDirs = "usr/lib/*-linux-gnu"
-	DebianDocDirs = "usr/share/doc/*"
+	// DebianDocDir has a directory for each package, also in a root that was only unpacked.
+	DebianDocDir  = "usr/share/doc"
+	DebianDocDirs = DebianDocDir + "/*"
 	// DebianChangelog lies in one of DebianDocDirs. Its newest entry comes first.
 	DebianChangelog = "changelog.Debian.gz"
 )

@@ -106,7 +106,7 @@ type Cause struct {
 // Probe is a command that tells the causes of a message apart.
 type Probe int
 
-// The probes.
+// NoProbe is for a message whose causes no command tells apart.
 const (
 	NoProbe Probe = iota
 	// ProbeSystem looks at the driver, the device files and the environment.

@@ -5,8 +5,11 @@ import "github.com/gfxkit/gfxkit/target"
 // torchSource is where torch's build files were read.
 const torchSource = "pytorch/pytorch as imported by bouclem/pytorch-but-rocm (c94e161, 2026-06-27)"
 
+// TorchPackage is the name of PyTorch's Python package.
+const TorchPackage = "torch"
+
 var torch = &Framework{
-	Name:        "torch",
+	Name:        TorchPackage,
 	VersionFile: "torch/version.py",
 	ROCmLibrary: "lib/*torch_hip.*",
 	CUDALibrary: "lib/*torch_cuda.*",

@@ -5,7 +5,7 @@ import "github.com/gfxkit/gfxkit/fault"
 // Remedy names a fix for a [Cause]. Package advice words it for a system.
 type Remedy int
 
-// The remedies.
+// Package advice has a sentence for each of these.
 const (
 	UseBuildWithTarget Remedy = iota
 	UseNewerRelease

@@ -9,11 +9,14 @@ type Places struct {
 	Files []string
 }
 
+// DefaultReleaseDir is where AMD's packages for Linux put the default release of ROCm, or a link to it.
+const DefaultReleaseDir = "/opt/rocm"
+
 // ReleasePlaces returns patterns like those of [Places.Files] for the top directory of a release of ROCm.
 //
 // Source: this project's judgement, as is the next list.
 func ReleasePlaces() []string {
-	return []string{"/opt/rocm*", "$ProgramFiles/AMD/ROCm/*", "$ROCM_PATH", "$HIP_PATH"}
+	return []string{DefaultReleaseDir + "*", "$ProgramFiles/AMD/ROCm/*", "$ROCM_PATH", "$HIP_PATH"}
 }
 
 // DistributionPlaces returns such patterns for the directories in which Linux distributions install ROCm's libraries.

@@ -65,7 +65,7 @@ func (f *Finder) deletedFrom(needer *scope.File, soname string) inventory.Packag
 		return inventory.Package{}
 	}
 	manager := systemManager(root)
-	dirs := slices.Concat([]string{path.Dir(beside), root.Abs("usr/lib")}, root.Glob(root.Dir, "usr/lib/*-linux-gnu"))
+	dirs := slices.Concat([]string{path.Dir(beside), root.Abs("usr/lib")}, root.Glob(root.Dir, rocm.DebianLibDirs))
 	for _, dir := range dirs {
 		name := path.Join(dir, soname)
 		if root.Exists(name) { // it is there, and out of the binary's reach or for another CPU

@@ -12,25 +12,22 @@ import (
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
-// debianDocDir has a directory for each package, also in a root that was only unpacked.
-const debianDocDir = "usr/share/doc"
-
 // systemManager returns the manager of a root's own packages, or "". Any distribution can have another's
 // tools installed, so a database counts only if it has something in it.
 func systemManager(root *sysroot.Root) inventory.Manager {
 	has := func(pattern string) bool { return len(root.Glob(root.Dir, pattern)) > 0 }
 	_, status, _ := root.Resolve(root.Abs(rocm.DpkgStatusFile))
-	hasRPM := has("var/lib/rpm/*") || has("usr/lib/sysimage/rpm/*")
+	hasRPM := has(pkgdb.OldRPMDir+"/*") || has(pkgdb.RPMDir+"/*")
 	switch {
 	case status.Size > 0:
 		return inventory.APT
 	case has(pkgdb.PacmanDir + "/*-*"):
 		return inventory.Pacman
-	case hasRPM && has("usr/bin/zypper"):
+	case hasRPM && has(pkgdb.ZypperProgram):
 		return inventory.Zypper
 	case hasRPM:
 		return inventory.DNF
-	case has("usr/lib/*-linux-gnu") && has(debianDocDir):
+	case has(rocm.DebianLibDirs) && has(rocm.DebianDocDir):
 		return inventory.APT
 	}
 	return ""
@@ -95,7 +92,7 @@ func unpackedName(root *sysroot.Root, inside, soname string) string {
 	if backends := rocm.BackendsOf(rocm.LibraryKey(inside)); backends != nil {
 		patterns = append(patterns, backends.DebianPackage)
 	}
-	for _, entry := range root.List(root.Abs(debianDocDir)) {
+	for _, entry := range root.List(root.Abs(rocm.DebianDocDir)) {
 		if slices.ContainsFunc(patterns, func(pattern string) bool { return rocm.Match(pattern, entry.Name) }) {
 			return entry.Name
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/simulate/hardware"
 )
 
@@ -55,7 +56,7 @@ func writeState(dir string, m hardware.Machine) error {
 			ID:           gpu.ID,
 			PCIDevice:    uint32(gpu.PCIID.Device),
 			PCIRevision:  revisions[i],
-			Family:       familyOf(gpu.ISA),
+			Family:       rocm.DriverFamily(gpu.ISA),
 			Integrated:   flag(gpu.Integrated),
 			ComputeUnits: uint32(gpu.ComputeUnits),
 			ClockMHz:     uint32(gpu.MaxClockMHz),

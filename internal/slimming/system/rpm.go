@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/gfxkit/gfxkit/internal/source/pkgdb"
 	"github.com/gfxkit/gfxkit/internal/source/vfs"
 	"github.com/gfxkit/gfxkit/inventory"
 )
@@ -27,7 +28,7 @@ type rpm struct {
 
 func findRPM(root string) []database {
 	db := &rpm{manager: inventory.DNF, dirs: map[string]bool{"/": true}}
-	for _, dir := range []string{"usr/lib/sysimage/rpm", "usr/share/rpm", "var/lib/rpm"} {
+	for _, dir := range []string{pkgdb.RPMDir, "usr/share/rpm", pkgdb.OldRPMDir} {
 		if isLink(filepath.Join(root, dir)) && len(db.files) > 0 {
 			continue
 		}
@@ -37,7 +38,7 @@ func findRPM(root string) []database {
 	if len(db.files) == 0 && !db.isIncomplete {
 		return nil
 	}
-	if vfs.PathExists(filepath.Join(root, "usr/bin/zypper")) {
+	if vfs.PathExists(filepath.Join(root, pkgdb.ZypperProgram)) {
 		db.manager = inventory.Zypper
 	}
 	return []database{db}

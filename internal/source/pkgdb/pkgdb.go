@@ -19,7 +19,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/rocm"
 )
 
-// Where the records are. The first two are relative to the root directory.
+// Where the records are. The directories are relative to the root directory.
 const (
 	// DpkgDir has NAME.list or NAME:ARCH.list for each package.
 	DpkgDir    = "var/lib/dpkg/info"
@@ -27,6 +27,11 @@ const (
 	// PacmanDir has NAME-VERSION-RELEASE/files for each package.
 	PacmanDir   = "var/lib/pacman/local"
 	PacmanFiles = "files"
+	// RPMDir has RPM's database, which older systems keep in OldRPMDir. It is not a [Record].
+	RPMDir    = "usr/lib/sysimage/rpm"
+	OldRPMDir = "var/lib/rpm"
+	// ZypperProgram tells the systems on which zypper manages that database from those with dnf.
+	ZypperProgram = "usr/bin/zypper"
 	// WheelFiles and WheelInstaller are in a distribution's metadata directory.
 	WheelFiles     = "RECORD"
 	WheelInstaller = "INSTALLER"

@@ -76,7 +76,7 @@ func hipLibraryNames() libraryNames {
 	userDirs := append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), sdkDirs("lib")...)
 	linux := joinAll(userDirs, linuxFiles)
 	for _, file := range linuxFiles {
-		linux = append(linux, file, "/opt/rocm/lib/"+file)
+		linux = append(linux, file, rocm.DefaultReleaseDir+"/lib/"+file)
 	}
 	// On Windows, programs load the display driver's copy, which a bare name finds.
 	windows := slices.Concat(windowsFiles, joinAll(sdkDirs("bin"), windowsFiles))
@@ -190,9 +190,9 @@ func (u *hipUUID) rocmName() string {
 // wslHint names the usual cause of an empty list under WSL. gfxkit does not set the environment
 // variable itself, because the user's own programs would still run without it.
 func wslHint() string {
-	_, err := os.Stat("/dev/dxg")
-	if err != nil || os.Getenv("HSA_ENABLE_DXG_DETECTION") == "1" {
+	_, err := os.Stat(rocm.WSLDevice)
+	if err != nil || os.Getenv(rocm.EnvDXGDetection) == "1" {
 		return ""
 	}
-	return "; this is WSL, where it needs AMD's librocdxg and HSA_ENABLE_DXG_DETECTION=1"
+	return "; this is WSL, where it needs AMD's librocdxg and " + rocm.EnvDXGDetection + "=1"
 }

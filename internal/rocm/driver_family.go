@@ -1,4 +1,4 @@
-package driver
+package rocm
 
 import "github.com/gfxkit/gfxkit/target"
 
@@ -22,9 +22,10 @@ const (
 	familyGC1200  = 152
 )
 
-// familyOf returns the family that amdgpu reports for a GPU. The source is amdgpu_discovery_set_ip_blocks in Linux,
-// and before GFX9 the chips that amdgpu_drm.h lists beside each family.
-func familyOf(isa target.ISA) uint32 {
+// DriverFamily returns the number of the family that the amdgpu driver reports for a GPU, or 0.
+//
+// Source: Linux, amdgpu_discovery_set_ip_blocks; before GFX9, the chips that amdgpu_drm.h lists beside each family.
+func DriverFamily(isa target.ISA) uint32 {
 	// APUs have families of their own.
 	switch isa.Processor() {
 	case "gfx700", "gfx703":
