@@ -58,7 +58,7 @@ func newOutcome(s scenario) *outcome {
 }
 
 func (o *outcome) searchFor(gpu int) *finishedSearch {
-	return searchOnce(o.searches, o, gpu, func(gpu *subject) *finishedSearch {
+	return searchOnce(o.searches, o, gpu, func(gpu *searchedGPU) *finishedSearch {
 		remedies := findRemedies(o.scenario, o.result, gpu)
 		return &finishedSearch{remedies: remedies, fixes: sync.OnceValue(func() []Fix { return fixesOf(remedies) })}
 	})

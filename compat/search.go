@@ -13,7 +13,7 @@ import (
 // fixSearch tries out steps for one GPU, by judging the scenario again with them applied.
 type fixSearch struct {
 	scenario scenario
-	gpu      *subject
+	gpu      *searchedGPU
 	judged   *loader.GPUResult
 	// prerequisites are the steps that a remedy may need first: they undo a setting, or open a device.
 	prerequisites []step
@@ -23,14 +23,14 @@ type fixSearch struct {
 	acceptsUnknown bool
 }
 
-func newFixSearch(s scenario, result loader.Result, gpu *subject) *fixSearch {
+func newFixSearch(s scenario, result loader.Result, gpu *searchedGPU) *fixSearch {
 	return &fixSearch{
 		scenario: s, gpu: gpu, judged: gpu.detailsIn(result), prerequisites: prerequisites(s, result, gpu.index),
 	}
 }
 
 // findRemedies returns the remedies for one GPU of a result, the best first.
-func findRemedies(s scenario, result loader.Result, gpu *subject) []remedy {
+func findRemedies(s scenario, result loader.Result, gpu *searchedGPU) []remedy {
 	found := searchRemedies(s, result, gpu)
 	if s.install.slimmed == nil || s.install.wantsOnlySettings() || gpu.outlineIn(result).Verdict == loader.OK {
 		return found
@@ -39,7 +39,7 @@ func findRemedies(s scenario, result loader.Result, gpu *subject) []remedy {
 }
 
 // searchRemedies takes the software as it is.
-func searchRemedies(s scenario, result loader.Result, gpu *subject) []remedy {
+func searchRemedies(s scenario, result loader.Result, gpu *searchedGPU) []remedy {
 	if gpu.outlineIn(result).Verdict == loader.OK {
 		return nil
 	}
@@ -205,7 +205,7 @@ func (f *fixSearch) passWithHiding(steps []step) (complete []step, passes bool) 
 			continue
 		}
 		after := changed.with(hide).judge()
-		// A GPU that fails even with its peers hidden keeps them as peers: each would fail the same trial.
+		// A GPU that fails even with its peers hidden keeps them as peers: each would fail in the same way.
 		failsWithoutPeers := !keep(own) && !f.accepts(after.GPUs[f.gpu.index].Verdict)
 		if failsWithoutPeers || !f.passes(after) {
 			continue

@@ -39,7 +39,7 @@ func removeKnownFault(outcomes []*outcome) *Recommendation {
 			if o.result.GPUs[gpu].Verdict != loader.Fails {
 				continue
 			}
-			lastResort := searchOnce(lastResorts, o, gpu, func(gpu *subject) []remedy {
+			lastResort := searchOnce(lastResorts, o, gpu, func(gpu *searchedGPU) []remedy {
 				search := newFixSearch(o.scenario, o.result, gpu)
 				search.acceptsUnknown = true
 				return search.runStrategies()

@@ -25,7 +25,7 @@ type slimmedStep struct {
 // slimmedRemedies returns the remedies for a GPU of a slimmed install. They are those of the original,
 // each after a reinstall where it needs one. Of the remedies for the software as it is, only settings are kept:
 // nobody needs to build what a reinstall brings back.
-func slimmedRemedies(s scenario, result loader.Result, gpu *subject, asItIs []remedy) []remedy {
+func slimmedRemedies(s scenario, result loader.Result, gpu *searchedGPU, asItIs []remedy) []remedy {
 	original := s.original()
 	before := original.judge()
 	now, was := gpu.outlineIn(result), gpu.outlineIn(before)
@@ -76,7 +76,7 @@ func (o *outcome) lostOverride(gpu int) target.Processor {
 	if slices.ContainsFunc(o.remediesFor(gpu), isRecommended) {
 		return ""
 	}
-	return searchOnce(o.lostOverrides, o, gpu, func(gpu *subject) target.Processor {
+	return searchOnce(o.lostOverrides, o, gpu, func(gpu *searchedGPU) target.Processor {
 		original := o.original()
 		for _, r := range overrideProcessor(newFixSearch(original, original.judge(), gpu)) {
 			if isRecommended(r) && gpu.outlineIn(o.with(r.steps...).judge()).Slimmed != nil {
@@ -99,7 +99,7 @@ func isGain(without, with *loader.GPUResult) bool {
 
 // afterReinstall returns a remedy for the original as one for the slimmed software, or none if it does not pass there.
 // now is the GPU's judgement without any remedy.
-func afterReinstall(s scenario, gpu *subject, r remedy, now *loader.GPUResult) []remedy {
+func afterReinstall(s scenario, gpu *searchedGPU, r remedy, now *loader.GPUResult) []remedy {
 	if slices.ContainsFunc(r.steps, cannotBeJudged) {
 		return []remedy{r}
 	}

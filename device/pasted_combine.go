@@ -154,7 +154,7 @@ func (g *pastedGPU) fillFrom(other pastedGPU) {
 	if !g.tool.UsesRuntime { // a GPU that the runtime lists was refused only in another boot
 		g.refusal = cmp.Or(g.refusal, other.refusal)
 	}
-	g.doubted = cmp.Or(g.doubted, other.doubted)
+	g.unconfirmed = cmp.Or(g.unconfirmed, other.unconfirmed)
 	if g.seenAs == "" || other.overridden && !g.overridden {
 		g.seenAs, g.printedAs = other.seenAs, other.printedAs
 		g.overridden, g.evidence = other.overridden, other.evidence

@@ -47,8 +47,8 @@ func findOverrides(sources []source, main int, stated string) (int, overrides) {
 	if stated == "" {
 		return main, overrides{}
 	}
-	trial := Machine{Devices: []Device{{AMD: true}}, Env: Env{EnvOverride: stated}}
-	return main, overrides{processor: trial.View().GPUs[0].Target.Processor}
+	candidate := Machine{Devices: []Device{{AMD: true}}, Env: Env{EnvOverride: stated}}
+	return main, overrides{processor: candidate.View().GPUs[0].Target.Processor}
 }
 
 // seenAlike returns the processor that the runtime gave for each of gpus of which it gave one, or "".
@@ -78,13 +78,13 @@ func (s source) rulesOut(p target.Processor, count int) bool {
 	return !s.Tool.Partial || !p.Integrated() && slices.ContainsFunc(s.gpus, isRelated)
 }
 
-// doubt clears each processor that is known only from being printed. Under an override of every
+// clearUnconfirmed clears each processor that is known only from being printed. Under an override of every
 // GPU, that says nothing about the hardware.
-func (o overrides) doubt(sources []source) {
+func (o overrides) clearUnconfirmed(sources []source) {
 	for _, s := range sources {
 		for i := range s.gpus {
 			if g := &s.gpus[i]; g.seenAs != "" && g.seenAs == o.processor && !g.confirmed && !g.overridden {
-				g.doubted, g.Target = g.Target, target.ID{}
+				g.unconfirmed, g.Target = g.Target, target.ID{}
 				g.candidates = processorsForName(g.printedName)
 				g.whyUnknown = "the override applies to it too, and no chip ID or name identifies it"
 			}
@@ -92,9 +92,9 @@ func (o overrides) doubt(sources []source) {
 	}
 }
 
-// settle returns the variables that must have been set for the tools to print what they did, and a note
-// for each GPU that shows one. Unless an override is proven, a doubted GPU gets its printed processor back.
-func (o overrides) settle(gpus []pastedGPU) (env Env, notes []string) {
+// inferEnv returns the variables that must have been set for the tools to print what they did, and a note
+// for each GPU that shows one. Unless an override is proven, an unconfirmed GPU gets its printed processor back.
+func (o overrides) inferEnv(gpus []pastedGPU) (env Env, notes []string) {
 	if o.proven {
 		env = Env{EnvOverride: o.processor.ISA().String()}
 	}
@@ -103,8 +103,8 @@ func (o overrides) settle(gpus []pastedGPU) (env Env, notes []string) {
 	}
 	for i := range gpus {
 		g := &gpus[i]
-		if !o.proven && g.lacksProcessor() && g.doubted.Processor != "" {
-			g.Target = g.doubted
+		if !o.proven && g.lacksProcessor() && g.unconfirmed.Processor != "" {
+			g.Target = g.unconfirmed
 			notes = append(notes, fmt.Sprintf(
 				"GPU %d is printed as %s, which %s names, so it may really be another processor",
 				i, g.seenAs, EnvOverride))
@@ -138,12 +138,12 @@ func (m *Machine) addStatedVariables(stated map[string]string, gpus []pastedGPU,
 		if inferred, set := m.Env[name]; set && inferred == stated[name] {
 			continue
 		}
-		trial := *m
-		trial.Env = m.Env.With(Env{name: stated[name]})
+		candidate := *m
+		candidate.Env = m.Env.With(Env{name: stated[name]})
 		// The tools that print KFD's nodes list every GPU in order, and only rocminfo obeys a list: ROCr's.
 		listsAll := haveNodes(gpus) && (!tool.UsesRuntime || rocm.IsHIPDeviceList(name))
-		if explainsOutput(trial.View(), gpus) && (listsAll || keepsOrder(m.View(), trial.View())) {
-			m.Env = trial.Env
+		if explainsOutput(candidate.View(), gpus) && (listsAll || keepsOrder(m.View(), candidate.View())) {
+			m.Env = candidate.Env
 			taken = append(taken, name)
 		} else {
 			skipped = append(skipped, name)

@@ -28,8 +28,8 @@ type pastedGPU struct {
 	// seenAs is the processor that the ROCm runtime gave, if a tool asked it. printedAs is the tool's words for that.
 	seenAs    target.Processor
 	printedAs string
-	// doubted is the printed target, while Target is empty because an override may have caused it.
-	doubted target.ID
+	// unconfirmed is the printed target, while Target is empty because an override may have caused it.
+	unconfirmed target.ID
 	// confirmed is set if the PCI ID or the name agrees with printed, or printed cannot be an override's.
 	confirmed bool
 	// overridden is set if an override must have been active. evidence then says what shows it.

@@ -52,12 +52,12 @@ func machineFromText(text string, listings []*pasted.Listing) (Machine, error) {
 	if m.OS != target.Windows { // nothing reads an override there
 		main, overrides = findOverrides(sources, main, stated[EnvOverride])
 	}
-	overrides.doubt(sources)
+	overrides.clearUnconfirmed(sources)
 
 	tool := sources[main].Tool
 	gpus, leftOut := combine(sources, main)
 	gpus, refused := setRefusedAside(gpus)
-	m.Env, m.Notes = overrides.settle(gpus)
+	m.Env, m.Notes = overrides.inferEnv(gpus)
 	// Whoever ran a GPU tool can run it again, but a name may be all that a log gives.
 	isWorthJudging := func(g pastedGPU) bool { return g.hasProcessor() || tool.Incidental && g.isDescribed() }
 	if !slices.ContainsFunc(gpus, isWorthJudging) {

@@ -9,16 +9,16 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-// subject is what a verdict is about.
-type subject struct {
+// verdictKey says which GPU, install and part a verdict is about.
+type verdictKey struct {
 	gpu int
 	// install is "" for all installs, and part for all parts.
 	install, part string
 }
 
-// verdict is the worst one on a subject.
+// verdict is the worst one with its key.
 type verdict struct {
-	subject
+	verdictKey
 	machine   string
 	processor target.Processor
 	verdict   compat.Verdict
@@ -28,12 +28,12 @@ type verdict struct {
 // verdictsOn returns the verdicts on those of a machine's GPUs that have one of the processors.
 func verdictsOn(machine *compat.Machine, processors []target.Processor) []verdict {
 	var verdicts []verdict
-	index := map[subject]int{}
+	index := map[verdictKey]int{}
 	for _, gpu := range machine.GPUs {
-		add := func(about subject, v compat.Verdict, cause string) {
+		add := func(about verdictKey, v compat.Verdict, cause string) {
 			about.gpu = gpu.Index
 			found := verdict{
-				subject: about, machine: machine.Name, processor: gpu.Target.Processor, verdict: v, cause: cause,
+				verdictKey: about, machine: machine.Name, processor: gpu.Target.Processor, verdict: v, cause: cause,
 			}
 			if i, isKnown := index[about]; !isKnown {
 				index[about] = len(verdicts)
@@ -45,11 +45,11 @@ func verdictsOn(machine *compat.Machine, processors []target.Processor) []verdic
 		if !slices.Contains(processors, gpu.Target.Processor) {
 			continue
 		}
-		add(subject{}, gpu.Verdict, gpu.Cause)
-		add(subject{install: gpu.Install}, gpu.Verdict, gpu.Cause)
+		add(verdictKey{}, gpu.Verdict, gpu.Cause)
+		add(verdictKey{install: gpu.Install}, gpu.Verdict, gpu.Cause)
 		for _, part := range gpu.Parts {
-			add(subject{part: part.Path}, part.Verdict, part.Cause)
-			add(subject{install: gpu.Install, part: part.Path}, part.Verdict, part.Cause)
+			add(verdictKey{part: part.Path}, part.Verdict, part.Cause)
+			add(verdictKey{install: gpu.Install, part: part.Path}, part.Verdict, part.Cause)
 		}
 	}
 	return verdicts
@@ -61,7 +61,7 @@ func (j *job) losses(before, after []verdict) []Refusal {
 	old := earlierVerdicts(before, after)
 	var ofParts, ofWhole []Refusal
 	for _, v := range after {
-		was, isKnown := old[v.subject]
+		was, isKnown := old[v.verdictKey]
 		if !isKnown || v.verdict.Compare(was) <= 0 {
 			continue
 		}
@@ -84,23 +84,23 @@ func (j *job) losses(before, after []verdict) []Refusal {
 
 // earlierVerdicts returns what to compare each later verdict with. Slimming can change a part's name, which for
 // a set of files is a pattern. So a new part is compared with the worst of those that are gone.
-func earlierVerdicts(before, after []verdict) map[subject]compat.Verdict {
+func earlierVerdicts(before, after []verdict) map[verdictKey]compat.Verdict {
 	isPart := func(v verdict) bool { return v.part != "" && v.install == "" }
-	remains := map[subject]bool{}
+	remains := map[verdictKey]bool{}
 	for _, v := range after {
-		remains[v.subject] = true
+		remains[v.verdictKey] = true
 	}
-	earlier := map[subject]compat.Verdict{}
+	earlier := map[verdictKey]compat.Verdict{}
 	worstGone := map[int]compat.Verdict{}
 	for _, v := range before {
-		earlier[v.subject] = v.verdict
-		if isPart(v) && !remains[v.subject] && v.verdict.Compare(cmp.Or(worstGone[v.gpu], compat.OK)) > 0 {
+		earlier[v.verdictKey] = v.verdict
+		if isPart(v) && !remains[v.verdictKey] && v.verdict.Compare(cmp.Or(worstGone[v.gpu], compat.OK)) > 0 {
 			worstGone[v.gpu] = v.verdict
 		}
 	}
 	for _, v := range after {
-		if _, isKnown := earlier[v.subject]; isPart(v) && !isKnown {
-			earlier[v.subject] = cmp.Or(worstGone[v.gpu], compat.OK)
+		if _, isKnown := earlier[v.verdictKey]; isPart(v) && !isKnown {
+			earlier[v.verdictKey] = cmp.Or(worstGone[v.gpu], compat.OK)
 		}
 	}
 	return earlier

@@ -36,11 +36,13 @@ type Report struct {
 // Action is what happens to a file. Later releases can add actions.
 type Action string
 
-// The actions.
 const (
+	// Rewrite replaces the file with a new one.
 	Rewrite Action = "rewrite"
-	Delete  Action = "delete"
-	Skip    Action = "skip"
+	// Delete removes the file.
+	Delete Action = "delete"
+	// Skip leaves a file as it is, although it may hold code for other GPUs.
+	Skip Action = "skip"
 )
 
 // File is a file with code that no kept GPU loads. In a wheel, its sizes are those after unpacking.

@@ -23,8 +23,8 @@ type build struct {
 	cause buildCause
 	// name is the file or directory.
 	name string
-	// subject is what people call it, such as "libggml-cuda.so" or "torch 2.5.1+cpu".
-	subject string
+	// displayName is what people call it, such as "libggml-cuda.so" or "torch 2.5.1+cpu".
+	displayName string
 	// framework is set if it is the wrong build of a framework, and in is then its environment.
 	framework *rocm.Framework
 	in        *scope.Scope
@@ -65,7 +65,7 @@ func (c buildCause) kind() inventory.BuildKind {
 }
 
 func buildOfFile(file *scope.File, cause buildCause) build {
-	return build{cause: cause, name: file.ReportName(), subject: path.Base(file.Name)}
+	return build{cause: cause, name: file.ReportName(), displayName: path.Base(file.Name)}
 }
 
 func (b build) describe(fsys *scanfs.FS) inventory.Build {
@@ -93,7 +93,7 @@ func findBuilds(g *group, name string, hasParts bool, found *walk.Result, unused
 			return builds
 		}
 	}
-	return []build{{cause: translatesCUDA, name: file.ReportName(), subject: translator.Name}}
+	return []build{{cause: translatesCUDA, name: file.ReportName(), displayName: translator.Name}}
 }
 
 // ownBuilds is findBuilds where there is no translator.
@@ -142,11 +142,11 @@ func packageBuild(in *scope.Scope, found *walk.Result) build {
 		if installed.Backend == pyenv.CUDA {
 			cause = builtForNVIDIA
 		}
-		subject := strings.TrimSpace(installed.Framework.Name + " " + installed.Version)
-		return build{cause: cause, name: installed.Dir, subject: subject, framework: installed.Framework, in: in}
+		release := strings.TrimSpace(installed.Framework.Name + " " + installed.Version)
+		return build{cause: cause, name: installed.Dir, displayName: release, framework: installed.Framework, in: in}
 	}
 	if library, dir := in.Packages.Compiler(found.Visited); library != nil {
-		return build{cause: compilesAtRunTime, name: dir, subject: library.Name}
+		return build{cause: compilesAtRunTime, name: dir, displayName: library.Name}
 	}
 	return build{}
 }

@@ -58,7 +58,7 @@ func buildMessage(b build) string {
 	default:
 		return ""
 	}
-	return fmt.Sprintf(format, b.subject)
+	return fmt.Sprintf(format, b.displayName)
 }
 
 // replaceFrameworkMessage returns the text of inventory.Build.Advice for the wrong build of a framework.

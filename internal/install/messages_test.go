@@ -18,7 +18,7 @@ func TestEveryCauseHasItsOwnMessage(t *testing.T) {
 		seen[message] = true
 	}
 	for cause := noCause + 1; cause <= isCompressed; cause++ {
-		check("build cause", cause, buildMessage(build{cause: cause, subject: "app"}))
+		check("build cause", cause, buildMessage(build{cause: cause, displayName: "app"}))
 	}
 	for cause := scanfs.NotSkipped + 1; cause <= scanfs.UnreferencedKpack; cause++ {
 		if cause != scanfs.AuxiliaryFile {

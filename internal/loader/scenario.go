@@ -78,7 +78,7 @@ func (s *Scenario) Variable(name string) Variable { return Variable{Name: name, 
 func (s *Scenario) Judge() Result {
 	var runs []run
 	var unread, unreadKernels []target.Processor
-	for sim := range s.settleSRAMECC().simulations() {
+	for sim := range s.pinIrrelevantSRAMECC().simulations() {
 		result := sim.runApplication()
 		runs = append(runs, run{Result: result, assumed: sim.hip.assumed})
 		unread = sliceutil.AppendUnique(unread, result.Unread...)

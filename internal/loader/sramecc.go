@@ -41,12 +41,12 @@ func assumeSRAMECC(h *hip, gpus []device.Device) []device.Device {
 	})
 }
 
-// settleSRAMECC returns a scenario with the same judgement and fewer questions. Where the state
+// pinIrrelevantSRAMECC returns a scenario with the same judgement and fewer questions. Where the state
 // cannot change a verdict, it is on, as in the first simulation.
-func (s *Scenario) settleSRAMECC() *Scenario {
+func (s *Scenario) pinIrrelevantSRAMECC() *Scenario {
 	states := map[target.Processor]target.Setting{}
-	settled := *s
-	settled.GPUs = withSRAMECC(s.GPUs, func(p target.Processor) target.Setting {
+	pinned := *s
+	pinned.GPUs = withSRAMECC(s.GPUs, func(p target.Processor) target.Setting {
 		if _, isKnown := states[p]; !isKnown {
 			states[p] = target.On
 			if s.sramECCMayMatter(p) {
@@ -55,7 +55,7 @@ func (s *Scenario) settleSRAMECC() *Scenario {
 		}
 		return states[p]
 	})
-	return &settled
+	return &pinned
 }
 
 // sramECCMayMatter reports whether a verdict may depend on the state of a processor's GPUs. It does in two ways:

@@ -66,7 +66,7 @@ func TestSettlingSRAMECCChangesNoJudgement(t *testing.T) {
 	for range 10000 {
 		s := randomScenario(t, random)
 		want, all := judge(s)
-		got, fewer := judge(s.settleSRAMECC())
+		got, fewer := judge(s.pinIrrelevantSRAMECC())
 		if !reflect.DeepEqual(got, want) {
 			t.Fatalf("%v with %v and code for %v:\ngot  %+v\nwant %+v", s.GPUs, s.Env, s.Parts()[0].Targets, got, want)
 		}

@@ -64,11 +64,11 @@ func (w *witness) saw(s os.Signal) bool {
 
 // collect reads the reports up to now. The first call also waits until the traps are set.
 func (w *witness) collect() {
-	const patience = 5 * time.Second // someone may have stopped the shell
+	const replyTimeout = 5 * time.Second // someone may have stopped the shell
 	if w.shell == nil {
 		return
 	}
-	_ = w.conn.SetReadDeadline(time.Now().Add(patience))
+	_ = w.conn.SetReadDeadline(time.Now().Add(replyTimeout))
 	if raw, err := w.conn.SyscallConn(); err == nil {
 		// A plain write to a shell that has ended would raise a SIGPIPE, which would be relayed.
 		_ = raw.Control(func(fd uintptr) { _ = syscall.Sendmsg(int(fd), []byte("\n"), nil, nil, syscall.MSG_NOSIGNAL) })

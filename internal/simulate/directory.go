@@ -24,7 +24,8 @@ type directory struct {
 // makeDirectory makes a directory in the first place where fill succeeds, and from which a library can be preloaded.
 func makeDirectory(fill func(path string) error) (*directory, error) {
 	const inMemory = "/dev/shm" // on a disk, the files of a large machine take several times as long
-	places := []string{cmp.Or(os.Getenv("TMPDIR"), inMemory), "/tmp", "/var/tmp", inMemory, os.Getenv("XDG_RUNTIME_DIR")}
+	preferred := cmp.Or(os.Getenv("TMPDIR"), inMemory)
+	places := []string{preferred, "/tmp", "/var/tmp", inMemory, os.Getenv("XDG_RUNTIME_DIR")}
 	lines := []string{"found no place for the simulated driver; set TMPDIR to a directory that allows programs"}
 	for i, place := range places {
 		if place == "" || slices.Contains(places[:i], place) {

@@ -39,7 +39,7 @@ type program struct {
 	gainsPrivilege bool
 }
 
-func (p program) subject() string {
+func (p program) displayName() string {
 	if p.interpreter != "" {
 		return "its interpreter " + p.interpreter
 	}

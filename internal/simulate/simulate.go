@@ -118,16 +118,17 @@ func (s *Simulation) Admit(path, dir string) (notes []string, err error) {
 	switch {
 	case p.privilege != "" && p.gainsPrivilege:
 		return nil, fmt.Errorf("cannot simulate %s: %s is %s, so the dynamic linker would ignore LD_PRELOAD; "+
-			"run a copy made with cp", path, p.subject(), p.privilege)
+			"run a copy made with cp", path, p.displayName(), p.privilege)
 	case p.obstacle != "" && s.guard.isMissing():
-		return nil, fmt.Errorf("cannot simulate %s: %s is %s, and %s", path, p.subject(), p.obstacle, s.guard.risk())
+		return nil, fmt.Errorf("cannot simulate %s: %s is %s, and %s",
+			path, p.displayName(), p.obstacle, s.guard.risk())
 	case p.obstacle == static && driver.Escape{Path: inDir(dir, path), Reason: driver.Static}.IsHarmless():
 	case p.obstacle != "":
 		notes = append(notes, fmt.Sprintf("cannot simulate %s: %s is %s; "+
-			"only the programs that it starts can see the simulated GPUs", path, p.subject(), p.obstacle))
+			"only the programs that it starts can see the simulated GPUs", path, p.displayName(), p.obstacle))
 	case p.privilege != "":
 		notes = append(notes, fmt.Sprintf("%s: %s is %s, which has no effect here, so it can be simulated",
-			path, p.subject(), p.privilege))
+			path, p.displayName(), p.privilege))
 	}
 	if s.guard.isMissing() {
 		notes = append(notes, "if a program bypasses the C library, "+s.guard.risk())

@@ -14,7 +14,7 @@ import (
 // Arch is the instruction set of a branch filter. Its value is the filter's ID in the xz format.
 type Arch uint8
 
-// The instruction sets.
+// The instruction sets that xz has a branch filter for.
 const (
 	X86 Arch = 4 + iota
 	PowerPC

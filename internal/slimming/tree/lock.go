@@ -43,7 +43,7 @@ func Lock(path string) (unlock func(), err error) {
 			return nil, failed("change", name, ErrLocked)
 		}
 	}
-	if err := tidy(resolved); err != nil {
+	if err := removeLeftovers(resolved); err != nil {
 		unlock()
 		return nil, err
 	}
@@ -59,8 +59,8 @@ func upwards(path string) iter.Seq[string] {
 	}
 }
 
-// tidy clears up after a run that was killed.
-func tidy(resolved string) error {
+// removeLeftovers clears up after a run that was killed.
+func removeLeftovers(resolved string) error {
 	t, err := Read(context.Background(), resolved)
 	if err != nil {
 		return err
