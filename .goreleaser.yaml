@@ -15,6 +15,10 @@ builds:
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/gfxkit/gfxkit/internal/cli.version=v{{ .Version }}"]
     mod_timestamp: "{{ .Env.SOURCE_DATE_EPOCH }}"
+    hooks:
+      post: >-
+        go run -trimpath ./tools/wheel -out dist -version {{ .Version }} -date {{ .Env.SOURCE_DATE_EPOCH }}
+        "{{ .Path }}" LICENSE build/THIRD-PARTY-NOTICES.txt
   - <<: *build
     id: linux_amd64_static
     tags: [static]
@@ -49,12 +53,12 @@ archives:
       - { goos: windows, formats: [zip] }
     builds_info: { owner: root, group: root }
     files:
-      - { src: LICENSE, info: &owner { owner: root, group: root } }
-      - { src: README*, info: *owner }
-      - { src: docs/*, info: *owner }
-      - { src: build/THIRD-PARTY-NOTICES.txt, strip_parent: true, info: *owner }
-      - { src: build/gfxkit.1, strip_parent: true, info: *owner }
-      - { src: build/completions/*, dst: completions, info: *owner }
+      - { src: LICENSE, info: &info { owner: root, group: root, mode: 0o644, mtime: "{{ .CommitDate }}" } }
+      - { src: README*, info: *info }
+      - { src: docs/*, info: *info }
+      - { src: build/THIRD-PARTY-NOTICES.txt, strip_parent: true, info: *info }
+      - { src: build/gfxkit.1, strip_parent: true, info: *info }
+      - { src: build/completions/*, dst: completions, info: *info }
   - <<: *archive
     id: static
     ids: [linux_amd64_static, linux_arm64_static]
@@ -94,6 +98,8 @@ nfpms:
 
 checksum:
   name_template: SHA256SUMS
+  extra_files:
+    - glob: dist/*.whl
 
 changelog:
   disable: true
