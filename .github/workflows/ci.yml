@@ -40,7 +40,7 @@ jobs:
         run: find /unused -mindepth 2 -delete
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # .ci/apidiff compares with the last release
+          fetch-depth: 0 # .ci/apidiff compares with the releases
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:

@@ -29,6 +29,15 @@ func TestAPIDiffFailsOnlyOnABrokenPromise(t *testing.T) {
 	r.commit()
 	compare().Expect(t, 1, "Recorded: removed")
 
+	// A later release that lacks it too does not end the promise.
+	r.write("public/p.go", "package public\nfunc Later() {}")
+	r.write("test/promises/testdata/v1.1/flags.txt", "")
+	r.commit()
+	compare().Expect(t, 1, "incompatible with v1.0 (", "Recorded: removed", "apidiff: compatible with v1.1 (")
+	r.write("public/p.go", "package public\nfunc Recorded() {}")
+	compare().Expect(t, 1, "apidiff: compatible with v1.0 (", "incompatible with v1.1 (", "Later: removed")
+
+	r.git("rm", "-r", "test")
 	release("v1.9.0", "func First() {}")
 	release("v1.10.0-rc.1", "func First() {}\nfunc Candidate() {}")
 	release("v1.10.0", "func First() {}\nfunc Second(int) {}")
