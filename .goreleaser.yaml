@@ -89,11 +89,11 @@ nfpms:
       - { src: build/completions/_gfxkit, dst: /usr/share/zsh/vendor-completions/_gfxkit, packager: deb }
       - { src: build/completions/_gfxkit, dst: /usr/share/zsh/site-functions/_gfxkit, packager: rpm }
       - { dst: /usr/share/doc/gfxkit, type: dir }
-      - { src: docs/*, dst: /usr/share/doc/gfxkit }
-      - { src: LICENSE, dst: /usr/share/doc/gfxkit/copyright, packager: deb }
+      - { src: docs/*, dst: /usr/share/doc/gfxkit, file_info: &readable { mode: 0o644 } }
+      - { src: LICENSE, dst: /usr/share/doc/gfxkit/copyright, packager: deb, file_info: *readable }
       - { src: build/THIRD-PARTY-NOTICES.txt, dst: /usr/share/doc/gfxkit/THIRD-PARTY-NOTICES.txt, packager: deb }
       - { dst: /usr/share/licenses/gfxkit, type: dir, packager: rpm }
-      - { src: LICENSE, dst: /usr/share/licenses/gfxkit/LICENSE, type: license, packager: rpm }
+      - { src: LICENSE, dst: /usr/share/licenses/gfxkit/LICENSE, type: license, packager: rpm, file_info: *readable }
       - { src: build/THIRD-PARTY-NOTICES.txt, dst: /usr/share/licenses/gfxkit/THIRD-PARTY-NOTICES.txt, type: license, packager: rpm }
 
 checksum:
