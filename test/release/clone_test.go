@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,12 +83,14 @@ func run(t *testing.T, dir, program string, args ...string) clitest.Result {
 	return clitest.Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
 }
 
-// expectCheckWorks runs an installed program away from any checkout, on a library for gfx1030 and not gfx1031.
-func expectCheckWorks(t *testing.T, program, version string) {
+// expectCheckWorks runs the command line of an installed gfxkit away from any checkout,
+// on a library for gfx1030 and not gfx1031.
+func expectCheckWorks(t *testing.T, version string, command ...string) {
 	t.Helper()
 	dir := t.TempDir()
 	hiptest.Write(t, filepath.Join(dir, "libsample.so"), hiptest.ReadFile(t, hiptest.Sample(t)))
-	run(t, dir, program, "--version").Expect(t, 0, "gfxkit version "+version+"\n")
-	run(t, dir, program, "check", "libsample.so", "--gpu", "RX 6800").Expect(t, 0, "gfx1030")
-	run(t, dir, program, "check", "libsample.so", "--gpu", "RX 6700 XT").Expect(t, 1, "gfx1031", "HSA_OVERRIDE_GFX_VERSION=10.3.0")
+	gfxkit := func(args ...string) clitest.Result { return run(t, dir, command[0], slices.Concat(command[1:], args)...) }
+	gfxkit("--version").Expect(t, 0, "gfxkit version "+version+"\n")
+	gfxkit("check", "libsample.so", "--gpu", "RX 6800").Expect(t, 0, "gfx1030")
+	gfxkit("check", "libsample.so", "--gpu", "RX 6700 XT").Expect(t, 1, "gfx1031", "HSA_OVERRIDE_GFX_VERSION=10.3.0")
 }

@@ -29,5 +29,5 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	testenv.Run(t, bin, "go", "install", "github.com/gfxkit/gfxkit/cmd/gfxkit@main")
-	expectCheckWorks(t, filepath.Join(bin, "gfxkit"), "v1.2.3")
+	expectCheckWorks(t, "v1.2.3", filepath.Join(bin, "gfxkit"))
 }

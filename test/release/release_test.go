@@ -18,52 +18,88 @@ import (
 )
 
 // dist is what scripts/release made.
-type dist struct{ dir, version string }
+type dist struct {
+	dir, version string
+	platforms    []string // nil for all
+	unpacked     string   // where the archives are unpacked
+}
 
 func TestReleaseWithNoTagAndNoRemote(t *testing.T) {
 	testenv.Tool(t, "goreleaser")
 	r := wholeProject(t)
 	run(t, r.dir, "scripts/release", "linux").Expect(t, 2, "unknown platform 'linux'")
 	// Each platform compiles the standard library anew. In CI this is the proof that all of them build.
-	platforms, files := []string{"linux_amd64", "windows_amd64"}, 5
+	platforms, files := []string{"linux_amd64", "windows_amd64"}, 8
 	if os.Getenv("CI") != "" {
-		platforms, files = nil, 11
+		platforms, files = nil, 18
 	}
 	run(t, r.dir, "scripts/release", platforms...).Expect(t, 0)
 	if left := r.git("status", "--porcelain"); left != "" {
 		t.Errorf("the build left files that git does not ignore:\n%s", left)
 	}
 
-	d := dist{filepath.Join(r.dir, "dist"), "0.0.0+1.g" + r.git("rev-parse", "--short", "HEAD")}
+	d := dist{filepath.Join(r.dir, "dist"), "0.0.0+1.g" + r.git("rev-parse", "--short", "HEAD"), platforms, t.TempDir()}
 	if sums := testenv.Run(t, d.dir, "sha256sum", "--check", "SHA256SUMS"); strings.Count(sums, ": OK\n") != files {
-		t.Errorf("want %d archives and packages:\n%s", files, sums)
+		t.Errorf("want %d archives, packages and wheels:\n%s", files, sums)
 	}
+	d.test(t)
+}
+
+func (d dist) test(t *testing.T) {
 	t.Run("linux", d.testLinux)
+	t.Run("arm64", d.testARM64)
 	t.Run("windows", d.testWindows)
 	t.Run("deb", d.testDeb)
 	t.Run("rpm", d.testRPM)
+	t.Run("pip", d.testPip)
+	t.Run("pipx", d.testPipx)
+	t.Run("uv", d.testUV)
+	t.Run("a wheel for each platform", d.testWheelForEachPlatform)
+	t.Run("the wheels' records", d.testWheelRecords)
+	t.Run("the oldest glibc", d.testOldestGlibc)
+	t.Run("the oldest macOS", d.testOldestMacOS)
+	t.Run("installed beside software", d.testInstalledBesideSoftware)
+	t.Run("reproducible", d.testReproducible)
 }
 
-// unpack returns the one directory of an archive.
-func (d dist) unpack(t *testing.T, platform, extension string) string {
+func (d dist) has(platform string) bool {
+	return d.platforms == nil || slices.Contains(d.platforms, strings.TrimSuffix(platform, "_static"))
+}
+
+// program returns the program of a platform's archive, or skips the test if that was not built.
+func (d dist) program(t *testing.T, platform string) string {
 	t.Helper()
-	dir, name := t.TempDir(), "gfxkit_"+d.version+"_"+platform
-	if path := filepath.Join(d.dir, name+extension); extension == ".zip" {
-		testenv.Run(t, dir, "unzip", path)
-	} else {
-		testenv.Run(t, dir, "tar", "-xf", path)
+	if !d.has(platform) {
+		t.Skipf("%s is built only when CI is set", platform)
 	}
-	dir = filepath.Join(dir, name)
-	testenv.Run(t, dir, "ls", "LICENSE", "gfxkit.1", "docs/check.md",
-		"completions/gfxkit.bash", "completions/_gfxkit", "completions/gfxkit.fish", "completions/gfxkit.ps1")
-	return dir
+	name := "gfxkit_" + d.version + "_" + platform
+	program, unpack := "gfxkit", []string{"tar", "-xf", filepath.Join(d.dir, name+".tar.gz")}
+	if platform == "windows_amd64" {
+		program, unpack = "gfxkit.exe", []string{"unzip", filepath.Join(d.dir, name+".zip")}
+	}
+	dir := filepath.Join(d.unpacked, name)
+	if _, err := os.Stat(dir); err != nil {
+		testenv.Run(t, d.unpacked, unpack[0], unpack[1:]...)
+		testenv.Run(t, dir, "ls", "LICENSE", "gfxkit.1", "docs/check.md",
+			"completions/gfxkit.bash", "completions/_gfxkit", "completions/gfxkit.fish", "completions/gfxkit.ps1")
+	}
+	return filepath.Join(dir, program)
+}
+
+// testReproducible builds one platform again, from a later clone in another place, with other file modes.
+func (d dist) testReproducible(t *testing.T) {
+	clone := filepath.Join(t.TempDir(), "another clone")
+	const script = `umask 077 && git clone "$1" "$2" && TZ=Asia/Tokyo "$2/scripts/release" linux_amd64`
+	testenv.Run(t, "", "sh", "-c", script, "sh", filepath.Dir(d.dir), clone)
+	sums := filepath.Join(clone, "dist", "SHA256SUMS")
+	run(t, d.dir, "sha256sum", "--check", sums).Expect(t, 0, ".whl: OK", ".tar.gz: OK", ".deb: OK", ".rpm: OK")
 }
 
 func (d dist) testLinux(t *testing.T) {
 	for platform, wantLoader := range map[string]bool{"linux_amd64": true, "linux_amd64_static": false} {
-		program := filepath.Join(d.unpack(t, platform, ".tar.gz"), "gfxkit")
-		expectCheckWorks(t, program, "v"+d.version)
-		expectNotices(t, program)
+		program := d.program(t, platform)
+		expectCheckWorks(t, "v"+d.version, program)
+		expectNotices(t, program, filepath.Dir(program))
 		file, err := elf.Open(program)
 		if err != nil {
 			t.Fatal(err)
@@ -75,9 +111,34 @@ func (d dist) testLinux(t *testing.T) {
 	}
 }
 
+func (d dist) testARM64(t *testing.T) {
+	const glibc = "/usr/aarch64-linux-gnu"
+	program, qemu := d.program(t, "linux_arm64"), testenv.Tool(t, "qemu-aarch64")
+	if _, err := os.Stat(filepath.Join(glibc, "lib", "libc.so.6")); err != nil {
+		testenv.Missing(t, "libc6-arm64-cross")
+	}
+	expectCheckWorks(t, "v"+d.version, qemu, "-L", glibc, program)
+	expectCheckWorks(t, "v"+d.version, qemu, d.program(t, "linux_arm64_static"))
+	for _, name := range []string{"gfxkit_" + d.version + "_arm64.deb", "gfxkit-" + d.version + "-1.aarch64.rpm"} {
+		expectSameFile(t, d.programOfPackage(t, name), program)
+	}
+}
+
+// programOfPackage unpacks a .deb or an .rpm.
+func (d dist) programOfPackage(t *testing.T, name string) string {
+	t.Helper()
+	root, path := t.TempDir(), filepath.Join(d.dir, name)
+	if filepath.Ext(name) == ".deb" {
+		testenv.Run(t, root, "dpkg-deb", "--extract", path, ".")
+	} else {
+		testenv.Run(t, root, "bsdtar", "-xf", path)
+	}
+	return filepath.Join(root, "usr", "bin", "gfxkit")
+}
+
 func (d dist) testWindows(t *testing.T) {
-	program := filepath.Join(d.unpack(t, "windows_amd64", ".zip"), "gfxkit.exe")
-	expectNotices(t, program)
+	program := d.program(t, "windows_amd64")
+	expectNotices(t, program, filepath.Dir(program))
 	wine := clitest.Wine(t, program)
 	wine(nil, "--version").Expect(t, 0, "v"+d.version)
 
@@ -106,7 +167,7 @@ func (d dist) testDeb(t *testing.T) {
 	run(t, d.dir, "dpkg-deb", "--field", deb).Expect(t, 0, "Package: gfxkit\n", "Version: "+d.version+"\n", "Depends: libc6\n")
 	run(t, d.dir, "dpkg-deb", "--vextract", deb, root).Expect(t, 0, append(packaged,
 		"/usr/share/zsh/vendor-completions/_gfxkit", "/usr/share/doc/gfxkit/copyright", "/usr/share/doc/gfxkit/THIRD-PARTY-NOTICES.txt")...)
-	expectCheckWorks(t, filepath.Join(root, "usr/bin/gfxkit"), "v"+d.version)
+	expectCheckWorks(t, "v"+d.version, filepath.Join(root, "usr/bin/gfxkit"))
 	run(t, root, "bash", "-c", ". usr/share/bash-completion/completions/gfxkit && complete -p gfxkit").Expect(t, 0, "__start_gfxkit")
 	expectManual(t, filepath.Join(root, "usr/share/man/man1/gfxkit.1.gz"))
 }
@@ -117,16 +178,17 @@ func (d dist) testRPM(t *testing.T) {
 	run(t, d.dir, "rpm", "--dbpath", t.TempDir(), "-qp", "--info", "--requires", "--list", rpm).Expect(t, 0, append(packaged,
 		"Version     : "+d.version+"\n", "License     : MIT\n", "\nglibc\n",
 		"/usr/share/zsh/site-functions/_gfxkit", "/usr/share/licenses/gfxkit/LICENSE", "/usr/share/licenses/gfxkit/THIRD-PARTY-NOTICES.txt")...)
+	expectCheckWorks(t, "v"+d.version, d.programOfPackage(t, rpm))
 }
 
-// expectNotices compares the notices beside a program with the linker's record of its modules.
-func expectNotices(t *testing.T, program string) {
+// expectNotices compares the notices in a directory with the linker's record of a program's modules.
+func expectNotices(t *testing.T, program, dir string) {
 	t.Helper()
 	info, err := buildinfo.ReadFile(program)
 	if err != nil || len(info.Deps) == 0 {
 		t.Fatalf("no modules in %s: %v", program, err)
 	}
-	notices := string(hiptest.ReadFile(t, filepath.Join(filepath.Dir(program), "THIRD-PARTY-NOTICES.txt")))
+	notices := string(hiptest.ReadFile(t, filepath.Join(dir, "THIRD-PARTY-NOTICES.txt")))
 	titles := []string{"standard library of " + info.GoVersion + ": LICENSE"}
 	for _, module := range info.Deps {
 		titles = append(titles, module.Path+" "+module.Version+": ")
