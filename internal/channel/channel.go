@@ -53,7 +53,8 @@ func Programs() []rocm.Software { return []rocm.Software{rocm.PyTorch, rocm.Llam
 func For(p target.Processor, system target.OS) []Build {
 	var builds []Build
 	r := Request{Processors: []target.Processor{p}, OS: system}
-	for _, r.Software = range append(Programs(), rocm.SDK) {
+	for _, software := range append(Programs(), rocm.SDK) {
+		r.Software = software
 		vulkan := r
 		vulkan.Vulkan = true
 		if best := cmp.Or(Best(r), Best(vulkan)); best != nil {
@@ -61,7 +62,8 @@ func For(p target.Processor, system target.OS) []Build {
 		}
 	}
 	rows := rocm.PublicBuilds()
-	for _, r.Software = range []rocm.Software{rocm.LlamaCpp, rocm.RocBLAS} {
+	for _, software := range []rocm.Software{rocm.LlamaCpp, rocm.RocBLAS} {
+		r.Software = software
 		isDebians := func(b rocm.PublicBuild) bool { return b.Debian != nil && r.suits(&b) }
 		if i := slices.IndexFunc(rows, isDebians); i >= 0 {
 			builds = append(builds, *r.describe(&rows[i]))

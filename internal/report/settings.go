@@ -69,7 +69,8 @@ func explainFailure(ctx context.Context, paths []string, opts gfxkit.LaunchOptio
 		failure.Best = &Advise([]compat.Fix{best.Fix}, system)[0]
 	}
 	levels := compat.RiskLevels()
-	for _, opts.Risk = range levels[slices.Index(levels, opts.Risk)+1:] {
+	for _, risk := range levels[slices.Index(levels, opts.Risk)+1:] {
+		opts.Risk = risk
 		launch, err := gfxkit.Prepare(ctx, paths, opts)
 		if err != nil {
 			return nil, err

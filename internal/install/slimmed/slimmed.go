@@ -65,7 +65,7 @@ func (s Set) Apply(side *inventory.SideFiles) {
 	for _, removal := range s.Gone() {
 		isUnfinished := removal.IsUnfinished(s.stat)
 		side.Choices = slices.DeleteFunc(side.Choices, func(choice inventory.Choice) bool {
-			return (isUnfinished || len(choice.Missing) > 0) && isLeftOf(choice, removal)
+			return (isUnfinished || len(choice.Missing) > 0) && isRemnantOf(choice, removal)
 		})
 		for _, id := range removal.Targets {
 			// Another version of the software may have brought the GPU back under other names.
@@ -85,9 +85,9 @@ func (s Set) Apply(side *inventory.SideFiles) {
 	side.Slimmed = &inventory.Slimmed{For: s.For, Removed: slices.Compact(removed)}
 }
 
-// isLeftOf reports whether a choice is for no processor but those of a removal. A family's is left of it
-// if it has any, because its members are no longer told once its files begin to go.
-func isLeftOf(choice inventory.Choice, removal marker.Removal) bool {
+// isRemnantOf reports whether a choice is only what remains of a removal: all its processors were removed.
+// For a family one is enough, because its remaining files do not tell which members it was built for.
+func isRemnantOf(choice inventory.Choice, removal marker.Removal) bool {
 	removed := sliceutil.Filter(choice.Targets, func(id target.ID) bool {
 		return hasProcessor(removal.Targets, id.Processor)
 	})
