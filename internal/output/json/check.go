@@ -23,7 +23,7 @@ func WriteCheck(w io.Writer, c *report.Check) error {
 	}
 	out := bufio.NewWriterSize(w, bufferSize) // it keeps its first error for Flush
 	for i, f := range fields {
-		_, _ = out.WriteString(fieldStart(i, f.name, topDepth))
+		_, _ = out.WriteString(fieldStart(i, f.name))
 		switch f.name {
 		case "machines":
 			err = fleetList{elementsOf: machineElements, nameField: "name"}.write(out, c.Machines)
@@ -36,7 +36,7 @@ func WriteCheck(w io.Writer, c *report.Check) error {
 			return err
 		}
 	}
-	_, _ = out.WriteString(objectEnd(topDepth) + "\n")
+	_, _ = out.WriteString(objectEnd + "\n")
 	return out.Flush()
 }
 

@@ -61,10 +61,10 @@ func writeUnion(w io.Writer, model union) error {
 	}
 	var text bytes.Buffer
 	for i, f := range fields {
-		text.WriteString(fieldStart(i, f.name, topDepth))
+		text.WriteString(fieldStart(i, f.name))
 		text.Write(f.value)
 	}
-	text.WriteString(objectEnd(topDepth) + "\n")
+	text.WriteString(objectEnd + "\n")
 	_, err = text.WriteTo(w)
 	return err
 }
@@ -142,14 +142,14 @@ func decodeField(decoder *json.Decoder) (field, error) {
 	return f, err
 }
 
-// fieldStart returns all that comes before the value of the field at index, in an object that is nested at depth.
-func fieldStart(index int, name string, depth int) string {
+// fieldStart returns all that comes before the value of the field at index, in the answer's own object.
+func fieldStart(index int, name string) string {
 	separator := ","
 	if index == 0 {
 		separator = "{"
 	}
-	return separator + newline(depth+1) + strconv.Quote(name) + ": "
+	return separator + newline(listDepth) + strconv.Quote(name) + ": "
 }
 
-// objectEnd returns what follows the last value of an object that is nested at depth.
-func objectEnd(depth int) string { return newline(depth) + "}" }
+// objectEnd follows the last value of the answer's own object.
+const objectEnd = "\n}"

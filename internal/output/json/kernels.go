@@ -22,17 +22,17 @@ func WriteKernels(ctx context.Context, w io.Writer, k *report.Kernels) error {
 	}
 	var start []byte
 	for i, f := range fields {
-		start = append(start, fieldStart(i, f.name, topDepth)...)
+		start = append(start, fieldStart(i, f.name)...)
 		start = append(start, f.value...)
 	}
-	start = append(start, fieldStart(len(fields), "kernels", topDepth)+"["...)
+	start = append(start, fieldStart(len(fields), "kernels")+"["...)
 	if _, err := w.Write(start); err != nil {
 		return err
 	}
 	if err := writeRows(ctx, w, k); err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, newline(listDepth)+"]"+objectEnd(topDepth)+"\n")
+	_, err = io.WriteString(w, newline(listDepth)+"]"+objectEnd+"\n")
 	return err
 }
 
