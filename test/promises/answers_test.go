@@ -98,9 +98,10 @@ func enterWorkspace(t *testing.T) {
 	for _, target := range targets {
 		extras["tuned/gemm_"+target+".co"] = hiptest.BundleFor(target)
 	}
+	rocblas := installtest.Beside("librocblas.so.4", []string{"libamdhip64.so.6"}, targets...)
 	rocm := installtest.Merge(
 		installtest.Runtime("6.3.42134"),
-		installtest.Files{"librocblas.so.4": installtest.Beside("librocblas.so.4", []string{"libamdhip64.so.6"}, targets...)},
+		installtest.Files{"librocblas.so.4": rocblas},
 		installtest.Tensile(targets...).In("rocblas/library"),
 	)
 	dir := installtest.Merge(

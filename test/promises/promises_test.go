@@ -70,7 +70,9 @@ func TestAnswersStay(t *testing.T) {
 func TestNamesStay(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release) {
 		for file, names := range nameLists {
-			t.Run(file, func(t *testing.T) { expectItemsStay(t, string(r.read(t, file)), strings.Join(names(t), "\n")) })
+			t.Run(file, func(t *testing.T) {
+				expectItemsStay(t, string(r.read(t, file)), strings.Join(names(t), "\n"))
+			})
 		}
 	})
 }

@@ -89,7 +89,9 @@ func expectCheckWorks(t *testing.T, version string, command ...string) {
 	t.Helper()
 	dir := t.TempDir()
 	hiptest.Write(t, filepath.Join(dir, "libsample.so"), hiptest.ReadFile(t, hiptest.Sample(t)))
-	gfxkit := func(args ...string) clitest.Result { return run(t, dir, command[0], slices.Concat(command[1:], args)...) }
+	gfxkit := func(args ...string) clitest.Result {
+		return run(t, dir, command[0], slices.Concat(command[1:], args)...)
+	}
 	gfxkit("--version").Expect(t, 0, "gfxkit version "+version+"\n")
 	gfxkit("check", "libsample.so", "--gpu", "RX 6800").Expect(t, 0, "gfx1030")
 	gfxkit("check", "libsample.so", "--gpu", "RX 6700 XT").Expect(t, 1, "gfx1031", "HSA_OVERRIDE_GFX_VERSION=10.3.0")

@@ -24,7 +24,8 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 		"GOBIN": bin, "GOMODCACHE": t.TempDir(), "GOFLAGS": "-modcacherw -trimpath", "CGO_ENABLED": "0",
 		"GOPROXY": "file://" + downloads, "GOSUMDB": "off", "GOPRIVATE": "github.com/gfxkit/gfxkit", "GONOPROXY": "",
 		"GIT_ALLOW_PROTOCOL": "file", "GIT_CONFIG_COUNT": "1",
-		"GIT_CONFIG_KEY_0": "url.file://" + r.dir + ".insteadOf", "GIT_CONFIG_VALUE_0": "https://github.com/gfxkit/gfxkit",
+		"GIT_CONFIG_KEY_0":   "url.file://" + r.dir + ".insteadOf",
+		"GIT_CONFIG_VALUE_0": "https://github.com/gfxkit/gfxkit",
 	} {
 		t.Setenv(name, value)
 	}

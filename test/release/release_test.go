@@ -143,7 +143,8 @@ func (d dist) testWindows(t *testing.T) {
 	wine(nil, "--version").Expect(t, 0, "v"+d.version)
 
 	dir := t.TempDir()
-	dll := hiptest.Write(t, filepath.Join(dir, "My App", "bin", "sample.dll"), hiptest.ReadFile(t, testenv.Repo(t, "testdata", "sample.dll")))
+	sample := hiptest.ReadFile(t, testenv.Repo(t, "testdata", "sample.dll"))
+	dll := hiptest.Write(t, filepath.Join(dir, "My App", "bin", "sample.dll"), sample)
 	for _, path := range []string{dll, dir} {
 		path = "Z:" + strings.ReplaceAll(path, "/", `\`)
 		wine(nil, "check", path, "--gpu", "gfx1100", "--no-deps").Expect(t, 0, "gfx1100")
@@ -164,20 +165,25 @@ var packaged = []string{
 func (d dist) testDeb(t *testing.T) {
 	deb, root := "gfxkit_"+d.version+"_amd64.deb", t.TempDir()
 	testenv.Tool(t, "dpkg-deb")
-	run(t, d.dir, "dpkg-deb", "--field", deb).Expect(t, 0, "Package: gfxkit\n", "Version: "+d.version+"\n", "Depends: libc6\n")
+	run(t, d.dir, "dpkg-deb", "--field", deb).Expect(t, 0,
+		"Package: gfxkit\n", "Version: "+d.version+"\n", "Depends: libc6\n")
 	run(t, d.dir, "dpkg-deb", "--vextract", deb, root).Expect(t, 0, append(packaged,
-		"/usr/share/zsh/vendor-completions/_gfxkit", "/usr/share/doc/gfxkit/copyright", "/usr/share/doc/gfxkit/THIRD-PARTY-NOTICES.txt")...)
+		"/usr/share/zsh/vendor-completions/_gfxkit", "/usr/share/doc/gfxkit/copyright",
+		"/usr/share/doc/gfxkit/THIRD-PARTY-NOTICES.txt")...)
 	expectCheckWorks(t, "v"+d.version, filepath.Join(root, "usr/bin/gfxkit"))
-	run(t, root, "bash", "-c", ". usr/share/bash-completion/completions/gfxkit && complete -p gfxkit").Expect(t, 0, "__start_gfxkit")
+	const complete = ". usr/share/bash-completion/completions/gfxkit && complete -p gfxkit"
+	run(t, root, "bash", "-c", complete).Expect(t, 0, "__start_gfxkit")
 	expectManual(t, filepath.Join(root, "usr/share/man/man1/gfxkit.1.gz"))
 }
 
 func (d dist) testRPM(t *testing.T) {
 	rpm := "gfxkit-" + d.version + "-1.x86_64.rpm"
 	testenv.Tool(t, "rpm")
-	run(t, d.dir, "rpm", "--dbpath", t.TempDir(), "-qp", "--info", "--requires", "--list", rpm).Expect(t, 0, append(packaged,
+	listing := run(t, d.dir, "rpm", "--dbpath", t.TempDir(), "-qp", "--info", "--requires", "--list", rpm)
+	listing.Expect(t, 0, append(packaged,
 		"Version     : "+d.version+"\n", "License     : MIT\n", "\nglibc\n",
-		"/usr/share/zsh/site-functions/_gfxkit", "/usr/share/licenses/gfxkit/LICENSE", "/usr/share/licenses/gfxkit/THIRD-PARTY-NOTICES.txt")...)
+		"/usr/share/zsh/site-functions/_gfxkit", "/usr/share/licenses/gfxkit/LICENSE",
+		"/usr/share/licenses/gfxkit/THIRD-PARTY-NOTICES.txt")...)
 	expectCheckWorks(t, "v"+d.version, d.programOfPackage(t, rpm))
 }
 
@@ -221,7 +227,8 @@ func expectManual(t *testing.T, path string) {
 				line = strings.TrimSuffix(squeeze(line), " [flags]")
 				line, _, _ = strings.Cut(line, ` (default "`) // the page does not quote it
 				line = optionalValue.ReplaceAllString(line, "[=$1]")
-				if !strings.HasSuffix(line, ":") && !strings.HasPrefix(line, "-h, --help") && !strings.Contains(shown, line) {
+				isLeftOut := strings.HasSuffix(line, ":") || strings.HasPrefix(line, "-h, --help")
+				if !isLeftOut && !strings.Contains(shown, line) {
 					t.Errorf("%s: the manual page lacks %q", name, line)
 				}
 			}

@@ -29,8 +29,9 @@ func debianPython(t *testing.T, module string) string {
 func isolateInstallers(t *testing.T) string {
 	home := t.TempDir()
 	for name, value := range map[string]string{
-		"PIP_CONFIG_FILE": os.DevNull, "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-		"PIPX_HOME": home + "/pipx", "PIPX_BIN_DIR": home + "/bin",
+		"PIP_CONFIG_FILE": os.DevNull, "PIP_NO_INDEX": "1", "PIP_NO_CACHE_DIR": "1",
+		"PIP_DISABLE_PIP_VERSION_CHECK": "1",
+		"PIPX_HOME":                     home + "/pipx", "PIPX_BIN_DIR": home + "/bin",
 		"UV_OFFLINE": "1", "UV_NO_CONFIG": "1", "UV_PYTHON": debianPython(t, "pip"), "UV_CACHE_DIR": home + "/cache",
 		"UV_TOOL_DIR": home + "/uv", "UV_TOOL_BIN_DIR": home + "/bin",
 	} {
@@ -173,8 +174,8 @@ func (d dist) testWheelRecords(t *testing.T) {
 
 func (d dist) testOldestGlibc(t *testing.T) {
 	libraries := filepath.Join(testenv.Sysroot(t, "2.17"), "lib64")
-	expectCheckWorks(t, "v"+d.version, "env", "LD_BIND_NOW=1",
-		filepath.Join(libraries, "ld-2.17.so"), "--inhibit-cache", "--library-path", libraries, d.program(t, "linux_amd64"))
+	expectCheckWorks(t, "v"+d.version, "env", "LD_BIND_NOW=1", filepath.Join(libraries, "ld-2.17.so"),
+		"--inhibit-cache", "--library-path", libraries, d.program(t, "linux_amd64"))
 }
 
 func (d dist) testOldestMacOS(t *testing.T) {
@@ -182,7 +183,8 @@ func (d dist) testOldestMacOS(t *testing.T) {
 		headers := testenv.Run(t, "", "llvm-objdump-22", "--macho", "--private-headers", d.program(t, platform))
 		major := regexp.MustCompile(`minos (\d+)\.0\n`).FindStringSubmatch(headers)[1]
 		testenv.Run(t, d.dir, "ls", "gfxkit-"+d.version+"-py3-none-macosx_"+major+"_0_"+arch+".whl")
-		if page := hiptest.ReadFile(t, testenv.Repo(t, "docs", "install.md")); !bytes.Contains(page, []byte("macOS "+major)) {
+		page := hiptest.ReadFile(t, testenv.Repo(t, "docs", "install.md"))
+		if !bytes.Contains(page, []byte("macOS "+major)) {
 			t.Errorf("install.md does not say that it needs macOS %s", major)
 		}
 	}
@@ -222,7 +224,8 @@ func answersAbout(t *testing.T, program, venv string) map[string]string {
 	for _, command := range []string{"check .", "check python", "doctor", "slim ."} {
 		for _, gpu := range []string{"gfx1030", "gfx1031"} {
 			args := []string{"-i", "VIRTUAL_ENV=" + venv, "PATH=" + filepath.Join(venv, "bin"), program}
-			result := run(t, venv, "env", slices.Concat(args, strings.Fields(command), []string{"--json", "--gpu", gpu})...)
+			args = slices.Concat(args, strings.Fields(command), []string{"--json", "--gpu", gpu})
+			result := run(t, venv, "env", args...)
 			if !strings.Contains(result.Stdout, `"schema": 1`) {
 				t.Fatalf("%s: %s", command, result.Stderr)
 			}

@@ -32,7 +32,8 @@ func pythonVersion(version string) (string, error) {
 // prereleaseSuffix returns Python's spelling of a pre-release such as "beta.2", if it has one.
 func prereleaseSuffix(prerelease string) (string, bool) {
 	phases := map[string]string{
-		"dev": ".dev", "a": "a", "alpha": "a", "b": "b", "beta": "b", "c": "rc", "rc": "rc", "pre": "rc", "preview": "rc",
+		"dev": ".dev", "a": "a", "alpha": "a", "b": "b", "beta": "b",
+		"c": "rc", "rc": "rc", "pre": "rc", "preview": "rc",
 	}
 	match := regexp.MustCompile(`^([a-z]+)[._-]?(\d*)$`).FindStringSubmatch(prerelease)
 	if match == nil || phases[match[1]] == "" {

@@ -12,8 +12,10 @@ const anyPython = "py3-none"
 
 const summary = "Tell whether software will run on an AMD GPU, why not, and what to do"
 
-const description = `gfxkit reads libraries, programs, packages and images, and says whether they will run on a given AMD GPU.
-It needs no ROCm install. This package holds the gfxkit command, and no Python module. Start with: gfxkit --help
+const description = `gfxkit reads libraries, programs, packages and images, and says whether they will run
+on a given AMD GPU. It needs no ROCm install.
+
+This package holds the gfxkit command, and no Python module. Start with: gfxkit --help
 `
 
 // wheel is what goes into a wheel.
