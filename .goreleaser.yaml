@@ -53,7 +53,7 @@ archives:
       - { goos: windows, formats: [zip] }
     builds_info: { owner: root, group: root }
     files:
-      - { src: LICENSE, info: &info { owner: root, group: root, mode: 0o644, mtime: "{{ .CommitDate }}" } }
+      - { src: LICENSE, info: &info { owner: root, group: root, mode: 0o644, mtime: "{{ .Env.GFXKIT_DATE }}" } }
       - { src: README*, info: *info }
       - { src: docs/*, info: *info }
       - { src: build/THIRD-PARTY-NOTICES.txt, strip_parent: true, info: *info }
