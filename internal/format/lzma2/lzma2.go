@@ -5,6 +5,7 @@
 //
 // chunk.go has the framing, model.go turns decoded bits into literals and matches, and range.go
 // is the range decoder that yields those bits. The last two are the hot loop, and are written for speed.
+// model_amd64.s is the same loop in assembly, which the build tag purego leaves out.
 // lzma.go drives them without the framing.
 package lzma2
 

@@ -124,10 +124,10 @@ func (c rangeDecoder) distance(m *model, length uint32) (rangeDecoder, uint32) {
 // sawEndMarker reports whether the match that decode failed on is the one that marks the end of LZMA data.
 func (m *model) sawEndMarker() bool { return m.recent[0] == math.MaxUint32 }
 
-// decode fills out from at on, until it has reached stop. What comes before at is the history, and dropped
+// decodePortable fills out from at on, until it has reached stop. What comes before at is the history, and dropped
 // is the count of earlier bytes that out no longer has. No match may reach further back than dictionary.
 // It is one function so that the range decoder stays in registers.
-func (m *model) decode(
+func (m *model) decodePortable(
 	c rangeDecoder, out []byte, at, stop int, dropped, dictionary uint32,
 ) (_ rangeDecoder, reached int, ok bool) {
 	state := m.state

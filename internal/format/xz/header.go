@@ -88,7 +88,7 @@ func (h streamHeader) newCheck() hash.Hash {
 	case checkCRC32:
 		return crc32.NewIEEE()
 	case checkCRC64:
-		return crc64.New(crc64.MakeTable(crc64.ECMA))
+		return newCRC64()
 	case checkSHA256:
 		return sha256.New()
 	}
