@@ -18,13 +18,18 @@ func IsTensileData(base string) bool {
 
 func isExtrasIndex(base string) bool { return strings.HasPrefix(base, rocm.TensileExtrasIndex+".dat") }
 
-func readTensile(f *File, file sideFile) error {
-	base := path.Base(file.name)
-	if file.opts.purpose() == forCodeListing {
-		return nil
+// isUnwantedTensileData reports whether a base name is that of an index or table that is not to be read.
+func isUnwantedTensileData(base string, opts Options) bool {
+	if !IsTensileData(base) {
+		return false
 	}
 	id, _, _, hasTarget := TargetInName(base)
-	if hasTarget && !file.opts.wants(id.Processor) {
+	return opts.purpose() == forCodeListing || hasTarget && !opts.wants(id.Processor)
+}
+
+func readTensile(f *File, file sideFile) error {
+	base := path.Base(file.name)
+	if isUnwantedTensileData(base, file.opts) {
 		return nil
 	}
 	r, err := tensile.Decompress(base, file.contents)

@@ -39,7 +39,7 @@ var ErrNotContainer = errors.New("not an archive, package or image of a known fo
 // Open reads a container on this machine, which is shown as display.
 // It returns one file system, or one for each image of a file that holds several.
 func Open(ctx context.Context, display string, file io.ReaderAt, size int64, opts Options) ([]*memfs.FS, error) {
-	return openFile(newScope(ctx, opts), display, file, size)
+	return withPartialCopies(ctx, opts, func(s scope) ([]*memfs.FS, error) { return openFile(s, display, file, size) })
 }
 
 func openFile(s scope, display string, file io.ReaderAt, size int64) ([]*memfs.FS, error) {

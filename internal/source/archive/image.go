@@ -34,8 +34,7 @@ func OpenImages(ctx context.Context, display string, store oci.Store, opts Optio
 
 // OpenImageDir reads the images of a directory on this machine.
 func OpenImageDir(ctx context.Context, display string, dir oci.Dir, opts Options) ([]*memfs.FS, error) {
-	s := newScope(ctx, opts)
-	images, err := readImageDir(s, dir)
+	images, err := withPartialCopies(ctx, opts, func(s scope) ([]*memfs.FS, error) { return readImageDir(s, dir) })
 	return memfs.WithPath(display, images), container.WrapEOF(err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/format/container"
 	"github.com/gfxkit/gfxkit/internal/format/decompress"
@@ -22,6 +23,8 @@ type scope struct {
 	// depthLocks lets one container be read at each depth, as each has workers and buffers of its own.
 	depthLocks *[budget.MaxDepth + 1]sync.Mutex
 	heads      *memberHeads
+	// readAgain, if not nil, allows partial copies of members. It is set once one has lacked bytes that were needed.
+	readAgain *atomic.Bool
 
 	depth int
 	// inWheel is set in a file that is named like a wheel. Archives among its tests and examples are data.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/format/container"
 	"github.com/gfxkit/gfxkit/internal/format/streamio"
 	"github.com/gfxkit/gfxkit/internal/util/pathutil"
@@ -42,8 +43,14 @@ func withRandomAccess(s scope, in input, use func(contents io.ReaderAt, size int
 		return err
 	}
 	defer temp.remove()
+	if s.readAgain != nil {
+		temp.predictor = filescan.NewPredictor(in.name, in.factsHead(), s.opts.Facts)
+	}
 	if err := temp.fill(s, buffer[:], in.stream); err != nil {
 		return err
+	}
+	if temp.predictor != nil {
+		return usePartialCopy(s, temp, use)
 	}
 	return use(temp.file, temp.size)
 }
@@ -53,6 +60,8 @@ type tempFile struct {
 	file     *os.File
 	size     int64
 	unlinked bool
+	// predictor, if set, says which bytes need not be written.
+	predictor *filescan.Predictor
 }
 
 func newTempFile() (*tempFile, error) {
@@ -95,10 +104,18 @@ func (t *tempFile) fill(s scope, buffer []byte, rest io.Reader) error {
 	return nil
 }
 
-// write appends a chunk. One of zeros becomes a hole.
+// write appends a chunk. What is unneeded or only zeros becomes a hole.
 func (t *tempFile) write(chunk []byte) error {
-	if !streamio.IsAllZeros(chunk) {
-		if _, err := t.file.WriteAt(chunk, t.size); err != nil {
+	needed := []filescan.Range{{Start: t.size, End: t.size + int64(len(chunk))}}
+	if t.predictor != nil {
+		needed = t.predictor.Needed(t.size, chunk)
+	}
+	for _, r := range needed {
+		data := chunk[r.Start-t.size : r.End-t.size]
+		if streamio.IsAllZeros(data) {
+			continue
+		}
+		if _, err := t.file.WriteAt(data, r.Start); err != nil {
 			return tempFileError(err)
 		}
 	}
