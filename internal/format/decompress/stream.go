@@ -58,7 +58,10 @@ func Read(ctx context.Context, src io.Reader, opts Options, use func(contents io
 			return describeError(err, method, opts.Limits)
 		}
 		defer decoder.Close()
-		ahead := streamio.ReadAhead(&output{ctx: ctx, decoder: decoder, method: method, opts: opts})
+		contents = &output{ctx: ctx, decoder: decoder, method: method, opts: opts}
+	}
+	if method != None && method != XZ { // xz has goroutines of its own
+		ahead := streamio.ReadAhead(contents)
 		defer ahead.Close()
 		contents = ahead
 	}

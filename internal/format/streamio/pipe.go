@@ -14,14 +14,6 @@ const (
 
 var chunkBuffers = sync.Pool{New: func() any { return new([ChunkSize]byte) }}
 
-// ReadAhead reads src in a goroutine of its own. After Close returns, src is not touched again.
-func ReadAhead(src io.Reader) io.ReadCloser {
-	workers := NewWorkerGroup()
-	pipe := workers.NewPipe(ChunksAhead)
-	workers.Go(func() { pipe.CopyFrom(src) })
-	return ReadCloser{Reader: pipe, Closer: workers}
-}
-
 // WorkerGroup is a set of goroutines that are joined by pipes, and stop together.
 type WorkerGroup struct {
 	running sync.WaitGroup

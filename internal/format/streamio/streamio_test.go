@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -30,11 +31,29 @@ func TestReadFullKeepsACleanEnd(t *testing.T) {
 
 func TestReadAheadGivesTheBytesAndThenTheError(t *testing.T) {
 	want, failure := bytes.Repeat([]byte("abc"), ChunkSize), errors.New("failure")
-	ahead := ReadAhead(io.MultiReader(bytes.NewReader(want), iotest.ErrReader(failure)))
-	defer ahead.Close()
-	if got, err := io.ReadAll(ahead); !bytes.Equal(got, want) || !errors.Is(err, failure) {
-		t.Errorf("%d bytes, %v", len(got), err)
+	for cores, wantsWorkers := range map[int]bool{1: false, 2: true} {
+		previous := runtime.GOMAXPROCS(cores)
+		ahead := ReadAhead(io.MultiReader(bytes.NewReader(want), &failsOnce{failure}))
+		runtime.GOMAXPROCS(previous)
+		got, err := io.ReadAll(ahead)
+		_, again := ahead.Read(make([]byte, 1))
+		if !bytes.Equal(got, want) || !errors.Is(err, failure) || !errors.Is(again, failure) {
+			t.Errorf("%d cores: %d bytes, %v, and then %v", cores, len(got), err, again)
+		}
+		ahead.Close()
+		if hasWorkers := ahead.(*aheadReader).workers != nil; hasWorkers != wantsWorkers || busyCores.Load() != 0 {
+			t.Errorf("%d cores: it read ahead: %t; %d cores are left busy", cores, hasWorkers, busyCores.Load())
+		}
 	}
+}
+
+// failsOnce is at its end after it has returned its error.
+type failsOnce struct{ err error }
+
+func (f *failsOnce) Read([]byte) (int, error) {
+	err := f.err
+	f.err = io.EOF
+	return 0, err
 }
 
 func TestCloseStopsAnEndlessReadAhead(t *testing.T) {

@@ -172,6 +172,8 @@ func (a *assembler) readLayers(ctx context.Context, wanted []part) ([]memfs.Laye
 		}
 	}
 	a.parts.expect(a.budget, unread)
+	// With the largest first, no core is left with one of those at the end.
+	slices.SortStableFunc(unread, func(p, q part) int { return cmp.Compare(q.size, p.size) })
 	read := make([]memfs.Layer, len(unread))
 	err := parallel.Run(ctx, min(parallel.Workers(), maxLayerWorkers), func(start parallel.StartFunc) error {
 		for i, p := range unread {
