@@ -22,74 +22,56 @@ func took(name string, milliseconds ...time.Duration) *command {
 	return c
 }
 
-func TestGoalsGoByTheMedianAndTheFastestPeer(t *testing.T) {
-	subject := took("ours", 90, 10, 9).with(faster(30), faster(31), under(11), under(10), withinTwiceFloor())
+func TestRatiosGoByTheMedianAndTheFastestPeer(t *testing.T) {
+	subject := took("ours", 90, 10, 9)
+	subject.writtenBlocks = 6000
 	var out strings.Builder
 	table{out: &out}.printRows(&benchmark{
-		input: "it", subjects: []*command{subject}, peers: []*command{took("slow", 900), took("quick", 300)}, floor: took("bare", 4),
+		input: "it", subjects: []*command{subject}, showsWrites: true,
+		peers: []*command{took("slow", 900), took("quick", 300)}, floor: took("bare", 4),
 	}, 1)
-	const want = "| ours | it | 10.0 ms | 3 | 10 MB | slow: 900 ms, 10 MB<br>quick: 300 ms, 10 MB | 30.0× | bare: 4.00 ms, 10 MB | 2.50× | " +
-		"30× faster: met<br>31× faster: **missed**<br>under 11 MB: met<br>under 10 MB: **missed**<br>within 2× the floor: **missed** |\n"
+	const want = "| ours | it | 10.0 ms | 10 MB, writes 3 MB | slow: 900 ms<br>quick: 300 ms | 30.0× | bare: 4.00 ms | 2.50× |\n"
 	if out.String() != want {
 		t.Errorf("got  %swant %s", &out, want)
 	}
 }
 
-func TestSimulateMayAddTheLargerOfTwoAllowances(t *testing.T) {
-	for _, c := range []struct {
-		ours, peer time.Duration
-		want       string
-	}{
-		{150, 100, "met"}, {151, 100, "**missed**"}, {2100, 2000, "met"}, {2101, 2000, "**missed**"}, {10, 0, "not judged"},
-	} {
-		got := addsLittleToPeer()(&benchmark{peers: []*command{took("peer", c.peer)}}, took("ours", c.ours))
-		if !strings.HasSuffix(got.String(), ": "+c.want) {
-			t.Errorf("%d ms beside %d ms: got %q, want %s", c.ours, c.peer, got, c.want)
-		}
+func TestGrowthIsComparedWithATenthOfTheInput(t *testing.T) {
+	times := map[int]time.Duration{8: 10, 80: 150}
+	b, err := growth("it", 80, 1, func(n int) (*command, error) { return took("ours", times[n]), nil })
+	if err != nil || len(b.commands()) != 2 {
+		t.Fatalf("got %+v: %v", b, err)
+	}
+	var out strings.Builder
+	table{out: &out}.printRows(b, 1)
+	if want := "| a tenth: 10.0 ms | 15.0× |\n"; !strings.HasSuffix(out.String(), want) {
+		t.Errorf("got %q, want %q", &out, want)
 	}
 }
 
-func TestGrowthIsJudgedAgainstATenthOfTheInput(t *testing.T) {
-	for large, want := range map[time.Duration]string{150: "(10.0 ms, 15.0×): met", 151: "15.1×): **missed**"} {
-		times := map[int]time.Duration{8: 10, 80: large}
-		b, err := growth("it", 80, 1, func(n int) (*command, error) { return took("ours", times[n]), nil })
-		if err != nil || len(b.commands()) != 2 {
-			t.Fatalf("got %+v: %v", b, err)
-		}
-		if got := b.subjects[0].goals[0](b, b.subjects[0]).String(); !strings.HasSuffix(got, want) {
-			t.Errorf("got %q, want %q", got, want)
-		}
+func TestWithoutPeersNoRatioIsGiven(t *testing.T) {
+	b := &benchmark{subjects: []*command{took("ours", 10)}, peers: []*command{took("peer")}, floor: took("bare"), control: took("start", 1)}
+	options{noPeers: true}.selectCommands(&workspace{}, b, nil, 1)
+	var out strings.Builder
+	table{out: &out}.printRows(b, 1)
+	if want := "| peer: not run |  | bare: not run<br>start: 1.00 ms |  |\n"; !strings.HasSuffix(out.String(), want) {
+		t.Errorf("got  %swant %s", &out, want)
 	}
 }
 
 func TestASkippedPeerIsNeverShownAsMeasured(t *testing.T) {
 	usual := &benchmark{subjects: []*command{took("ours", 1)}, peers: []*command{took("peer", 700)}, floor: took("bare", 1)}
-	for from, wants := range map[*benchmark][]string{
-		usual: {"peer: not run; 7.00 s in proportion", "2× faster: met"},
-		nil:   {"peer: not run |", "2× faster: not judged"},
+	for from, want := range map[*benchmark]string{
+		usual: "| peer: not run; 7.00 s in proportion | 700× |",
+		nil:   "| peer: not run |  |",
 	} {
-		large := &benchmark{subjects: []*command{took("ours", 10).with(faster(2))}, peers: []*command{took("peer").runOnce()}, floor: took("bare", 5)}
+		large := &benchmark{subjects: []*command{took("ours", 10)}, peers: []*command{took("peer").runOnce()}, floor: took("bare", 5)}
 		large.skipSlow(from, 10, false)
 		var out strings.Builder
 		table{out: &out}.printRows(large, 10)
-		for _, want := range wants {
-			if !strings.Contains(out.String(), want) {
-				t.Errorf("no %q in %s", want, &out)
-			}
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in %s", want, &out)
 		}
-	}
-}
-
-func TestWithoutPeersNoRelativeGoalIsJudged(t *testing.T) {
-	subject := took("ours", 10).with(faster(2), withinTwiceControlAndFloor("a"), withinTwicePeerPlusControl("b"), under(20))
-	b := &benchmark{subjects: []*command{subject}, peers: []*command{took("peer")}, floor: took("bare"), control: took("start", 1)}
-	options{noPeers: true}.selectCommands(&workspace{}, b, nil, 1)
-	var out strings.Builder
-	table{out: &out}.printRows(b, 1)
-	const want = "| peer: not run |  | bare: not run<br>start: 1.00 ms, 10 MB |  | " +
-		"2× faster: not judged<br>within a: not judged<br>within b: not judged<br>under 20 MB: met |\n"
-	if !strings.HasSuffix(out.String(), want) {
-		t.Errorf("got  %swant %s", &out, want)
 	}
 }
 
@@ -109,7 +91,7 @@ func TestTheBaselineRunsTheSameArguments(t *testing.T) {
 	baseline.times, baseline.peakKB = []time.Duration{20 * time.Millisecond}, 10_000
 	var out strings.Builder
 	table{out: &out, withBaseline: true}.printRows(b, 1)
-	if text := out.String(); !strings.Contains(text, "| 20.0 ms, 10 MB | 1.50× |\n") || !strings.HasSuffix(text, "| 5.00× |  |  |  |\n") {
+	if text := out.String(); !strings.Contains(text, "| 20.0 ms, 10 MB | 1.50× |\n") || !strings.HasSuffix(text, "| 5.00× |  |  |\n") {
 		t.Errorf("got %s", text)
 	}
 }
@@ -144,17 +126,8 @@ func TestEachRunStartsWithoutTheLastOnesOutput(t *testing.T) {
 	leftOver := t.TempDir()
 	c := &command{args: []string{"mkdir", leftOver}, creates: leftOver}
 	err := (&benchmark{subjects: []*command{c}}).measure(t.TempDir(), 0)
-	if _, statErr := os.Stat(leftOver); err != nil || statErr == nil || c.wallTime < c.median() {
-		t.Errorf("got %v after %s; the output: %v", err, c.wallTime, statErr)
-	}
-}
-
-func TestEveryCoreIsJudgedByCPUTime(t *testing.T) {
-	for busy, want := range map[time.Duration]string{90: "met", 70: "**missed**"} {
-		c := &command{wallTime: 100, cpuTime: busy * time.Duration(runtime.NumCPU())}
-		if got := usesEveryCore()(nil, c).String(); !strings.HasSuffix(got, ": "+want) {
-			t.Errorf("%d%% busy: got %q", busy, got)
-		}
+	if _, statErr := os.Stat(leftOver); err != nil || statErr == nil {
+		t.Errorf("got %v; the output: %v", err, statErr)
 	}
 }
 

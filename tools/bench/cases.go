@@ -17,6 +17,7 @@ type benchCase struct {
 func allCases() []benchCase {
 	return []benchCase{
 		{"library", library}, {"kernels", kernels}, {"fleet", fleet}, {"wheel", wheel}, {"deb", deb},
+		{"llama", llamaRoot}, {"image", image}, {"venv", pythonEnvironment},
 		{"detect", detect}, {"spirv", spirv}, {"hipblaslt", hipBLASLt}, {"rocblas", rocBLAS}, {"files", files},
 		{"hipblaslt-kernels", hipBLASLtKernels},
 		{"run", runLlama}, {"doctor", doctor}, {"explain", explainQuiet}, {"explain-dense", explainDense},
@@ -50,11 +51,6 @@ func shell(name string, want answer, script string, paths ...string) *command {
 // argv returns the leading words followed by the operands.
 func argv(operands []string, leading ...string) []string { return slices.Concat(leading, operands) }
 
-func (c *command) with(goals ...goal) *command {
-	c.goals = goals
-	return c
-}
-
 // answersNo expects exit status 1.
 func (c *command) answersNo() *command {
 	c.status = 1
@@ -86,9 +82,8 @@ func library(ws *workspace, scale int) (*benchmark, error) {
 	b := &benchmark{
 		input: "librocsparse, 1.3 GB",
 		subjects: []*command{
-			ws.gfxkit("`inspect`", once(" %s  ", english.Number(objects)), argv(paths, "inspect")...).
-				with(faster(30), under(40), faster(50), withinTwiceFloor()),
-			ws.checkSparse(paths...).with(faster(30), under(40)),
+			ws.gfxkit("`inspect`", once(" %s  ", english.Number(objects)), argv(paths, "inspect")...),
+			ws.checkSparse(paths...),
 		},
 		peers: []*command{
 			{name: "`roc-obj-ls`", args: argv(originals, "roc-obj-ls"), answer: listed},
@@ -129,8 +124,8 @@ func kernels(ws *workspace, scale int) (*benchmark, error) {
 		input: "librocsparse, 88,137 kernels",
 		warm:  []string{original},
 		subjects: []*command{
-			ws.gfxkit("`kernels --spills`", spills, argv(paths, "kernels", "--spills")...).with(faster(20), under(250)),
-			ws.gfxkit("`kernels --json`", records, argv(paths, "kernels", "--json")...).with(faster(6), under(250)),
+			ws.gfxkit("`kernels --spills`", spills, argv(paths, "kernels", "--spills")...),
+			ws.gfxkit("`kernels --json`", records, argv(paths, "kernels", "--json")...),
 		},
 		peers: []*command{
 			shell("extract, `llvm-readelf --notes`", notes, extractAndRead, repeat(original, scale)...).runOnce(),
@@ -149,8 +144,7 @@ func fleet(ws *workspace, scale int) (*benchmark, error) {
 	return &benchmark{
 		input: "10,000 machine files",
 		subjects: []*command{
-			ws.gfxkit("`check --machine`", want, "check", original, "--machine", dir).answersNo().
-				with(withinTwiceControlAndFloor("2× (scan + floor)"), under(200)),
+			ws.gfxkit("`check --machine`", want, "check", original, "--machine", dir).answersNo(),
 		},
 		floor:   ws.bulk("read and parse", "json", machines, dir),
 		control: oneScan,
@@ -161,12 +155,13 @@ func wheel(ws *workspace, scale int) (*benchmark, error) {
 	path, err := ws.wheel(scale)
 	unzip := &command{name: "`unzip -t`", args: []string{"unzip", "-tq", path}, answer: once("No errors detected")}
 	return &benchmark{
-		input:    "librocsparse in a wheel",
-		warm:     []string{path},
-		long:     scale > 1,
-		subjects: []*command{ws.checkSparse(path).with(faster(2), under(300))},
-		peers:    []*command{unzip.runOnce()},
-		floor:    ws.bulk("inflate", "unzip", scale+1, path),
+		input:       "librocsparse in a wheel",
+		showsWrites: true,
+		warm:        []string{path},
+		long:        scale > 1,
+		subjects:    []*command{ws.checkSparse(path)},
+		peers:       []*command{unzip.runOnce()},
+		floor:       ws.bulk("inflate", "unzip", scale+1, path),
 	}, err
 }
 
@@ -177,17 +172,21 @@ func deb(ws *workspace, scale int) (*benchmark, error) {
 	)
 	original, path, err := ws.debs(scale)
 	originals := repeat(original, scale)
-	check := ws.checkSparse(path).with(withinTwicePeer(), under(300))
+	check := ws.checkSparse(path)
 	if scale > 1 {
 		check.answer = once("FAILS  the worst verdict of %d installs", scale)
 	}
+	peer := shell("`dpkg-deb --fsys-tarfile`", answer{}, extract, originals...)
+	floor := shell("`xz -t -T0`", answer{}, decompress, originals...)
+	peer.slow, floor.slow = scale > 1, scale > 1
 	return &benchmark{
-		input:    "librocsparse's .deb",
-		warm:     []string{original, path},
-		long:     scale > 1,
-		subjects: []*command{check},
-		peers:    []*command{shell("`dpkg-deb --fsys-tarfile`", answer{}, extract, originals...).runOnce()},
-		floor:    shell("`xz -t -T0`", answer{}, decompress, originals...).runOnce(),
+		input:       "librocsparse's .deb",
+		showsWrites: true,
+		warm:        []string{original, path},
+		long:        scale > 1,
+		subjects:    []*command{check},
+		peers:       []*command{peer},
+		floor:       floor,
 	}, err
 }
 
@@ -198,8 +197,7 @@ func detect(ws *workspace, scale int) (*benchmark, error) {
 	return &benchmark{
 		input: "KFD tree of 63 GPUs",
 		subjects: []*command{
-			ws.gfxkit("`detect`", once("\n0-%d ", gpus-1), "detect", "--backend", "kfd", "--machine", dir).
-				with(withinTwicePeerPlusControl("2× the peer + start-up")),
+			ws.gfxkit("`detect`", once("\n0-%d ", gpus-1), "detect", "--backend", "kfd", "--machine", dir),
 		},
 		peers:   []*command{cat},
 		floor:   ws.bulk("the files", "whole", len(paths), dir),
@@ -217,7 +215,7 @@ func spirv(ws *workspace, scale int) (*benchmark, error) {
 	tenth, _, tenthErr := read("a tenth", scale*10)
 	return &benchmark{
 		input:    "SPIR-V module, 100 MB",
-		subjects: []*command{whole.with(proportional()...)},
+		subjects: []*command{whole},
 		floor:    ws.bulk("read it", "whole", 1, path),
 		control:  tenth,
 	}, cmp.Or(err, tenthErr)
@@ -238,7 +236,7 @@ func hipBLASLt(ws *workspace, scale int) (*benchmark, error) {
 	return &benchmark{
 		input:    "hipBLASLt's kernels, 0.7 GB",
 		warm:     []string{original},
-		subjects: []*command{ws.gfxkit("`inspect`", total, "inspect", dir).with(faster(100), under(200))},
+		subjects: []*command{ws.gfxkit("`inspect`", total, "inspect", dir)},
 		peers: []*command{
 			shell("`clang-offload-bundler --list`", listed, list, slices.Repeat(code.bundles, scale)...).runOnce(),
 		},
@@ -259,9 +257,7 @@ func hipBLASLtKernels(ws *workspace, scale int) (*benchmark, error) {
 	asCSV := ws.gfxkit("`kernels --csv`", once("path,target,"), "kernels", "--csv", dir)
 	manyCores := ws.gfxkit("`kernels --json`, `GOMAXPROCS=16`", asJSON.answer, "kernels", "--json", dir)
 	manyCores.args = argv(manyCores.args, "env", "GOMAXPROCS=16")
-	for _, subject := range []*command{text, asJSON, asCSV, manyCores} {
-		b.subjects = append(b.subjects, subject.with(under(250)))
-	}
+	b.subjects = []*command{text, asJSON, asCSV, manyCores}
 	return b, err
 }
 
@@ -274,22 +270,20 @@ func rocBLAS(ws *workspace, scale int) (*benchmark, error) {
 	want := answer{"gfx1030: ROCm can load the GPU code of both parts", scale}
 	return &benchmark{
 		input:    "rocBLAS, 3.9 GB",
-		subjects: []*command{ws.gfxkit("`check`", want, "check", dir, "--gpu", "gfx1030").with(faster(4), under(200))},
+		subjects: []*command{ws.gfxkit("`check`", want, "check", dir, "--gpu", "gfx1030")},
 		peers:    []*command{shell("`cat`", answer{}, `find "$@" -type f -exec cat {} +`, repeat(original, scale)...)},
 		floor:    ws.bulk("headers and indexes", "tensile", scale*len(objects), dir),
 	}, err
 }
 
 func files(ws *workspace, scale int) (*benchmark, error) {
-	const readHeads = `find "$1" -type f -exec head -qc 64 {} +`
 	count := scale * 100_000
 	dir, err := ws.ordinaryFiles(count)
 	return &benchmark{
 		input: "100,000 ordinary files",
 		warm:  []string{dir},
 		subjects: []*command{
-			ws.gfxkit("`check`", once("no AMD GPU code was found"), "check", dir, "--gpu", "gfx1030").answersNo().
-				with(withinTwicePeer(), under(200)),
+			ws.gfxkit("`check`", once("no AMD GPU code was found"), "check", dir, "--gpu", "gfx1030").answersNo(),
 		},
 		peers: []*command{shell("`find`, `head`", answer{ordinaryStart, count}, readHeads, dir)},
 		floor: ws.bulk("the first bytes", "heads", count, dir),

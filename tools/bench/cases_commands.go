@@ -23,7 +23,7 @@ func doctor(ws *workspace, scale int) (*benchmark, error) {
 		"doctor", "--json", "--root", root, "--gpu", "gfx1031", "--env", "VIRTUAL_ENV=/venv")
 	return &benchmark{
 		input:    "an environment and 3 releases",
-		subjects: []*command{all.answersNo().with(withinPeer("the sum of its checks", 1))},
+		subjects: []*command{all.answersNo()},
 		peers: []*command{
 			shell("`check` of each", answer{"FAILS", len(paths)}, checkEach, argv(paths, ws.program("gfxkit"))...),
 		},
@@ -105,8 +105,7 @@ func (ws *workspace) explain(input, kind string, megabytes int, write logWriter)
 	whole, err := ws.logFile(kind, megabytes, write)
 	small, smallErr := ws.logFile(kind, 1, write)
 	want := once(`"diagnoses": [` + "\n")
-	explain := ws.gfxkit("`explain`", want, "explain", "--json", whole).answersNo().
-		with(withinPeer("5× the peer", 5), withinControlMemory("2× the memory of 1 MB", 2))
+	explain := ws.gfxkit("`explain`", want, "explain", "--json", whole).answersNo()
 	return &benchmark{
 		input:    input,
 		warm:     []string{whole},

@@ -32,8 +32,8 @@ func growth(input string, size, scale int, commands ...sizedCommand) (*benchmark
 		if err := cmp.Or(err, tenthErr); err != nil {
 			return nil, err
 		}
-		whole.tenth = tenth
-		b.subjects = append(b.subjects, whole.with(withinTenth(15)))
+		whole.tenth, tenth.name = tenth, "a tenth"
+		b.subjects = append(b.subjects, whole)
 	}
 	return b, nil
 }

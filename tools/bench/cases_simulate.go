@@ -54,7 +54,7 @@ func simulateLlama(ws *workspace, scale int) (*benchmark, error) {
 // start has the arguments with which env starts the program.
 func (ws *workspace) simulateBesidePeer(input string, gpus, start []string, want answer) (*benchmark, error) {
 	args := argv(start, "simulate", "--require-dispatch", "--gpu", strings.Join(gpus, ","), "--", "env")
-	simulate := ws.gfxkit("`simulate`", want, args...).with(addsLittleToPeer())
+	simulate := ws.gfxkit("`simulate`", want, args...)
 	simulate.answersOnStderr = true
 	b := &benchmark{input: input, subjects: []*command{simulate}}
 
@@ -106,7 +106,7 @@ func runLlama(ws *workspace, scale int) (*benchmark, error) {
 	}
 	return &benchmark{
 		input:    "llama-bench on a tiny model",
-		subjects: []*command{through.with(withinPeer("1.1× the peer", 1.1))},
+		subjects: []*command{through},
 		peers:    []*command{alone},
 		control:  dryRun,
 	}, nil

@@ -25,7 +25,7 @@ func (ws *workspace) slim(path string, libraries int) *command {
 }
 
 func (ws *workspace) slimBesideCopy(input, dir string, libraries int) *benchmark {
-	slim := ws.slim(dir, libraries).with(faster(2), under(200))
+	slim := ws.slim(dir, libraries)
 	return &benchmark{
 		input:    input,
 		subjects: []*command{slim},
@@ -39,7 +39,7 @@ func slimLlama(ws *workspace, scale int) (*benchmark, error) {
 	if err == nil && scale > 1 {
 		dir, err = ws.copies("llama", dir, scale, llamaHoles)
 	}
-	b := ws.slimBesideCopy("llama.cpp's root, 5.7 GB", dir, 2*scale)
+	b := ws.slimBesideCopy("llama.cpp's root, 5.4 GB", dir, 2*scale)
 	if scale > 1 { // cp keeps holes, so it would have little to do
 		b.peers[0].args, b.peers[0].slow = nil, true
 	}
@@ -107,7 +107,7 @@ func slimCompressed(ws *workspace, scale int) (*benchmark, error) {
 		return nil, err
 	}
 	dir, err := ws.copies("rocblas-compressed", library, scale, noHoles)
-	slim := ws.slim(dir, scale).with(usesEveryCore())
+	slim := ws.slim(dir, scale)
 	oneCore := &command{name: "on one core", args: argv(slim.args, "env", "GOMAXPROCS=1"), creates: slim.creates}
 	return &benchmark{
 		input:    "librocblas 7.2, compressed, 0.2 GB",

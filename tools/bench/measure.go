@@ -10,8 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 )
@@ -29,8 +27,6 @@ type command struct {
 	slow bool
 	// creates is a path that the command writes, or "". It is removed around each run, outside the timing.
 	creates string
-	// goals are those of a gfxkit command.
-	goals []goal
 	// baseline is the same command run with another build of gfxkit. It may be nil.
 	baseline *command
 	// tenth is the same command on a tenth of the input. It may be nil.
@@ -38,8 +34,8 @@ type command struct {
 
 	times  []time.Duration
 	peakKB int
-	// cpuTime and wallTime are the sums of all runs.
-	cpuTime, wallTime time.Duration
+	// writtenBlocks counts the blocks of 512 bytes that the first run wrote to files, temporary ones included.
+	writtenBlocks int
 	// skipped is set if the command is not run. Its times, if any, are then an estimate.
 	skipped bool
 }
@@ -63,10 +59,12 @@ func (c *command) median() time.Duration {
 type benchmark struct {
 	input           string
 	subjects, peers []*command
-	// control is another gfxkit command that a goal is stated against. It and the floor may be nil.
+	// control is another gfxkit command to compare with. It and the floor may be nil.
 	floor, control *command
 	// long is set if every command takes so long that it runs only once.
 	long bool
+	// showsWrites is set where the temporary files are part of the result.
+	showsWrites bool
 	// warm lists files and directories to read first, for the commands that run only once.
 	warm []string
 }
@@ -77,6 +75,16 @@ func (b *benchmark) commands() []*command {
 		all = append(all, c.baseline, c.tenth)
 	}
 	return slices.DeleteFunc(all, func(c *command) bool { return c == nil })
+}
+
+func (b *benchmark) fastestPeer() (fastest time.Duration) {
+	for _, peer := range b.peers {
+		took := peer.median()
+		if fastest == 0 || took < fastest {
+			fastest = took
+		}
+	}
+	return fastest
 }
 
 // addBaseline pairs each subject that runs the program with the same command for another build.
@@ -169,7 +177,7 @@ func (c *command) check(work string) (time.Duration, error) {
 		}
 		defer out.Close() //nolint:errcheck // the child wrote it
 	}
-	gnuTime := []string{"time", "--quiet", "--format=%M", "--output=" + peakPath}
+	gnuTime := []string{"time", "--quiet", "--format=%M %O", "--output=" + peakPath}
 	took, err := c.run(slices.Concat(gnuTime, c.args), out)
 	if err != nil {
 		return 0, err
@@ -186,7 +194,7 @@ func (c *command) check(work string) (time.Duration, error) {
 	}
 	peak, err := os.ReadFile(peakPath)
 	if err == nil {
-		c.peakKB, err = strconv.Atoi(strings.TrimSpace(string(peak)))
+		_, err = fmt.Sscan(string(peak), &c.peakKB, &c.writtenBlocks)
 	}
 	return took, err
 }
@@ -213,8 +221,6 @@ func (c *command) run(args []string, out *os.File) (time.Duration, error) {
 	if err := os.RemoveAll(c.creates); err != nil {
 		return 0, err
 	}
-	c.cpuTime += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	c.wallTime += took
 	if status := cmd.ProcessState.ExitCode(); status != c.status {
 		return 0, fmt.Errorf("the exit status is %d, not %d", status, c.status)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -18,8 +19,8 @@ type table struct {
 func (t table) printHeading() {
 	_, _ = fmt.Fprintf(t.out, "%s, %d cores, %s/%s, %s.\n\n",
 		cpuName(), runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-	titles := []string{"Command", "Input", "Time", "Runs", "Peak", "Peers", "Speed-up", "Floor", "Over floor", "Goals"}
-	alignments := []string{"---", "---", "--:", "--:", "--:", "---", "--:", "---", "--:", "---"}
+	titles := []string{"Command", "Input", "Time", "Memory", "Peer", "Speed-up", "Floor", "Over floor"}
+	alignments := []string{"---", "---", "--:", "--:", "---", "--:", "---", "--:"}
 	if t.withBaseline {
 		titles = append(titles, "Baseline", "Over baseline")
 		alignments = append(alignments, "--:", "--:")
@@ -48,30 +49,16 @@ func (t table) printRows(b *benchmark, scale int) {
 	if scale > 1 {
 		input = fmt.Sprintf("%d × %s", scale, input)
 	}
-	var peers []string
-	for _, peer := range b.peers {
-		peers = append(peers, describe(peer))
-	}
-	var floors []string
-	for _, c := range []*command{b.floor, b.control} {
-		if c != nil {
-			floors = append(floors, describe(c))
-		}
-	}
 	for _, c := range b.subjects {
-		var goals []string
-		for _, judge := range c.goals {
-			goals = append(goals, judge(b, c).String())
-		}
 		cells := []string{
-			c.name, input, duration(c.median()), fmt.Sprint(len(c.times)), fmt.Sprintf("%.0f MB", c.peakMB()),
-			strings.Join(peers, "<br>"), factor(ratio(b.fastestPeer(), c.median())),
-			strings.Join(floors, "<br>"), factor(ratio(c.median(), b.floor.median())),
-			strings.Join(goals, "<br>"),
+			c.name, input, duration(c.median()), b.footprint(c),
+			describe(b.peers...), factor(ratio(b.fastestPeer(), c.median())),
+			describe(b.floor, b.control, c.tenth), factor(ratio(c.median(), cmp.Or(b.floor, c.tenth).median())),
 		}
 		switch {
 		case c.baseline != nil:
-			cells = append(cells, timeAndPeak(c.baseline), factor(ratio(c.median(), c.baseline.median())))
+			baseline := duration(c.baseline.median()) + ", " + b.footprint(c.baseline)
+			cells = append(cells, baseline, factor(ratio(c.median(), c.baseline.median())))
 		case t.withBaseline:
 			cells = append(cells, "", "")
 		}
@@ -79,18 +66,39 @@ func (t table) printRows(b *benchmark, scale int) {
 	}
 }
 
-func timeAndPeak(c *command) string {
-	return fmt.Sprintf("%s, %.0f MB", duration(c.median()), c.peakMB())
+// footprint gives a command's peak memory and, where that matters, what it wrote.
+func (b *benchmark) footprint(c *command) string {
+	text := megabytes(c.peakKB * 1024)
+	if b.showsWrites {
+		text += ", writes " + megabytes(c.writtenBlocks*512)
+	}
+	return text
 }
 
-func describe(c *command) string {
-	switch {
-	case !c.skipped:
-		return c.name + ": " + timeAndPeak(c)
-	case c.median() == 0:
-		return c.name + ": not run"
+func megabytes(bytes int) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
+
+// describe gives the name and time of each command that is not nil.
+func describe(commands ...*command) string {
+	var lines []string
+	for _, c := range commands {
+		switch {
+		case c == nil:
+		case !c.skipped:
+			lines = append(lines, c.name+": "+duration(c.median()))
+		case c.median() == 0:
+			lines = append(lines, c.name+": not run")
+		default:
+			lines = append(lines, fmt.Sprintf("%s: not run; %s in proportion", c.name, duration(c.median())))
+		}
 	}
-	return fmt.Sprintf("%s: not run; %s in proportion", c.name, duration(c.median()))
+	return strings.Join(lines, "<br>")
+}
+
+func ratio(a, b time.Duration) float64 {
+	if b == 0 {
+		return 0
+	}
+	return float64(a) / float64(b)
 }
 
 func duration(d time.Duration) string {

@@ -6,6 +6,7 @@ package main
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"sync/atomic"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/gfxkit/gfxkit/tools/bench/fatbin"
@@ -48,6 +50,7 @@ func main() {
 		"tensile": readTensile,
 		"notes":   readNotes,
 		"unzip":   unzip,
+		"gunzip":  perFile(gunzip),
 	}
 	if len(os.Args) < 3 || jobs[os.Args[1]] == nil {
 		log.Fatal("usage: bulk JOB PATH...")
@@ -170,4 +173,13 @@ func unzip(path string, add func(task)) {
 	for _, member := range archive.File {
 		add(func(w *worker) int { return w.drain(must(member.Open())) })
 	}
+}
+
+// gunzip inflates a file that is compressed by gzip, and checks its checksum.
+func gunzip(w *worker, file *os.File) int {
+	contents, err := gzip.NewReader(bufio.NewReaderSize(file, len(w.buffer)))
+	if errors.Is(err, gzip.ErrHeader) {
+		return 0
+	}
+	return w.drain(must(contents, err))
 }
