@@ -3,10 +3,13 @@ package filescan
 import (
 	"bytes"
 	"encoding/binary"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
+	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -75,9 +78,32 @@ func TestOnlyCodeWhoseKernelsAreWantedIsKept(t *testing.T) {
 	}
 }
 
+// The linker says where the instructions are: they are all that a function of many bytes adds to a library.
+func TestTheInstructionsOfTheCPUAreLeftOutOnlyIfTheyLieApart(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("gcc makes ELF files only on Linux")
+	}
+	const size = 1 << 20
+	dir := t.TempDir()
+	source := hiptest.Write(t, filepath.Join(dir, "large.c"),
+		[]byte(`const char text[] = "text"; void large(void) { __asm__(".fill 1048576, 1, 0x90"); }`))
+	for layout, wantsKept := range map[string]bool{"separate-code": false, "noseparate-code": true} {
+		library := filepath.Join(dir, layout+".so")
+		testenv.Run(t, "", "gcc", "-shared", "-fPIC", "-Wl,-z,"+layout, "-o", library, source)
+		file := hiptest.ReadFile(t, library)
+		kept := countNeeded(t, NewPredictor("large.so", file[:4096], Options{}), file, 256<<10)
+		if kept > size != wantsKept || kept > size/20 != wantsKept {
+			t.Errorf("%s: %d of %d bytes are kept", layout, kept, len(file))
+		}
+	}
+}
+
 func FuzzPredictor(f *testing.F) {
 	f.Add(slices.Concat(paddedCodeObject("gfx906", 5, 21_000), paddedCodeObject("gfx1030", 4, 21_000)), uint16(4095))
+	f.Add(hiptest.ReadFile(f, hiptest.Sample(f)), uint16(999))
 	f.Fuzz(func(t *testing.T, file []byte, chunkSize uint16) {
-		countNeeded(t, &Predictor{}, file, int(chunkSize)+1)
+		if p := NewPredictor("lib.so", file, Options{}); p != nil {
+			countNeeded(t, p, file, int(chunkSize)+1)
+		}
 	})
 }

@@ -13,6 +13,7 @@ const (
 	SegmentInterpreter = 3
 	SegmentNote        = 4
 	SegmentTable       = 6          // PT_PHDR
+	SegmentUnwind      = 0x6474e550 // PT_GNU_EH_FRAME
 	SegmentStack       = 0x6474e551 // PT_GNU_STACK
 	SegmentRelro       = 0x6474e552 // PT_GNU_RELRO
 )

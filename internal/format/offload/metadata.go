@@ -3,6 +3,7 @@ package offload
 import (
 	"encoding/binary"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/gfxkit/gfxkit/codeobject"
@@ -62,12 +63,11 @@ func measurePrefix(code *io.SectionReader) (size int64, ok bool) {
 	if _, err := code.ReadAt(head, 0); err != nil {
 		return 0, false
 	}
-	offset, ok := machineCodeOffset(head)
-	// Some linkers put the headers and notes in the same segment as the machine code.
-	if !ok || offset < segmentTableLimit || offset >= uint64(code.Size()-keptMachineCode) {
+	unused, ok := MachineCode(head)
+	if !ok || unused.Offset >= uint64(code.Size()) {
 		return 0, false
 	}
-	return int64(offset) + keptMachineCode, true
+	return int64(unused.Offset), true
 }
 
 // kernelsInPrefix reads the start of a code object as if the section table had been stripped, which saves
@@ -82,22 +82,28 @@ func kernelsInPrefix(prefix []byte) (kernels []codeobject.Kernel, ok bool) {
 	return kernels, err == nil && len(kernels) > 0 && !slices.ContainsFunc(kernels, lacksDescriptor)
 }
 
-// machineCodeOffset returns the offset of the first executable segment that the start of a code object lists.
-func machineCodeOffset(head []byte) (offset uint64, ok bool) {
+// MachineCode returns the part of a code object's executable segment that listing its kernels does not read.
+// head is the start of the code object. The result is false if there is no such part.
+func MachineCode(head []byte) (unused elf.Segment, ok bool) {
 	header, err := elf.ParseHeader(head)
 	if err != nil {
-		return 0, false
+		return elf.Segment{}, false
 	}
 	rows := head[min(header.Segments.Offset, uint64(len(head))):]
 	rowSize := header.SegmentSize()
 	count := min(int(header.Segments.Count), len(rows)/rowSize)
 	for row := range slices.Chunk(rows[:count*rowSize], rowSize) {
 		segment := header.Segment(row)
-		if segment.Type == elf.SegmentLoad && segment.Executable {
-			return segment.Offset, true
+		if segment.Type != elf.SegmentLoad || !segment.Executable {
+			continue
 		}
+		// Some linkers put the headers and notes in the same segment as the machine code.
+		ok = segment.Offset >= segmentTableLimit && segment.Offset <= math.MaxInt64
+		segment.Offset += keptMachineCode
+		segment.Size -= min(segment.Size, keptMachineCode)
+		return segment, ok
 	}
-	return 0, false
+	return elf.Segment{}, false
 }
 
 // ReadAt serves the prefix from memory. The first read beyond it drops everything in between.

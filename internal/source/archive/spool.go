@@ -43,8 +43,8 @@ func withRandomAccess(s scope, in input, use func(contents io.ReaderAt, size int
 		return err
 	}
 	defer temp.remove()
-	if s.readAgain != nil {
-		temp.predictor = filescan.NewPredictor(in.name, in.factsHead(), s.opts.Facts)
+	if s.readAgain != nil && in.name != "" {
+		temp.predictor = filescan.NewPredictor(in.name, buffer[:], s.opts.Facts)
 	}
 	if err := temp.fill(s, buffer[:], in.stream); err != nil {
 		return err
