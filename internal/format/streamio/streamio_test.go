@@ -58,7 +58,9 @@ func (f *failsOnce) Read([]byte) (int, error) {
 
 func TestCloseStopsAnEndlessReadAhead(t *testing.T) {
 	src := &CountingReader{R: rand.NewChaCha8([32]byte{})}
-	ReadAhead(src).Close()
+	ahead := ReadAhead(src)
+	_, _ = ahead.Read(make([]byte, 1))
+	ahead.Close()
 	if src.N > 4*ChunksAhead*ChunkSize {
 		t.Errorf("read %d bytes ahead", src.N)
 	}

@@ -49,7 +49,7 @@ func (l *Layer) ReadBlob(
 	}
 	// A second sum is costly, so it is computed only where it may be the only one to compare.
 	needsDiffID := expectedDigest == "" && decompress.Match(head)
-	ahead := streamio.ReadAhead(blob) // so that the sum is computed on another core
+	ahead := streamio.ReadInputAhead(blob) // so that the sum is computed on another core
 	defer ahead.Close()
 	err = decompress.Read(ctx, ahead, opts, func(tarFile io.Reader, method decompress.Method) error {
 		if needsDiffID {
