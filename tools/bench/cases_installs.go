@@ -1,6 +1,7 @@
 package main
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,9 +60,11 @@ func pythonEnvironment(ws *workspace, scale int) (*benchmark, error) {
 func writeEnvironment(dir string) error {
 	const packages, modulesEach, torchLib = 150, 195, "lib/python3.12/site-packages/torch/lib"
 	linked := []string{"libamdhip64.so.6", "librocblas.so.4", "librocsolver.so.0", "librocsparse.so.1", "libmagma.so.2"}
+	torch := installtest.Library("libtorch_hip.so", linked, "gfx1030", "gfx1100")
+	torch.RPath, torch.Machine = "$ORIGIN", elf.EM_X86_64
 	all := []installtest.Files{pythonPackage("torch", modulesEach), {
 		"torch/version.py":          []byte("__version__ = '2.8.0+rocm6.4'\nhip = '6.4.43482'\n"),
-		"torch/lib/libtorch_hip.so": installtest.Beside("libtorch_hip.so", linked, "gfx1030", "gfx1100"),
+		"torch/lib/libtorch_hip.so": torch.Bytes(),
 	}}
 	for i := range packages {
 		all = append(all, pythonPackage(fmt.Sprintf("project%03d", i), modulesEach))
@@ -69,7 +72,7 @@ func writeEnvironment(dir string) error {
 	errs := []error{writeTree(dir, installtest.Venv(all...))}
 	llama, err := fetchLlama()
 	errs = append(errs, err, linkTree(filepath.Join(llama, libraryDir), filepath.Join(dir, torchLib)))
-	for _, name := range []string{"librocsolver0", "librocsparse1", "libmagma2-rocm"} {
+	for _, name := range []string{"librocsolver0", "librocsparse1", "libhipsparse1", "libmagma2-rocm"} {
 		root, err := fetch("package", "sid", name)
 		errs = append(errs, err, linkTree(filepath.Join(root, libraryDir), filepath.Join(dir, torchLib)))
 	}
@@ -124,6 +127,7 @@ func image(ws *workspace, scale int) (*benchmark, error) {
 		subjects:    []*command{ws.checkSparse(dir)},
 		peers:       []*command{shell("`gzip -t`", answer{}, testEach, dir).runOnce()},
 		floor:       ws.bulk("inflate", "gunzip", len(imageLayers), dir),
+		control:     ws.bulk("with SHA-256", "verify", len(imageLayers), dir),
 	}, err
 }
 

@@ -59,7 +59,7 @@ func (c *command) median() time.Duration {
 type benchmark struct {
 	input           string
 	subjects, peers []*command
-	// control is another gfxkit command to compare with. It and the floor may be nil.
+	// control is a further command to compare with. It and the floor may be nil.
 	floor, control *command
 	// long is set if every command takes so long that it runs only once.
 	long bool

@@ -8,6 +8,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,7 +51,8 @@ func main() {
 		"tensile": readTensile,
 		"notes":   readNotes,
 		"unzip":   unzip,
-		"gunzip":  perFile(gunzip),
+		"gunzip":  perFile(func(w *worker, file *os.File) int { return w.gunzip(file) }),
+		"verify":  perFile(func(w *worker, file *os.File) int { return w.gunzip(io.TeeReader(file, sha256.New())) }),
 	}
 	if len(os.Args) < 3 || jobs[os.Args[1]] == nil {
 		log.Fatal("usage: bulk JOB PATH...")
@@ -176,7 +178,7 @@ func unzip(path string, add func(task)) {
 }
 
 // gunzip inflates a file that is compressed by gzip, and checks its checksum.
-func gunzip(w *worker, file *os.File) int {
+func (w *worker) gunzip(file io.Reader) int {
 	contents, err := gzip.NewReader(bufio.NewReaderSize(file, len(w.buffer)))
 	if errors.Is(err, gzip.ErrHeader) {
 		return 0
