@@ -25,10 +25,12 @@ func WithSharedDisk(ctx context.Context) context.Context {
 	if ctx.Value(sharedDiskKey{}) != nil {
 		return ctx
 	}
-	return WithMemo(ctx, nil)
+	// This takes about 30 MB when full, and is enough for the largest Python environments.
+	const maxNames = 250_000
+	return WithMemo(ctx, &vfs.Memo{Limit: maxNames})
 }
 
-// WithMemo is [WithSharedDisk] for many scans. At a cost in memory, each also reuses all that is in the memo.
+// WithMemo is [WithSharedDisk] with the caller's own memo.
 func WithMemo(ctx context.Context, memo *vfs.Memo) context.Context {
 	return context.WithValue(ctx, sharedDiskKey{}, &sharedDisk{memo: memo})
 }

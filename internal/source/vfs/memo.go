@@ -3,6 +3,7 @@ package vfs
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 )
@@ -10,6 +11,10 @@ import (
 // Memo holds what several scans of an unchanging disk have in common, whichever targets they are for:
 // directories, links, and files without GPU code. The zero Memo is empty, and a nil one remembers nothing.
 type Memo struct {
+	// Limit, if above 0, is the most names to remember. Later ones are asked of the disk again.
+	Limit int64
+
+	names   atomic.Int64
 	entries memoMap[answer[Entry]]
 	dirs    memoMap[answer[[]Entry]]
 	files   memoMap[*filescan.File]
@@ -41,28 +46,37 @@ func (m *memoMap[T]) set(name string, value T) {
 	m.byName[name] = value
 }
 
-func recall[T any](m *memoMap[answer[T]], name string, ask func(string) (T, error)) (T, error) {
-	known, isKnown := m.get(name)
-	if !isKnown {
-		known.value, known.err = ask(name)
-		m.set(name, known)
-	}
-	return known.value, known.err
+// hasRoomFor counts names against the limit.
+func (m *Memo) hasRoomFor(names int) bool {
+	return m.Limit == 0 || m.names.Add(int64(names)) <= m.Limit
 }
 
 func (m *Memo) lstat(name string, ask func(string) (Entry, error)) (Entry, error) {
 	if m == nil {
 		return ask(name)
 	}
-	return recall(&m.entries, name, ask)
+	if known, isKnown := m.entries.get(name); isKnown {
+		return known.value, known.err
+	}
+	entry, err := ask(name)
+	if m.hasRoomFor(1) {
+		m.entries.set(name, answer[Entry]{entry, err})
+	}
+	return entry, err
 }
 
 func (m *Memo) readDir(name string, ask func(string) ([]Entry, error)) ([]Entry, error) {
 	if m == nil {
 		return ask(name)
 	}
-	entries, err := recall(&m.dirs, name, ask)
-	return slices.Clone(entries), err
+	if known, isKnown := m.dirs.get(name); isKnown {
+		return slices.Clone(known.value), known.err
+	}
+	entries, err := ask(name)
+	if m.hasRoomFor(1 + len(entries)) {
+		m.dirs.set(name, answer[[]Entry]{slices.Clone(entries), err})
+	}
+	return entries, err
 }
 
 // ordinary stands for all files that are of no interest, which are most.
@@ -78,6 +92,7 @@ func (m *Memo) content(name string, ask func(string) (facts *filescan.File, isOr
 	}
 	facts, isOrdinary := ask(name)
 	switch {
+	case !m.hasRoomFor(1):
 	case isOrdinary:
 		m.files.set(name, &ordinary)
 	case facts.Host != nil && len(facts.Bundles) == 0 && facts.Err == nil:
