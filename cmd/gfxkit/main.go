@@ -16,6 +16,7 @@ import (
 	"github.com/gfxkit/gfxkit/device/probe"
 	"github.com/gfxkit/gfxkit/internal/cli"
 	"github.com/gfxkit/gfxkit/internal/process"
+	_ "github.com/gfxkit/gfxkit/internal/process/warmup" // shortens the start
 )
 
 // init keeps run on the first thread. An exec from another would lose what belongs to that one,

@@ -45,6 +45,10 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 	env := scanfs.Env{Root: &sysroot.Root{FS: in.FS, Dir: "/", Host: in.Host}, Variables: in.Environ}
 	scopes := &scope.Table{}
 
+	if in.Host && !opts.forLinker().NoRuntime {
+		wait := ldso.Prefetch(env.Root)
+		defer wait()
+	}
 	found := walkApplications(fsys, env.Root, scopes, in.Paths, opts)
 
 	assigner := roles.NewAssigner(fsys, opts.Roles)

@@ -2,6 +2,7 @@ package rocm
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/target"
@@ -106,9 +107,12 @@ func DeviceExtra(p target.Processor) string {
 }
 
 // PublicBuilds returns the table. Of two builds of the same maturity, the earlier is to be preferred.
-func PublicBuilds() []PublicBuild {
+// The caller must not modify them.
+func PublicBuilds() []PublicBuild { return publicBuilds() }
+
+var publicBuilds = sync.OnceValue(func() []PublicBuild {
 	return slices.Concat(pyTorchOrgBuilds(), theRockBuilds(), llamaCppBuilds(), ollamaBuilds(), debianBuilds())
-}
+})
 
 // Has reports whether the build runs on a processor.
 func (b *PublicBuild) Has(p target.Processor) bool {

@@ -77,13 +77,24 @@ func (r *Reader) readPlain(area saferead.Extent) (int64, error) {
 	}
 	r.endsWithPadding = t.lastEmpty == uint64(area.Size)
 	isLargeFile := len(r.bundles) >= smallFileBundles
-	if isLargeFile && r.RandomAccess && !r.SkipUnwanted && !r.Kernels {
-		r.headers.add(area, t)
+	skipsUnrelated := isLargeFile && r.SkipUnwanted
+	if isLargeFile && r.RandomAccess && !r.Kernels {
+		r.queueHeaders(area, t, skipsUnrelated)
 	} else {
-		r.readPlainEntries(area, t, isLargeFile && r.SkipUnwanted)
+		r.readPlainEntries(area, t, skipsUnrelated)
 	}
 	r.addBundle(inventory.Bundle{Offset: area.Start, Container: inventory.Plain}, t)
 	return t.end, nil
+}
+
+// queueHeaders is readPlainEntries on another goroutine.
+func (r *Reader) queueHeaders(bundle saferead.Extent, t table, skipUnrelated bool) {
+	for i := range t.entries {
+		if entry := &t.entries[i]; skipUnrelated && r.isUnrelated(entry.Target.Processor) {
+			entry.Unread = entry.Size > 0
+		}
+	}
+	r.headers.add(bundle, t)
 }
 
 // readPlainEntries reads the entries in the order of their code, so that a stream never goes backwards.

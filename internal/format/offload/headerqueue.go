@@ -54,6 +54,9 @@ func (q *headerQueue) wait() {
 func (b queuedBundle) readHeaders() {
 	var code saferead.Extent // declared outside the loop, so that it is allocated once
 	for i := range b.table.entries {
+		if b.table.entries[i].Unread {
+			continue
+		}
 		code = b.table.code(b.contents, i)
 		readHeader(&b.table.entries[i], &code)
 	}

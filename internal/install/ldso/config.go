@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/filescan"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
@@ -20,6 +21,14 @@ func defaultDirsOf(root *sysroot.Root) []string {
 		dirs = append(dirs, root.Abs(dir), root.Abs("usr/"+dir))
 	}
 	return dirs
+}
+
+// Prefetch reads a root's configuration on another core, so that a [Linker] later finds it in the
+// caches of the root and its file system. The caller must call wait.
+func Prefetch(root *sysroot.Root) (wait func()) {
+	var reading sync.WaitGroup
+	reading.Go(func() { readSystemDirs(root) })
+	return reading.Wait
 }
 
 // readSystemDirs returns the real names of the library directories that a root has, in the linker's order.
