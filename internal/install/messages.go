@@ -115,6 +115,8 @@ func skipCauseMessage(reason scanfs.SkipReason) string {
 		return fmt.Sprintf("%s points to another directory", reason.Variable)
 	case scanfs.UnreferencedKpack:
 		return "a kpack archive that no binary here refers to"
+	case scanfs.Gfxkit:
+		return "gfxkit itself"
 	case scanfs.OldVersion:
 		return fmt.Sprintf("the newest version that %s has here does not use it", reason.Application)
 	}

@@ -193,7 +193,7 @@ func (d dist) testOldestMacOS(t *testing.T) {
 // testInstalledBesideSoftware matters because the program holds a simulated driver, and the strings that it looks for.
 func (d dist) testInstalledBesideSoftware(t *testing.T) {
 	isolateInstallers(t)
-	for name, files := range map[string][]string{"GPU code": {hiptest.Sample(t)}} {
+	for name, files := range map[string][]string{"GPU code": {hiptest.Sample(t)}, "no GPU code": nil} {
 		t.Run(name, func(t *testing.T) {
 			venv := newVenv(t)
 			site := testenv.Must(filepath.Glob(filepath.Join(venv, "lib", "python3*", "site-packages")))[0]

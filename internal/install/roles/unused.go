@@ -59,6 +59,9 @@ func (a *Assigner) whyUnused(file *scope.File, listAll bool) scanfs.SkipReason {
 	case role != "" || listAll:
 		return scanfs.SkipReason{}
 	}
+	if isGfxkit(file) {
+		return scanfs.SkipReason{Cause: scanfs.Gfxkit}
+	}
 	if framework := absentFramework(file); framework != nil {
 		return scanfs.SkipReason{Cause: scanfs.ROCmBuildAbsent, Framework: framework}
 	}
@@ -69,6 +72,15 @@ func (a *Assigner) whyUnused(file *scope.File, listAll bool) scanfs.SkipReason {
 		return scanfs.SkipReason{Cause: scanfs.AuxiliaryFile, Auxiliary: kind}
 	}
 	return scanfs.SkipReason{}
+}
+
+// isGfxkit reports whether a file is this program, which pip installs among the software to be checked.
+// It opens HIP to list the GPUs, and so would pass for software that compiles its kernels when it runs.
+func isGfxkit(file *scope.File) bool {
+	if !file.IsBinary() || file.HasCode() {
+		return false
+	}
+	return strings.TrimSuffix(file.Key(), ".exe") == "gfxkit" && file.Host().Program
 }
 
 // isLastResort reports whether an unused file is to be judged after all if there is no other GPU code.

@@ -53,6 +53,8 @@ const (
 	Overridden
 	// UnreferencedKpack is a kpack archive that none of the install's split binaries names.
 	UnreferencedKpack
+	// Gfxkit is a copy of this program.
+	Gfxkit
 	// OldVersion is a directory that an application kept when it was updated.
 	OldVersion
 )
