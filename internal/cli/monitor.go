@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"github.com/gfxkit/gfxkit/internal/output/progress"
@@ -53,19 +53,33 @@ func (m monitor) StartScan() (onProgress func(scan.Progress), done func()) {
 func (m monitor) watchScan(ended <-chan struct{}) {
 	const interval = 20 * time.Millisecond
 	start := time.Now()
-	liveHeap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var heap heapWatcher
 	for {
 		select {
 		case <-ended:
 			return
 		case <-time.After(interval):
 		}
-		metrics.Read(liveHeap)
-		if time.Since(start) > longScan || liveHeap[0].Value.Uint64() > largeScanBytes {
+		if time.Since(start) > longScan || heap.liveBytes() > largeScanBytes {
 			m.setGCPercent(scanGCPercent)
 			return
 		}
 	}
+}
+
+// heapWatcher tells how much of the heap is in use. Linking runtime/metrics for that would slow every start by 1%.
+type heapWatcher struct {
+	collections debug.GCStats
+	memory      runtime.MemStats
+}
+
+// liveBytes stops the other goroutines only once for each collection. It assumes the default percentage.
+func (w *heapWatcher) liveBytes() uint64 {
+	debug.ReadGCStats(&w.collections)
+	if w.collections.NumGC != int64(w.memory.NumGC) {
+		runtime.ReadMemStats(&w.memory)
+	}
+	return w.memory.NextGC / 2
 }
 
 func (m monitor) StartTask(description string) (done func()) {
