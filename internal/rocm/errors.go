@@ -3,6 +3,7 @@ package rocm
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gfxkit/gfxkit/fault"
 )
@@ -121,10 +122,13 @@ const (
 )
 
 // Errors returns the rows of the table.
-func Errors() []*Error {
-	return slices.Concat(codeErrors, deviceErrors, crashErrors, linkerErrors, libraryErrors,
-		applicationErrors, unusedErrors, buildErrors, memoryErrors, nvidiaErrors, noiseErrors)
-}
+func Errors() []*Error { return slices.Clone(errorRows()) }
+
+// errorRows makes the rows on first use. They refer to other variables, so Go would make them at every start.
+var errorRows = sync.OnceValue(func() []*Error {
+	return slices.Concat(codeErrors(), deviceErrors(), crashErrors(), linkerErrors(), libraryErrors(),
+		applicationErrors(), unusedErrors(), buildErrors(), memoryErrors(), nvidiaErrors(), noiseErrors())
+})
 
 // Signs returns the signs that the rows depend on, each once.
 func Signs() []*Sign {

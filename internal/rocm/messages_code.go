@@ -2,83 +2,86 @@ package rocm
 
 import "github.com/gfxkit/gfxkit/fault"
 
-// codeErrors are the runtime's messages about GPU code that is absent or refused.
+// codeErrors returns the runtime's messages about GPU code that is absent or refused.
 //
 // Source: measured; ROCm/clr hipamd/src/hip_error.cpp, hip_fatbin.cpp, hip_global.cpp and
 // rocclr/device/rocm/rocdevice.cpp.
-var codeErrors = []*Error{
-	InvalidDeviceFunction, InvalidKernelFile, InvalidKernelImage, NoKernelImage, NoBinaryForGPU,
-	SharedObjectInit, StaticFunction, InvalidCodeObject, IllegalState,
-	{
-		Text: "Cannot find CO in the bundle libfoo.so for ISA: amdgcn-amd-amdhsa--" + ArchPlaceholder,
-		By:   "HIP's log",
-		Patterns: []string{
-			`Cannot find CO in the bundle`, `No compatible code objects`,
-			`Rebuild the application with option --offload-arch`,
+func codeErrors() []*Error {
+	return []*Error{
+		InvalidDeviceFunction, InvalidKernelFile, InvalidKernelImage, NoKernelImage, NoBinaryForGPU,
+		SharedObjectInit, StaticFunction, InvalidCodeObject, IllegalState,
+		{
+			Text: "Cannot find CO in the bundle libfoo.so for ISA: amdgcn-amd-amdhsa--" + ArchPlaceholder,
+			By:   "HIP's log",
+			Patterns: []string{
+				`Cannot find CO in the bundle`, `No compatible code objects`,
+				`Rebuild the application with option --offload-arch`,
+			},
+			Unless:  `hipblaslt|hipsparselt`,
+			Meaning: Meaning{Symptom, noCodeCauses, Likely, ProbeSoftware},
 		},
-		Unless:  `hipblaslt|hipsparselt`,
-		Meaning: Meaning{Symptom, noCodeCauses, Likely, ProbeSoftware},
-	},
-	{
-		// HIP logs these for each library, even for one whose kernels are never launched.
-		Text: "Missing CO for these ISAs",
-		By:   "HIP's log",
-		Patterns: []string{
-			`Missing CO for these ISAs`, `Returned hipErrorNoBinaryForGpu : continue parsing`,
-			`Cannot find CO in the bundle \S*hip(blas|sparse)lt`,
+		{
+			// HIP logs these for each library, even for one whose kernels are never launched.
+			Text: "Missing CO for these ISAs",
+			By:   "HIP's log",
+			Patterns: []string{
+				`Missing CO for these ISAs`, `Returned hipErrorNoBinaryForGpu : continue parsing`,
+				`Cannot find CO in the bundle \S*hip(blas|sparse)lt`,
+			},
+			Meaning: Meaning{Warning, noCodeCauses, Possible, ProbeSoftware},
 		},
-		Meaning: Meaning{Warning, noCodeCauses, Possible, ProbeSoftware},
-	},
-	{
-		// Source: ROCm/rocm-systems#9167; ROCm/TheRock#7081.
-		Text:     "kpack_load_code_object failed with error: 13",
-		By:       "HIP's log",
-		Patterns: []string{`kpack_load_code_object failed`, `Could not (find|load) .{0,30}kpack (code )?object`},
-		Meaning:  Meaning{Symptom, []*Cause{notBuilt, noDevicePackage, otherGPU}, Likely, ProbeSoftware},
-	},
-	{
-		Text: "Cannot find Symbol with name: kernel",
-		By:   "HIP",
-		Patterns: []string{
-			`Cannot find Symbol with name`, `error: named symbol not found`, `error: invalid device symbol`,
+		{
+			// Source: ROCm/rocm-systems#9167; ROCm/TheRock#7081.
+			Text:     "kpack_load_code_object failed with error: 13",
+			By:       "HIP's log",
+			Patterns: []string{`kpack_load_code_object failed`, `Could not (find|load) .{0,30}kpack (code )?object`},
+			Meaning:  Meaning{Symptom, []*Cause{notBuilt, noDevicePackage, otherGPU}, Likely, ProbeSoftware},
 		},
-		AnyVendor: true,
-		Meaning:   Meaning{Symptom, []*Cause{notBuilt, releasesMixed, softwareBug}, Possible, ProbeSoftware},
-	},
-	{
-		// The code was loaded, so its target is there. Source: ROCm/ROCm#3054; ROCm/rocBLAS#1646.
-		Text: "HSA_STATUS_ERROR_INVALID_ISA: The instruction set architecture is invalid",
-		By:   "the HSA runtime",
-		Patterns: []string{
-			`HSA_STATUS_ERROR_INVALID_ISA\b`, `HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION`,
-			`HSA_STATUS_ERROR_OUT_OF_REGISTERS`, `Illegal opcode in command stream`,
-			`aborting with status: 0x(100f|2a)\b`,
+		{
+			Text: "Cannot find Symbol with name: kernel",
+			By:   "HIP",
+			Patterns: []string{
+				`Cannot find Symbol with name`, `error: named symbol not found`, `error: invalid device symbol`,
+			},
+			AnyVendor: true,
+			Meaning:   Meaning{Symptom, []*Cause{notBuilt, releasesMixed, softwareBug}, Possible, ProbeSoftware},
 		},
-		Meaning: Meaning{Symptom, []*Cause{OverrideDiffers, softwareBug, driverFault}, Possible, ProbeSystem},
-		Cases: []Case{{
-			If:      []*Sign{SignOfOverride},
-			Meaning: Meaning{Symptom, []*Cause{OverrideDiffers, softwareBug, driverFault}, Likely, ProbeSystem},
-		}},
-	},
-	{
-		Text:     "Pcie atomics not enabled, hostcall not supported",
-		By:       "HIP's log",
-		Patterns: []string{`atomics not enabled, hostcall not supported`},
-		Meaning:  Meaning{Root, []*Cause{noAtomicsForHostCall}, Certain, NoProbe},
-	},
-	{
-		Text: "clang: error: invalid target ID 'gfx1201'",
-		By:   "the compiler",
-		Patterns: []string{
-			`invalid target ID .gfx`, `unsupported HIP gpu architecture`, `gfx\w+. is not a recognized processor`,
-			`cannot find ROCm device library for gfx`,
+		{
+			// The code was loaded, so its target is there. Source: ROCm/ROCm#3054; ROCm/rocBLAS#1646.
+			Text: "HSA_STATUS_ERROR_INVALID_ISA: The instruction set architecture is invalid",
+			By:   "the HSA runtime",
+			Patterns: []string{
+				`HSA_STATUS_ERROR_INVALID_ISA\b`, `HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION`,
+				`HSA_STATUS_ERROR_OUT_OF_REGISTERS`, `Illegal opcode in command stream`,
+				`aborting with status: 0x(100f|2a)\b`,
+			},
+			Meaning: Meaning{Symptom, []*Cause{OverrideDiffers, softwareBug, driverFault}, Possible, ProbeSystem},
+			Cases: []Case{{
+				If:      []*Sign{SignOfOverride},
+				Meaning: Meaning{Symptom, []*Cause{OverrideDiffers, softwareBug, driverFault}, Likely, ProbeSystem},
+			}},
 		},
-		Meaning: Meaning{Root, []*Cause{{
-			Kind:     fault.VersionMismatch,
-			Says:     "The compiler does not know this target: it is older than the GPU, or the name is misspelled.",
-			Remedies: []Remedy{UseNewerRelease},
-		}, gpuUnsupported}, Likely, ProbeSystem},
-	},
+		{
+			Text:     "Pcie atomics not enabled, hostcall not supported",
+			By:       "HIP's log",
+			Patterns: []string{`atomics not enabled, hostcall not supported`},
+			Meaning:  Meaning{Root, []*Cause{noAtomicsForHostCall}, Certain, NoProbe},
+		},
+		{
+			Text: "clang: error: invalid target ID 'gfx1201'",
+			By:   "the compiler",
+			Patterns: []string{
+				`invalid target ID .gfx`, `unsupported HIP gpu architecture`, `gfx\w+. is not a recognized processor`,
+				`cannot find ROCm device library for gfx`,
+			},
+			Meaning: Meaning{Root, []*Cause{{
+				Kind: fault.VersionMismatch,
+				Says: "The compiler does not know this target: it is older than the GPU, " +
+					"or the name is misspelled.",
+				Remedies: []Remedy{UseNewerRelease},
+			}, gpuUnsupported}, Likely, ProbeSystem},
+		},
+	}
 }
 
 var (

@@ -18,128 +18,131 @@ const (
 	wasSurvived = `warn|failed to (load|import)`
 )
 
-// linkerErrors are the messages about a library that cannot be loaded.
+// linkerErrors returns the messages about a library that cannot be loaded.
 //
 // Source: measured with glibc 2.36 and 2.43; ggml-org/llama.cpp#25807; ROCm/amdsmi#186; patientx/ComfyUI-Zluda#5.
-var linkerErrors = []*Error{
-	ExecStackRefused,
-	{
-		Text:     "ImportError: libamdhip64.so.6" + notOpenedText,
-		By:       "the dynamic linker",
-		Patterns: []string{endsProgram + OperandGroup + rocmSoname + `)` + notOpened},
-		Unless:   wasSurvived,
-		Meaning:  Meaning{Root, rocmLibraryCauses, Likely, ProbeSoftware},
-	},
-	{
-		Text:      "ImportError: libcudart.so.12" + notOpenedText,
-		By:        "the dynamic linker",
-		Patterns:  []string{endsProgram + OperandGroup + nvidiaSoname + `)` + notOpened},
-		Unless:    wasSurvived,
-		AnyVendor: true,
-		Meaning:   Meaning{Root, []*Cause{needsCUDA}, Likely, ProbeSoftware},
-	},
-	{
-		Text:       "ImportError: libnuma.so.1" + notOpenedText,
-		By:         "the dynamic linker",
-		Patterns:   []string{endsProgram + OperandGroup + anySoname + `)` + notOpened},
-		Unless:     wasSurvived + `|` + hasOwnRow,
-		AnyProgram: true,
-		Meaning:    Meaning{Root, otherLibraryCauses, Likely, ProbeSoftware},
-	},
-	// Programs also try libraries that they can do without, so any other such line ranks lower.
-	{
-		Text:     "libamdhip64.so.6" + notOpenedText,
-		By:       "the dynamic linker",
-		Patterns: []string{OperandGroup + rocmSoname + `)` + notOpened},
-		Unless:   `aqlprofile|librccl-(net|tuner|profiler)`,
-		Meaning:  Meaning{Warning, rocmLibraryCauses, Likely, ProbeSoftware},
-	},
-	{
-		Text: "libcudart.so.12" + notOpenedText,
-		By:   "the dynamic linker",
-		Patterns: []string{
-			OperandGroup + nvidiaSoname + `)` + notOpened,
-			`Library ` + OperandGroup + `(lib)?cu\S+) is not found or cannot be loaded`,
-			`Could not (locate|load library) ` + OperandGroup + `cudnn\w+\.dll)`,
+func linkerErrors() []*Error {
+	return []*Error{
+		ExecStackRefused,
+		{
+			Text:     "ImportError: libamdhip64.so.6" + notOpenedText,
+			By:       "the dynamic linker",
+			Patterns: []string{endsProgram + OperandGroup + rocmSoname + `)` + notOpened},
+			Unless:   wasSurvived,
+			Meaning:  Meaning{Root, rocmLibraryCauses, Likely, ProbeSoftware},
 		},
-		Unless:    `libnccl-(net|tuner|profiler)|libnvinfer|\b(debug|info)\b`,
-		AnyVendor: true,
-		Meaning:   Meaning{Status, []*Cause{needsCUDA}, Likely, ProbeSoftware},
-	},
-	{
-		Text:       "libnuma.so.1" + notOpenedText,
-		By:         "the dynamic linker",
-		Patterns:   []string{OperandGroup + anySoname + `)` + notOpened},
-		Unless:     hasOwnRow + `|\b(debug|info)\b`,
-		AnyProgram: true,
-		Meaning:    Meaning{Status, otherLibraryCauses, Possible, ProbeSoftware},
-	},
-	{
-		Text: "libMIOpen.so.1: undefined symbol: name",
-		By:   "the dynamic linker",
-		Patterns: []string{
-			OperandGroup + anySoname + `): undefined symbol`, OperandGroup + anySoname + `): undefined$`,
-			OperandGroup + anySoname + `): version .(hip|rocr|amd_comgr)_`,
-			`symbol lookup error: ` + OperandGroup + `\S+): `,
-			OperandGroup + anySoname + `): symbol \S+,? version \S+ not defined`,
+		{
+			Text:      "ImportError: libcudart.so.12" + notOpenedText,
+			By:        "the dynamic linker",
+			Patterns:  []string{endsProgram + OperandGroup + nvidiaSoname + `)` + notOpened},
+			Unless:    wasSurvived,
+			AnyVendor: true,
+			Meaning:   Meaning{Root, []*Cause{needsCUDA}, Likely, ProbeSoftware},
 		},
-		// ggml starts gdb for a backtrace, under the program's own library path.
-		Unless:     `\bgdb: `,
-		AnyProgram: true,
-		Meaning: Meaning{Symptom, []*Cause{{
-			Kind:     fault.VersionMismatch,
-			Says:     OperandPlaceholder + " was built for another version of a library, such as ROCm's or PyTorch's.",
-			Remedies: []Remedy{MatchReleases},
-		}, badPackage, foreignBuild}, Likely, ProbeSystem},
-	},
-	{
-		Text:       "librocblas.so.4: file too short",
-		By:         "the dynamic linker",
-		Patterns:   []string{`\.so[.0-9]*: file too short`, `\.so[.0-9]*: invalid ELF header`},
-		AnyProgram: true,
-		Meaning:    Meaning{Root, []*Cause{badPackage}, Likely, ProbeSoftware},
-	},
-	{
-		Text:       "libstdc++.so.6: version `GLIBCXX_3.4.32' not found",
-		By:         "the dynamic linker",
-		Patterns:   []string{`version .?` + OperandGroup + `(GLIBCXX|CXXABI|GLIBC)_[0-9.]+).? not found`},
-		AnyProgram: true,
-		Meaning: Meaning{Root, []*Cause{{
-			Kind:     fault.VersionMismatch,
-			Says:     "The C or C++ library is older than the software needs: it lacks " + OperandPlaceholder + ".",
-			Remedies: []Remedy{UseSystemCXXLibrary},
-		}}, Likely, NoProbe},
-	},
-	{
-		// Windows translates the sentence, so the number is matched. The DLL that it names is there.
-		Text:       `OSError: [WinError 126] ... Error loading "torch\lib\caffe2_nvrtc.dll"`,
-		By:         "PyTorch",
-		Patterns:   []string{`WinError 126\].*[/\\"[:space:]]` + OperandGroup + `[a-z0-9_.-]+\.dll)`},
-		AnyProgram: true,
-		Meaning:    Meaning{Root, []*Cause{dllNotFound, releasesMixed, badPackage}, Likely, ProbeSoftware},
-	},
-	{
-		Text: "The code execution cannot proceed because amdhip64_6.dll was not found.",
-		By:   "Windows",
-		Patterns: []string{
-			`cannot proceed because \S+\.dll was not found`, `Could not find module .*\.dll`, `WinError 126\]`,
-			`DLL load failed while importing`, `0xC0000135`, `LoadLibrary failed with error 126`,
-			`3221225781`, `1073741515`,
+		{
+			Text:       "ImportError: libnuma.so.1" + notOpenedText,
+			By:         "the dynamic linker",
+			Patterns:   []string{endsProgram + OperandGroup + anySoname + `)` + notOpened},
+			Unless:     wasSurvived + `|` + hasOwnRow,
+			AnyProgram: true,
+			Meaning:    Meaning{Root, otherLibraryCauses, Likely, ProbeSoftware},
 		},
-		AnyProgram: true,
-		Meaning: Meaning{Symptom, []*Cause{{
-			Kind:     fault.MissingLibrary,
-			Says:     "Windows does not find a DLL that the software needs.",
-			Remedies: []Remedy{InstallHIPSDK},
-		}, releasesMixed}, Likely, ProbeSoftware},
-	},
-	{
-		Text:       "OSError: [WinError 127] The specified procedure could not be found.",
-		By:         "Windows",
-		Patterns:   []string{`WinError 127\]`, `procedure entry point \S+ could not be located`, `0xC0000139`},
-		AnyProgram: true,
-		Meaning:    Meaning{Symptom, []*Cause{releasesMixed, badPackage}, Likely, ProbeSystem},
-	},
+		// Programs also try libraries that they can do without, so any other such line ranks lower.
+		{
+			Text:     "libamdhip64.so.6" + notOpenedText,
+			By:       "the dynamic linker",
+			Patterns: []string{OperandGroup + rocmSoname + `)` + notOpened},
+			Unless:   `aqlprofile|librccl-(net|tuner|profiler)`,
+			Meaning:  Meaning{Warning, rocmLibraryCauses, Likely, ProbeSoftware},
+		},
+		{
+			Text: "libcudart.so.12" + notOpenedText,
+			By:   "the dynamic linker",
+			Patterns: []string{
+				OperandGroup + nvidiaSoname + `)` + notOpened,
+				`Library ` + OperandGroup + `(lib)?cu\S+) is not found or cannot be loaded`,
+				`Could not (locate|load library) ` + OperandGroup + `cudnn\w+\.dll)`,
+			},
+			Unless:    `libnccl-(net|tuner|profiler)|libnvinfer|\b(debug|info)\b`,
+			AnyVendor: true,
+			Meaning:   Meaning{Status, []*Cause{needsCUDA}, Likely, ProbeSoftware},
+		},
+		{
+			Text:       "libnuma.so.1" + notOpenedText,
+			By:         "the dynamic linker",
+			Patterns:   []string{OperandGroup + anySoname + `)` + notOpened},
+			Unless:     hasOwnRow + `|\b(debug|info)\b`,
+			AnyProgram: true,
+			Meaning:    Meaning{Status, otherLibraryCauses, Possible, ProbeSoftware},
+		},
+		{
+			Text: "libMIOpen.so.1: undefined symbol: name",
+			By:   "the dynamic linker",
+			Patterns: []string{
+				OperandGroup + anySoname + `): undefined symbol`, OperandGroup + anySoname + `): undefined$`,
+				OperandGroup + anySoname + `): version .(hip|rocr|amd_comgr)_`,
+				`symbol lookup error: ` + OperandGroup + `\S+): `,
+				OperandGroup + anySoname + `): symbol \S+,? version \S+ not defined`,
+			},
+			// ggml starts gdb for a backtrace, under the program's own library path.
+			Unless:     `\bgdb: `,
+			AnyProgram: true,
+			Meaning: Meaning{Symptom, []*Cause{{
+				Kind: fault.VersionMismatch,
+				Says: OperandPlaceholder + " was built for another version of a library, " +
+					"such as ROCm's or PyTorch's.",
+				Remedies: []Remedy{MatchReleases},
+			}, badPackage, foreignBuild}, Likely, ProbeSystem},
+		},
+		{
+			Text:       "librocblas.so.4: file too short",
+			By:         "the dynamic linker",
+			Patterns:   []string{`\.so[.0-9]*: file too short`, `\.so[.0-9]*: invalid ELF header`},
+			AnyProgram: true,
+			Meaning:    Meaning{Root, []*Cause{badPackage}, Likely, ProbeSoftware},
+		},
+		{
+			Text:       "libstdc++.so.6: version `GLIBCXX_3.4.32' not found",
+			By:         "the dynamic linker",
+			Patterns:   []string{`version .?` + OperandGroup + `(GLIBCXX|CXXABI|GLIBC)_[0-9.]+).? not found`},
+			AnyProgram: true,
+			Meaning: Meaning{Root, []*Cause{{
+				Kind:     fault.VersionMismatch,
+				Says:     "The C or C++ library is older than the software needs: it lacks " + OperandPlaceholder + ".",
+				Remedies: []Remedy{UseSystemCXXLibrary},
+			}}, Likely, NoProbe},
+		},
+		{
+			// Windows translates the sentence, so the number is matched. The DLL that it names is there.
+			Text:       `OSError: [WinError 126] ... Error loading "torch\lib\caffe2_nvrtc.dll"`,
+			By:         "PyTorch",
+			Patterns:   []string{`WinError 126\].*[/\\"[:space:]]` + OperandGroup + `[a-z0-9_.-]+\.dll)`},
+			AnyProgram: true,
+			Meaning:    Meaning{Root, []*Cause{dllNotFound, releasesMixed, badPackage}, Likely, ProbeSoftware},
+		},
+		{
+			Text: "The code execution cannot proceed because amdhip64_6.dll was not found.",
+			By:   "Windows",
+			Patterns: []string{
+				`cannot proceed because \S+\.dll was not found`, `Could not find module .*\.dll`, `WinError 126\]`,
+				`DLL load failed while importing`, `0xC0000135`, `LoadLibrary failed with error 126`,
+				`3221225781`, `1073741515`,
+			},
+			AnyProgram: true,
+			Meaning: Meaning{Symptom, []*Cause{{
+				Kind:     fault.MissingLibrary,
+				Says:     "Windows does not find a DLL that the software needs.",
+				Remedies: []Remedy{InstallHIPSDK},
+			}, releasesMixed}, Likely, ProbeSoftware},
+		},
+		{
+			Text:       "OSError: [WinError 127] The specified procedure could not be found.",
+			By:         "Windows",
+			Patterns:   []string{`WinError 127\]`, `procedure entry point \S+ could not be located`, `0xC0000139`},
+			AnyProgram: true,
+			Meaning:    Meaning{Symptom, []*Cause{releasesMixed, badPackage}, Likely, ProbeSystem},
+		},
+	}
 }
 
 const notOpenedText = notOpened + ": No such file or directory"
