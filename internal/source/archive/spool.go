@@ -17,7 +17,7 @@ const (
 	// maxInMemory is the size up to which a member is held in memory.
 	maxInMemory = 4 << 20
 	// spoolChunkSize is small enough to stay in the CPU's cache between the copy in and the copy out.
-	spoolChunkSize = 256 << 10
+	spoolChunkSize = 64 << 10
 )
 
 var spoolBuffers = sync.Pool{New: func() any { return new([maxInMemory]byte) }}
@@ -30,7 +30,11 @@ func withRandomAccess(s scope, in input, use func(contents io.ReaderAt, size int
 	}
 	buffer := spoolBuffers.Get().(*[maxInMemory]byte)
 	defer spoolBuffers.Put(buffer)
-	n, err := streamio.ReadFull(in.stream, buffer[:])
+	start := buffer[:]
+	if in.size > maxInMemory {
+		start = buffer[:spoolChunkSize]
+	}
+	n, err := streamio.ReadFull(in.stream, start)
 	if errors.Is(err, io.EOF) {
 		return use(bytes.NewReader(buffer[:n]), int64(n))
 	}
@@ -44,9 +48,9 @@ func withRandomAccess(s scope, in input, use func(contents io.ReaderAt, size int
 	}
 	defer temp.remove()
 	if s.readAgain != nil && in.name != "" {
-		temp.predictor = filescan.NewPredictor(in.name, buffer[:], s.opts.Facts)
+		temp.predictor = filescan.NewPredictor(in.name, start, s.opts.Facts)
 	}
-	if err := temp.fill(s, buffer[:], in.stream); err != nil {
+	if err := temp.fill(s, start, in.stream); err != nil {
 		return err
 	}
 	if temp.predictor != nil {
