@@ -13,6 +13,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/install"
 	"github.com/gfxkit/gfxkit/internal/source"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/scan"
@@ -48,12 +49,14 @@ func scanAndJudge(
 	read.SameHost = read.SameHost || opts.Compat.SameHost
 	const largeFleet = 100 // to judge so many machines twice costs more than to find the owners at once
 	read.Owners = read.Owners || len(machines) >= largeFleet
-	ctx = source.WithSharedDisk(ctx) // the scan for owners needs no more of the files
+	ctx = source.WithSharedDisk(ctx) // a later scan reads only what the earlier ones did not
 	for {
-		inv, err := scan.Scan(ctx, paths, read)
+		guess := ownersGuess{targets: read.Targets, enabled: opts.Compat.SettingsWithin == "" && len(machines) > 0}
+		inv, err := scan.Scan(install.WithOwnersIf(ctx, guess.wanted), paths, read)
 		if err != nil {
 			return nil, err
 		}
+		read.Owners = read.Owners || guess.coveredAll()
 		report := judge(inv, machines, opts.Compat)
 		// Only a search for fixes, or an override inside an image, wants more than the first scan read.
 		more := notIn(read.Targets, slices.Concat(report.Wanted.Targets, report.Wanted.Kernels))
@@ -69,21 +72,6 @@ func scanAndJudge(
 		read.Targets, read.Kernels = append(read.Targets, more...), read.Kernels || kernels
 		read.Owners = read.Owners || owners
 	}
-}
-
-// wantsOwners reports whether a report would be more exact if it knew the packages:
-// a library is missing, or a fix changes the software.
-func wantsOwners(report *compat.Report) bool {
-	changesSoftware := func(step compat.Step) bool { return len(step.Paths)+len(step.Packages) > 0 }
-	hasSuchStep := func(fix compat.Fix) bool { return slices.ContainsFunc(fix.Steps, changesSoftware) }
-	for i := range report.Machines {
-		machine := &report.Machines[i]
-		hasSuchFix := func(gpu compat.GPU) bool { return slices.ContainsFunc(gpu.Fixes, hasSuchStep) }
-		if slices.ContainsFunc(machine.Fixes, hasSuchStep) || slices.ContainsFunc(machine.GPUs, hasSuchFix) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(report.Installs, func(in compat.Install) bool { return len(in.Missing) > 0 })
 }
 
 func notIn(have, wanted []target.Processor) []target.Processor {

@@ -82,9 +82,11 @@ func Scan(ctx context.Context, paths []string, opts Options) (*inventory.Invento
 	}
 
 	result := &inventory.Inventory{}
+	installOpts := opts.forInstall()
+	installOpts.OwnersIf = install.OwnersIf(ctx)
 	visit := func(src source.Source) (containers []string, hasCode bool) {
 		input := install.Input{FS: src.FS, Paths: src.Paths, Host: src.Host, Environ: src.Environ}
-		found := install.Find(ctx, input, opts.forInstall())
+		found := install.Find(ctx, input, installOpts)
 		result.Installs = append(result.Installs, found.Installs...)
 		result.Problems = append(result.Problems, found.Problems...)
 		return found.Containers, slices.ContainsFunc(found.Installs, hasParts)

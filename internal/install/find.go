@@ -67,6 +67,11 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 	for i, group := range grouper.groups {
 		name := nameOf(group, grouper.groups, fsys, scopes, in.Paths[0])
 		install := describer.describe(group, name)
+		if !opts.Owners && opts.OwnersIf != nil && opts.OwnersIf(&install) {
+			withOwners := describer
+			withOwners.opts.Owners = true
+			install = withOwners.describe(group, name)
+		}
 		if shipped := env.Shipped(group.scope.Root); len(shipped) > 0 {
 			install.Env = environ.Map(shipped) // otherwise it keeps those of an application's service
 		}

@@ -5,6 +5,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/install/ldso"
 	"github.com/gfxkit/gfxkit/internal/install/roles"
 	"github.com/gfxkit/gfxkit/internal/install/splitbinary"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	SameHost bool
 	Roles    []RoleRule
 
+	// OwnersIf, if set, is asked about each install without Owners, and can turn that on for the install.
+	OwnersIf func(*inventory.Install) bool
 	// Progress, if set, is called from any goroutine with the directory of the disk that is being read.
 	Progress func(dir string)
 }

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -110,4 +111,17 @@ func uninstallCommand(fsys *scanfs.FS, in *scope.Scope) (string, inventory.Manag
 		system = target.Windows
 	}
 	return shell.Join(system, rocm.UninstallCommand(owner, names...)...), owner.Manager
+}
+
+type ownersIfKey struct{}
+
+// WithOwnersIf returns a context that carries [Options.OwnersIf] past the public options of package scan.
+func WithOwnersIf(ctx context.Context, wanted func(*inventory.Install) bool) context.Context {
+	return context.WithValue(ctx, ownersIfKey{}, wanted)
+}
+
+// OwnersIf returns what [WithOwnersIf] was given, or nil.
+func OwnersIf(ctx context.Context) func(*inventory.Install) bool {
+	wanted, _ := ctx.Value(ownersIfKey{}).(func(*inventory.Install) bool)
+	return wanted
 }
