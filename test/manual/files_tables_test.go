@@ -2,8 +2,6 @@ package manual_test
 
 import (
 	"fmt"
-	"maps"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,14 +10,13 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/format/offload"
 	"github.com/gfxkit/gfxkit/internal/format/unsupported"
-	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/archive"
 	"github.com/gfxkit/gfxkit/internal/source/budget"
 	"github.com/gfxkit/gfxkit/internal/util/english"
 )
 
-// This file tests the tables of packages.md, formats.md and slim.md, and the tables of JSON fields.
+// This file tests the tables of packages.md, formats.md and slim.md.
 
 // expectLimits fails unless a page's table of limits has exactly these rows.
 func expectLimits(t *testing.T, page string, want map[string]string) {
@@ -102,31 +99,4 @@ func TestSlimPageNamesEachLibraryWithSideFiles(t *testing.T) {
 		}
 	}
 	expectSameSet(t, regexp.MustCompile(`, | and `).Split(list, -1), want)
-}
-
-// A row names top-level fields in its first column, and fields inside those in its second.
-func TestTablesOfJSONNameRealFields(t *testing.T) {
-	for page, models := range map[string][]any{
-		"formats.md":    {report.Inspect{}},
-		"diff.md":       {report.DiffJSON{}},
-		"attributes.md": {report.SourceAttrs{}, report.FileAttrs{}},
-	} {
-		fields := map[string]reflect.Type{}
-		for _, model := range models {
-			maps.Copy(fields, jsonFieldTypes(reflect.TypeOf(model)))
-		}
-		for _, row := range referencePage(t, page).under(t, "## JSON").rows(t) {
-			for _, name := range row[0].spans() {
-				if fields[name] == nil {
-					t.Errorf("%s: there is no field %s", page, name)
-					continue
-				}
-				for _, inner := range row[1].spans() {
-					if jsonFieldTypes(fields[name])[inner] == nil {
-						t.Errorf("%s: %s has no field %s", page, name, inner)
-					}
-				}
-			}
-		}
-	}
 }

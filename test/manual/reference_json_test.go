@@ -16,10 +16,12 @@ import (
 	"github.com/gfxkit/gfxkit/explain"
 	"github.com/gfxkit/gfxkit/internal/cli"
 	"github.com/gfxkit/gfxkit/internal/report"
+	"github.com/gfxkit/gfxkit/internal/report/kernels"
 	"github.com/gfxkit/gfxkit/internal/simulate"
 	"github.com/gfxkit/gfxkit/internal/testutil/clitest"
 	"github.com/gfxkit/gfxkit/internal/testutil/hiptest"
 	"github.com/gfxkit/gfxkit/internal/testutil/testenv"
+	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/slim"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -29,17 +31,20 @@ var publicTypes = map[string]any{
 	"compat.Report": compat.Report{}, "compat.Fix": compat.Fix{}, "compat.PublicBuild": compat.PublicBuild{},
 	"compat.Plan": compat.Plan{}, "device.Device": device.Device{}, "doctor.Report": doctor.Report{},
 	"explain.Report": explain.Report{}, "slim.Report": slim.Report{}, "target.Product": target.Product{},
+	"inventory.Build": inventory.Build{},
 }
 
 // jsonSection is what the section of docs/json.md on one command is compared with.
 type jsonSection struct {
 	command string
-	// extends is the command whose fields it has too.
-	extends string
+	// extends are the commands whose sections describe some of its fields.
+	extends []string
+	// hasKernelColumns is set if it has the fields that the table of columns in kernels.md describes.
+	hasKernelColumns bool
 	// examples are run at the top of the repository, after the command's name.
 	examples []string
-	// model adds the fields that the examples do not print.
-	model any
+	// models add the fields that the examples do not print.
+	models []any
 	// identifiers are the types, as for [stringConstants], whose values the section must list.
 	identifiers []string
 	// others are the lower-case code spans that are neither fields nor such values.
@@ -50,7 +55,7 @@ var jsonSections = []jsonSection{
 	{
 		command:  "check",
 		examples: []string{"testdata/libsample.so --machine testdata/fleet --rocm 6.3 --env HIP_VISIBLE_DEVICES=0"},
-		model:    report.Check{},
+		models:   []any{report.Check{}},
 		identifiers: []string{
 			"compat.Verdict", "compat.Reason", "compat.FixKind", "compat.RiskLevel", "compat.Fallback",
 			"internal/locate.Kind",
@@ -59,16 +64,16 @@ var jsonSections = []jsonSection{
 	},
 	{
 		command:     "doctor",
-		extends:     "detect",
+		extends:     []string{"detect"},
 		examples:    []string{"--machine testdata/machines/desktop.json --env HSA_OVERRIDE_GFX_VERSION=x"},
-		model:       doctor.Report{},
+		models:      []any{doctor.Report{}},
 		identifiers: []string{"doctor.Severity"},
 		others:      []string{"detect", "ok", "fails"},
 	},
 	{
 		command:     "explain",
 		examples:    []string{"hipErrorNoBinaryForGpu"},
-		model:       report.Explanation{},
+		models:      []any{report.Explanation{}},
 		identifiers: []string{"explain.Result", "explain.Certainty", "fault.Kind"},
 	},
 	{
@@ -80,23 +85,103 @@ var jsonSections = []jsonSection{
 			"--backend kfd",
 			"--machine testdata/fleet",
 		},
-		model:       report.Fleet{},
+		models:      []any{report.Fleet{}},
 		identifiers: []string{"device.Access", "device.Status", "target.OS"},
 		others:      []string{"text", "visible", "hidden", "unreachable", "blocked"},
 	},
-	{command: "targets", examples: []string{"780M gfx12-generic --products"}, model: report.Targets{}},
+	{command: "targets", examples: []string{"780M gfx12-generic --products"}, models: []any{report.Targets{}}},
 	{
 		command:  "plan",
 		examples: []string{"testdata/libsample.so --machine testdata/fleet --rocm 6.4 --generic"},
-		model:    report.Plan{},
+		models:   []any{report.Plan{}},
 	},
 	{
 		command:     "slim",
 		examples:    []string{"testdata/libsample.so --gpu gfx1100 --rocm 6.3"},
-		model:       report.Slim{},
+		models:      []any{report.Slim{}},
 		identifiers: []string{"slim.Action", "slim.KeepReason"},
 	},
-	{command: "simulate", model: report.Simulation{}},
+	{command: "simulate", models: []any{report.Simulation{}}},
+	{
+		command:  "inspect",
+		examples: []string{"testdata/libmixed.so testdata/librdc.a"},
+		models:   []any{report.Inspect{}},
+	},
+	{
+		command:          "kernels",
+		extends:          []string{"inspect"},
+		hasKernelColumns: true,
+		examples:         []string{"testdata/kernels/libfilter.so.2 --gpu gfx90a --spills --block 256"},
+		models:           []any{kernelsJSON{}},
+		identifiers:      []string{"launch.Limiter"},
+		others:           []string{"inspect"},
+	},
+	{
+		command:          "occupancy",
+		extends:          []string{"kernels"},
+		hasKernelColumns: true,
+		examples:         []string{"--gpu gfx900 --vgprs 40", "--gpu gfx900 --vgprs 40 --max-block 256 --block 512"},
+		models:           []any{report.Occupancy{}},
+	},
+	{
+		command:          "diff",
+		extends:          []string{"inspect", "kernels"},
+		hasKernelColumns: true,
+		examples:         []string{"testdata/kernels/libfilter.so.1 testdata/kernels/libfilter.so.2 --allow-lost gfx906"},
+		models:           []any{report.DiffJSON{}},
+		identifiers:      []string{"internal/report/kernels.ChangeKind"},
+	},
+	{
+		command:  "attrs",
+		examples: []string{"__launch_bounds__(256,4) --gpu gfx942", "testdata/sample.spv --gpu gfx942"},
+		models:   []any{report.SourceAttrs{}, report.FileAttrs{}},
+		others:   []string{"llvm_ir", "spirv", "elf"},
+	},
+}
+
+// kernelsJSON is the object that the kernels command writes piece by piece.
+type kernelsJSON struct {
+	kernels.Header
+	Kernels []kernels.Record `json:"kernels"`
+}
+
+func TestEachCommandWithJSONHasASection(t *testing.T) {
+	var tested, withJSON []string
+	for _, s := range jsonSections {
+		tested = append(tested, s.command)
+	}
+	for _, command := range cli.Definition().Commands() {
+		// The flag is global, and these two print no JSON.
+		if name := command.Name(); name != cli.RunName && name != "completion" {
+			withJSON = append(withJSON, name)
+		}
+	}
+	expectSameSet(t, tested, withJSON)
+}
+
+// The first column of these sections' tables has whole paths, such as "files[].loading".
+func TestTablesOfJSONHaveRealPaths(t *testing.T) {
+	page := referencePage(t, "json.md")
+	for _, s := range jsonSections {
+		if !slices.Contains([]string{"inspect", "kernels", "diff", "attrs"}, s.command) {
+			continue
+		}
+		for _, path := range page.under(t, "## `"+s.command+"`").keys(t) {
+			if !slices.ContainsFunc(s.models, func(model any) bool { return hasPath(reflect.TypeOf(model), path) }) {
+				t.Errorf("%s has no field %s", s.command, path)
+			}
+		}
+	}
+}
+
+func hasPath(typ reflect.Type, path string) bool {
+	for name := range strings.SplitSeq(path, ".") {
+		typ = jsonFieldTypes(typ)[strings.TrimSuffix(name, "[]")]
+		if typ == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // TestJSONFieldsAreDocumented compares the names in each section with the command's, in both directions.
@@ -108,8 +193,13 @@ func TestJSONFieldsAreDocumented(t *testing.T) {
 			text := page.under(t, "## `"+s.command+"`")
 			fields := s.fields(t)
 			documented := documentedNames(t, text)
-			if s.extends != "" {
-				maps.Copy(documented, documentedNames(t, page.under(t, "## `"+s.extends+"`")))
+			for _, command := range s.extends {
+				maps.Copy(documented, documentedNames(t, page.under(t, "## `"+command+"`")))
+			}
+			if s.hasKernelColumns {
+				for _, name := range referencePage(t, "kernels.md").codeInColumn(t, 1) {
+					documented[name] = true
+				}
 			}
 			for _, name := range slices.Sorted(maps.Keys(fields)) {
 				if !documented[name] && name != "schema" {
@@ -147,8 +237,8 @@ func (s jsonSection) fields(t *testing.T) map[string]bool {
 		}
 		addPrintedKeys(names, printed)
 	}
-	if s.model != nil {
-		addTaggedFields(names, reflect.TypeOf(s.model))
+	for _, model := range s.models {
+		addTaggedFields(names, reflect.TypeOf(model))
 	}
 	return names
 }
@@ -178,6 +268,9 @@ func documentedNames(t *testing.T, text markdown) map[string]bool {
 	return names
 }
 
+// objectsOfData are the fields whose keys are data.
+var objectsOfData = []string{"env", "compiler_env", "attributes", "metadata"}
+
 func addPrintedKeys(names map[string]bool, value any) {
 	switch value := value.(type) {
 	case []any:
@@ -187,7 +280,7 @@ func addPrintedKeys(names map[string]bool, value any) {
 	case map[string]any:
 		for key, field := range value {
 			names[key] = true
-			if key != "env" && key != "compiler_env" { // their keys are data
+			if !slices.Contains(objectsOfData, key) {
 				addPrintedKeys(names, field)
 			}
 		}

@@ -8,10 +8,9 @@
 //
 // # The JSON of kernels
 //
-// The object has the fields of [Header], and "kernels", a list of [Record] with the fields of [Figures]. Each kernel
-// is one line, so that a committed copy diffs well. Like the CSV, it keeps the order of the files unless --sort or
-// --top is given. A figure that is not known is absent: SPIR-V has only launch limits, and an unknown processor has
-// no occupancy.
+// docs/json.md lists the fields. Each kernel is one line, so that a committed copy diffs well. Like the CSV, it
+// keeps the order of the files unless --sort or --top is given. A figure that is not known is absent: SPIR-V has only
+// launch limits, and an unknown processor has no occupancy.
 //
 //   - "path" is the part, which can be a directory of kernels or a pattern such as blur_*.co. "file" is always a real
 //     file.
@@ -40,15 +39,7 @@
 //
 // A comparison of targets alone reads kernels only if an old file has no counterpart by its path.
 //
-// # The JSON of diff
-//
-// The object is a report.DiffJSON. Each change in it has a [Ruling].
-//
-//   - "counts" is the [Counts]. The counts of kernels leave out those of lost and gained targets.
-//   - "gained" and "lost" have a [TargetChange] for each file, and "targets_added" and "targets_removed" only the
-//     targets. They include both sides of each [FeatureChange] in "changed".
-//   - "files_added" and "files_removed" are the files with no counterpart.
-//   - "sizes" has a [TargetSize] for each target, and "changed_sizes" a [SizeChange] for each change of features.
-//   - "kernels" has those that changed, each with a [ChangeKind] and its "old" and "new" [Figures].
-//   - "renamed" has a [Rename] for each pair of symbols that were taken for one kernel.
+// From Debian 12's rocSPARSE (88,137 kernels) to Debian 13's, on two cores of an AMD EPYC with the files cached, a
+// full comparison takes 1.1 s of CPU time and 150 MB, and one of targets alone under 0.02 s and 23 MB. A saved
+// baseline is always read in full.
 package kernels
