@@ -18,7 +18,8 @@
 // stable and meant for programs, and a cause, which is a sentence for people.
 //
 // A GPU that does not pass gets fixes. A [Fix] is a list of steps. It is offered only if the
-// judgement passes when it is run again with those steps applied.
+// judgement passes when it is run again with those steps applied. Two kinds cannot be
+// judged: a switch to Vulkan, and a ROCm build in place of a CUDA or CPU build.
 //
 // A fact that is not known never gives [OK]. If the verdict depends on one, it is [Unknown].
 //

@@ -4,7 +4,7 @@
 // an archive such as a wheel or a .deb, or a container image. It returns an [inventory.Inventory],
 // which package compat judges. To make one, it
 //
-//   - opens the archives and images, without unpacking them to disk;
+//   - opens the archives and images, copying only large members to temporary files;
 //   - reads every binary and every file of GPU code;
 //   - follows each binary's dependencies, as the dynamic linker would;
 //   - finds the side files in which libraries such as rocBLAS keep their kernels;

@@ -92,6 +92,24 @@
 // An image's other tags select it too, with or without "docker.io/library/", "docker.io/" or "localhost/". A name may
 // also follow a URL that ends in an archive's extension.
 //
+// # Passes over a container
+//
+// A container is normally read once, and only the facts of its members are kept. One on disk is read again if a
+// partial temporary copy lacked needed bytes (archive/spool_partial.go), or for a hard link as described above.
+//
+// # Decoders that are not from a library
+//
+// The packages xz, sevenzip, zip, squashfs, sif, oci and remote give their own reasons. These figures are CPU times,
+// with each library linked into gfxkit (Go 1.26, linux/amd64, no cgo), and with gfxkit's LZMA decoder in Go alone:
+//
+//   - xz: the 25 MB tar file in Debian 12's librocrand1 takes 0.39 s. github.com/mikelolasagasti/xz 1.0.1 takes
+//     0.67 s, and github.com/ulikunitz/xz 0.5.18 takes 0.96 s and reads no filtered stream.
+//   - LZMA and lzip: the same file as LZMA takes 0.44 s, and 1.07 s with github.com/ulikunitz/xz.
+//   - Deflate64: neither compress/flate nor github.com/klauspost/compress decodes it, and no other library was
+//     measured. 20 MiB of a shared library takes 0.12 s, and 0.11 s with unzip 6.0.
+//   - AOTriton's AKS2 archives do use github.com/mikelolasagasti/xz, because only their start is needed: it decodes
+//     8 KiB in 0.13 ms, where package xz takes 2.9 ms.
+//
 // # Adding an archive format
 //
 //  1. Parse it in a package under internal/format, with a Match function for the first bytes, a test and a fuzz
