@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
+	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -22,7 +23,12 @@ type Fix struct {
 	Unset []string   `json:"unset,omitempty"`
 	// Steps are all needed, in this order. There is at least one.
 	Steps []Step `json:"steps"`
+
+	summaryCommands `json:"-"` //nolint:unused // wording.Of reaches it
 }
+
+// summaryCommands has the commands of a fix's Summary, for gfxkit's own reports.
+type summaryCommands = wording.Carrier //nolint:unused // wording.Of reaches it
 
 // Step is one action of a fix. Each [FixKind] says which fields it sets, besides Kind and Summary.
 type Step struct {

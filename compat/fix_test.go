@@ -15,6 +15,7 @@ import (
 var ignoreSentences = cmp.Options{
 	cmpopts.IgnoreFields(compat.Fix{}, "Summary", "Risk"),
 	cmpopts.IgnoreFields(compat.Step{}, "Summary"),
+	cmpopts.IgnoreUnexported(compat.Fix{}),
 	cmpopts.EquateEmpty(),
 }
 

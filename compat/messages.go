@@ -305,10 +305,8 @@ func gpuText(gpu loader.GPURef) string {
 	return fmt.Sprintf("GPU %d (%s)", gpu.Index, cmp.Or(string(gpu.Processor), gpu.Name, "unnamed"))
 }
 
-// forGPUText says which GPU an instruction is for.
-func forGPUText(gpu loader.GPURef, instruction string) string {
-	return "for " + gpuText(gpu) + ", " + instruction
-}
+// forGPUText returns the words before an instruction that say which GPU it is for.
+func forGPUText(gpu loader.GPURef) string { return "for " + gpuText(gpu) + ", " }
 
 func gpuNameText(gpu *device.Device) string {
 	return cmp.Or(gpu.Name, string(gpu.Target.Processor), "an AMD GPU")

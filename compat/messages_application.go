@@ -7,6 +7,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/util/english"
+	"github.com/gfxkit/gfxkit/inventory"
 )
 
 // applicationCause words the reasons that lie in an application's own rules, and returns "" for the others.
@@ -77,14 +78,22 @@ func applicationStepRisks(s *step) []string {
 
 // applicationRemedyText says where an application takes the environment variables of a remedy from, or returns "".
 func applicationRemedyText(r *remedy) string {
+	if application := applicationToSet(r); application != nil {
+		return "; variables go " + application.Settings
+	}
+	return ""
+}
+
+// applicationToSet returns the application, if a remedy changes variables that a shell cannot give it.
+func applicationToSet(r *remedy) *inventory.Application {
 	if r.software == nil || r.software.Application == nil || r.software.Application.Settings == "" {
-		return ""
+		return nil
 	}
 	changesVariables := func(s step) bool { return len(s.Env)+len(s.Unset) > 0 }
 	if !slices.ContainsFunc(r.steps, changesVariables) {
-		return ""
+		return nil
 	}
-	return "; variables go " + r.software.Application.Settings
+	return r.software.Application
 }
 
 // applicationNoteText words a note of the kind noteApplication.

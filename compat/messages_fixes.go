@@ -10,6 +10,7 @@ import (
 	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -36,6 +37,50 @@ func remedyText(r *remedy) string {
 		}
 	}
 	return text.String() + applicationRemedyText(r)
+}
+
+// remedyCommands returns the commands in the result of [remedyText]. Those of a public build are long, and are listed.
+func remedyCommands(r *remedy) wording.Commands {
+	var commands wording.Commands
+	for i := range r.steps {
+		s := &r.steps[i]
+		commands.Quoted = sliceutil.AppendUnique(commands.Quoted, quotedCommands(s)...)
+		if s.Build != nil {
+			commands.Listed = append(commands.Listed, s.Commands...)
+		}
+	}
+	if application := applicationToSet(r); application != nil {
+		commands.Quoted = append(commands.Quoted, wording.Of(application).Quoted...)
+	}
+	if len(commands.Listed) > 0 {
+		commands.Rest = remedyText(withoutBuildCommands(*r))
+	}
+	return commands
+}
+
+func withoutBuildCommands(r remedy) *remedy {
+	r.steps = slices.Clone(r.steps)
+	for i := range r.steps {
+		if r.steps[i].Build != nil {
+			r.steps[i].Commands = nil
+		}
+	}
+	return &r
+}
+
+// quotedCommands returns the commands that [stepText] quotes, besides the step's own.
+func quotedCommands(s *step) []string {
+	var commands []string
+	if s.Kind == FixJoinGroups {
+		commands = append(commands, rocm.JoinGroupsCommand)
+	}
+	if s.uninstall != "" {
+		commands = append(commands, s.uninstall)
+	}
+	if s.Build != nil && s.Build.Software == string(rocm.SDK) {
+		commands = append(commands, rocm.SDKPathCommand)
+	}
+	return commands
 }
 
 // stepText words a step as an instruction that starts in lower case.

@@ -44,7 +44,7 @@ func (s *step) offerBuild(in scenario, request channel.Request) {
 	for p := range in.Parts() {
 		part := &in.Parts()[p]
 		if part.BuildSystem == inventory.TorchExtensionBuild && request.Software == rocm.PyTorch {
-			if name := replacementOf(in, part).name; !strings.Contains(build.Commands[0], name) {
+			if name := replacementOf(in, part).name; !channel.Installs(request, name) {
 				s.offer.dependents = sliceutil.AppendUnique(s.offer.dependents, name)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/wording"
 )
 
 // proposal is a remedy for a whole machine, and what it achieves.
@@ -61,7 +62,8 @@ func recommend(outcomes []*outcome) *Recommendation {
 
 	recommendation := &Recommendation{Fix: combined.fix(), GPUs: combined.running}
 	if first := outcomes[0]; len(first.processors()) > 1 && combined.isAboutOneGPU() {
-		recommendation.Summary = forGPUText(first.Ref(combined.forGPU), recommendation.Summary)
+		prefix := forGPUText(first.Ref(combined.forGPU))
+		wording.Of(recommendation).Prepend(prefix, &recommendation.Summary)
 	}
 	return recommendation
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
+	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -36,11 +37,13 @@ type step struct {
 	linkedHIP int
 	library   *rocm.Library
 	// advice is what the scan knows about replacing a build.
-	advice   string
-	override overrideStep
-	rebuild  rebuildOperands
-	vulkan   vulkanStep
-	offer    offerOperands
+	advice string
+	// uninstall is the command that advice quotes, or "".
+	uninstall string
+	override  overrideStep
+	rebuild   rebuildOperands
+	vulkan    vulkanStep
+	offer     offerOperands
 	// system is the one whose shell takes the step's commands.
 	system target.OS
 	// unsupplied names the files for which no package is known.
@@ -94,6 +97,7 @@ func (r *remedy) onlySettings() bool {
 // fix words the remedy.
 func (r *remedy) fix() Fix {
 	fix := Fix{Kind: r.kind, Summary: remedyText(r), Risk: remedyRiskText(r), RiskLevel: r.risk()}
+	*wording.Of(&fix) = remedyCommands(r)
 	for i := range r.steps {
 		worded := r.steps[i].Step
 		worded.Summary = stepText(&r.steps[i])

@@ -169,6 +169,7 @@ func replaceBuild(f *fixSearch) []remedy {
 		return nil
 	}
 	replace := step{Step: Step{Kind: FixReplaceBuild, Paths: []string{f.judged.Build.Path}}, advice: advice}
+	replace.uninstall = f.judged.Build.Uninstall
 	replace.offerROCmBuild(f)
 	return remedyOf(replace)
 }

@@ -208,7 +208,11 @@ func haveSameFix(a, b Finding) bool {
 		return false
 	}
 	first, second := a.Fixes[0], b.Fixes[0]
-	return first.Summary == second.Summary && reflect.DeepEqual(first.Steps, second.Steps)
+	// A service has variables of its own, so the same settings are another fix there.
+	if a.Service != b.Service && len(first.Env)+len(first.Unset) > 0 {
+		return false
+	}
+	return reflect.DeepEqual(first.Steps, second.Steps)
 }
 
 // dropExplained removes the warnings about the machine whose cause has turned out to be a fault of some software.

@@ -100,8 +100,8 @@ func cardsAbsent(a absentCards, inContainer bool) Finding {
 	finding := whyAbsent(a)
 	finding.Message = "ROCm cannot use " + english.List(names, listed) + ": " + finding.Message
 	if inContainer {
-		for i, fix := range finding.Fixes {
-			finding.Fixes[i].Summary = "on the host, " + fix.Summary
+		for i := range finding.Fixes {
+			advice.Qualify(&finding.Fixes[i], "on the host, ")
 		}
 	}
 	return finding

@@ -54,7 +54,7 @@ func inService(finding Finding, service string, overrides []variable) Finding {
 	finding.Fixes = slices.Clone(finding.Fixes)
 	for i, fix := range finding.Fixes {
 		if len(fix.Env)+len(fix.Unset) > 0 {
-			finding.Fixes[i].Summary = "in the " + service + " service, " + fix.Summary
+			advice.Qualify(&finding.Fixes[i], "in the "+service+" service, ")
 		}
 	}
 	return finding

@@ -68,9 +68,9 @@ func (d diagnoser) fill(report *Report) {
 		report.Result, report.Unrecognized = Unrecognized, d.Unknown.Text
 		report.Next = d.command(rocm.ProbeSystem)
 	default:
-		for _, m := range messages {
-			says := func(other Diagnosis) bool { return other.Message == m.Causes[0].Says }
-			if !slices.ContainsFunc(report.Diagnoses, says) {
+		for i, m := range messages {
+			hasSameCause := func(other message) bool { return other.Causes[0] == m.Causes[0] }
+			if !slices.ContainsFunc(messages[:i], hasSameCause) {
 				report.Diagnoses = append(report.Diagnoses, d.diagnosis(m, m.Causes[0], Likely))
 			}
 		}

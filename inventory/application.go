@@ -1,6 +1,9 @@
 package inventory
 
-import "github.com/gfxkit/gfxkit/target"
+import (
+	"github.com/gfxkit/gfxkit/internal/util/wording"
+	"github.com/gfxkit/gfxkit/target"
+)
 
 // Application is a program whose own rules for GPUs are known, as it is installed.
 type Application struct {
@@ -22,4 +25,9 @@ type Application struct {
 	// Settings says where to set its environment variables, if a shell's do not reach it.
 	// It is a phrase for people.
 	Settings string
+
+	settingsCommands `json:"-"` //nolint:unused // wording.Of reaches it
 }
+
+// settingsCommands has the commands that an application's Settings quotes, for gfxkit's own reports.
+type settingsCommands = wording.Carrier //nolint:unused // wording.Of reaches it

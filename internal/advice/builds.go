@@ -1,8 +1,6 @@
 package advice
 
 import (
-	"strings"
-
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/channel"
 )
@@ -14,9 +12,9 @@ func Build(kind compat.FixKind, instruction string, request channel.Request) com
 	if build == nil {
 		return Fix(kind, instruction+"; "+channel.NoneKnown(request))
 	}
-	fix := Fix(kind, instruction+", such as "+build.Summary+": "+strings.Join(build.Commands, "; "))
+	fix := withListed(kind, instruction+", such as "+build.Summary, build.Commands, "; ")
 	step := &fix.Steps[0]
-	step.Targets, step.Commands, step.Build = request.Processors, build.Commands, (*compat.PublicBuild)(build)
+	step.Targets, step.Build = request.Processors, (*compat.PublicBuild)(build)
 	if build.Nightly {
 		fix.RiskLevel, fix.Risk = compat.LowRisk, channel.NightlyRisk
 	}

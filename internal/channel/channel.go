@@ -34,6 +34,20 @@ type Request struct {
 
 // Best returns the build to recommend, or nil if none is known.
 func Best(r Request) *Build {
+	if row := r.best(); row != nil {
+		return r.describe(row)
+	}
+	return nil
+}
+
+// Installs reports whether the commands of the [Best] build name a package.
+func Installs(r Request, pkg string) bool {
+	row := r.best()
+	return row != nil && slices.Contains(row.Packages(), pkg)
+}
+
+// best returns the row of the table to recommend, or nil. It fills in the request's system.
+func (r *Request) best() *rocm.PublicBuild {
 	r.OS = cmp.Or(r.OS, target.Linux)
 	rows := sliceutil.Filter(rocm.PublicBuilds(), func(b rocm.PublicBuild) bool { return r.suits(&b) && r.mayTake(&b) })
 	if len(rows) == 0 {
@@ -42,7 +56,7 @@ func Best(r Request) *Build {
 	best := slices.MinFunc(rows, func(a, b rocm.PublicBuild) int {
 		return cmp.Or(cmp.Compare(a.Maturity, b.Maturity), sliceutil.FalseFirst(!r.cameFrom(&a), !r.cameFrom(&b)))
 	})
-	return r.describe(&best)
+	return &best
 }
 
 // Programs returns the software in the table that is not ROCm itself.

@@ -97,3 +97,14 @@ func TestEachRowIsComplete(t *testing.T) {
 		}
 	}
 }
+
+func TestInstallsGoesByWholeNames(t *testing.T) {
+	for _, gpu := range gpus("gfx1100", "gfx1031") { // from pytorch.org, and with extras from AMD's index
+		request := channel.Request{Software: rocm.PyTorch, Processors: gpus(gpu)}
+		for pkg, want := range map[string]bool{"torchvision": true, "torchaudio": true, "vision": false, "whl": false} {
+			if got := channel.Installs(request, pkg); got != want {
+				t.Errorf("%s for %s: got %t", pkg, gpu, got)
+			}
+		}
+	}
+}

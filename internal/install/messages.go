@@ -69,16 +69,18 @@ func replaceFrameworkMessage(command string, manager inventory.Manager) string {
 	return fmt.Sprintf("uninstall it first (%s), or %s will keep it; then install the ROCm build", command, manager)
 }
 
-// settingsMessage returns the text of inventory.Application.Settings for an application that runs as a service.
-func settingsMessage(app application, system target.OS, isImage bool) string {
+// settingsMessage returns the text of inventory.Application.Settings for an application that runs as a service,
+// and the commands that it quotes.
+func settingsMessage(app application, system target.OS, isImage bool) (text string, commands []string) {
 	switch {
 	case isImage:
-		return "in the container's environment (docker run -e NAME=value)"
+		return "in the container's environment (docker run -e NAME=value)", nil
 	case system == target.Windows:
-		return fmt.Sprintf("in your account's environment variables, then quit %s and start it again", app.name)
+		return fmt.Sprintf("in your account's environment variables, then quit %s and start it again", app.name), nil
 	}
 	const format = `in %s's service: run "%s", add Environment=NAME=value under [Service], then run "%s"`
-	return fmt.Sprintf(format, app.name, rocm.EditServiceCommand(app.Service), rocm.RestartServiceCommand(app.Service))
+	edit, restart := rocm.EditServiceCommand(app.Service), rocm.RestartServiceCommand(app.Service)
+	return fmt.Sprintf(format, app.name, edit, restart), []string{edit, restart}
 }
 
 // skipMessage returns the text of inventory.Skipped.Reason.

@@ -11,5 +11,6 @@ func SettingsPlace(library *rocm.Library, system target.OS) string {
 	if library.Application.Service == "" {
 		return ""
 	}
-	return settingsMessage(application{Application: library.Application, name: library.Name}, system, false)
+	text, _ := settingsMessage(application{Application: library.Application, name: library.Name}, system, false)
+	return text
 }

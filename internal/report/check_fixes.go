@@ -1,15 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
+	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -18,11 +19,11 @@ type Advice struct {
 	// Lead introduces the fix: "Best fix:", "Other fix:", "To use it:" or "Or:".
 	Lead    string
 	Summary string
-	// Commands install the fix's public builds, or apply its environment variables in a shell.
+	// Commands get lines of their own. They apply the fix's environment variables in a shell, or are long or several.
 	Commands []string
 	// SummaryIsCommand is set if the summary already spells the only command.
 	SummaryIsCommand bool
-	// InSummary are the commands for the other steps, which the summary spells.
+	// InSummary are the other commands, which the summary spells.
 	InSummary []string
 	// Risk is "" for a fix that has none.
 	Risk string
@@ -41,7 +42,14 @@ func Advise(fixes []compat.Fix, system target.OS) []Advice { return advise(fixes
 func advise(fixes []compat.Fix, lead string, system target.OS) []Advice {
 	list := make([]Advice, len(fixes))
 	for i, fix := range fixes {
-		advice := Advice{Lead: lead, Summary: fix.Summary, Commands: shellCommands(fix, system)}
+		commands := wording.Of(&fix)
+		advice := Advice{
+			Lead:      lead,
+			Summary:   cmp.Or(commands.Rest, fix.Summary),
+			Commands:  append(shellCommands(fix, system), commands.Listed...),
+			InSummary: slices.Clone(commands.Quoted),
+		}
+		isNotListed := func(command string) bool { return !slices.Contains(commands.Listed, command) }
 		onlyUnsets := fix.Kind == compat.FixUnsetVariable && len(fix.Steps) == 1
 		advice.SummaryIsCommand = onlyUnsets && system != target.Windows
 		if fix.RiskLevel != compat.NoRisk {
@@ -49,12 +57,7 @@ func advise(fixes []compat.Fix, lead string, system target.OS) []Advice {
 		}
 		for _, step := range fix.Steps {
 			advice.Kernels = append(advice.Kernels, step.Kernels...)
-			if step.Build != nil { // these commands are long, so each gets a line of its own
-				advice.Summary = strings.Replace(advice.Summary, ": "+strings.Join(step.Commands, "; "), "", 1)
-				advice.Commands = append(advice.Commands, step.Commands...)
-			} else {
-				advice.InSummary = append(advice.InSummary, step.Commands...)
-			}
+			advice.InSummary = append(advice.InSummary, sliceutil.Filter(step.Commands, isNotListed)...)
 			if len(fix.Env)+len(fix.Unset) == 0 {
 				settings := compat.Fix{Env: step.Env, Unset: step.Unset}
 				advice.InSummary = append(advice.InSummary, shellCommands(settings, system)...)

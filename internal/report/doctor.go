@@ -144,13 +144,6 @@ func (d *Doctor) Fixes(f doctor.Finding, all bool) []Advice {
 		if exports := len(fix.Env) + len(fix.Unset); f.Service != "" && exports > 0 {
 			list[i].Commands = slices.Concat(list[i].Commands[exports:], serviceCommands(f.Service, fix))
 			list[i].SummaryIsCommand = false
-			continue
-		}
-		// Several commands are easier to read and to copy on lines of their own.
-		commands := fix.Steps[0].Commands
-		summary, ok := strings.CutSuffix(list[i].Summary, ": "+strings.Join(commands, " && "))
-		if ok && len(commands) > 1 {
-			list[i].Summary, list[i].Commands = summary, commands
 		}
 	}
 	return list

@@ -92,9 +92,11 @@ func combinedFix(launch *gfxkit.Launch) compat.Fix {
 	for _, fix := range launch.Fixes {
 		summaries = append(summaries, fix.Summary)
 	}
-	combined := launch.Fixes[len(launch.Fixes)-1]
-	combined.Summary, combined.Env, combined.Unset = strings.Join(summaries, ", and "), launch.Env, launch.Unset
-	return combined
+	last := launch.Fixes[len(launch.Fixes)-1]
+	return compat.Fix{
+		Kind: last.Kind, Risk: last.Risk, RiskLevel: last.RiskLevel, Steps: last.Steps,
+		Summary: strings.Join(summaries, ", and "), Env: launch.Env, Unset: launch.Unset,
+	}
 }
 
 // failureCause returns why a launch that changes nothing is not ok.

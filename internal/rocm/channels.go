@@ -2,6 +2,7 @@ package rocm
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
@@ -163,4 +164,18 @@ func OverrideTargets(gpu target.Processor) []target.Processor {
 		return reported
 	}
 	return common
+}
+
+// Packages returns the names of the wheels, or of Debian's packages, that a build's commands ask for.
+func (b *PublicBuild) Packages() []string {
+	if b.Wheels == nil {
+		return b.Debian
+	}
+	var names []string
+	for _, requirement := range b.Wheels.Requirements {
+		unpinned, _, _ := strings.Cut(requirement, "==")
+		name, _, _ := strings.Cut(unpinned, "[")
+		names = append(names, name)
+	}
+	return names
 }

@@ -1,8 +1,6 @@
 package text
 
 import (
-	"slices"
-
 	"github.com/fatih/color"
 
 	"github.com/gfxkit/gfxkit/internal/report"
@@ -54,7 +52,7 @@ var terminalLimits = Limits{Explained: 3}
 
 // CheckBlocks returns what [Printer.Check] prints.
 func CheckBlocks(c *report.Check, verbose bool, limits Limits) []Block {
-	p := &Printer{recorder: &recorder{mentioned: c.MentionedCommands()}, limits: limits}
+	p := &Printer{recorder: &recorder{}, limits: limits}
 	p.Check(c, verbose)
 	return p.recorder.blocks
 }
@@ -76,8 +74,6 @@ func DiffTargetChanges(d *report.Diff) []Block {
 // recorder collects the blocks of a printer that writes to no terminal.
 type recorder struct {
 	blocks []Block
-	// mentioned are the commands that a sentence may quote. Each gets a block of its own after that sentence.
-	mentioned report.Commands
 }
 
 func (r *recorder) add(kind BlockKind, lead span, spans ...span) {
@@ -86,9 +82,6 @@ func (r *recorder) add(kind BlockKind, lead span, spans ...span) {
 		block.Lead = lead.export()
 	}
 	r.blocks = append(r.blocks, block)
-	if kind != CommandBlock {
-		r.addMentioned(spans)
-	}
 }
 
 func (r *recorder) addTable(t *table) {
@@ -100,19 +93,6 @@ func (r *recorder) addTable(t *table) {
 		block.Rows = append(block.Rows, exportSpans(row))
 	}
 	r.blocks = append(r.blocks, block)
-	r.addMentioned(slices.Concat(t.rows...))
-}
-
-func (r *recorder) addMentioned(spans []span) {
-	var commands []string
-	for _, s := range spans {
-		for _, command := range r.mentioned.In(s.text) {
-			if !slices.Contains(commands, command) {
-				commands = append(commands, command)
-				r.add(CommandBlock, span{}, plain(command))
-			}
-		}
-	}
 }
 
 func exportSpans(spans []span) []Span {

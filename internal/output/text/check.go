@@ -85,6 +85,11 @@ func (s installSection) print() {
 	for _, warning := range s.install.Warnings {
 		s.p.note(warning)
 	}
+	for _, build := range s.install.Builds {
+		if build.Uninstall != "" && len(s.check.GPUs) == 0 { // without a GPU no fix has it, and a warning does
+			s.p.offerCommands([]string{build.Uninstall})
+		}
+	}
 	if slimmed := s.install.Slimmed; slimmed != nil && !s.headlineBlamesSlimming() {
 		s.p.line(faint("This install was " + slimmed.String() + "."))
 	}

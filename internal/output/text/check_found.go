@@ -22,6 +22,7 @@ func (p *Printer) namesakes(all []report.Namesake) {
 	for _, n := range all {
 		p.line(plain(n.Name + " was taken as a path, as the working directory has one of that name. " +
 			"For the installed " + n.Name + ", run: " + n.Command))
+		p.offerCommands([]string{n.Command})
 	}
 }
 
