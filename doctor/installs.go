@@ -15,10 +15,8 @@ import (
 )
 
 const (
-	// defaultRelease is the link to the release that programs use unless they are told otherwise.
-	defaultRelease = "/opt/rocm"
-	hipLibrary     = "lib" + rocm.HIPKey + ".so"
-	hsaLibrary     = "libhsa-runtime64.so"
+	hipLibrary = "lib" + rocm.HIPKey + ".so"
+	hsaLibrary = "libhsa-runtime64.so"
 )
 
 // release is an installed release of ROCm. It is zero for none.
@@ -85,8 +83,8 @@ func pathVariables() []string {
 // checkInstalls reports paths that lead nowhere, and releases that are mixed.
 func (e *exam) checkInstalls() {
 	releases := e.installedReleases()
-	_, linkLeadsSomewhere := e.resolve(defaultRelease)
-	link, err := fs.ReadLink(e.system.Root, defaultRelease[1:])
+	_, linkLeadsSomewhere := e.resolve(rocm.DefaultReleaseDir)
+	link, err := fs.ReadLink(e.system.Root, rocm.DefaultReleaseDir[1:])
 	isDangling := err == nil && !linkLeadsSomewhere
 	if isDangling {
 		e.add(danglingLink(link, releases))
@@ -94,7 +92,7 @@ func (e *exam) checkInstalls() {
 	// What lies behind a dangling link has been explained.
 	isLost := func(dir string) bool {
 		_, exists := e.resolve(dir)
-		return !exists && (!isDangling || !strings.HasPrefix(dir+"/", defaultRelease+"/"))
+		return !exists && (!isDangling || !strings.HasPrefix(dir+"/", rocm.DefaultReleaseDir+"/"))
 	}
 	for _, name := range pathVariables() {
 		if value := e.env[name]; value != "" && isLost(value) {
@@ -161,7 +159,7 @@ func (e *exam) checkDistribution(amd release) {
 // isInUse reports whether /opt/rocm or a variable selects the release at a path.
 func (e *exam) isInUse(name string) bool {
 	dir := e.releaseOf(name).dir
-	return dir == e.releaseOf(defaultRelease).dir ||
+	return dir == e.releaseOf(rocm.DefaultReleaseDir).dir ||
 		slices.ContainsFunc(e.choices(), func(c choice) bool { return c.dir == dir })
 }
 

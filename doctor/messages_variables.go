@@ -121,14 +121,14 @@ func joinList(dirs []string) string { return strings.Join(dirs, string(os.PathLi
 
 func danglingLink(link string, releases []release) Finding {
 	fix := advice.Fix(compat.FixChangeSystem, "remove the link, or install ROCm again",
-		advice.Sudo("rm", defaultRelease))
+		advice.Sudo("rm", rocm.DefaultReleaseDir))
 	if len(releases) > 0 {
 		newest := releases[len(releases)-1]
 		fix = advice.Fix(compat.FixChangeSystem, "point it to ROCm "+newest.version.String(),
-			advice.Sudo("ln", "-sfn", newest.dir, defaultRelease))
+			advice.Sudo("ln", "-sfn", newest.dir, rocm.DefaultReleaseDir))
 	}
 	return newFinding(fault.BrokenInstall, Warning,
-		defaultRelease+" is a link to "+link+", which leads nowhere", fix)
+		rocm.DefaultReleaseDir+" is a link to "+link+", which leads nowhere", fix)
 }
 
 // mixedReleases takes the directory that each of the other variables should name.

@@ -26,7 +26,7 @@ func (e *exam) checkWSL() {
 	bridge := e.findLibrary(rocm.WSLBridge)
 	release := e.releaseOf(bridge)
 	if release.version.IsZero() {
-		release = e.releaseOf(defaultRelease)
+		release = e.releaseOf(rocm.DefaultReleaseDir)
 	}
 	switch {
 	case bridge == "" && !e.system.Exists(rocm.WSLRuntimeRecord):

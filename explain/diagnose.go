@@ -190,9 +190,9 @@ func (d diagnoser) command(probe rocm.Probe) string {
 			return "sudo dmesg | gfxkit explain"
 		}
 	case rocm.ProbeRuntimeLog:
-		return logOf("AMD_LOG_LEVEL=1", "COMMAND")
+		return logOf(rocm.EnvLogLevel+"=1", "COMMAND")
 	case rocm.ProbeRCCLLog:
-		return logOf("NCCL_DEBUG=WARN", "COMMAND")
+		return logOf(rocm.EnvRCCLLog+"=WARN", "COMMAND")
 	}
 	return doctor
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/logfacts"
+	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
 	"github.com/gfxkit/gfxkit/inventory"
@@ -74,7 +75,7 @@ func checkCommand(f *logfacts.Facts) string {
 	case f.Environment != "" && !isSystemPrefix:
 		operand = f.Environment
 	case f.Engine == logfacts.Torch:
-		operand = "torch"
+		operand = rocm.TorchPackage
 	case f.Library != "":
 		operand = f.Library
 	case library != nil && library.Application.Home == "":

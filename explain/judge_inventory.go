@@ -125,8 +125,9 @@ func (q *inquiry) install(held []target.ID, runtime inventory.Runtime) inventory
 		home, _, _ := strings.Cut(string(library.Application.Home), " ")
 		part.Path = path.Join("/", home, part.Path)
 	case q.isInTorch():
-		part.Path = path.Join("/lib/python3", rocm.SitePackages, "torch/lib", part.Path)
-		part.Owner, part.BuildSystem = inventory.Package{Manager: inventory.Pip, Name: "torch"}, inventory.Prebuilt
+		part.Path = path.Join("/lib/python3", rocm.SitePackages, rocm.TorchLibraryDir, part.Path)
+		part.Owner = inventory.Package{Manager: inventory.Pip, Name: rocm.TorchPackage}
+		part.BuildSystem = inventory.Prebuilt
 	case q.by == logfacts.TensorFlow:
 		part.Owner, part.BuildSystem = inventory.Package{Name: string(q.by)}, inventory.Prebuilt
 	}
@@ -166,9 +167,9 @@ func (q *inquiry) fileName() string {
 	case q.by == logfacts.Binary && q.path != "":
 		return pathutil.BaseName(q.path)
 	case q.Engine == logfacts.GGML:
-		return "libggml-hip.so"
+		return rocm.GGMLHIPLibrary
 	case q.Engine == logfacts.Torch:
-		return "libtorch_hip.so"
+		return rocm.TorchHIPLibrary
 	}
 	return "program"
 }

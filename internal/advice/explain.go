@@ -80,7 +80,7 @@ func (s Situation) software(remedy rocm.Remedy) []compat.Fix {
 			"then install all three with one command, from one ROCm index")
 	case rocm.MatchBitsAndBytes:
 		return one(compat.FixChangeVersion,
-			"upgrade it, or set BNB_ROCM_VERSION to a release that it has a library for",
+			"upgrade it, or set "+rocm.EnvBitsAndBytesRelease+" to a release that it has a library for",
 			"python -m pip install --upgrade bitsandbytes")
 	case rocm.AvoidHostCalls:
 		return one(compat.FixRebuild,
@@ -143,7 +143,7 @@ func (s Situation) libraries(remedy rocm.Remedy) []compat.Fix {
 				"and add the SDK's bin directory to PATH")
 	case rocm.InstallAMDSMI:
 		return one(compat.FixInstallPackages, "install the one that comes with ROCm",
-			"python -m pip install /opt/rocm/share/amd_smi")
+			"python -m pip install "+rocm.DefaultReleaseDir+"/share/amd_smi")
 	case rocm.InstallCXXHeaders:
 		if s.onWindows() {
 			return one(compat.FixInstallPackages, "install Visual Studio's Build Tools for C++")
@@ -190,7 +190,7 @@ func (s Situation) settings(remedy rocm.Remedy) []compat.Fix {
 		return []compat.Fix{Unset(rocm.EnvROCrVisible, rocm.EnvHIPVisible, rocm.EnvCUDAVisible)}
 	case rocm.KeepRayDeviceLists:
 		return setting(compat.FixSetVariable, "under Ray, keep it from setting the list",
-			device.Env{"RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES": "1"})
+			device.Env{rocm.EnvRayKeepsDevices: "1"})
 	case rocm.UnsetLegacyIPC:
 		return setting(compat.FixSetVariable, "use the current way", device.Env{rocm.EnvLegacyIPC: "0"})
 	case rocm.EnableOllamaIGPU:
@@ -198,7 +198,7 @@ func (s Situation) settings(remedy rocm.Remedy) []compat.Fix {
 			device.Env{rocm.EnvOllamaIGPU: "1"})
 	case rocm.EnableExperimentalAttention:
 		return setting(compat.FixSetVariable, "try the faster kernels",
-			device.Env{"TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL": "1"})
+			device.Env{rocm.EnvAOTritonExperimental: "1"})
 	case rocm.BypassHipBLASLt:
 		env := device.Env{}
 		for _, item := range rocm.LibraryWithKey("hipblaslt").Gap.Bypass.Env {
@@ -207,12 +207,12 @@ func (s Situation) settings(remedy rocm.Remedy) []compat.Fix {
 		}
 		return setting(compat.FixBypassLibrary, "keep PyTorch and rocBLAS from using hipBLASLt", env)
 	case rocm.PointAtROCm:
-		return one(compat.FixSetVariable, "set ROCM_PATH to ROCm's directory, such as /opt/rocm, "+
-			"and add its bin and llvm/bin to PATH")
+		return one(compat.FixSetVariable, "set "+rocm.EnvROCmPath+" to ROCm's directory, such as "+
+			rocm.DefaultReleaseDir+", and add its bin and llvm/bin to PATH")
 	case rocm.ResetMIOpenCache:
 		return one(compat.FixChangeSystem,
-			"delete ~/.cache/miopen and ~/.config/miopen, or set MIOPEN_USER_DB_PATH and "+
-				"MIOPEN_CUSTOM_CACHE_DIR to a local directory of each job's own")
+			"delete "+rocm.MIOpenCacheDir+" and "+rocm.MIOpenUserDBDir+", or set "+
+				rocm.EnvMIOpenUserDB+" and "+rocm.EnvMIOpenCache+" to a local directory of each job's own")
 	case rocm.ReduceMemory:
 		return one(compat.FixReduceMemory, "use a smaller model, context, batch or image, "+
 			"or put fewer layers on the GPU, and close other programs that use it")

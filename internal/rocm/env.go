@@ -31,6 +31,12 @@ const (
 	EnvWGPMode          = "GPU_ENABLE_WGP_MODE"
 )
 
+// EnvLogLevel sets how much HIP logs. At 1 it logs errors.
+const EnvLogLevel = "AMD_LOG_LEVEL"
+
+// EnvRayKeepsDevices keeps Ray from setting [EnvHIPVisible] for its workers.
+const EnvRayKeepsDevices = "RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES"
+
 var runtimeVariables = [...]string{
 	EnvOverride, EnvXNACK, EnvSRAMECC, EnvROCrVisible, EnvHIPVisible, EnvCUDAVisible,
 	EnvDeferredLoading, EnvForceSPIRV, EnvRuntimeUnbundler, EnvNewUnbundler, EnvWGPMode, EnvDisableStrict,

@@ -45,7 +45,7 @@ var slowVariables = [...]struct {
 	from     int
 	slowdown Slowdown
 }{
-	{"AMD_LOG_LEVEL", 3, LogsCalls},
+	{EnvLogLevel, 3, LogsCalls},
 	{"ROCBLAS_LAYER", 1, LogsCalls},
 	{"MIOPEN_ENABLE_LOGGING", 1, LogsCalls},
 	{"MIOPEN_ENABLE_LOGGING_CMD", 1, LogsCalls},

@@ -7,7 +7,8 @@ import (
 	"github.com/gfxkit/gfxkit/target"
 )
 
-const envAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
+// EnvAOTritonExperimental makes PyTorch use AOTriton on the GPUs whose support is experimental.
+const EnvAOTritonExperimental = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"
 
 func init() { register(&aotriton) }
 
@@ -25,7 +26,7 @@ var aotriton = Library{
 		HoldsArchives: true,
 		Experimental: &OptIn{
 			Caller:   "PyTorch",
-			Variable: envAOTritonExperimental,
+			Variable: EnvAOTritonExperimental,
 			Versions: []OptInVersion{
 				{SoftwareVersion{0, 9}, []target.Processor{"gfx950", "gfx1201"}},
 				{SoftwareVersion{0, 10}, []target.Processor{"gfx1101", "gfx1150", "gfx1151", "gfx1200", "gfx1250"}},
@@ -51,7 +52,7 @@ var aotriton = Library{
 		Error:   NoKernelImage,
 		Feature: "flash or memory-efficient attention",
 		Bypass: &Bypass{
-			Env:     []string{envAOTritonExperimental + "=0"},
+			Env:     []string{EnvAOTritonExperimental + "=0"},
 			Callers: "PyTorch",
 			Cost:    "Attention is slower and takes more memory; if it still fails, select SDPBackend.MATH.",
 		},

@@ -20,6 +20,8 @@ var ggml = Library{
 }
 
 const (
+	// GGMLHIPLibrary is the file of ggml's ROCm back end on Linux.
+	GGMLHIPLibrary = "libggml-hip.so"
 	// ggmlVulkanDevices lists the GPUs that ggml's Vulkan back end may use.
 	ggmlVulkanDevices = "GGML_VK_VISIBLE_DEVICES"
 	// ggmlVulkanPackage is Debian's package of that back end.

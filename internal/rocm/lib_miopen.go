@@ -1,5 +1,13 @@
 package rocm
 
+// The directories in which MIOpen keeps a user's compiled kernels and tuning results, and the variables that move them.
+const (
+	MIOpenCacheDir  = "~/.cache/miopen"
+	MIOpenUserDBDir = "~/.config/miopen"
+	EnvMIOpenCache  = "MIOPEN_CUSTOM_CACHE_DIR"
+	EnvMIOpenUserDB = "MIOPEN_USER_DB_PATH"
+)
+
 func init() { register(&miopen) }
 
 // MIOpen compiles its own kernels when it runs. The bundles in its library are Composable Kernel's.

@@ -1,5 +1,8 @@
 package rocm
 
+// EnvRCCLLog sets how much RCCL logs. It has NCCL's name.
+const EnvRCCLLog = "NCCL_DEBUG"
+
 func init() { register(&rccl) }
 
 // RCCL is built for fewer GPUs than torch, which always links it. TheRock leaves out gfx1103, gfx1150,

@@ -8,6 +8,13 @@ const torchSource = "pytorch/pytorch as imported by bouclem/pytorch-but-rocm (c9
 // TorchPackage is the name of PyTorch's Python package.
 const TorchPackage = "torch"
 
+const (
+	// TorchLibraryDir is where PyTorch keeps its libraries, below site-packages.
+	TorchLibraryDir = "torch/lib"
+	// TorchHIPLibrary is the file that holds PyTorch's own GPU code on Linux.
+	TorchHIPLibrary = "libtorch_hip.so"
+)
+
 var torch = &Framework{
 	Name:        TorchPackage,
 	VersionFile: "torch/version.py",
@@ -41,9 +48,9 @@ var pyTorch = Library{
 		Framework: torch,
 		Runtime: &BundledRuntime{
 			Markers:         []string{"version.py", "lib/*torch_*"},
-			PreloadedDirs:   []string{"torch/lib"},
+			PreloadedDirs:   []string{TorchLibraryDir},
 			Package:         "torch",
-			SiteDirs:        []string{"torch/lib"},
+			SiteDirs:        []string{TorchLibraryDir},
 			EnvironmentDirs: []string{"lib/python*/site-packages/torch/lib"},
 		},
 		DevicePackages: []DevicePackage{
