@@ -35,6 +35,7 @@ type ownersGuess struct {
 }
 
 // wanted reports whether an install has a required part with no code for any of the targets.
+// A wrong guess costs only time.
 func (g *ownersGuess) wanted(in *inventory.Install) bool {
 	isTarget := func(id target.ID) bool { return slices.Contains(g.targets, id.Processor) }
 	lacksCode := func(part inventory.Part) bool {
@@ -49,4 +50,5 @@ func (g *ownersGuess) wanted(in *inventory.Install) bool {
 	return false
 }
 
+// coveredAll reports whether the scan was as good as one with Owners set.
 func (g *ownersGuess) coveredAll() bool { return g.with > 0 && g.without == 0 }

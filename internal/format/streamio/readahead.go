@@ -29,6 +29,7 @@ type aheadReader struct {
 	// workers is nil while the caller reads the source itself.
 	workers *WorkerGroup
 	err     error
+	closed  bool
 }
 
 // Read repeats its first error, as a pipe does, whatever the source would return next.
@@ -56,7 +57,12 @@ func (r *aheadReader) startWorker() {
 	r.src = pipe
 }
 
+// Close may be called again. A later Read fails, as it might otherwise start a worker that nothing stops.
 func (r *aheadReader) Close() error {
+	if r.closed {
+		return nil
+	}
+	r.closed, r.err = true, io.ErrClosedPipe
 	defer busyCores.Add(-r.taken)
 	if r.workers == nil {
 		return nil

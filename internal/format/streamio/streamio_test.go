@@ -47,6 +47,18 @@ func TestReadAheadGivesTheBytesAndThenTheError(t *testing.T) {
 	}
 }
 
+func TestAClosedReadAheadTakesNoCore(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	src := &CountingReader{R: strings.NewReader("text")}
+	ahead := ReadAhead(src)
+	ahead.Close()
+	_, err := ahead.Read(make([]byte, 1))
+	ahead.Close()
+	if err == nil || src.N != 0 || busyCores.Load() != 0 {
+		t.Errorf("the error is %v, %d bytes were read, and %d cores are busy", err, src.N, busyCores.Load())
+	}
+}
+
 // failsOnce is at its end after it has returned its error.
 type failsOnce struct{ err error }
 

@@ -15,7 +15,8 @@ const foldSize = 64
 // hasCLMUL is asked on first use. Package x/sys/cpu would ask at every start, which is slow in a virtual machine.
 var hasCLMUL = sync.OnceValue(cpuHasCLMUL)
 
-// updateCRC64 folds the data by carry-less multiplication into a few bytes of the same CRC, and leaves those to the table.
+// updateCRC64 folds the data by carry-less multiplication into a few bytes that have the same CRC,
+// and leaves those to the table.
 func updateCRC64(sum uint64, table *crc64.Table, p []byte) uint64 {
 	if len(p) < 2*foldSize || !hasCLMUL() {
 		return crc64.Update(sum, table, p)
