@@ -63,7 +63,7 @@ type BuildKind string
 const (
 	// NVIDIABuild software was built for CUDA.
 	NVIDIABuild BuildKind = "nvidia"
-	// CPUBuild software uses no GPU.
+	// CPUBuild software uses no GPU. If the scan left out dependencies, that is known only of the files that it read.
 	CPUBuild BuildKind = "cpu"
 	// RunTimeBuild software compiles or loads its kernels when it runs (JIT), so its files do not
 	// tell which GPUs it works on. A script or an interpreter counts as such.

@@ -153,4 +153,5 @@ func TestInspectDoesNotTakeAProgramWithoutCodeForACPUBuild(t *testing.T) {
 	if result.Expect(t, 0, "No AMD GPU code", "'gfxkit check' reads them"); strings.Contains(result.Stdout, "CPU-only") {
 		t.Errorf("inspect prints:\n%s", result.Stdout)
 	}
+	clitest.Run(t, "inspect", host, "--json").Expect(t, 0, "libhost.so holds no GPU code, and the libraries")
 }

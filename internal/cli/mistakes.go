@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gfxkit/gfxkit/internal/process"
+	"github.com/gfxkit/gfxkit/internal/report"
 	"github.com/gfxkit/gfxkit/internal/util/environ"
 	"github.com/gfxkit/gfxkit/internal/util/multiline"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
@@ -117,7 +117,7 @@ func (a *app) warnOfGPUsAsPaths(args []string, problems []inventory.Problem) {
 // warnOfModels is for a check that found no GPU code. A model has none, and no other build of it would help.
 func (a *app) warnOfModels(args []string) {
 	for _, arg := range args {
-		if slices.Contains([]string{".gguf", ".safetensors", ".onnx", ".ckpt"}, filepath.Ext(arg)) {
+		if report.IsModel(arg) {
 			a.warn(arg + " is a model, not a program; check the program that runs it")
 		}
 	}

@@ -38,7 +38,12 @@ func TestAMistakeGetsWhatWasMeant(t *testing.T) {
 
 func TestAModelIsNotTakenForACPUBuild(t *testing.T) {
 	model := hiptest.Write(t, filepath.Join(t.TempDir(), "tiny.gguf"), []byte("GGUF\x03\x00\x00\x00"))
-	clitest.Run(t, "check", model, "--gpu", "gfx1031").Expect(t, 1, "check the program that runs it")
+	for _, flag := range []string{"-v", "--json"} {
+		result := clitest.Run(t, "check", model, "--gpu", "gfx1031", flag)
+		if result.Expect(t, 1, "check the program that runs it"); strings.Contains(result.Stdout, "--offload-arch") {
+			t.Errorf("check %s prints:\n%s", flag, result.Stdout)
+		}
+	}
 }
 
 func TestOtherErrorsGetNoHint(t *testing.T) {

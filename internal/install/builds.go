@@ -41,6 +41,7 @@ const (
 	builtForCPU
 	builtForMacOS
 	allBuiltForCPU // every binary of an install is
+	noCodeOfItsOwn // and what it loads was not read
 	onlyRuntime    // an install has HIP, and nothing that uses it
 
 	compilesAtRunTime
@@ -58,7 +59,7 @@ func (c buildCause) kind() inventory.BuildKind {
 	switch c {
 	case builtForNVIDIA:
 		return inventory.NVIDIABuild
-	case builtForCPU, builtForMacOS, allBuiltForCPU, onlyRuntime:
+	case builtForCPU, builtForMacOS, allBuiltForCPU, noCodeOfItsOwn, onlyRuntime:
 		return inventory.CPUBuild
 	}
 	return inventory.RunTimeBuild
@@ -76,6 +77,14 @@ func (b build) describe(fsys *scanfs.FS) inventory.Build {
 		described.Package = owners.New(fsys).OfDir(b.in, b.name)
 	}
 	return described
+}
+
+// withoutDependencies returns what can be said of a build if the libraries and plugins that it loads were not read.
+func (b build) withoutDependencies() build {
+	if b.cause == allBuiltForCPU || b.cause == builtForCPU && b.framework == nil {
+		b.cause = noCodeOfItsOwn
+	}
+	return b
 }
 
 // findBuilds returns one example of each kind of build in a group, Python packages before binaries.

@@ -75,7 +75,7 @@ func describeRuntime(fsys *scanfs.FS, info hipruntime.Info) inventory.Runtime {
 	runtime := inventory.Runtime{
 		ROCm:        info.ROCm,
 		HIP:         info.HIP,
-		Source:      sourcesMessage(info.Sources),
+		Source:      sourcesMessage(info),
 		LinkedMajor: info.Major,
 		AtLeast:     info.AtLeast,
 		Debian:      info.Debian,

@@ -81,6 +81,9 @@ func Find(ctx context.Context, in Input, opts Options) Result {
 			}
 		}
 		for _, build := range findBuilds(group, name, len(install.Parts) > 0, found, unused) {
+			if opts.NoDeps {
+				build = build.withoutDependencies()
+			}
 			install.Builds = append(install.Builds, build.describe(fsys))
 		}
 		installs[i] = install

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -28,6 +29,9 @@ func buildMessage(b build) string {
 	switch b.cause {
 	case allBuiltForCPU:
 		return "its programs and libraries are CPU-only builds"
+	case noCodeOfItsOwn:
+		return cmp.Or(b.displayName, "it") +
+			" holds no GPU code, and the libraries and plugins that it loads were not read"
 	case onlyRuntime:
 		return "it has the HIP runtime, but no library or program with GPU code"
 	case builtForNVIDIA:
@@ -142,12 +146,16 @@ func auxiliaryMessage(kind rocm.Auxiliary) string {
 }
 
 // sourcesMessage returns the text of inventory.Runtime.Source.
-func sourcesMessage(sources []hipruntime.Source) string {
-	names := make([]string, len(sources))
-	for i, source := range sources {
+func sourcesMessage(info hipruntime.Info) string {
+	names := make([]string, len(info.Sources))
+	for i, source := range info.Sources {
 		names[i] = sourceMessage(source)
 	}
-	return strings.Join(names, " and ")
+	if info.Library == "" || len(names) == 0 {
+		return strings.Join(names, " and ")
+	}
+	// This is shown after the library's path, where it could be taken for a remark on that.
+	return "version taken from " + strings.Join(names, " and ")
 }
 
 func sourceMessage(source hipruntime.Source) string {

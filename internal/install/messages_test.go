@@ -20,7 +20,7 @@ func TestEveryCauseHasItsOwnMessage(t *testing.T) {
 	for cause := noCause + 1; cause <= isCompressed; cause++ {
 		check("build cause", cause, buildMessage(build{cause: cause, displayName: "app"}))
 	}
-	for cause := scanfs.NotSkipped + 1; cause <= scanfs.UnreferencedKpack; cause++ {
+	for cause := scanfs.NotSkipped + 1; cause <= scanfs.OldVersion; cause++ {
 		if cause != scanfs.AuxiliaryFile {
 			check("skip cause", cause, skipMessage(scanfs.SkipReason{Cause: cause, Framework: &rocm.Framework{}}))
 		}

@@ -27,13 +27,15 @@ var ErrBinary = errors.New("not text")
 // A block is the part text[from:to] of a log, without escapes and control sequences.
 //
 // A carriage return ends a line too, since progress bars put no line feed before an error, but it does not count
-// as one. It also stands for a line feed that was escaped.
+// as one unless the log has no line feed. It also stands for a line feed that was escaped.
 type block struct {
 	text     []byte
 	from, to int
 	// linesBefore counts the line feeds before text.
 	linesBefore     int
 	isFirst, isLast bool
+	// hasLineFeed is set once the log has had one. Until then its carriage returns become line feeds in text.
+	hasLineFeed bool
 }
 
 // readBlocks calls visit with each block of a log. The block is valid during the call.
@@ -49,13 +51,13 @@ func readBlocks(r io.Reader, visit func(*block)) error {
 		case b.isFirst && len(b.text) == 0 && isBinary(raw[:min(len(raw), margin/2)]):
 			return ErrBinary
 		case b.isLast:
-			b.text = appendPlain(b.text, raw)
+			b.add(raw)
 			b.to = len(b.text)
 			visit(b)
 			return nil
 		}
 		raw = raw[:lastBreak(raw)]
-		b.text = appendPlain(b.text, raw)
+		b.add(raw)
 		_, _ = reader.Discard(len(raw)) // those bytes are buffered
 		if len(b.text) < b.from+2*margin {
 			continue // little was left of it
@@ -66,6 +68,19 @@ func readBlocks(r io.Reader, visit func(*block)) error {
 		b.linesBefore += bytes.Count(b.text[:dropped], []byte("\n"))
 		b.text, b.from, b.isFirst = append(b.text[:0], b.text[dropped:]...), b.to-dropped, false
 	}
+}
+
+// add appends the next bytes of the log to the text.
+func (b *block) add(raw []byte) {
+	lf, cr := []byte("\n"), []byte("\r")
+	switch {
+	case b.hasLineFeed:
+	case bytes.Contains(raw, lf): // so all before was one line, such as a progress bar
+		b.text, b.linesBefore, b.hasLineFeed = bytes.ReplaceAll(b.text, lf, cr), 0, true
+	case bytes.Contains(raw, cr):
+		raw = bytes.ReplaceAll(raw, cr, lf)
+	}
+	b.text = appendPlain(b.text, raw)
 }
 
 // lastBreak returns a place near the end of text that is between lines, or else between words.

@@ -65,3 +65,27 @@ func TestGrepTakesThePatterns(t *testing.T) {
 		t.Errorf("%v: %s", err, out)
 	}
 }
+
+func TestCarriageReturnsCountAsLinesOnlyWithoutLineFeeds(t *testing.T) {
+	const message, many = "HIP error: invalid device function", blockSize
+	bar := strings.Repeat("50%\r", many)
+	for i, c := range []struct {
+		text string
+		want int
+	}{
+		{"a\rb\r" + message + "\r", 3},
+		{"a\r\nb\r\n" + message, 3},
+		{"a\n10%\r20%\r" + message, 2},
+		{`{"error": "a\nb\n` + message + `"}`, 1},
+		{bar + message, many + 1},
+		{bar + "\n" + message, 2},
+	} {
+		log := testenv.Must(Scan(strings.NewReader(c.text)))
+		if len(log.Matches) == 0 {
+			t.Fatalf("text %d has no match", i)
+		}
+		if got := log.Matches[0].Line; got != c.want {
+			t.Errorf("text %d: line %d, want %d", i, got, c.want)
+		}
+	}
+}

@@ -88,6 +88,7 @@ func (r *Runner) Check(ctx context.Context, req CheckRequest) (*Check, error) {
 		c.Report = compat.Check(c.inventory, machines, compatOpts)
 	}
 	args.addHints(c.Problems)
+	c.dropFixesForModels(args.Paths)
 	if !slices.ContainsFunc(c.inventory.Installs, hasGPUCode) {
 		c.Namesakes = args.namesakes()
 	}

@@ -59,6 +59,20 @@ func dirToAbbreviate(paths []string) string {
 			return ""
 		}
 	}
+	// The widest path sets the width of the column, and may be one that stays whole.
+	const leastGain = 12
+	var before, after int
+	for _, path := range paths {
+		width := len(path)
+		before = max(before, width)
+		if isInside(dir, path) {
+			width -= len(dir)
+		}
+		after = max(after, width)
+	}
+	if before-after < leastGain {
+		return ""
+	}
 	return dir
 }
 

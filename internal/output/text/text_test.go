@@ -95,4 +95,7 @@ func TestDirToAbbreviate(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", paths, got, want)
 		}
 	}
+	if got := dirToAbbreviate([]string{dir + "/ggml/backends0/libggml-hip.so", dir + "/lib/librocsparse.so.1.0"}); got != "" {
+		t.Errorf("%q is left out, although another path is nearly as long", got)
+	}
 }
