@@ -1,5 +1,3 @@
-// Command bench measures gfxkit's speed claims, each beside its peer and its floor, and prints
-// a Markdown table. Run it from the repository's root; docs/performance.md has the method.
 package main
 
 import (
