@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/inventory"
 	"github.com/gfxkit/gfxkit/target"
 )
@@ -23,12 +22,19 @@ type Fix struct {
 	Unset []string   `json:"unset,omitempty"`
 	// Steps are all needed, in this order. There is at least one.
 	Steps []Step `json:"steps"`
-
-	summaryCommands `json:"-"` //nolint:unused // wording.Of reaches it
+	// SummaryCommands says which shell commands Summary quotes, so that a report can set them apart.
+	SummaryCommands SummaryCommands `json:"-"`
 }
 
-// summaryCommands has the commands of a fix's Summary, for gfxkit's own reports.
-type summaryCommands = wording.Carrier //nolint:unused // wording.Of reaches it
+// SummaryCommands lists the shell commands in a [Fix]'s Summary.
+type SummaryCommands struct {
+	// Listed are those that get lines of their own, because they are long or several.
+	Listed []string
+	// Rest is the summary without Listed. It is "" if there are none.
+	Rest string
+	// Quoted are those that stay in the sentence, and that no step has.
+	Quoted []string
+}
 
 // Step is one action of a fix. Each [FixKind] says which fields it sets, besides Kind and Summary.
 type Step struct {

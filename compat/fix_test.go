@@ -13,9 +13,8 @@ import (
 )
 
 var ignoreSentences = cmp.Options{
-	cmpopts.IgnoreFields(compat.Fix{}, "Summary", "Risk"),
+	cmpopts.IgnoreFields(compat.Fix{}, "Summary", "SummaryCommands", "Risk"),
 	cmpopts.IgnoreFields(compat.Step{}, "Summary"),
-	cmpopts.IgnoreUnexported(compat.Fix{}),
 	cmpopts.EquateEmpty(),
 }
 

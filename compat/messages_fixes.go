@@ -10,7 +10,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -40,8 +39,8 @@ func remedyText(r *remedy) string {
 }
 
 // remedyCommands returns the commands in the result of [remedyText]. Those of a public build are long, and are listed.
-func remedyCommands(r *remedy) wording.Commands {
-	var commands wording.Commands
+func remedyCommands(r *remedy) SummaryCommands {
+	var commands SummaryCommands
 	for i := range r.steps {
 		s := &r.steps[i]
 		commands.Quoted = sliceutil.AppendUnique(commands.Quoted, quotedCommands(s)...)
@@ -50,7 +49,7 @@ func remedyCommands(r *remedy) wording.Commands {
 		}
 	}
 	if application := applicationToSet(r); application != nil {
-		commands.Quoted = append(commands.Quoted, wording.Of(application).Quoted...)
+		commands.Quoted = append(commands.Quoted, application.SettingsCommands...)
 	}
 	if len(commands.Listed) > 0 {
 		commands.Rest = remedyText(withoutBuildCommands(*r))

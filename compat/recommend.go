@@ -6,7 +6,6 @@ import (
 
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 )
 
 // proposal is a remedy for a whole machine, and what it achieves.
@@ -63,7 +62,10 @@ func recommend(outcomes []*outcome) *Recommendation {
 	recommendation := &Recommendation{Fix: combined.fix(), GPUs: combined.running}
 	if first := outcomes[0]; len(first.processors()) > 1 && combined.isAboutOneGPU() {
 		prefix := forGPUText(first.Ref(combined.forGPU))
-		wording.Of(recommendation).Prepend(prefix, &recommendation.Summary)
+		recommendation.Summary = prefix + recommendation.Summary
+		if commands := &recommendation.SummaryCommands; commands.Rest != "" {
+			commands.Rest = prefix + commands.Rest
+		}
 	}
 	return recommendation
 }

@@ -70,7 +70,8 @@ type HiddenGPU struct {
 	Index  int       `json:"index"`
 	Name   string    `json:"name"`
 	Target target.ID `json:"target"`
-	// By names the environment variable. It is "" for a GPU that was not passed into the container.
+	// By names the environment variable or the application that hides the GPU.
+	// It is "" for a GPU that was not passed into the container.
 	By string `json:"by"`
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/gfxkit/gfxkit/device"
 	"github.com/gfxkit/gfxkit/internal/loader"
 	"github.com/gfxkit/gfxkit/internal/rocm"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -97,7 +96,7 @@ func (r *remedy) onlySettings() bool {
 // fix words the remedy.
 func (r *remedy) fix() Fix {
 	fix := Fix{Kind: r.kind, Summary: remedyText(r), Risk: remedyRiskText(r), RiskLevel: r.risk()}
-	*wording.Of(&fix) = remedyCommands(r)
+	fix.SummaryCommands = remedyCommands(r)
 	for i := range r.steps {
 		worded := r.steps[i].Step
 		worded.Summary = stepText(&r.steps[i])

@@ -1,9 +1,6 @@
 package inventory
 
-import (
-	"github.com/gfxkit/gfxkit/internal/util/wording"
-	"github.com/gfxkit/gfxkit/target"
-)
+import "github.com/gfxkit/gfxkit/target"
 
 // Application is a program whose own rules for GPUs are known, as it is installed.
 type Application struct {
@@ -25,9 +22,6 @@ type Application struct {
 	// Settings says where to set its environment variables, if a shell's do not reach it.
 	// It is a phrase for people.
 	Settings string
-
-	settingsCommands `json:"-"` //nolint:unused // wording.Of reaches it
+	// SettingsCommands are the shell commands that Settings quotes.
+	SettingsCommands []string `json:"-"`
 }
-
-// settingsCommands has the commands that an application's Settings quotes, for gfxkit's own reports.
-type settingsCommands = wording.Carrier //nolint:unused // wording.Of reaches it

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gfxkit/gfxkit/compat"
 	"github.com/gfxkit/gfxkit/device"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 )
 
 // Fix returns a fix of one step. Each command is a line for the system's shell, with its operands already quoted.
@@ -27,7 +26,7 @@ func Fix(kind compat.FixKind, summary string, commands ...string) compat.Fix {
 // Its Summary has them on one line, with a separator.
 func withListed(kind compat.FixKind, summary string, commands []string, separator string) compat.Fix {
 	fix := oneStep(kind, summary+": "+strings.Join(commands, separator), commands)
-	*wording.Of(&fix) = wording.Commands{Listed: commands, Rest: summary}
+	fix.SummaryCommands = compat.SummaryCommands{Listed: commands, Rest: summary}
 	return fix
 }
 
@@ -37,7 +36,12 @@ func oneStep(kind compat.FixKind, summary string, commands []string) compat.Fix 
 }
 
 // Qualify starts a fix's summary with a phrase such as "on the host, ".
-func Qualify(fix *compat.Fix, prefix string) { wording.Of(fix).Prepend(prefix, &fix.Summary) }
+func Qualify(fix *compat.Fix, prefix string) {
+	fix.Summary = prefix + fix.Summary
+	if commands := &fix.SummaryCommands; commands.Rest != "" {
+		commands.Rest = prefix + commands.Rest
+	}
+}
 
 // AfterFix returns a copy of m with the variables of a fix, which may also be one of package compat.
 func AfterFix(m device.Machine, fix compat.Fix) device.Machine {

@@ -11,7 +11,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/rocm"
 	"github.com/gfxkit/gfxkit/internal/source/sysroot"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/inventory"
 )
 
@@ -158,7 +157,7 @@ func (d describer) describeApplication(
 	}
 	if app.Service != "" {
 		isImage := len(d.env.Shipped(g.scope.Root)) > 0
-		described.Settings, wording.Of(described).Quoted = settingsMessage(app, install.OS, isImage)
+		described.Settings, described.SettingsCommands = settingsMessage(app, install.OS, isImage)
 	}
 	return described
 }

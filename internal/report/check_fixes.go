@@ -10,7 +10,6 @@ import (
 	"github.com/gfxkit/gfxkit/internal/util/english"
 	"github.com/gfxkit/gfxkit/internal/util/shell"
 	"github.com/gfxkit/gfxkit/internal/util/sliceutil"
-	"github.com/gfxkit/gfxkit/internal/util/wording"
 	"github.com/gfxkit/gfxkit/target"
 )
 
@@ -42,7 +41,7 @@ func Advise(fixes []compat.Fix, system target.OS) []Advice { return advise(fixes
 func advise(fixes []compat.Fix, lead string, system target.OS) []Advice {
 	list := make([]Advice, len(fixes))
 	for i, fix := range fixes {
-		commands := wording.Of(&fix)
+		commands := fix.SummaryCommands
 		advice := Advice{
 			Lead:      lead,
 			Summary:   cmp.Or(commands.Rest, fix.Summary),
