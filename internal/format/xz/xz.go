@@ -4,8 +4,8 @@
 // into blocks, each block is decoded in a goroutine of its own, and [Reader.Read] returns their
 // output in order. The input is read once, front to back, so it may be a pipe or a download.
 //
-// Reading a Debian package is nearly all this work. github.com/mikelolasagasti/xz takes 1.7 times
-// the CPU time and github.com/ulikunitz/xz 2.5 times, on one core, and both lack the newer filters.
+// Reading a Debian package is nearly all this work. The Go libraries are slower, use one core, and lack the newer
+// filters. The comment of package source has the measurements.
 package xz
 
 import (

@@ -1,6 +1,6 @@
 // Package archive reads archives, packages and images into in-memory file systems.
 //
-// Each is read once. Every member goes by, package filescan takes the facts of those that matter, and
+// Each is normally read once. Every member goes by, package filescan takes the facts of those that matter, and
 // their bytes are dropped. Nothing is unpacked, so a member's name never reaches the disk. A member
 // that is a container itself is read in the same pass, and kept for [Nested].
 //
